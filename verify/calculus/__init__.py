@@ -1,0 +1,1 @@
+"""Certified roots, derivatives, sums and integrals, and whether the last two are finite."""

@@ -1,0 +1,1 @@
+"""Families, priors and generalized Bayes."""

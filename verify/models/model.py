@@ -1,0 +1,17 @@
+"""The base of everything that a case can be made of, so that a witness can store it by name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, dataclass_transform
+
+
+@dataclass_transform(frozen_default=True)
+class Model:
+    """A frozen dataclass of exact data: integers, `Fraction`s, text, tuples of them and other models."""
+
+    types: ClassVar[list[type[Model]]] = []
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
+        Model.types.append(cls)
