@@ -1,0 +1,60 @@
+"""What every family computes from the densities of its members."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+
+from mpmath import mp
+
+from verify.reference.accuracy import Function, Point, Real, despite_cancellation
+from verify.reference.bayes import expected_log_ratio
+from verify.reference.measures import Measure
+from verify.reference.tilting import centring_tilt
+
+
+class Family(ABC):
+    """An exponential family by its means, extended by the members on the boundary."""
+
+    @abstractmethod
+    def log_density(self, mean: Point) -> Function:
+        """The log density of a member against the base measure, as a function on the whole convex core."""
+
+    @abstractmethod
+    def kl(self, x: Point, y: Point) -> Real:
+        """KL(Pˣ ‖ Pʸ)"""
+
+    @abstractmethod
+    def chernoff_information(self, x: Point, y: Point) -> Real:
+        """−log of the least ∫ p^λ q^(1−λ), for the members p and q of two interior means."""
+
+    def likelihood_ratio(self, x: Point, y: Point) -> Real:
+        """Pʸ(x) / Pˣ(x)"""
+        return mp.exp(self.log_density(y)(x) - self.log_density(x)(x))
+
+
+class IntegratedFamily(Family):
+    """A family whose divergences are sums or integrals over its base measure."""
+
+    @abstractmethod
+    def base(self, mean: Point) -> Measure:
+        """The base measure, or a part of it that carries the member of this mean."""
+
+    def member(self, mean: Point) -> Measure:
+        return self.base(mean).reweighted(self.log_density(mean))
+
+    def kl(self, x: Point, y: Point) -> Real:
+        return despite_cancellation(
+            lambda: expected_log_ratio(self.member(x), self.log_density(x), self.log_density(y), mass=1)
+        )
+
+    def chernoff_information(self, x: Point, y: Point) -> Real:
+        return mp.zero if x == y else despite_cancellation(partial(self._chernoff_information, x, y))
+
+    def _chernoff_information(self, x: Point, y: Point) -> Real:
+        log_p, log_q = self.log_density(x), self.log_density(y)
+        return -centring_tilt(self.member(x), lambda point: log_q(point) - log_p(point), 0, 1)[1]
+
+
+def prior_integral(family: Family, prior: Measure, x: Point, m: Real) -> Real:
+    """∫ (Pʸ(x) / Pˣ(x))^m prior(dy), where that is finite."""
+    best = family.log_density(x)(x)
+    return prior.reweighted(lambda y: m * (family.log_density(y)(x) - best)).total_mass()
