@@ -11,6 +11,14 @@ from verify.reference.hull import Face, directions, face_of
 from verify.reference.measures import Atoms, Measure
 
 
+class _Located(list[Real]):
+    """A mean that remembers its face: no binary fraction may lie exactly on it."""
+
+    def __init__(self, mean: Sequence[Real], face: Face) -> None:
+        super().__init__(mean)
+        self.face = face
+
+
 class FiniteSupport(IntegratedFamily):
     """weightⱼ · exp(b · pointⱼ) / Z on the least face of the hull that holds the mean."""
 
@@ -22,8 +30,11 @@ class FiniteSupport(IntegratedFamily):
     def base(self, mean: Sequence[Real]) -> Measure:
         return Atoms(self.points, self.weights)
 
+    def snapped(self, mean: Sequence[Real]) -> _Located:
+        return mean if isinstance(mean, _Located) else _Located(mean, face_of(self.points, mean))
+
     def log_density(self, mean: Sequence[Real]) -> Function:
-        face = face_of(self.points, mean)
+        face = self.snapped(mean).face
         weights = tuple(
             weight for point, weight in zip(self.points, self.weights, strict=True) if point in face
         )
@@ -33,7 +44,7 @@ class FiniteSupport(IntegratedFamily):
             if tuple(z) in self.points:
                 is_on_face = tuple(z) in face
             else:
-                is_on_face = set(face_of(self.points, z)) <= set(face)
+                is_on_face = set(self.snapped(z).face) <= set(face)
             return mp.fdot(tilt, z) - log_total if is_on_face else mp.ninf
 
         return log_density

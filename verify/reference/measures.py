@@ -100,7 +100,10 @@ class Counting(Measure):
 
 @dataclass(frozen=True)
 class Density(Measure):
-    """A density on an interval, possibly improper. It and every integrand are smooth except at `kinks`."""
+    """A density on an interval, possibly improper. It and every integrand are smooth except at `kinks`.
+
+    A single peak is found however narrow. With several, list them in `kinks`: a scan can miss a spike.
+    """
 
     log_density: Function
     lower: Real

@@ -1,6 +1,6 @@
 """Where on the real line a function has its mass, found from its logarithm, which shows a peak from afar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -25,11 +25,27 @@ def find_peaks(log_size: Callable[[float], float], limit: float) -> list[Peak]:
         grid.append(2 * grid[-1])
     if max(-grid[0], grid[-1]) >= limit:
         raise OutOfReach("the integrand does not fall off")
-    return [
+    peaks = [_sharpened(height, *bracket) for bracket in _brackets(height, grid)]
+    # One cell of the grid may hold several narrow peaks, so look again around each that was found.
+    centres = [peak.centre for peak in peaks]
+    finer = sorted({*grid, *centres, *(probe for peak in peaks for probe in _surroundings(peak))})
+    return peaks + [
         _sharpened(height, left, centre, right)
-        for left, centre, right in zip(grid, grid[1:], grid[2:], strict=False)
-        if height(left) < height(centre) >= height(right)
+        for left, centre, right in _brackets(height, finer)
+        if centre not in centres
     ]
+
+
+def _brackets(height: Callable[[float], float], grid: list[float]) -> list[tuple[float, float, float]]:
+    triples = zip(grid, grid[1:], grid[2:], strict=False)
+    return [(a, b, c) for a, b, c in triples if height(a) < height(b) >= height(c)]
+
+
+def _surroundings(peak: Peak) -> Iterator[float]:
+    distance = 8 * peak.width
+    while distance < 2:
+        yield from (peak.centre - distance, peak.centre + distance)
+        distance *= 1.4
 
 
 def _sharpened(height: Callable[[float], float], left: float, centre: float, right: float) -> Peak:

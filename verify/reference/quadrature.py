@@ -37,7 +37,7 @@ class _Piece:
             odds, length = mp.exp(-abs(coordinate)), self.upper - self.lower
             distance = length * odds / (1 + odds)
             end, offset = (self.lower, distance) if coordinate < 0 else (self.upper, -distance)
-            log_slope = mp.log(distance / (1 + odds))
+            log_slope = mp.log(length / (1 + odds) ** 2) - abs(coordinate)
         else:
             distance, log_slope = mp.exp(coordinate), coordinate
             end, offset = (self.lower, distance) if self.has_lower else (self.upper, -distance)
@@ -93,8 +93,10 @@ def _trapezoid(piece: _Piece, peaks: list[Peak], digits: int) -> list[Real]:
     while 2 * (last - first) <= _MAX_NODES:
         coarse = list(totals.sums)
         step, first, last = step / 2, 2 * first, 2 * last
-        for index in range(first + 1, last, 2):
-            add_node(index * step)
+        added = [add_node(index * step) for index in range(first + 1, last, 2)]
+        # The coarse walk overshoots the mass, and later halvings need not pay for that.
+        first += totals.dwarf(added[0], negligible)
+        last -= totals.dwarf(added[-1], negligible)
         changes = [fine - 2 * old for fine, old in zip(totals.sums, coarse, strict=True)]
         if step <= resolving_step and totals.dwarf(changes, settled):
             return [total * step * scale for total in totals.sums]

@@ -1,4 +1,4 @@
-"""The named families on the line. Each textbook density is split into the part free of the mean and the rest."""
+"""The named families on the line. Each textbook density is split into a base measure and the rest."""
 
 from dataclasses import dataclass
 
@@ -39,12 +39,12 @@ class Binomial(IntegratedFamily):
         return Atoms(counts, [mp.binomial(self.trials, k) for k in counts])
 
     def log_density(self, mean: Real) -> Function:
-        log_success, log_failure = mp.log(mean / self.trials), mp.log(self._failures(mean) / self.trials)
-        return lambda k: _log_power(k, log_success) + _log_power(self._failures(k), log_failure)
+        n = self.trials
+        log_success, log_failure = mp.log(mean / n), mp.log((n - mean) / n)
+        return lambda k: _log_power(k, log_success) + _log_power(n - k, log_failure)
 
-    def _failures(self, successes: Real) -> Real:
-        failures = self.trials - successes
-        return mp.zero if is_rounding_error(failures, self.trials) else failures
+    def snapped(self, mean: Real) -> Real:
+        return mp.mpf(self.trials) if is_rounding_error(self.trials - mean, self.trials) else mean
 
 
 @dataclass(frozen=True)

@@ -16,21 +16,20 @@ class Tilted(IntegratedFamily):
         self._tilts: dict[tuple[Real, int], tuple[Real, Real]] = {}
 
     def base(self, mean: Real) -> Measure:
-        end = self._end_at(mean)
-        return self._base if end is None else Atoms([end], [self._base.mass_at(end)])
+        return Atoms([mean], [self._base.mass_at(mean)]) if mean in self._end_atoms() else self._base
 
     def log_density(self, mean: Real) -> Function:
-        if (end := self._end_at(mean)) is not None:
-            log_mass = mp.log(self._base.mass_at(end))
-            return lambda z: -log_mass if is_rounding_error(z - end, abs(end)) else mp.ninf
+        if mean in self._end_atoms():
+            log_mass = mp.log(self._base.mass_at(mean))
+            return lambda z: -log_mass if z == mean else mp.ninf
         if (key := (mean, mp.prec)) not in self._tilts:
             self._tilts[key] = centring_tilt(self._base, lambda z: z - mean, self.lower, self.upper)
         tilt, log_total = self._tilts[key]
         return lambda z: tilt * (z - mean) - log_total
 
-    def _end_at(self, mean: Real) -> Real | None:
-        ends = self._base.ends()
-        for end in (min(ends), max(ends)):
-            if mp.isfinite(end) and is_rounding_error(mean - end, abs(end)) and self._base.mass_at(end):
-                return end
-        return None
+    def snapped(self, mean: Real) -> Real:
+        return next((end for end in self._end_atoms() if is_rounding_error(mean - end, abs(end))), mean)
+
+    def _end_atoms(self) -> list[Real]:
+        ends = [mp.mpf(end) for end in self._base.ends()]
+        return [end for end in (min(ends), max(ends)) if self._base.mass_at(end)]

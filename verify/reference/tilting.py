@@ -34,9 +34,8 @@ def _newton(
         if not variance > 0:
             raise OutOfReach("the tilted measure has no spread")
         step = -mean / variance
-        # Halley's correction triples the digits at each step, but only helps near the root.
-        if abs(bend := step * third / (2 * variance)) < 0.5:
-            step /= 1 + bend
+        # Halley's correction triples the digits at each step, and is exact for a mean that goes like 1/b.
+        step /= max(1 + step * third / (2 * variance), 0.125)
         if (
             abs(step) * (mp.sqrt(variance) + abs(third) / variance) < tolerance
             and lower < tilt + step < upper
@@ -44,9 +43,10 @@ def _newton(
             return tilt + step, log_total + step * (mean + step * variance / 2)
         lower, upper = (lower, tilt) if mean > 0 else (tilt, upper)
         # A long leap could land where the mass is too far out to integrate.
-        tilt += mp.sign(step) * min(
-            abs(step), 1 + abs(tilt), (tilt - lower if mean > 0 else upper - tilt) * 0.75
-        )
+        room = tilt - lower if mean > 0 else upper - tilt
+        if abs(step) > 1e6 * room:
+            break
+        tilt += mp.sign(step) * min(abs(step), 4 * (1 + abs(tilt)), 0.9 * room)
     raise OutOfReach("no member of the family was found with this mean")
 
 

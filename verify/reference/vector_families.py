@@ -20,10 +20,13 @@ class Categorical(IntegratedFamily):
         return Atoms([[int(cell == hit) for cell in cells] for hit in cells], [mp.one] * len(mean))
 
     def log_density(self, mean: Sequence[Real]) -> Function:
-        logs = [mp.ninf if is_rounding_error(share) else mp.log(share) for share in mean]
-        return lambda z: mp.fsum(
-            share * log for share, log in zip(z, logs, strict=True) if not is_rounding_error(share)
-        )
+        # Rounded shares do not add up to exactly 1, which would swamp a small divergence.
+        total = mp.fsum(mean)
+        logs = [mp.log(share / total) for share in mean]
+        return lambda z: mp.fsum(share * log for share, log in zip(z, logs, strict=True) if share)
+
+    def snapped(self, mean: Sequence[Real]) -> list[Real]:
+        return [mp.zero if is_rounding_error(share) else share for share in mean]
 
 
 @dataclass(frozen=True)
