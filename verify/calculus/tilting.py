@@ -1,0 +1,98 @@
+"""Solves ∇A(b) = x for A(b) = log Σ wⱼ·exp(b·aⱼ), certified by an interval Newton step."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from flint import arb, arb_mat, ctx
+
+from verify.numbers.reals import Real, precision
+from verify.numbers.truth import Undecided
+
+_SEARCH_STEPS = 200
+_LINE_STEPS = 40
+_MAX_CONDITION_BITS = 1 << 14
+
+
+def centring_tilt(
+    offsets: Sequence[Sequence[Real]], weights: Sequence[Real], condition_bits: int
+) -> list[Real]:
+    """The b with Σ wⱼ·exp(b·cⱼ)·cⱼ = 0, for the offsets cⱼ = aⱼ − x.
+
+    It minimises the strictly convex Σ wⱼ·exp(b·cⱼ), so it is unique. `condition_bits` estimates the bits
+    that are lost because x is near a face of the hull; it affects only whether the search succeeds.
+    """
+    if condition_bits > _MAX_CONDITION_BITS:
+        raise Undecided("a mean is too close to a face of the hull")
+    bits = ctx.prec
+    try:
+        with precision(bits // 3 + condition_bits):
+            tilt = _Objective(offsets, weights).search()
+        with precision(bits + 2 * condition_bits + 32):
+            return _Objective(offsets, weights).certify(tilt, bits)
+    except ZeroDivisionError:
+        raise Undecided("the covariance of a member could not be inverted") from None
+
+
+class _Objective:
+    """Σ wⱼ·exp(b·cⱼ), at the current precision. A tilt b is a column."""
+
+    def __init__(self, offsets: Sequence[Sequence[Real]], weights: Sequence[Real]) -> None:
+        self.rows = [[arb(entry) for entry in offset] for offset in offsets]
+        self.offsets = arb_mat(self.rows)
+        self.columns = self.offsets.transpose()
+        self.weights = [arb(weight) for weight in weights]
+
+    def _exponents(self, tilt: arb_mat) -> list[arb]:
+        return list((self.offsets * tilt).entries())
+
+    def _masses(self, tilt: arb_mat) -> list[arb]:
+        return [w * exponent.exp() for w, exponent in zip(self.weights, self._exponents(tilt), strict=True)]
+
+    def _newton_step(
+        self, masses: list[arb], curvature_masses: list[arb], algorithm: str | None = None
+    ) -> arb_mat:
+        pairs = zip(curvature_masses, self.rows, strict=True)
+        hessian = self.columns * arb_mat([[mass * entry for entry in row] for mass, row in pairs])
+        return -hessian.solve(self.columns * arb_mat(len(masses), 1, masses), algorithm=algorithm)
+
+    def search(self) -> arb_mat:
+        tilt = arb_mat(self.offsets.ncols(), 1)
+        for _ in range(_SEARCH_STEPS):
+            masses = self._masses(tilt)
+            step = self._newton_step(masses, masses, "approx").mid()
+            moves = self._exponents(step)
+            largest = max(move.abs_upper() for move in moves)
+            if largest < 2**-10:
+                return (tilt + step).mid()
+            tilt = (tilt + step * _step_length(masses, moves, largest)).mid()
+        raise Undecided("the canonical parameter was not found")
+
+    def certify(self, tilt: arb_mat, bits: int) -> list[Real]:
+        for _ in range(bits.bit_length()):
+            masses = self._masses(tilt)
+            step = self._newton_step(masses, masses)
+            size = max(entry.abs_upper() for entry in step.entries())
+            if size < arb(2) ** -bits or all(entry.contains(0) for entry in step.entries()):
+                break
+            tilt = (tilt + step).mid()
+        # If the Newton step over a whole box stays in that box, it encloses the root.
+        radius = 4 * size
+        box = tilt + arb_mat([[arb(0, radius)]] * tilt.nrows())
+        step = self._newton_step(self._masses(tilt), self._masses(box))
+        if not all(abs(entry) <= radius for entry in step.entries()):
+            raise Undecided("the canonical parameter could not be enclosed")
+        return list((tilt + step).entries())
+
+
+def _step_length(masses: list[arb], moves: list[arb], largest: arb) -> arb:
+    """Doubles a safe length while the objective still falls: Newton's steps alone crawl along a tail."""
+    length = (1 / largest).min(arb(1)).mid()
+    factors = [(length * move).exp() for move in moves]
+    rates = [mass * move for mass, move in zip(masses, moves, strict=True)]
+    for _ in range(_LINE_STEPS):
+        factors = [factor * factor for factor in factors]
+        if not sum(rate * factor for rate, factor in zip(rates, factors, strict=True)) < 0:
+            break
+        length *= 2
+    return length

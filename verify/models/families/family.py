@@ -1,0 +1,224 @@
+"""Natural exponential families, indexed by their means and extended by the members on the boundary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple
+
+from verify import reference
+from verify.calculus.derivatives import derivative, gradient, hessian, slope
+from verify.calculus.roots import increasing_root
+from verify.expr.approximate import Converter
+from verify.expr.domains import Domain, Interval
+from verify.expr.evaluate import decide
+from verify.expr.functions import all_of, equal, exp, inf, log, where
+from verify.expr.graph import Expr, as_expr, free_variables, model_call
+from verify.expr.vectors import Value, Vector, as_value, dot
+from verify.models.families.support import End, require_steep, support_ends
+from verify.models.measures import Measure
+from verify.models.model import Model
+from verify.numbers.truth import FALSE
+
+
+class Member(NamedTuple):
+    """The law of density exp(parameter·t − log_partition) against the base measure, on a face of the core."""
+
+    parameter: Value
+    log_partition: Expr
+    mean: Value
+
+    def log_density(self, point: Value) -> Expr:
+        return dot(self.parameter, point) - self.log_partition
+
+
+class Family(Model):
+    """The laws exp(b·t − A(b)) against a base measure. Pʸ is the member of mean y.
+
+    A subclass in one dimension needs only `name`, `parameters`, `base` and `log_partition`. It must be
+    steep: its means fill the interior of the hull of the support.
+    """
+
+    name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        if not isinstance(getattr(self, "name", None), str):
+            raise TypeError(f'{type(self).__name__} needs a name, such as name = "logarithmic"')
+
+    @property
+    def parameters(self) -> Domain:
+        """The canonical parameters b at which A(b) is finite."""
+        raise TypeError(f"{type(self).__name__} needs parameters, such as parameters = reals(below=0)")
+
+    @property
+    def base(self) -> Measure:
+        raise TypeError(f"{type(self).__name__} has no base measure, such as base = Counting(lambda k: 0)")
+
+    def log_partition(self, b: Value) -> Value:
+        """A(b) = log ∫ exp(b·t) d base(t)."""
+        raise TypeError(f"{type(self).__name__} needs a method log_partition(self, b)")
+
+    @property
+    def dimension(self) -> int:
+        return 1
+
+    @property
+    def means(self) -> Domain:
+        """The open range of the finite means of the laws exp(b·t − A(b))."""
+        return _steep_means(self)
+
+    @property
+    def core(self) -> Domain:
+        """The convex core: the means, and those of the members on the boundary."""
+        lower, upper = _ends(self)
+        return Interval(lower.point, upper.point, lower.mass is not None, upper.mass is not None)
+
+    def mean(self, b: Value) -> Value:
+        """∇A(b)."""
+        b = as_value(b)
+        return (gradient if isinstance(b, Vector) else derivative)(self.log_partition, b)
+
+    def canonical(self, y: Value) -> Value:
+        """The parameter b of mean y, for y in `means`."""
+        y, parameters = self._checked("y", y, self.means), _parameter_interval(self)
+        # A is strictly convex, as the support has more than one point.
+        return increasing_root(
+            lambda b: slope(as_expr(self.log_partition(b)), b) - y, parameters.lower, parameters.upper
+        )
+
+    def variance(self, y: Value) -> Value:
+        """The variance, or the covariance matrix, of Pʸ, for y in `means`."""
+        b = self.canonical(y)
+        return (
+            hessian(self.log_partition, b) if isinstance(b, Vector) else derivative(self.log_partition, b, 2)
+        )
+
+    def divergence(self, x: Value, y: Value) -> Expr:
+        """D(x‖y) in closed form, or else as A*(x) − b(y)·x + A(b(y))."""
+        return self._call("divergence", self._divergence, x, y, "kl")
+
+    def kl(self, x: Value, y: Value) -> Expr:
+        """KL(Pˣ‖Pʸ) as (b(x) − b(y))·∇A(b(x)) − A(b(x)) + A(b(y)), which uses no closed form of D."""
+        return self._call("kl", self._kl, x, y, "kl")
+
+    def integrated_kl(self, x: Value, y: Value) -> Expr:
+        """KL(Pˣ‖Pʸ) by its definition, the sum or integral of p·log(p/q) against the base measure."""
+        return self._call("integrated_kl", self._integrated_kl, x, y, "kl")
+
+    def likelihood_ratio(self, x: Value, y: Value) -> Expr:
+        """Pʸ(x) / Pˣ(x), from the likelihoods exp(b·x − A(b))."""
+        return self._call("likelihood_ratio", self._likelihood_ratio, x, y, "likelihood_ratio")
+
+    def chernoff_information(self, x: Value, y: Value) -> Expr:
+        """−log of the least ∫ p^(1−s)·q^s over 0 < s < 1, for x and y in `means`."""
+        x, y = self._checked("x", x, self.means), self._checked("y", y, self.means)
+        return self._call("chernoff_information", self._chernoff_information, x, y, "chernoff_information")
+
+    def reference(self, convert: Converter) -> Any:
+        """The independent twin in mpmath."""
+        parameters = _parameter_interval(self)
+        return reference.Tilted(convert(self.base), convert(parameters.lower), convert(parameters.upper))
+
+    def _call(self, name: str, formula: Callable[[Value, Value], Any], x: Value, y: Value, twin: str) -> Expr:
+        x, y = self._checked("x", x, self.core), self._checked("y", y, self.core)
+        return model_call(
+            name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
+        )
+
+    def _checked(self, name: str, value: Value, domain: Domain) -> Value:
+        value, like = as_value(value), domain.declare(name)
+        if getattr(value, "shape", ()) != getattr(like, "shape", ()):
+            kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
+            raise ValueError(f"{name} must be {kind} in the {self.name} family, got {value}")
+        if is_never(domain.contains(value)):
+            raise ValueError(f"{name} must lie in {domain} in the {self.name} family, got {value}")
+        return value
+
+    def _interior_member(self, y: Value) -> Member:
+        b = self.canonical(y)
+        return Member(b, as_expr(self.log_partition(b)), self.mean(b))
+
+    def _member(self, y: Value) -> Member:
+        """Pʸ, for y anywhere in the core."""
+        atoms = [
+            (end.point, Member(0, log(end.mass), end.point)) for end in _ends(self) if end.mass is not None
+        ]
+        for point, member in atoms:
+            if is_never(y != point):
+                return member
+        member = self._interior_member(y)
+        for point, point_mass in atoms:
+            member = either(y == point, point_mass, member)
+        return member
+
+    def _is_carried(self, x: Value, y: Value) -> Expr:
+        """Whether Pˣ is absolutely continuous with respect to Pʸ."""
+        return all_of((y != end.point) | (x == end.point) for end in _ends(self) if end.mass is not None)
+
+    def _divergence(self, x: Value, y: Value) -> Value:
+        return where(
+            self._is_carried(x, y), self._member(x).log_density(x) - self._member(y).log_density(x), inf
+        )
+
+    def _kl(self, x: Value, y: Value) -> Value:
+        p, q = self._member(x), self._member(y)
+        expected = dot(p.parameter - q.parameter, p.mean) - p.log_partition + q.log_partition
+        return where(self._is_carried(x, y), expected, inf)
+
+    def _integrated_kl(self, x: Value, y: Value) -> Value:
+        p, q = self._member(x), self._member(y)
+        integral = self._expectation(x, lambda t: p.log_density(t) - q.log_density(t))
+        return where(self._is_carried(x, y), integral, inf)
+
+    def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
+        """∫ function dPʸ."""
+        member = self._member(y)
+        result = self.base.reweighted(member.log_density).integrate(function)
+        for end in _ends(self):
+            if end.mass is not None:
+                result = where(y == end.point, function(end.point), result)
+        return result
+
+    def _likelihood_ratio(self, x: Value, y: Value) -> Value:
+        under_x, under_y = (exp(self._member(mean).log_density(x)) for mean in (x, y))
+        return where(self._is_carried(x, y), under_y / under_x, 0)
+
+    def _chernoff_information(self, x: Value, y: Value) -> Value:
+        start, end, A = self.canonical(x), self.canonical(y), self.log_partition
+
+        def log_affinity(s: Expr) -> Expr:
+            return as_expr(A((1 - s) * start + s * end) - (1 - s) * A(start) - s * A(end))
+
+        # It is strictly convex in s, unless the members are one.
+        best = increasing_root(lambda s: slope(log_affinity(s), s), 0, 1)
+        return where(equal(x, y), 0, -log_affinity(best))
+
+
+def is_never(condition: Expr) -> bool:
+    """Whether a condition has no variables and is false."""
+    return not free_variables(condition) and decide(condition) is FALSE
+
+
+def either(condition: Expr, then: Member, otherwise: Member) -> Member:
+    return Member(*(where(condition, a, b) for a, b in zip(then, otherwise, strict=True)))
+
+
+# These caches lie outside the family, which stays plain data.
+@lru_cache(maxsize=256)
+def _ends(family: Family) -> tuple[End, End]:
+    return support_ends(family.base)
+
+
+@lru_cache(maxsize=256)
+def _steep_means(family: Family) -> Interval:
+    ends = _ends(family)
+    require_steep(family.name, _parameter_interval(family), ends, family.mean)
+    return Interval(ends[0].point, ends[1].point)
+
+
+def _parameter_interval(family: Family) -> Interval:
+    if not isinstance(family.parameters, Interval) or family.parameters.integer:
+        raise TypeError(
+            f"the parameters of {family.name} must be an interval of reals, such as reals(below=0)"
+        )
+    return family.parameters

@@ -1,0 +1,58 @@
+"""The inverse Gaussian laws of one shape. The parameter 0 is the Lévy law, whose mean is infinite."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from verify import reference
+from verify.expr.approximate import Converter
+from verify.expr.domains import reals
+from verify.expr.functions import (
+    inf,
+    log,
+    pi,
+    sqrt,
+    where,
+)
+from verify.expr.graph import as_expr
+from verify.expr.vectors import Value
+from verify.models.families.family import Family
+from verify.models.families.fields import positive, store
+from verify.models.measures import Density, Measure
+
+
+class InverseGaussian(Family):
+    shape: Fraction
+
+    name = "inverse-gaussian"
+    parameters = reals(at_most=0)
+    means = reals(above=0)
+
+    def __post_init__(self) -> None:
+        store(self, shape=positive("shape", self.shape))
+
+    @property
+    def base(self) -> Measure:
+        constant = log(self.shape / (2 * pi)) / 2
+        return Density(lambda t: constant - 3 * log(t) / 2 - self.shape / (2 * t), reals(above=0))
+
+    def log_partition(self, b: Value) -> Value:
+        return -sqrt(-2 * self.shape * as_expr(b))
+
+    def mean(self, b: Value) -> Value:
+        return where(as_expr(b) == 0, inf, super().mean(b))
+
+    def canonical(self, y: Value) -> Value:
+        y = self._checked("y", y, self.means)
+        return -self.shape / (2 * y**2)
+
+    def variance(self, y: Value) -> Value:
+        y = self._checked("y", y, self.means)
+        return y**3 / self.shape
+
+    def _divergence(self, x: Value, y: Value) -> Value:
+        return self.shape * (x - y) ** 2 / (2 * x * y**2)
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.InverseGaussian(convert(self.shape))

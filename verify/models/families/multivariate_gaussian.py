@@ -1,0 +1,95 @@
+"""The normal laws of one known covariance matrix."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq_mat
+
+from verify import reference
+from verify.expr.approximate import Converter
+from verify.expr.domains import Domain, Vectors, reals
+from verify.expr.graph import Expr, as_condition
+from verify.expr.vectors import Value, Vector, dot, total
+from verify.models.families.family import Family, Member
+from verify.models.families.fields import fraction, sequence, store
+from verify.models.families.gaussian import Gaussian
+from verify.numbers.reals import exact
+
+MAX_DIMENSION = 16
+
+
+class MultivariateGaussian(Family):
+    """It has no `base`, as a `Measure` has a density only on the line."""
+
+    covariance: tuple[tuple[Fraction, ...], ...]
+
+    name = "multivariate-gaussian"
+
+    def __post_init__(self) -> None:
+        size = len(sequence("covariance", self.covariance, 1, MAX_DIMENSION))
+        rows = [sequence("each row of covariance", row, size, size) for row in self.covariance]
+        store(self, covariance=tuple(tuple(fraction("covariance", entry) for entry in row) for row in rows))
+        if self.covariance != tuple(zip(*self.covariance, strict=True)):
+            raise ValueError("covariance must be symmetric")
+        self._independent_parts()
+
+    def _independent_parts(self) -> list[tuple[list[Fraction], Fraction]]:
+        """Linear forms that are independent under every member, each with its variance. They form a basis."""
+        size = self.dimension
+        rows = [[*row, *(Fraction(i == j) for j in range(size))] for i, row in enumerate(self.covariance)]
+        for i, pivot in enumerate(rows):
+            if pivot[i] <= 0:
+                raise ValueError("covariance must be positive definite")
+            for row in rows[i + 1 :]:
+                row[:] = [a - row[i] / pivot[i] * b for a, b in zip(row, pivot, strict=True)]
+        return [(row[size:], row[i]) for i, row in enumerate(rows)]
+
+    @property
+    def dimension(self) -> int:
+        return len(self.covariance)
+
+    @property
+    def parameters(self) -> Domain:
+        return Vectors(reals(), self.dimension)
+
+    @property
+    def means(self) -> Domain:
+        return self.parameters
+
+    @property
+    def core(self) -> Domain:
+        return self.parameters
+
+    @property
+    def _inverse_covariance(self) -> Vector:
+        return Vector(fmpq_mat([list(map(exact, row)) for row in self.covariance]).inv().tolist())
+
+    def log_partition(self, b: Value) -> Value:
+        return dot(b, Vector(self.covariance) @ b) / 2
+
+    def canonical(self, y: Value) -> Value:
+        return self._inverse_covariance @ self._checked("y", y, self.means)
+
+    def variance(self, y: Value) -> Value:
+        return Vector(self.covariance)
+
+    def _member(self, y: Value) -> Member:
+        return self._interior_member(y)
+
+    def _is_carried(self, x: Value, y: Value) -> Expr:
+        return as_condition(True)
+
+    def _divergence(self, x: Value, y: Value) -> Value:
+        return dot(x - y, self._inverse_covariance @ (x - y)) / 2
+
+    def _integrated_kl(self, x: Value, y: Value) -> Value:
+        # KL is unchanged by an invertible map, and adds over independent parts.
+        return total(
+            Gaussian(variance).integrated_kl(dot(form, x), dot(form, y))
+            for form, variance in self._independent_parts()
+        )
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.MultivariateGaussian(convert(self.covariance))

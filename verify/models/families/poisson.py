@@ -1,0 +1,40 @@
+"""The Poisson laws."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from verify import reference
+from verify.expr.approximate import Converter
+from verify.expr.domains import reals
+from verify.expr.functions import (
+    exp,
+    log,
+    loggamma,
+    xlogy,
+)
+from verify.expr.vectors import Value
+from verify.models.families.family import Family
+from verify.models.measures import Counting
+
+
+class Poisson(Family):
+    name = "poisson"
+    parameters = reals()
+    means = reals(above=0)
+    base = Counting(lambda k: -loggamma(k + 1))
+
+    def log_partition(self, b: Value) -> Value:
+        return exp(b)
+
+    def canonical(self, y: Value) -> Value:
+        return log(self._checked("y", y, self.means))
+
+    def variance(self, y: Value) -> Value:
+        return self._checked("y", y, self.means)
+
+    def _divergence(self, x: Value, y: Value) -> Value:
+        return xlogy(x, x / y) - x + y
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.Poisson()
