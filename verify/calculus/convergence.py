@@ -1,0 +1,95 @@
+"""Whether ∫|f| is finite, from the leading term of f at each end and each singularity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from verify.calculus.germs import Germ
+from verify.calculus.integrand import Integrand
+from verify.calculus.places import (
+    Approach,
+    Place,
+    approaches,
+    between,
+    end_place,
+    locate,
+    precision_for,
+    split_at,
+)
+from verify.calculus.tails import ORDERS, divergence, far_tail
+from verify.calculus.varying import Obstacle
+from verify.numbers.digits import decimal_text
+from verify.numbers.reals import Real
+from verify.numbers.truth import Undecided
+
+_DEEPEST_LEVEL = 2048
+_FINEST_RELATIVE_WIDTH = fmpq(1, 2**400)
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """The integrand on one side of a place."""
+
+    approach: Approach
+    values: Germ
+    # The sign of the infinity that the integral is there: 0 if it converges, None if that is not known.
+    divergence: int | None
+
+
+def _behaviour(integrand: Integrand, approach: Approach) -> Behaviour:
+    values, reason = None, ""
+    for order in ORDERS:
+        try:
+            values = approach.values(integrand, far_tail(order))
+            return Behaviour(approach, values, divergence(approach.density(values)))
+        except Undecided as error:
+            reason = str(error)
+    if values is None:
+        raise Undecided(
+            f"the integrand could not be expanded at {decimal_text(approach.place.value)}: {reason}"
+        )
+    return Behaviour(approach, values, None)
+
+
+def _close_enough(integrand: Integrand, behaviour: Behaviour) -> Approach:
+    """An approach on all of which the integrand has an expansion, and so no other singularity."""
+    approach = behaviour.approach
+    while approach.level < behaviour.approach.level + _DEEPEST_LEVEL:
+        try:
+            approach.values(integrand, approach.tail(behaviour.values.tail.order))
+        except Undecided:
+            approach = approach.deeper(2 + (approach.level - behaviour.approach.level) // 2)
+        else:
+            return approach
+    raise Undecided(f"the integrand settles too late at {decimal_text(approach.place.value)}")
+
+
+def _search(integrand: Integrand, lower: Real, upper: Real) -> Iterator[Behaviour]:
+    """Covers the range by approaches, and by discs on which the integrand is analytic."""
+    pending = [(end_place(integrand, lower), end_place(integrand, upper))]
+    while pending:
+        left, right = pending.pop()
+        ends = [_behaviour(integrand, approach) for approach in approaches(left, right)]
+        yield from ends
+        a, b = between(left, right, [_close_enough(integrand, end) for end in ends])
+        middle = (a + b) / 2
+        with precision_for(a, b):
+            try:
+                integrand.on_disc(middle, b - middle)
+            except Obstacle as obstacle:
+                if b - a < abs(middle) * _FINEST_RELATIVE_WIDTH:
+                    raise Undecided(
+                        f"the integrand may be singular near {decimal_text(middle)}: {obstacle}"
+                    ) from None
+                place = locate(integrand, obstacle, a, b) or Place(middle, singular=False)
+                pending += reversed(split_at(place, a, b))
+
+
+def behaviours(integrand: Integrand, lower: Real, upper: Real) -> list[Behaviour]:
+    """At every place where the integrand may be unbounded. Elsewhere it is proved to be defined."""
+    if integrand.is_plainly_continuous(lower, upper):
+        return [_behaviour(integrand, Approach(Place(end), side)) for end, side in ((lower, 1), (upper, -1))]
+    return list(_search(integrand, lower, upper))

@@ -1,0 +1,98 @@
+"""A function of one variable at given parameters, and the ways of looking at it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from verify.calculus.discs import Disc
+from verify.calculus.germs import Germ
+from verify.calculus.lowering import lowered
+from verify.calculus.spans import Span
+from verify.calculus.varying import finite, varying_arithmetic
+from verify.expr.binding import Lambda
+from verify.expr.compiler import compile_graph
+from verify.expr.evaluate import real_arithmetic
+from verify.expr.graph import Expr
+from verify.numbers.reals import Real
+from verify.numbers.truth import Undecided, Undefined
+
+GUARD_BITS = 32
+MOST_GOOD_BITS = 448
+# In evaluations at a point, which take some 20 µs each.
+_WORK_LIMIT = 60_000
+_DISC_COST = 6
+
+
+class OutOfWork(Exception):
+    """The budget is spent. Not an `Undecided`, which the analysis answers by trying harder."""
+
+
+def good_bits() -> int:
+    """The relative accuracy that an integral or a series aims for at the current precision."""
+    return min(max(ctx.prec - ctx.prec // 8 - 20, 16), MOST_GOOD_BITS)
+
+
+def exact_if_possible(x: Real) -> Real:
+    if type(x) is arb and x.is_exact() and x.is_finite() and abs(x.man_exp()[1]) < 4096:
+        return x.fmpq()
+    return x
+
+
+class Integrand:
+    def __init__(self, function: Lambda, parameters: Sequence[Real]) -> None:
+        self._parameters = [exact_if_possible(parameter) for parameter in parameters]
+        self._lowered = lowered(function)
+        self._real = function.compiled(real_arithmetic)
+        self._varying = self._lowered.compiled(varying_arithmetic)
+        self._work = 0
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _WORK_LIMIT:
+            raise OutOfWork
+
+    def __call__(self, x: Real) -> Real:
+        return self._real(x, *self._parameters)
+
+    def part(self, node: Expr) -> Callable[[Real], Real]:
+        """A node of the lowered graph, as a function of the variable."""
+        evaluate = Lambda(node, 1, len(self._parameters)).compiled(real_arithmetic)
+        return lambda x: evaluate(x, *self._parameters)
+
+    def is_plainly_continuous(self, lower: Real, upper: Real) -> bool:
+        """Whether signs alone show it to be defined and continuous on the open interval."""
+        try:
+            finite(self._varying(Span(lower, upper), *self._parameters))
+        except (Undecided, Undefined):
+            return False
+        return True
+
+    def on_disc(self, centre: fmpq, radius: fmpq) -> Disc:
+        self.spend(_DISC_COST)
+        value = self._varying(Disc.around(centre, radius), *self._parameters)
+        return value if isinstance(value, Disc) else Disc(arb(finite(value)))
+
+    def on_tail(self, x: Germ, limit: tuple[Expr, fmpq] | None = None) -> Germ:
+        """`limit` names a node of the lowered graph and the value that it is known to tend to."""
+        self.spend(x.tail.order**2)
+        evaluate = self._varying
+        if limit:
+            evaluate = compile_graph(self._lowered.body, self._lowered.inputs, partial(_pinning, *limit))
+        value = evaluate(x, *self._parameters)
+        return value if isinstance(value, Germ) else x.constant(value)
+
+
+def _pinning(pinned: Expr, limit: fmpq, node: Expr) -> Callable[..., Any]:
+    operation = varying_arithmetic(node)
+    if node is not pinned:
+        return operation
+
+    def pin(*arguments: Any) -> Any:
+        value = operation(*arguments)
+        return value.with_limit(limit).simplest() if isinstance(value, Germ) else value
+
+    return pin
