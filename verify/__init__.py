@@ -1,0 +1,9 @@
+"""Checks mathematical claims in exact and ball arithmetic.
+
+The public names are listed in `__init__.pyi`. Each is imported on first use, so that `verify --help` and
+pytest runs without claims stay quick.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

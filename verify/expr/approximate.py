@@ -90,8 +90,8 @@ class Converter:
         value = as_value(value)
         if isinstance(value, Vector):
             return [self(entry) for entry in value]
-        for node in walk(value, stop=_has_reference):
-            if _has_reference(node) and node not in self._calls:
+        for node in walk(value, stop=has_reference):
+            if has_reference(node) and node not in self._calls:
                 self._calls[node] = self._deferred(node)
         return compile_graph(substitute(value, self._calls), list(self._point), _arithmetic)(
             *self._point.values()
@@ -101,5 +101,5 @@ class Converter:
         return Expr("reference", data=_ReferenceValue(cache(lambda: call.data.reference(self))))
 
 
-def _has_reference(node: Expr) -> bool:
+def has_reference(node: Expr) -> bool:
     return node.op == "call" and node.data.reference is not None

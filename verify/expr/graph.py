@@ -158,8 +158,11 @@ def as_expr(value: Scalar | Infinity | float) -> Expr:
 def as_condition(value: Condition) -> Expr:
     if isinstance(value, Expr) and value.op in CONDITIONS:
         return value
-    if isinstance(value, bool | Truth):
-        return Expr("truth", data=value if isinstance(value, Truth) else Truth.of(value))
+    if isinstance(value, Truth):
+        return Expr("truth", data=value)
+    # NumPy's bool is no subclass of Python's, but has its name.
+    if type(value).__name__ == "bool":
+        return Expr("truth", data=Truth.of(bool(value)))
     raise TypeError(f"expected a condition such as a <= b, got {value!r}")
 
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 from verify import reference
-from verify.calculus.integrals import integral
+from verify.calculus.integrals import converges, integral
 from verify.calculus.series import series
 from verify.expr.approximate import Converter
 from verify.expr.domains import Interval
-from verify.expr.functions import exp, inf, where
+from verify.expr.functions import exp, inf, kl, where
 from verify.expr.graph import Expr, as_expr
-from verify.expr.vectors import Value, Vector, as_value, total
+from verify.expr.vectors import Value, Vector, as_value, flatten, total
 
 Function: TypeAlias = Callable[[Value], Any]
 
@@ -25,11 +25,28 @@ class Measure(ABC):
         """∫ function d(self), enclosed. It is inf where the integral diverges upward."""
 
     @abstractmethod
-    def reweighted(self, log_factor: Function) -> Self:
+    def reweighted(self, log_factor: Function) -> Measure:
         """The measure of density exp(log_factor) relative to this one."""
 
     @abstractmethod
     def reference(self, convert: Converter) -> Any: ...
+
+    def is_integrable(self, function: Function) -> Expr:
+        """Whether ∫ |function| d(self) is finite."""
+        return self.integrate(lambda point: abs(as_expr(function(point)))) < inf
+
+    def density(self, point: Value) -> Expr:
+        """The mass at `point`, or for a `Density` its value there."""
+        raise TypeError(f"{self!r} has no density")
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        """∫ log(d self / d other) d self, for a measure of the same type on the same points."""
+        raise TypeError(f"the density of {self!r} relative to {other!r} is not known")
+
+    @property
+    def plain(self) -> Measure:
+        """This measure as `Atoms`, `Counting`, `Density` or `Sum`."""
+        return self
 
     @property
     def mass(self) -> Expr:
@@ -55,8 +72,18 @@ class Atoms(Measure):
     def integrate(self, function: Function) -> Expr:
         return as_expr(total(self._weighted(function)))
 
-    def reweighted(self, log_factor: Function) -> Self:
-        return type(self)(self.points, self._weighted(lambda point: exp(log_factor(point))))
+    def reweighted(self, log_factor: Function) -> Atoms:
+        return Atoms(self.points, self._weighted(lambda point: exp(log_factor(point))))
+
+    def density(self, point: Value) -> Expr:
+        return as_expr(
+            total(where(at == point, m, 0) for at, m in zip(self.points, self.masses, strict=True))
+        )
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        if isinstance(other, Atoms) and _identical(flatten(self.points), flatten(other.points)):
+            return kl(self.masses, other.masses)
+        return super().log_ratio_integral(other)
 
     def reference(self, convert: Converter) -> Any:
         return reference.Atoms(convert(self.points), convert(self.masses))
@@ -73,13 +100,24 @@ class Counting(Measure):
     start: int = 0
 
     def integrate(self, function: Function) -> Expr:
-        return series(lambda k: exp(self.log_mass(k)) * function(k), self.start, inf)
+        return series(lambda k: self.density(k) * function(k), self.start, inf)
 
-    def reweighted(self, log_factor: Function) -> Self:
-        return type(self)(lambda k: as_value(self.log_mass(k)) + log_factor(k), self.start)
+    def reweighted(self, log_factor: Function) -> Counting:
+        return Counting(lambda k: as_value(self.log_mass(k)) + log_factor(k), self.start)
+
+    def density(self, point: Value) -> Expr:
+        return as_expr(exp(self.log_mass(point)))
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        if isinstance(other, Counting) and self.start == other.start:
+            return self.integrate(lambda k: as_value(self.log_mass(k)) - other.log_mass(k))
+        return super().log_ratio_integral(other)
 
     def reference(self, convert: Converter) -> Any:
         return reference.Counting(convert(self.log_mass), self.start)
+
+    def __repr__(self) -> str:
+        return f"Counting(from {self.start})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +128,28 @@ class Density(Measure):
     on: Interval
 
     def integrate(self, function: Function) -> Expr:
-        return integral(lambda x: exp(self.log_density(x)) * function(x), self.on.lower, self.on.upper)
+        return integral(lambda x: self.density(x) * function(x), self.on.lower, self.on.upper)
 
-    def reweighted(self, log_factor: Function) -> Self:
-        return type(self)(lambda x: as_value(self.log_density(x)) + log_factor(x), self.on)
+    def is_integrable(self, function: Function) -> Expr:
+        return converges(lambda x: self.density(x) * function(x), self.on.lower, self.on.upper)
+
+    def reweighted(self, log_factor: Function) -> Density:
+        return Density(lambda x: as_value(self.log_density(x)) + log_factor(x), self.on)
+
+    def density(self, point: Value) -> Expr:
+        return as_expr(exp(self.log_density(point)))
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        ends = [self.on.lower, self.on.upper]
+        if isinstance(other, Density) and _identical(ends, [other.on.lower, other.on.upper]):
+            return self.integrate(lambda x: as_value(self.log_density(x)) - other.log_density(x))
+        return super().log_ratio_integral(other)
 
     def reference(self, convert: Converter) -> Any:
         return reference.Density(convert(self.log_density), convert(self.on.lower), convert(self.on.upper))
+
+    def __repr__(self) -> str:
+        return f"Density(on {self.on})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +161,28 @@ class Sum(Measure):
     def integrate(self, function: Function) -> Expr:
         return as_expr(total(part.integrate(function) for part in self.parts))
 
-    def reweighted(self, log_factor: Function) -> Self:
-        return type(self)(tuple(part.reweighted(log_factor) for part in self.parts))
+    def reweighted(self, log_factor: Function) -> Sum:
+        return Sum(tuple(part.reweighted(log_factor) for part in self.parts))
 
     def reference(self, convert: Converter) -> Any:
         return reference.Sum([convert(part) for part in self.parts])
+
+
+class Derived(Measure):
+    """A measure that is computed as `plain`, while its reference is made by another route."""
+
+    def integrate(self, function: Function) -> Expr:
+        return self.plain.integrate(function)
+
+    def is_integrable(self, function: Function) -> Expr:
+        return self.plain.is_integrable(function)
+
+    def reweighted(self, log_factor: Function) -> Measure:
+        return self.plain.reweighted(log_factor)
+
+    def density(self, point: Value) -> Expr:
+        return self.plain.density(point)
+
+
+def _identical(first: list[Expr], second: list[Expr]) -> bool:
+    return list(map(id, first)) == list(map(id, second))

@@ -116,6 +116,8 @@ def sign(x: Real) -> int:
 
 
 def _direction(x: Real) -> int:
+    if type(x) is arb and x.is_nan():
+        raise Undecided("a value is NaN")
     return x.direction if type(x) is Infinity else 0
 
 

@@ -1,0 +1,1 @@
+"""Claims of three proofs on generalized Bayes loss updates and temperature."""

@@ -1,0 +1,117 @@
+"""The minimiser of J on a finite space, seen from close by, and by an optimiser that knows no formula."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.typing import NDArray
+
+from verify import (
+    UNKNOWN,
+    Atoms,
+    Expr,
+    Let,
+    Model,
+    TemperedUpdate,
+    Truth,
+    Vector,
+    check,
+    claim,
+    decide,
+    implies,
+    reals,
+    sizes,
+    total,
+    variational_objective,
+)
+from verify.strategies import shapes
+
+from ..sources import bayes
+from .spaces import Finite
+
+_SOURCE = bayes("proof of the variational characterisation")
+
+
+@claim("variational-optimality-nearby", source=_SOURCE, covers=["variational-optimality"], size=sizes(2, 6))
+def variational_optimality_nearby(let: Let, size: int) -> Expr:
+    """J((1−ε)·q + ε·ν) > J(q) for ν ≠ q, however small ε is."""
+    space = Finite(size)
+    prior, loss, w = space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)
+    rival, share = space.probability(let, "rival"), let("epsilon", reals(above=0, at_most=1))
+    update = TemperedUpdate(prior, loss, w)
+    q, nu = (Vector(measure.density(k) for k in range(size)) for measure in (update, rival))
+    nearby = Atoms(range(size), (1 - share) * q + share * nu)
+    return implies(
+        nu != q, variational_objective(nearby, prior, loss, w) > variational_objective(update, prior, loss, w)
+    )
+
+
+class Problem(Model):
+    weights: tuple[int, ...]
+    losses: tuple[Fraction, ...]
+    temperature: Fraction
+
+
+@st.composite
+def _problems(draw: st.DrawFn) -> Problem:
+    weights = (
+        draw(st.integers(1, 20)),
+        draw(st.integers(1, 20)),
+        *draw(st.lists(st.integers(0, 20), max_size=4)),
+    )
+    losses = st.builds(Fraction, st.integers(-20, 20), st.integers(4, 16))
+    return Problem(weights, tuple(draw(losses) for _ in weights), draw(shapes()) / 4)
+
+
+def _scipy_minimiser(problem: Problem) -> list[Fraction]:
+    """Minimise J over the simplex by sequential quadratic programming, starting from the uniform law."""
+    from scipy.optimize import minimize
+
+    prior = np.array(problem.weights) / sum(problem.weights)
+    support = prior > 0
+    cost = np.array([float(problem.temperature * loss) for loss in problem.losses])[support] - np.log(
+        prior[support]
+    )
+
+    def objective(nu: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        return nu @ (cost + np.log(nu)), cost + np.log(nu) + 1
+
+    size = len(cost)
+    found = np.zeros(len(prior))
+    found[support] = minimize(
+        objective,
+        np.full(size, 1 / size),
+        jac=True,
+        method="SLSQP",
+        bounds=[(1e-14, 1)] * size,
+        constraints={"type": "eq", "fun": lambda nu: nu.sum() - 1, "jac": np.ones_like},
+        options={"ftol": 1e-15, "maxiter": 200},
+    ).x
+    masses = list(map(Fraction, found))
+    return [mass / sum(masses) for mass in masses]
+
+
+def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> Truth:
+    points, w = range(len(problem.weights)), problem.temperature
+    prior = Atoms(points, Vector(problem.weights) / sum(problem.weights))
+    loss, found = Atoms(points, problem.losses).density, Atoms(points, _scipy_minimiser(problem))
+    update = TemperedUpdate(prior, loss, overheat * w)
+    no_better = variational_objective(found, prior, loss, w) >= variational_objective(update, prior, loss, w)
+    distance = total(abs(found.density(k) - update.density(k)) for k in points)
+    # An optimiser that stops short of q does not refute the theorem, and is no evidence for it either.
+    return decide(no_better) & (decide(distance < Fraction(1, 10**6)) | UNKNOWN)
+
+
+@check(
+    "variational-optimality-by-optimiser",
+    source=_SOURCE,
+    covers=["variational-optimality"],
+    problem=_problems(),
+    variants={"temperature 1% too high": partial(_optimiser_agrees, overheat=Fraction(101, 100))},
+)
+def variational_optimality_by_optimiser(problem: Problem) -> Truth:
+    """SciPy's SLSQP, minimising J over the simplex, ends within 10⁻⁶ of q and no lower than J(q)."""
+    return _optimiser_agrees(problem)

@@ -1,0 +1,214 @@
+"""verify.float64 against the enclosed true values."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from hypothesis import strategies as st
+
+from verify import (
+    Bernoulli,
+    Binomial,
+    Exponential,
+    Expr,
+    Family,
+    Gamma,
+    Gaussian,
+    Geometric,
+    InverseGaussian,
+    Kinds,
+    MultivariateGaussian,
+    NegativeBinomial,
+    Poisson,
+    Tweedie,
+    Value,
+    Vector,
+    all_of,
+    check,
+    exp,
+    float64,
+    kl,
+    log,
+    total,
+)
+
+_SOURCE = "the documentation of verify.float64"
+_LARGEST = sys.float_info.max
+_RELATIVE_ERROR, _ABSOLUTE_ERROR = Fraction(1, 10**12), Fraction(1, 2**1022)
+
+
+def _exact(value: Any) -> Any:
+    return [_exact(entry) for entry in value] if isinstance(value, list) else Fraction(value)
+
+
+def _is_accurate(got: float, true: Value, scale: Value) -> Expr | bool:
+    allowance = _RELATIVE_ERROR * scale + _ABSOLUTE_ERROR
+    if math.isnan(got):
+        return False
+    if math.isinf(got):
+        return all_of([(true if got > 0 else -true) + allowance >= Fraction(_LARGEST)])
+    return all_of([true < math.inf, abs(true - Fraction(got)) <= allowance])
+
+
+def _floats(least: float = -_LARGEST, most: float = _LARGEST) -> st.SearchStrategy[float]:
+    """Hypothesis's awkward floats, and every order of magnitude alike."""
+    scales = st.integers(-8, 8) | st.integers(-1074, 1023)
+    magnitudes = st.builds(math.ldexp, st.floats(1, 2, exclude_max=True), scales)
+    signed = magnitudes | magnitudes.map(lambda x: -x) if least < 0 else magnitudes
+    return st.floats(least, most) | signed.map(lambda x: min(max(x, least), most))
+
+
+@st.composite
+def _pairs(draw: st.DrawFn, least: float = -_LARGEST, most: float = _LARGEST) -> list[float]:
+    """Two floats, half of the time nearly equal."""
+    x = draw(_floats(least, most))
+    if draw(st.booleans()):
+        return [x, draw(_floats(least, most))]
+    change = math.ldexp(draw(st.floats(-2, 2)), -draw(st.integers(1, 52)))
+    return [x, min(max(x + x * change, least), most)]
+
+
+def _vector_pairs(size: int, least: float = -_LARGEST, most: float = _LARGEST) -> st.SearchStrategy[Any]:
+    pairs = st.lists(_pairs(least, most), min_size=size, max_size=size)
+    return pairs.map(lambda entries: [list(vector) for vector in zip(*entries, strict=True)])
+
+
+def _generalized_kl(p: Sequence[float], q: Sequence[float]) -> Value:
+    """Σ p·log(p/q) − p + q, since vectors of floats do not sum to exactly 1."""
+    first, second = Vector(_exact(p)), Vector(_exact(q))
+    return kl(first, second) + total(second - first)
+
+
+_POSITIVE = math.ulp(0)
+_SHAPES = _floats(1e-6, 1e6)
+
+
+def _case(name: str, means: st.SearchStrategy[Any], **shape: Any) -> st.SearchStrategy[dict[str, Any]]:
+    return st.fixed_dictionaries(
+        {"family": st.just(name), "means": means, "shape": st.fixed_dictionaries(shape)}
+    )
+
+
+def _binomial_case(trials: int) -> st.SearchStrategy[dict[str, Any]]:
+    return _case("binomial", _pairs(0, float(trials)), trials=st.just(trials))
+
+
+@st.composite
+def _covariances(draw: st.DrawFn) -> list[list[float]]:
+    """Up to nearly singular."""
+    first, second = draw(_SHAPES), draw(_SHAPES)
+    cross = draw(st.floats(-1 + 1e-12, 1 - 1e-12)) * first * second
+    return [[first**2, cross], [cross, second**2]]
+
+
+_DIVERGENCES: dict[str, tuple[Callable[..., Family] | None, st.SearchStrategy[dict[str, Any]]]] = {
+    "gaussian": (Gaussian, _case("gaussian", _pairs(), variance=_SHAPES)),
+    "bernoulli": (Bernoulli, _case("bernoulli", _pairs(0, 1))),
+    "binomial": (Binomial, st.integers(1, 10**6).flatmap(_binomial_case)),
+    "poisson": (Poisson, _case("poisson", _pairs(0))),
+    "exponential": (Exponential, _case("exponential", _pairs(_POSITIVE))),
+    "gamma": (Gamma, _case("gamma", _pairs(_POSITIVE), shape=_SHAPES)),
+    "geometric": (Geometric, _case("geometric", _pairs(0))),
+    "negative-binomial": (NegativeBinomial, _case("negative-binomial", _pairs(0), successes=_SHAPES)),
+    "inverse-gaussian": (InverseGaussian, _case("inverse-gaussian", _pairs(_POSITIVE), shape=_SHAPES)),
+    "tweedie": (Tweedie, _case("tweedie", _pairs(0))),
+    "categorical": (None, _case("categorical", _vector_pairs(3, 0, 1))),
+    "multivariate-gaussian": (
+        MultivariateGaussian,
+        _case("multivariate-gaussian", _vector_pairs(2), covariance=_covariances()),
+    ),
+}
+
+
+def _single_precision(value: float) -> float:
+    mantissa, exponent = math.frexp(value)
+    return math.ldexp(math.floor(mantissa * 2**24) / 2**24, exponent) if math.isfinite(value) else value
+
+
+def _divergence(case: dict[str, Any], spoil: Callable[[float], float] = float) -> Expr:
+    (x, y), shape, (family, _) = case["means"], case["shape"], _DIVERGENCES[case["family"]]
+    got = spoil(getattr(float64, case["family"].replace("-", "_") + "_divergence")(x, y, **shape))
+    if family is None:
+        true = _generalized_kl(x, y)
+    else:
+        true = family(*map(_exact, shape.values())).divergence(_exact(x), _exact(y))
+    return all_of([got >= 0, _is_accurate(got, true, true)])
+
+
+_IN_SINGLE_PRECISION = "rounded to single precision"
+
+
+@check(
+    "float64-divergence",
+    source=_SOURCE,
+    covers=(),
+    case=Kinds({name: cases for name, (_, cases) in _DIVERGENCES.items()}),
+    variants={_IN_SINGLE_PRECISION: partial(_divergence, spoil=_single_precision)},
+)
+def float64_divergence(case: dict[str, Any]) -> Expr:
+    """A divergence is never negative, and within 10⁻¹²·D + 2⁻¹⁰²² of D; it is inf where D overflows."""
+    return _divergence(case)
+
+
+@st.composite
+def _problems(draw: st.DrawFn) -> dict[str, Any]:
+    size = draw(st.integers(1, 5))
+    candidate, prior = draw(_vector_pairs(size, 0, 1))
+    losses = [loss for _ in range(size) for loss in draw(_pairs(-1e6, 1e6))][:size]
+    # One atom has mass for certain.
+    prior[0] = max(prior[0], _POSITIVE)
+    return {"candidate": candidate, "prior": prior, "loss": losses, "w": draw(_floats(1e-300, 1e3))}
+
+
+def _update(problem: dict[str, Any], spoil: Callable[[float], float] = float) -> Expr:
+    log_prior = [math.log(mass) if mass else -math.inf for mass in problem["prior"]]
+    got = map(spoil, float64.tempered_update(log_prior, problem["loss"], temperature=problem["w"]))
+    w = Fraction(problem["w"])
+    scores = {
+        k: Fraction(log_prior[k]) - w * Fraction(loss)
+        for k, loss in enumerate(problem["loss"])
+        if problem["prior"][k]
+    }
+    top = max(scores.values())
+    log_z = log(total(exp(score - top) for score in scores.values()))
+    true = {k: score - top - log_z for k, score in scores.items()}
+    return all_of(
+        _is_accurate(g, true[k], abs(true[k])) if k in true else g == -math.inf for k, g in enumerate(got)
+    )
+
+
+@check(
+    "float64-update",
+    source=_SOURCE,
+    covers=(),
+    problem=_problems(),
+    variants={_IN_SINGLE_PRECISION: partial(_update, spoil=_single_precision)},
+)
+def float64_update(problem: dict[str, Any]) -> Expr:
+    """Each entry of the tempered update is within 10⁻¹²·|log q| + 2⁻¹⁰²² of log q, and −inf where q is 0."""
+    return _update(problem)
+
+
+def _objective(problem: dict[str, Any], spoil: Callable[[float], float] = float) -> Expr | bool:
+    candidate, prior, loss, w = (problem[name] for name in ("candidate", "prior", "loss", "w"))
+    got = spoil(float(float64.variational_objective(candidate, prior, loss, temperature=w)))
+    risks = Fraction(w) * Vector(_exact(candidate)) * Vector(_exact(loss))
+    divergence = _generalized_kl(candidate, prior)
+    return _is_accurate(got, total(risks) + divergence, total(abs(risks)) + divergence)
+
+
+@check(
+    "float64-objective",
+    source=_SOURCE,
+    covers=(),
+    problem=_problems(),
+    variants={_IN_SINGLE_PRECISION: partial(_objective, spoil=_single_precision)},
+)
+def float64_objective(problem: dict[str, Any]) -> Expr | bool:
+    """The variational objective is within 10⁻¹²·(w·E|loss| + KL) + 2⁻¹⁰²² of its true value."""
+    return _objective(problem)

@@ -1,0 +1,48 @@
+"""The divergence of an exponential family, and the posterior of a sequence."""
+
+from __future__ import annotations
+
+from verify import Expr, Family, Let, claim, exp, families, mean, product, sizes, total
+
+from ..sources import mdl
+
+
+@claim("divergence-is-kl", source=mdl("definition of information divergence"), family=families())
+def divergence_is_kl(let: Let, family: Family) -> Expr:
+    """D(x‖y) = ∫ log(dPˣ/dPʸ) dPˣ, for x and y in the convex core."""
+    x, y = let("x", family.core), let("y", family.core)
+    return family.divergence(x, y) == family.integrated_kl(x, y)
+
+
+@claim("bregman-identity", source=mdl("posterior of a sequence"), family=families(), m=sizes(1, 8))
+def bregman_identity(let: Let, family: Family, m: int) -> Expr:
+    """Σ D(xᵢ‖y) = Σ D(xᵢ‖x̄) + m·D(x̄‖y), for m points of the convex core with average x̄."""
+    xs, y = let("x", family.core, size=m), let("y", family.core)
+    D, average = family.divergence, mean(xs)
+    # In Bregman form on both sides, the identity would hold for any mean map at all.
+    left: Expr = total(family.kl(x, y) for x in xs)
+    return left == total(D(x, average) for x in xs) + m * D(average, y)
+
+
+@claim("posterior-factorization", source=mdl("posterior of a sequence"), family=families(), m=sizes(1, 8))
+def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
+    """∏ Pʸ(xᵢ)/P^xᵢ(xᵢ) = exp(−m·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for m points of the convex core."""
+    xs, y = let("x", family.core, size=m), let("y", family.core)
+    D, average = family.divergence, mean(xs)
+    likelihood: Expr = product(family.likelihood_ratio(x, y) for x in xs)
+    return likelihood == exp(-m * D(average, y)) * product(exp(-D(x, average)) for x in xs)
+
+
+@claim(
+    "posterior-factorization-as-printed",
+    source=mdl("posterior of a sequence"),
+    family=families(),
+    m=sizes(1, 8),
+    further=sizes(0, 4),
+)
+def posterior_factorization_as_printed(let: Let, family: Family, m: int, further: int) -> Expr:
+    """The factorization with exp(−n·D(x̄‖y)), where n = m + further is the length of the whole sequence."""
+    xs, y = let("x", family.core, size=m), let("y", family.core)
+    D, average, n = family.divergence, mean(xs), m + further
+    likelihood: Expr = product(family.likelihood_ratio(x, y) for x in xs)
+    return likelihood == exp(-n * D(average, y)) * product(exp(-D(x, average)) for x in xs)

@@ -1,0 +1,41 @@
+"""The gap G_s, which the proofs about F_m need to be finite."""
+
+from __future__ import annotations
+
+from verify import Expr, Family, Let, Value, all_of, claim, families, inf, maximum, reals
+
+from ..sources import mdl
+
+SHARES = reals(above=0, below=1)
+
+
+def between(x0: Value, x1: Value, s: Value) -> Value:
+    return (1 - s) * x0 + s * x1
+
+
+def jensen_gap(family: Family, x0: Value, x1: Value, s: Value) -> Expr:
+    """G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s)."""
+    middle = between(x0, x1, s)
+    gap: Expr = (1 - s) * family.divergence(x0, middle) + s * family.divergence(x1, middle)
+    return gap
+
+
+@claim("jensen-gap-bound", source=mdl("proof that F_n is convex, repaired"), family=families())
+def jensen_gap_bound(let: Let, family: Family) -> Expr:
+    """0 ≤ G_s ≤ min over y of max(D(x₀‖y), D(x₁‖y)) < ∞, where G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+
+    Below a minimum means below every value: y ranges over the core, and x_t over the segment, where the
+    minimum lies.
+    """
+    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.core)
+    s, t = let("s", SHARES), let("t", SHARES)
+    D, gap, on_segment = family.divergence, jensen_gap(family, x0, x1, s), between(x0, x1, t)
+    radius = maximum(D(x0, on_segment), D(x1, on_segment))
+    return all_of([gap >= 0, gap <= radius, radius < inf, gap <= maximum(D(x0, y), D(x1, y))])
+
+
+@claim("jensen-gap-bound-as-printed", source=mdl("proof that F_n is convex"), family=families())
+def jensen_gap_bound_as_printed(let: Let, family: Family) -> Expr:
+    """G_s ≤ C(P^x₀, P^x₁), the Chernoff information."""
+    x0, x1, s = let("x0", family.means), let("x1", family.means), let("s", SHARES)
+    return jensen_gap(family, x0, x1, s) <= family.chernoff_information(x0, x1)

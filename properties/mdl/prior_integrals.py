@@ -1,0 +1,68 @@
+"""The inequalities between prior integrals I_m(x) = ∫ exp(−m·D(x‖y)) dν(y) behind the theorems on F_m."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from verify import Atoms, Expr, Family, Kinds, Let, Prior, Value, claim, exp, families, reals, sizes
+
+from ..sources import mdl
+from .improper_priors import Aimed, aimed
+from .jensen_gap import SHARES, between, jensen_gap
+
+# Each family gets a prior on three random means. The improper priors need enclosed integrals.
+_MODELS = families() | Kinds(aimed(points=0))
+
+
+def _setting(let: Let, model: Family | Aimed, size: int) -> tuple[Prior, int, Callable[[str], Value]]:
+    """The prior, the sample size m, and a way to declare points of F_m."""
+    if isinstance(model, Family):
+        prior = Prior(model, Atoms(let("y", model.means, size=3), let("weight", reals(above=0), size=3)))
+        return prior, size, lambda name: let(name, model.core)
+    prior, m = model.improper.prior, model.m
+
+    def proper_point(name: str) -> Value:
+        x = let(name, prior.family.core, near=[edge for edge, _ in model.improper.edges(m)])
+        let.assume(prior.is_proper(x, m))
+        return x
+
+    return prior, m, proper_point
+
+
+@claim("fm-convex-bound", source=mdl("proof that F_n is convex, repaired"), model=_MODELS, size=sizes(1, 8))
+def fm_convex_bound(let: Let, model: Family | Aimed, size: int) -> Expr:
+    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for x₀ and x₁ in F_m."""
+    prior, m, proper_point = _setting(let, model, size)
+    x0, x1, s = proper_point("x0"), proper_point("x1"), let("s", SHARES)
+    mixture = (1 - s) * prior.integral(x0, m) + s * prior.integral(x1, m)
+    return prior.integral(between(x0, x1, s), m) <= exp(m * jensen_gap(prior.family, x0, x1, s)) * mixture
+
+
+@claim(
+    "prior-integral-decreasing",
+    source=mdl("proof that the sets F_n increase"),
+    model=_MODELS,
+    size=sizes(1, 8),
+)
+def prior_integral_decreasing(let: Let, model: Family | Aimed, size: int) -> Expr:
+    """I_(m+1)(x) ≤ I_m(x), for x in F_m."""
+    prior, m, proper_point = _setting(let, model, size)
+    x = proper_point("x")
+    return prior.integral(x, m + 1) <= prior.integral(x, m)
+
+
+@claim(
+    "fm-extension-bound",
+    source=mdl("proof of the extension of F_m to F_n, repaired"),
+    model=_MODELS,
+    size=sizes(1, 8),
+    further=sizes(1, 6),
+)
+def fm_extension_bound(let: Let, model: Family | Aimed, size: int, further: int) -> Expr:
+    """I_n(x_s) ≤ exp(n·G_s)·I_m(x₁), for x₁ in F_m, x₀ in the convex core and s = m/n < 1."""
+    prior, m, proper_point = _setting(let, model, size)
+    x0, x1, n = let("x0", prior.family.core), proper_point("x1"), m + further
+    s = Fraction(m, n)
+    factor = exp(n * jensen_gap(prior.family, x0, x1, s))
+    return prior.integral(between(x0, x1, s), n) <= factor * prior.integral(x1, m)

@@ -1,0 +1,33 @@
+"""The built-in claims, applied to a family of the user's own."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from verify.engine.claims import Claim, Kinds, register
+from verify.engine.loading import catalogue_path, load
+from verify.errors import InputError
+from verify.models.families import Family
+from verify.strategies import families
+
+
+def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
+    """Every built-in theorem about all families, as a claim "<id>-for-<name>" about `family` alone.
+
+    `name` tells apart several shapes of one family.
+    """
+    if not isinstance(family, Family):
+        raise InputError(f"claims_over needs a family, as in claims_over(MyFamily()); got {family!r}")
+    name, built_in = name or family.name, families().options.keys()
+    claims = []
+    for entry in load([catalogue_path()]):
+        for parameter, value in entry.claim.parameters.items():
+            if (
+                entry.claim.expected == "holds"
+                and isinstance(value, Kinds)
+                and built_in <= value.options.keys()
+            ):
+                parameters = {**entry.claim.parameters, parameter: Kinds({name: family})}
+                id = f"{entry.claim.id}-for-{'-'.join(name.split())}"
+                claims.append(register(replace(entry.claim, id=id, parameters=parameters)))
+    return claims

@@ -1,0 +1,58 @@
+"""The `verify` command. Its modules import the engine only once a command runs, so that --help is quick."""
+
+from __future__ import annotations
+
+import io
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from verify.cli.claims import list_claims, run, show
+from verify.errors import InputError
+
+_BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 2, 3, 130
+
+
+class _RunByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in {*self.commands, "-h", "--help", "--version"}:
+            args = ["run", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    cls=_RunByDefault,
+    commands=[run, list_claims, show],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="mdl-verify")
+def verify() -> None:
+    """Check mathematical claims in exact and ball arithmetic.
+
+    Without a command, `verify [PATH]... [OPTIONS]` is `verify run`; see `verify run --help`.
+
+    \b
+    Exit status: 0 all as expected; 1 refuted; 2 bad input; 3 undecided, vacuous or error.
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(verify.main(prog_name="verify", standalone_mode=False))
+    except (InputError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else error
+        click.echo(f"verify: {message}", err=True)
+        sys.exit(_BAD_INPUT)
+    except click.Abort:
+        click.echo("verify: interrupted", err=True)
+        sys.exit(_INTERRUPTED)
+    except Exception:
+        # Python's own status for this is 1, which here would say that a claim is false.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(_NO_ANSWER)

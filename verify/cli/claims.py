@@ -1,0 +1,132 @@
+"""The commands that work on claim files: run, list and show."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from verify.cli import options
+from verify.engine.settings import Settings
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.engine.claims import Located
+
+
+def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -> tuple[list[Located], str]:
+    """The claims that the arguments ask for, and where they are from, in words."""
+    from verify.engine.loading import catalogue_path, load, project_paths
+    from verify.engine.selection import select
+
+    origins = [str(path) for path in paths]
+    if not paths and not catalogue and (paths := project_paths()):
+        origins = [f"[tool.verify] paths ({', '.join(map(str, paths))})"]
+    if catalogue or not paths:
+        paths, origins = [catalogue_path(), *paths], ["the built-in catalogue", *origins]
+    return select(load(paths), keyword), ", ".join(origins)
+
+
+@click.command()
+@options.paths
+@options.catalogue
+@options.keyword
+@options.profile
+@options.cases
+@options.seed
+@options.jobs
+@options.timeout
+@options.as_json
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default="reports/latest",
+    show_default=True,
+    help="Folder for reports.",
+)
+def run(
+    paths: Sequence[Path],
+    catalogue: bool,
+    keyword: str | None,
+    jobs: int | None,
+    as_json: bool,
+    out: Path,
+    **budget: Any,
+) -> int:
+    """Judge claims and write reports.
+
+    With no PATH: the [tool.verify] paths of this project, or else the built-in catalogue.
+    """
+    from verify.cli.terminal import print_results, progress
+    from verify.engine import runner
+    from verify.report.document import Run
+    from verify.report.files import require_writable, write_reports
+
+    settings = Settings(**budget)
+    claims, origin = gather(paths, catalogue, keyword)
+    require_writable(out)
+    with progress(len(claims), origin, settings) as advance:
+        outcome = Run(settings, runner.run(claims, settings, jobs=jobs, on_result=advance))
+    if as_json:
+        click.echo(outcome.to_json(), nl=False)
+    else:
+        print_results(outcome)
+    write_reports(outcome, out)
+    click.echo(f"Reports: {out / 'index.html'}", err=as_json)
+    return outcome.status
+
+
+def _description(entry: Located) -> dict[str, Any]:
+    claim = entry.claim
+    return {
+        "id": claim.id,
+        "statement": claim.statement,
+        "expected": claim.expected,
+        "source": claim.source,
+        "covers": list(claim.covers),
+        "kinds": list(claim.kinds),
+        "file": str(entry.path),
+    }
+
+
+@click.command("list")
+@options.paths
+@options.catalogue
+@options.keyword
+@options.as_json
+def list_claims(paths: Sequence[Path], catalogue: bool, keyword: str | None, as_json: bool) -> None:
+    """List claims without judging them."""
+    claims, origin = gather(paths, catalogue, keyword)
+    click.echo(f"Claims from {origin}", err=True)
+    if as_json:
+        click.echo(json.dumps({"claims": list(map(_description, claims))}, indent=1))
+        return
+    width = max(len(entry.claim.id) for entry in claims)
+    for entry in claims:
+        first_paragraph = " ".join(entry.claim.statement.split("\n\n")[0].split())
+        click.echo(f"{entry.claim.id:<{width}}  {first_paragraph}".rstrip())
+
+
+@click.command()
+@click.argument("id")
+@options.paths
+@options.catalogue
+@options.as_json
+def show(id: str, paths: Sequence[Path], catalogue: bool, as_json: bool) -> None:
+    """Show the statement, source and kinds of one claim."""
+    claims, origin = gather(paths, catalogue)
+    by_id = {entry.claim.id: entry for entry in claims}
+    if id not in by_id:
+        hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(id, by_id, n=1))
+        raise InputError(f"no claim in {origin} has the id {id}{hint}")
+    description = _description(by_id[id])
+    if as_json:
+        click.echo(json.dumps(description, indent=1))
+        return
+    for name, value in description.items():
+        words = ", ".join(value) if isinstance(value, list) else value.replace("\n", "\n" + " " * 11)
+        click.echo(f"{name + ':':<11}{words}")

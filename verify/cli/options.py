@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from verify.engine.settings import PROFILES, Settings
+
+paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
+catalogue = click.option(
+    "--catalogue", is_flag=True, help="Take the built-in claims, whatever the project lists."
+)
+keyword = click.option("-k", "keyword", metavar="EXPR", help='Select by id, as in -k "fm and not bound".')
+profile = click.option(
+    "--profile",
+    type=click.Choice(list(PROFILES)),
+    default=Settings.profile,
+    show_default=True,
+    help="How much work.",
+)
+seed = click.option(
+    "--seed", type=int, default=Settings.seed, show_default=True, help="Same seed, same verdicts."
+)
+cases = click.option(
+    "--cases", type=click.IntRange(min=1), metavar="N", help="Decided cases to aim for in a claim."
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: the usable cores]"
+)
+timeout = click.option(
+    "--timeout",
+    type=click.FloatRange(min=1, max=10**6),
+    default=Settings.timeout,
+    show_default=True,
+    metavar="SECONDS",
+    help="A claim with a case that takes longer is stopped, and undecided.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")

@@ -1,0 +1,62 @@
+"""Progress and the table of verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from verify.engine.results import Result
+from verify.engine.settings import Settings
+from verify.report.document import Run, label
+from verify.report.words import agreement_summary, case_summary, explanation
+
+_STYLES = {0: "green", 1: "bold red", 3: "bold yellow"}
+
+
+def _console(*, stderr: bool = False) -> Console:
+    # Without markup, brackets in a user's text stay text. A log is not cut to a terminal's width.
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    return console
+
+
+@contextmanager
+def progress(total: int, origin: str, settings: Settings) -> Iterator[Callable[[Result], None]]:
+    """On standard error: a bar in a terminal, a line for each claim in a log."""
+    console = _console(stderr=True)
+    claims = f"{total} claim{'s' * (total != 1)}"
+    console.print(
+        f"Checking {claims} from {origin} (seed {settings.seed}, profile {settings.profile})", soft_wrap=True
+    )
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}"
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=total)
+
+        def advance(result: Result) -> None:
+            bar.update(task, advance=1, description=result.id)
+            if not console.is_terminal:
+                console.print(f"[{bar.tasks[0].completed:.0f}/{total}] {result.id}: {label(result)}")
+
+        yield advance
+
+
+def print_results(run: Run) -> None:
+    console = _console()
+    headers = [Column(name, overflow="fold") for name in ("verdict", "cases", "agreement")]
+    table = Table(Column("claim", no_wrap=True), *headers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for result in run.results:
+        verdict = Text(label(result), _STYLES[result.status])
+        table.add_row(result.id, verdict, case_summary(result.cases), agreement_summary(result))
+    console.print(table)
+    # What went wrong comes last, where the reader is.
+    for result in sorted(run.results, key=lambda result: bool(result.status)):
+        if result.status or result.counterexample:
+            console.print(explanation(result), end="\n\n", soft_wrap=True)
+    console.print(run.headline, style=_STYLES[run.status], soft_wrap=True)

@@ -1,0 +1,22 @@
+"""Tells from its text whether a file may hold claims, so that other scripts are never imported."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+# The module attribute that lists the claims which a file defines.
+REGISTRY = "__claims__"
+
+_IMPORTS_VERIFY = re.compile(rb"\b(from|import)\s+verify\b")
+_MAKES_CLAIMS = re.compile(rb"\b(claim|check|claims_over)(\s*\(|\s+as\b)")
+_DECORATES = re.compile(rb"^\s*@(claim|check)\(\s*f?[\"']", re.MULTILINE)
+
+
+def may_hold_claims(path: Path) -> bool:
+    if path.suffix != ".py" or path.name == "conftest.py":
+        return False
+    source = path.read_bytes()
+    return bool(
+        _DECORATES.search(source) or (_IMPORTS_VERIFY.search(source) and _MAKES_CLAIMS.search(source))
+    )

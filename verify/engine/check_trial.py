@@ -1,0 +1,65 @@
+"""Tries one kind of a check, whose whole cases Hypothesis draws."""
+
+from __future__ import annotations
+
+import math
+
+from verify.engine.encoding import leaves, numbers_of
+from verify.engine.formula import trace
+from verify.engine.judge import BROKEN, DISCARDED, TIE, UNDECIDED, UNDEFINED, Judge
+from verify.engine.structures import Structure, explore
+from verify.engine.trial import Trial, explain_exception
+from verify.numbers.truth import Undecided, Undefined
+
+_DRAWS_PER_EXAMPLE = 8
+
+
+class CheckTrial(Trial):
+    def run(self) -> None:
+        self.wanted = max(
+            math.ceil(self.budget.examples / len(self.claim.kinds)),
+            min(self.budget.integrated, self.budget.examples),
+        )
+        exploration = explore(
+            self.parameters,
+            self._fails,
+            seed=self.seed,
+            most=_DRAWS_PER_EXAMPLE * self.wanted,
+            enough=lambda: self.tally.counts.decided >= self.wanted,
+            shrinks=300,
+        )
+        self.exhausted = exploration.exhausted
+        if exploration.smallest_failure is not None:
+            self._fails(exploration.smallest_failure)
+
+    def _fails(self, structure: Structure) -> bool:
+        from hypothesis.errors import UnsatisfiedAssumption
+
+        judge, reason = None, ""
+        try:
+            judge = Judge(trace(self.claim, structure))
+            outcome, reason = judge(()), judge.reason
+        except UnsatisfiedAssumption:
+            outcome = DISCARDED
+        except Undecided as error:
+            outcome, reason = UNDECIDED, str(error)
+        except Exception as error:
+            judge, outcome = None, UNDEFINED
+            reason = (
+                f"a side is undefined: {error}" if isinstance(error, Undefined) else explain_exception(error)
+            )
+        if self.failure is None:
+            numbers = [
+                (name, leaf) for name, value in numbers_of(structure).items() for leaf in leaves(value)
+            ]
+            self.tally.add(outcome, [name for name, _ in numbers], [[leaf for _, leaf in numbers]])
+            if outcome is UNDECIDED:
+                self.tally.why_undecided = reason
+            if judge and outcome is TIE:
+                self.tally.note_agreement(int(judge.agreement))
+        # Shrinking must not slip from a refutation into an error, or back.
+        if outcome not in (BROKEN, UNDEFINED) or self.failure not in (None, outcome):
+            return False
+        self.error = reason if outcome is UNDEFINED else ""
+        self._record_failure(outcome, structure, judge, ())
+        return True

@@ -1,0 +1,102 @@
+"""Judges a whole claim, in this process."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from verify.engine.check_trial import CheckTrial
+from verify.engine.claims import ANY_KIND, Claim
+from verify.engine.encoding import numbers_of
+from verify.engine.formula import Cost
+from verify.engine.formula_trial import FormulaTrial
+from verify.engine.results import ReferenceAgreement, Result, Verdict
+from verify.engine.settings import Settings
+from verify.engine.tally import Tally
+from verify.engine.trial import Trial, explain_exception
+
+# How much harder the search tries before it concedes that an expected refutation is not there.
+_PERSISTENCE = 8
+
+
+def examine(claim: Claim, settings: Settings | None = None) -> Result:
+    """The verdict on `claim`, with its evidence."""
+    settings = settings or Settings()
+    started = time.perf_counter()
+    trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
+    result = _weigh(claim, trials)
+    result.seconds = round(time.perf_counter() - started, 3)
+    return result
+
+
+@contextmanager
+def _blaming(trial: Trial) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        trial.error = explain_exception(error)
+
+
+def _try_check(claim: Claim, settings: Settings) -> Sequence[Trial]:
+    trials = [CheckTrial(claim, kind, settings) for kind in claim.kinds]
+    for trial in trials:
+        with _blaming(trial):
+            trial.run()
+    return trials
+
+
+def _try_formula(claim: Claim, settings: Settings) -> Sequence[Trial]:
+    trials = [FormulaTrial(claim, kind, settings) for kind in claim.kinds]
+    for trial in trials:
+        with _blaming(trial):
+            trial.prepare()
+    closed_kinds = sum(trial.cost is Cost.CLOSED for trial in trials)
+    for trial in trials:
+        if not trial.error:
+            with _blaming(trial):
+                trial.run(closed_kinds)
+    for trial in trials if claim.expected == "refuted" else ():
+        if not any(other.failure or other.error for other in trials):
+            with _blaming(trial):
+                trial.run(closed_kinds, effort=_PERSISTENCE)
+    deciding = _deciding(claim, trials)
+    assert isinstance(deciding, FormulaTrial)
+    with _blaming(deciding):
+        deciding.shrink()
+    return trials
+
+
+def _deciding(claim: Claim, trials: Sequence[Trial]) -> Trial:
+    """The first kind with the gravest verdict. An expected refutation must not hide an error."""
+    grave = (
+        [Verdict.REFUTED, Verdict.ERROR] if claim.expected == "holds" else [Verdict.ERROR, Verdict.REFUTED]
+    )
+    order = [*grave, Verdict.UNDECIDED, Verdict.VACUOUS, Verdict.TESTED]
+    return min(trials, key=lambda trial: order.index(trial.result().verdict))
+
+
+def _weigh(claim: Claim, trials: Sequence[Trial]) -> Result:
+    kinds = {trial.kind: trial.result() for trial in trials}
+    deciding = _deciding(claim, trials)
+    verdict, reason = kinds[deciding.kind].verdict, kinds[deciding.kind].reason
+    if verdict is Verdict.VACUOUS and any(kind.verdict is not verdict for kind in kinds.values()):
+        verdict = Verdict.UNDECIDED
+    named = list(kinds) != [ANY_KIND]
+    result = Result.of(claim, verdict, f"in {deciding.kind}, {reason}" if named and reason else reason)
+
+    total = Tally()
+    for trial in trials:
+        total.merge(trial.tally)
+    result.cases, result.reach = total.counts, total.reach
+    if named:
+        result.kinds = kinds
+        result.families = {name: kind.cases.decided for name, kind in kinds.items()}
+    if total.agreement:
+        result.agreement_bits = total.agreement[0], total.agreement[1]
+    digits = [number for trial in trials for number in trial.reference_digits]
+    result.reference = ReferenceAgreement(len(digits), min(digits, default=None))
+    if deciding.counterexample:
+        result.counterexample = deciding.counterexample
+        result.witness = numbers_of(deciding.structure) | deciding.counterexample.point
+    return result

@@ -1,0 +1,126 @@
+"""Tries one kind of a formula: its structures, their points, and the cross-check."""
+
+from __future__ import annotations
+
+import math
+from itertools import islice
+
+from verify.engine.claims import Claim
+from verify.engine.crosscheck import Disagreement, agreeing_digits
+from verify.engine.encoding import numbers_of
+from verify.engine.formula import Cost, Formula, trace
+from verify.engine.judge import UNDECIDED
+from verify.engine.settings import Settings
+from verify.engine.space import Coordinates
+from verify.engine.structures import Structure, explore
+from verify.engine.sweep import Sweep
+from verify.engine.tally import Tally
+from verify.engine.trial import ENOUGH, Trial
+
+_LEAST_PER_KIND = 16
+
+
+class FormulaTrial(Trial):
+    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+        super().__init__(claim, kind, settings)
+        self.formulas: list[tuple[Structure, Formula]] = []
+        self._all_structures = False
+        self._failing: tuple[Structure, Sweep] | None = None
+
+    def prepare(self) -> None:
+        """Draw the structures and trace the claim at each."""
+        drawn: dict[str, Structure] = {}
+
+        def keep(structure: Structure) -> bool:
+            drawn.setdefault(repr(structure), structure)
+            return False
+
+        # Hypothesis begins with its smallest examples, so draw many and keep a spread of them.
+        most = self.budget.structures * (8 if len(self.claim.kinds) == 1 else 1)
+        self._all_structures = explore(self.parameters, keep, seed=self.seed, most=4 * most).exhausted
+        structures = list(drawn.values())
+        if len(structures) > most:
+            structures = [structures[index * len(structures) // most] for index in range(most)]
+            self._all_structures = False
+        self.formulas = [(structure, trace(self.claim, structure)) for structure in structures]
+
+    @property
+    def cost(self) -> Cost:
+        return max((formula.cost for _, formula in self.formulas), default=Cost.CLOSED)
+
+    def run(self, closed_kinds: int, *, effort: int = 1) -> None:
+        kinds = len(self.claim.kinds)
+        self.wanted = (
+            effort
+            * {
+                Cost.CLOSED: max(
+                    math.ceil(self.budget.points / max(closed_kinds, 1)),
+                    min(_LEAST_PER_KIND, self.budget.points),
+                ),
+                Cost.SOLVED: max(math.ceil(self.budget.examples / kinds), self.budget.solved),
+                Cost.INTEGRATED: max(math.ceil(3 * self.budget.integrated / kinds), self.budget.integrated),
+            }[self.cost]
+        )
+        sweeps = [self._sweep(structure, formula, effort) for structure, formula in self.formulas]
+        # What one structure leaves undone falls to the next; a second pass lets the earlier ones help too.
+        for attempt in range(2):
+            for index, sweep in enumerate(sweeps):
+                goal = min(self.wanted, ENOUGH) if self._failing else self.wanted
+                share = math.ceil((goal - self.tally.counts.decided) / (len(sweeps) - index))
+                if not sweep.exhausted and (share > 0 or not attempt) and (len(sweeps) > 1 or not attempt):
+                    sweep.cover(self.tally, max(share, 1), after_failure=min(share, ENOUGH))
+                    self._note(self.formulas[index][0], sweep)
+        for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
+            if self._failing is None:
+                sweep.tighten(self.tally, effort * self.budget.search // kinds // len(sweeps))
+                self._note(structure, sweep)
+        self.exhausted = self._all_structures and all(sweep.exhausted for sweep in sweeps)
+        if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
+            self._cross_check(sweeps)
+
+    def _sweep(self, structure: Structure, formula: Formula, effort: int = 1) -> Sweep:
+        return Sweep(formula, f"{self.seed}/{effort}/{numbers_of(structure)}")
+
+    def _note(self, structure: Structure, sweep: Sweep) -> None:
+        if self._failing is None and sweep.failure is not None:
+            self._failing = structure, sweep
+            self._record(structure, sweep, sweep.failure)
+
+    def _record(self, structure: Structure, sweep: Sweep, coordinates: Coordinates) -> None:
+        self._record_failure(
+            sweep.outcome(coordinates), structure, sweep.judge, sweep.space.point(coordinates)
+        )
+
+    def shrink(self) -> None:
+        """Simplify the structure of the failure, then its point."""
+        if self._failing is None:
+            return
+        found = {repr(self._failing[0]): self._failing}
+
+        def fails(structure: Structure) -> bool:
+            if repr(structure) not in found:
+                sweep = self._sweep(structure, trace(self.claim, structure))
+                sweep.cover(Tally(), max(4, min(ENOUGH, 100_000 // sweep.formula.work)))
+                if sweep.failure is None or sweep.outcome(sweep.failure) is not self.failure:
+                    return False
+                found[repr(structure)] = structure, sweep
+            return True
+
+        smallest = explore(self.parameters, fails, seed=self.seed, most=20, shrinks=20).smallest_failure
+        structure, sweep = self._failing if smallest is None else found[repr(smallest)]
+        assert sweep.failure is not None
+        self._record(structure, sweep, sweep.shrunk(sweep.failure))
+
+    def _cross_check(self, sweeps: list[Sweep]) -> None:
+        cases = max(self.budget.references, 3 // len(self.claim.kinds))
+        # The last structures are the least simple ones.
+        for index in range(cases if sweeps else 0):
+            structure, sweep = self.formulas[-1 - index % len(sweeps)][0], sweeps[-1 - index % len(sweeps)]
+            for point in islice(sweep.moderate_points(), 1):
+                try:
+                    self.reference_digits += agreeing_digits(sweep.formula, point)
+                except Disagreement as disagreement:
+                    self._failing = None
+                    self._record_failure(UNDECIDED, structure, sweep.judge, point)
+                    self.error = str(disagreement)
+                    return

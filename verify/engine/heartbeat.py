@@ -1,0 +1,3 @@
+"""Counts the cases judged in this process. A claim hangs when the count stands still."""
+
+count = 0

@@ -1,0 +1,94 @@
+"""Judges a claim in a process of its own, so that a crash or a hang costs that claim only.
+
+A fresh process also makes runs repeat: what Hypothesis draws depends on which modules are imported.
+"""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from verify.engine import heartbeat
+from verify.engine.examine import examine
+from verify.engine.loading import claims_in
+from verify.engine.results import Result, Verdict
+from verify.engine.settings import Settings
+
+_PULSE_SECONDS = 0.2
+# Imports are slow on a cold or busy machine, however short the timeout for a case is.
+_STARTUP_SECONDS = 60
+_PRELOADED = ["verify.engine.isolation", "verify.strategies", "hypothesis"]
+
+
+@dataclass(frozen=True)
+class Lost:
+    """What is known when a worker gives no result."""
+
+    verdict: Verdict
+    reason: str
+
+
+def examine_isolated(path: Path, id: str, settings: Settings, scratch: Path | None = None) -> Result | Lost:
+    """Judge the claim `id` of the file `path`. Workers that share `scratch` share Hypothesis's caches."""
+    if "forkserver" in multiprocessing.get_all_start_methods():
+        multiprocessing.set_forkserver_preload(_PRELOADED)
+        start = multiprocessing.get_context("forkserver").Process
+    else:
+        start = multiprocessing.get_context("spawn").Process  # type: ignore[assignment]
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    with receiver, TemporaryDirectory(dir=scratch) as own_scratch:
+        worker = start(target=_work, args=(sender, path, id, settings, scratch or own_scratch), daemon=True)
+        with sender:
+            worker.start()
+        try:
+            patience = max(settings.timeout, _STARTUP_SECONDS)
+            while receiver.poll(patience):
+                if (result := receiver.recv()) is not None:
+                    return result  # type: ignore[no-any-return]
+                patience = settings.timeout
+            return Lost(
+                Verdict.UNDECIDED, f"one case took over {settings.timeout:g} s, so the claim was stopped"
+            )
+        except EOFError:
+            worker.join(1)
+            return Lost(Verdict.ERROR, f"its process died with exit code {worker.exitcode}")
+        finally:
+            worker.kill()
+            worker.join()
+
+
+def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: Path) -> None:
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    # Ctrl-C is the parent's to handle, and standard output is its to write.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+    set_hypothesis_home_dir(scratch)
+    [claim] = [claim for claim in claims_in(path) if claim.id == id]
+    sending = threading.Lock()
+    threading.Thread(target=_pulse, args=(sender, sending), daemon=True).start()
+    result = examine(claim, settings)
+    with sending:
+        sender.send(result)
+
+
+def _pulse(sender: Connection, sending: threading.Lock) -> None:
+    """Report progress while there is some, and end the process if its parent is gone."""
+    parent, reported = multiprocessing.parent_process(), None
+    assert parent is not None
+    with suppress(OSError):
+        while parent.is_alive():
+            if heartbeat.count != reported:
+                reported = heartbeat.count
+                with sending:
+                    sender.send(None)
+            time.sleep(_PULSE_SECONDS)
+    os._exit(1)

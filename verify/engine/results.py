@@ -1,0 +1,111 @@
+"""What a run finds out about a claim. `dataclasses.asdict` of a `Result` is its entry in results.json."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from verify.engine.claims import Claim, Expectation
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    VACUOUS = "vacuous"
+    ERROR = "error"
+
+
+@dataclass
+class Counts:
+    decided: int = 0
+    ties: int = 0  # among the decided: identities whose sides agree to 128 bits or more
+    broken: int = 0  # among the decided
+    undecided: int = 0
+    discarded: int = 0
+    trivial: int = 0
+
+
+@dataclass
+class Reach:
+    """The least and the greatest value of a variable, over the decided cases and over the undecided ones."""
+
+    decided: tuple[str, str] | None = None
+    undecided: tuple[str, str] | None = None
+
+
+@dataclass
+class Counterexample:
+    """A case that breaks a claim, or at which it has no value."""
+
+    kind: str
+    # The structure for people, and as data that can be judged again.
+    setting: dict[str, str]
+    structure: dict[str, Any]
+    point: dict[str, Any]
+    # The part of the conclusion that fails and, if that is a relation, its sides.
+    part: str | None = None
+    relation: str | None = None
+    left: str | None = None
+    right: str | None = None
+
+
+@dataclass
+class KindResult:
+    verdict: Verdict
+    cases: Counts
+    reach: dict[str, Reach]
+    reason: str = ""
+
+
+@dataclass
+class ReferenceAgreement:
+    values: int = 0
+    digits: int | None = None
+
+
+@dataclass
+class Result:
+    id: str
+    verdict: Verdict
+    expected: Expectation
+    source: str
+    statement: str
+    covers: list[str]
+    reason: str = ""
+    families: dict[str, int] = field(default_factory=dict)
+    cases: Counts = field(default_factory=Counts)
+    witness: dict[str, Any] | None = None
+    counterexample: Counterexample | None = None
+    reach: dict[str, Reach] = field(default_factory=dict)
+    kinds: dict[str, KindResult] = field(default_factory=dict)
+    # The fewest and the most bits to which the sides of an identity agreed.
+    agreement_bits: tuple[int, int] | None = None
+    reference: ReferenceAgreement = field(default_factory=ReferenceAgreement)
+    mutants: dict[str, Any] = field(default_factory=lambda: {"tried": 0, "refuted": 0})
+    proofs: list[dict[str, str]] = field(default_factory=list)
+    timed_out: bool = False
+    rerun: str = ""
+    seconds: float = 0.0
+
+    @classmethod
+    def of(cls, claim: Claim, verdict: Verdict, reason: str = "") -> Result:
+        return cls(
+            claim.id, verdict, claim.expected, claim.source, claim.statement, list(claim.covers), reason
+        )
+
+    @property
+    def status(self) -> int:
+        """The exit status: 0 as expected, 1 the opposite of what is expected, 3 no answer."""
+        if self.verdict not in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED):
+            return 3
+        return 0 if (self.verdict is Verdict.REFUTED) == (self.expected == "refuted") else 1
+
+
+def exit_status(statuses: Iterable[int]) -> int:
+    """A definite failure outranks a missing answer."""
+    seen = set(statuses)
+    return 1 if 1 in seen else 3 if 3 in seen else 0

@@ -1,0 +1,68 @@
+"""Runs many claims side by side."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from verify.engine.claims import Located
+from verify.engine.isolation import Lost, examine_isolated
+from verify.engine.loading import catalogue_path
+from verify.engine.results import Result, Verdict
+from verify.engine.settings import Settings
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def rerun_command(entry: Located, settings: Settings) -> str:
+    """The command that judges `entry` again, on the same cases."""
+    words = ["verify"]
+    if entry.path.is_relative_to(catalogue_path()):
+        words.append("--catalogue")
+    else:
+        inside = entry.path.is_relative_to(Path.cwd())
+        words += ["run", str(entry.path.relative_to(Path.cwd()) if inside else entry.path)]
+    words += ["-k", entry.claim.id, "--seed", str(settings.seed), "--profile", settings.profile]
+    if settings.cases is not None:
+        words += ["--cases", str(settings.cases)]
+    return shlex.join(words)
+
+
+def run(
+    claims: Sequence[Located],
+    settings: Settings,
+    *,
+    jobs: int | None = None,
+    on_result: Callable[[Result], None] = lambda result: None,
+) -> list[Result]:
+    """The results in the order of `claims`. `on_result` gets each as soon as it is known."""
+    results = {}
+    others = set(multiprocessing.active_children())
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs or usable_cores()) as executor:
+        futures = {}
+        try:
+            for entry in claims:
+                futures[
+                    executor.submit(examine_isolated, entry.path, entry.claim.id, settings, Path(scratch))
+                ] = entry
+            for future in as_completed(futures):
+                entry, result = futures[future], future.result()
+                if isinstance(result, Lost):
+                    result = Result.of(entry.claim, result.verdict, result.reason)
+                    result.timed_out = result.verdict is Verdict.UNDECIDED
+                result.rerun = rerun_command(entry, settings)
+                results[entry.claim.id] = result
+                on_result(result)
+        finally:
+            running = {future for future in futures if not future.cancel()}
+            while running := wait(running, timeout=0.05).not_done:
+                for worker in set(multiprocessing.active_children()) - others:
+                    worker.kill()
+    return [results[entry.claim.id] for entry in claims]

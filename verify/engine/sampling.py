@@ -1,0 +1,157 @@
+"""Draws points on many scales: near each end, near other variables, at simple rationals, out to 1e±300."""
+
+from __future__ import annotations
+
+from random import Random
+
+from flint import fmpq
+
+from verify.engine.formula import Cost, Formula
+from verify.engine.space import Axis, Bound, Coordinates, Space, approximation
+from verify.expr.graph import Expr, walk
+from verify.numbers.reals import HALF, ONE, ZERO
+
+# Each point has one spread: the largest power of ten that its coordinates use.
+SPREADS = {
+    Cost.CLOSED: (1, 1, 1, 2, 3, 6, 12, 30, 100, 300),
+    Cost.SOLVED: (1, 1, 2, 3, 6),
+    Cost.INTEGRATED: (1, 1, 2),
+}
+_POWERS = {exponent: fmpq(10) ** exponent for exponent in range(-320, 321)}
+_SIMPLE = sorted({fmpq(p, q) for p in range(1, 11) for q in (1, 2, 3, 4, 5, 10)})
+_SIMPLE_FRACTIONS = sorted({fmpq(p, q) for q in range(2, 11) for p in range(1, q)})
+_MOST_LANDMARKS = 40
+
+
+def _landmarks(formula: Formula) -> list[fmpq]:
+    """Where a formula is likely to change its behaviour: 0, ±1, 1/2 and its own constants."""
+    dependent: set[Expr] = set()
+    constants: dict[Expr, None] = {}
+    for node in walk(formula.conclusion, *formula.hypotheses, stop=lambda node: node.op == "call"):
+        if node.op in ("variable", "call", "routine", "test") or not dependent.isdisjoint(node.args):
+            dependent.add(node)
+            if node.op != "call":
+                constants.update(
+                    dict.fromkeys(a for a in node.args if a not in dependent and a.op != "truth")
+                )
+    values = [approximation(constant, ())(()) for constant in list(constants)[:_MOST_LANDMARKS]]
+    own = [sign * value for value in values if isinstance(value, fmpq) for sign in (1, -1)]
+    return list(dict.fromkeys([ZERO, ONE, -ONE, HALF, *own]))
+
+
+class Sampler:
+    def __init__(self, formula: Formula, space: Space, random: Random) -> None:
+        self._space, self._random = space, random.random
+        self._spreads = SPREADS[formula.cost]
+        self.landmarks = _landmarks(formula)
+        self._spread = 1
+
+    def draw(self) -> Coordinates:
+        self._spread = self._spreads[int(self._random() * len(self._spreads))]
+        coordinates: Coordinates = []
+        entries: list[fmpq] = []
+        drawn: list[Coordinates] = []
+        for block in self._space.blocks:
+            for axes in block.parts:
+                part = self._beside(drawn, axes, entries) if drawn and self._random() < 0.25 else None
+                drawn.append(part or [self._value(axis, entries) for axis in axes])
+                coordinates += drawn[-1]
+            entries += block.domain.place(coordinates[block.span])
+        return coordinates
+
+    def draw_moderate(self) -> Coordinates:
+        """A point far from every end and extreme."""
+        self._spread = 0
+        coordinates: Coordinates = []
+        entries: list[fmpq] = []
+        for block in self._space.blocks:
+            for axis in self._space.axes[block.span]:
+                lower, upper = axis.ends(entries)
+                share = fmpq(100 + int(self._random() * 800), 1000)
+                if lower is None or upper is None or upper - lower > 100:
+                    lower = max(fmpq(-2), lower) if lower is not None else fmpq(-2)
+                    lower = lower if upper is None else min(lower, upper - 4)
+                    upper = lower + (12 if axis.integer else 4)
+                value = lower + share * (upper - lower)
+                coordinates.append(fmpq(value.round()) if axis.integer else value)
+            entries += block.domain.place(coordinates[block.span])
+        return coordinates
+
+    def _beside(self, drawn: list[Coordinates], axes: list[Axis], entries: list[fmpq]) -> Coordinates | None:
+        """A copy of an earlier part, as it is or slightly moved."""
+        model = drawn[int(self._random() * len(drawn))]
+        if len(model) != len(axes):
+            return None
+        distance = self._small() if self._random() < 0.85 else ZERO
+        part = []
+        for axis, value in zip(axes, model, strict=True):
+            if axis.integer:
+                value = fmpq(value.floor() + int(self._random() * 3) - 1)
+            else:
+                value += value * distance * fmpq(int(self._random() * 2000) - 1000, 1000)
+            if not _within(value, *axis.ends(entries)):
+                return None
+            part.append(value)
+        return part
+
+    def _value(self, axis: Axis, entries: list[fmpq]) -> fmpq:
+        lower, upper = axis.ends(entries)
+        choice = self._random()
+        if choice < 0.05 and lower is not None and (axis.integer or axis.interval.lower_closed):
+            return lower
+        if choice > 0.95 and upper is not None and (axis.integer or axis.interval.upper_closed):
+            return upper
+        value = None
+        if axis.landmarks and 0.5 < choice < 0.9:
+            value = self._near(axis.landmarks[int(self._random() * len(axis.landmarks))](entries))
+        elif 0.05 < choice < 0.2:
+            value = self._near(self.landmarks[int(self._random() * len(self.landmarks))])
+        elif 0.2 < choice < 0.32:
+            # Simple numbers and whole magnitudes belong to any range that holds them, wherever its ends are.
+            value = _SIMPLE[int(self._random() * len(_SIMPLE))] if choice < 0.27 else self._magnitude(axis)
+            value = -value if (lower is None or lower < ZERO) and self._random() < 0.5 else value
+        if value is None or not _strictly_within(value, lower, upper):
+            value = self._between(axis, lower, upper)
+        return fmpq(value.round()) if axis.integer else value
+
+    def _between(self, axis: Axis, lower: Bound, upper: Bound) -> fmpq:
+        choice = self._random()
+        if lower is None:
+            if upper is not None:
+                return upper - self._magnitude(axis)
+            return self._magnitude(axis) if choice < 0.5 else -self._magnitude(axis)
+        if upper is None:
+            return lower + self._magnitude(axis)
+        if choice < 0.1:
+            return lower + (upper - lower) * _SIMPLE_FRACTIONS[int(choice * 10 * len(_SIMPLE_FRACTIONS))]
+        if choice < 0.6:
+            return lower + (upper - lower) * fmpq(1 + int(self._random() * 999_999), 1_000_000)
+        offset = (upper - lower) * self._small()
+        return lower + offset if choice < 0.8 else upper - offset
+
+    def _near(self, landmark: Bound) -> Bound:
+        choice = self._random()
+        if landmark is None or choice < 0.3:
+            return landmark
+        offset = self._small() * landmark if landmark and choice < 0.8 else self._small()
+        return landmark + offset if self._random() < 0.5 else landmark - offset
+
+    def _small(self) -> fmpq:
+        """Between 10^-spread and 1."""
+        return _POWERS[-4 - int(self._random() * self._spread)] * (1000 + int(self._random() * 9000))
+
+    def _magnitude(self, axis: Axis) -> fmpq:
+        """Between 10^-spread and 10^spread; for integers, from 1 up."""
+        spread = self._spread if self._random() < 0.7 else 1
+        exponent = (
+            int(self._random() * (spread + 1)) if axis.integer else int(self._random() * 2 * spread) - spread
+        )
+        return _POWERS[exponent - 3] * int(1000 * 10 ** self._random())
+
+
+def _within(value: fmpq, lower: Bound, upper: Bound) -> bool:
+    return (lower is None or lower <= value) and (upper is None or value <= upper)
+
+
+def _strictly_within(value: fmpq, lower: Bound, upper: Bound) -> bool:
+    return (lower is None or lower < value) and (upper is None or value < upper)

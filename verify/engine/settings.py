@@ -1,0 +1,45 @@
+"""How much work a run does. Budgets count cases and operations, never seconds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from verify.errors import InputError
+
+
+@dataclass(frozen=True)
+class Profile:
+    points: int  # decided cases of a closed formula, shared among its kinds
+    examples: int  # decided cases of a check, shared likewise
+    solved: int  # decided cases of each kind that needs a certified root or a finite sum
+    integrated: int  # decided cases of each kind that needs an integral or a series
+    structures: int  # shapes and sizes drawn for each kind of a formula
+    search: int  # operations spent on minimising the slack of an inequality
+    references: int  # cases of each kind that mpmath evaluates again
+
+
+PROFILES = {
+    "quick": Profile(2000, 210, 16, 8, 4, 300_000, 1),
+    "ci": Profile(4000, 300, 24, 10, 6, 600_000, 2),
+    "deep": Profile(100_000, 5000, 400, 100, 40, 20_000_000, 10),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    profile: str = "quick"
+    cases: int | None = None
+    # Seconds that a single case may take before its claim counts as hanging.
+    timeout: float = 30
+
+    def __post_init__(self) -> None:
+        if self.profile not in PROFILES:
+            raise InputError(f"profile must be one of {', '.join(PROFILES)}, not {self.profile!r}")
+        if self.cases is not None and self.cases < 1:
+            raise InputError(f"cases must be at least 1, not {self.cases}")
+
+    @property
+    def budget(self) -> Profile:
+        profile = PROFILES[self.profile]
+        return profile if self.cases is None else replace(profile, points=self.cases, examples=self.cases)

@@ -1,0 +1,109 @@
+"""Shortens the numbers of a witness while it stays one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from flint import fmpq
+
+from verify.engine.space import Coordinates, Space
+from verify.numbers.digits import exact_text
+from verify.numbers.reals import ZERO, as_fraction, exact
+
+_FAVOURITES = [
+    exact(text)
+    for text in ("1", "2", "0", "3", "4", "5", "-1", "-2", "1/2", "1/3", "1/4", "2/3", "3/4", "0.1", "10")
+]
+_RANK = {value: rank for rank, value in enumerate(_FAVOURITES)}
+_MOST_NEIGHBOURS = 3
+
+
+def _exponent(x: fmpq) -> int:
+    """About log10 |x|."""
+    return int((x.p.bit_length() - x.q.bit_length()) * 0.30103)
+
+
+def roundings(x: fmpq) -> list[fmpq]:
+    """Short numbers close to `x`, as decimals and as fractions."""
+    if not x:
+        return []
+    found = []
+    for digits in (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 45, 70):
+        unit = fmpq(10) ** (_exponent(x) - digits)
+        found += [unit * (x / unit).floor(), unit * (x / unit).ceil()]
+    found += [exact(as_fraction(x).limit_denominator(limit)) for limit in (10, 100, 10**4, 10**8)]
+    return list(dict.fromkeys(found))
+
+
+def _rescalings(x: fmpq) -> list[fmpq]:
+    """Powers of ten on the way from `x` to ±1."""
+    exponent = _exponent(x)
+    steps = {0, exponent // 8, exponent // 4, exponent // 2, 3 * exponent // 4, 9 * exponent // 10, exponent}
+    return [fmpq(10) ** step * (1 if x > 0 else -1) for step in sorted(steps, key=abs)] if x else []
+
+
+@lru_cache(maxsize=4096)
+def _length(x: fmpq) -> int:
+    return len(exact_text(x))
+
+
+def _moves(space: Space, coordinates: Coordinates, index: int) -> Iterator[Coordinates]:
+    x = coordinates[index]
+    others = [value for position, value in enumerate(coordinates) if position != index]
+    anchors = sorted(others, key=lambda other: abs(other - x))[:_MOST_NEIGHBOURS]
+    anchors += [end for end in space.ends(coordinates)[index] if end is not None] + roundings(x)[:4]
+    simpler = [*_FAVOURITES, *roundings(x), *_rescalings(x)]
+    beside = [
+        a + gap for a in dict.fromkeys(anchors) for gap in (ZERO, *_rescalings(x - a), *roundings(x - a)[:8])
+    ]
+    for value in dict.fromkeys(simpler + beside):
+        yield [value if position == index else other for position, other in enumerate(coordinates)]
+    # Where only the difference or the ratio of close values matters, they have to move together.
+    close = [abs(other - x) * 4 <= abs(x) for other in coordinates]
+    for value in simpler if x and others else ():
+        if sum(close) > 1:
+            yield [
+                other + value - x if moves else other for other, moves in zip(coordinates, close, strict=True)
+            ]
+        yield [other * value / x for other in coordinates]
+
+
+def shrink(
+    space: Space, coordinates: Coordinates, is_witness: Callable[[Coordinates], bool], attempts: int
+) -> Coordinates:
+    """A witness with shorter numbers, off the boundary where that is possible."""
+
+    def complexity(candidate: Coordinates) -> tuple[int, ...]:
+        on_boundary = sum(
+            not axis.integer and any(end is not None and value == end for end in ends)
+            for axis, value, ends in zip(space.axes, candidate, space.ends(candidate), strict=True)
+        )
+        return (
+            on_boundary,
+            sum(map(_length, candidate)),
+            sum(_RANK.get(value, len(_RANK) + value.height_bits()) for value in candidate),
+        )
+
+    tried = set()
+    improved = True
+    while improved:
+        improved = False
+        for index in range(len(coordinates)):
+            current = complexity(coordinates)
+            ranked = sorted(
+                ((complexity(move), move) for move in _moves(space, coordinates, index)), key=lambda m: m[0]
+            )
+            for rank, move in ranked:
+                if rank >= current:
+                    break
+                key = tuple(map(str, move))
+                if key in tried:
+                    continue
+                if len(tried) >= attempts:
+                    return coordinates
+                tried.add(key)
+                if is_witness(move):
+                    coordinates, improved = move, True
+                    break
+    return coordinates

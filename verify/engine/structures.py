@@ -1,0 +1,89 @@
+"""Hypothesis draws and shrinks the structure of a case: shapes, sizes, random families, priors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any, TypeAlias
+
+Structure: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Exploration:
+    # Whether every possible structure was visited.
+    exhausted: bool
+    smallest_failure: Structure | None
+
+
+def _is_strategy(value: Any) -> bool:
+    # By its module, so that a claim without strategies does not pay for importing Hypothesis.
+    return any(base.__module__.startswith("hypothesis.") for base in type(value).__mro__)
+
+
+class _Enough(BaseException):
+    """Ends an exploration early. Hypothesis would take an `Exception` for a failure, and shrink it."""
+
+
+def explore(
+    parameters: Mapping[str, Any],
+    fails: Callable[[Structure], bool],
+    *,
+    seed: str,
+    most: int,
+    enough: Callable[[], bool] = lambda: False,
+    shrinks: int = 0,
+) -> Exploration:
+    """Call `fails` on up to `most` structures, until `enough`. A failure gets `shrinks` more calls."""
+    strategies = {name: value for name, value in parameters.items() if _is_strategy(value)}
+    if not strategies:
+        structure = dict(parameters)
+        return Exploration(True, structure if fails(structure) else None)
+
+    from hypothesis import HealthCheck, Phase, Verbosity, find, settings
+    from hypothesis import strategies as st
+    from hypothesis.errors import NoSuchExample, Unsatisfiable
+
+    started = 0
+    failures: dict[str, Structure] = {}
+    calls_since_failure = 0
+
+    @st.composite
+    def structures(draw: st.DrawFn) -> Structure:
+        nonlocal started
+        started += 1
+        return {name: draw(value) if name in strategies else value for name, value in parameters.items()}
+
+    def condition(structure: Structure) -> bool:
+        nonlocal calls_since_failure
+        if failures:
+            if repr(structure) in failures:
+                return True
+            calls_since_failure += 1
+            if calls_since_failure > shrinks:
+                raise _Enough
+        if fails(structure):
+            failures[repr(structure)] = structure
+            return True
+        if not failures and enough():
+            raise _Enough
+        return False
+
+    options = settings(
+        settings.get_profile("default"),
+        max_examples=most,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=(Phase.generate, Phase.shrink),
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    try:
+        return Exploration(False, find(structures(), condition, settings=options, random=Random(seed)))
+    except (NoSuchExample, Unsatisfiable):
+        # Short of `most`, Hypothesis stops only when it has run out of new choices.
+        return Exploration(started < most, None)
+    except _Enough:
+        return Exploration(False, next(reversed(failures.values()), None))

@@ -1,0 +1,84 @@
+"""The evidence about one kind of a claim, and the verdict that it supports."""
+
+from __future__ import annotations
+
+import traceback
+from dataclasses import asdict
+from pathlib import Path
+
+import verify
+from verify.engine.claims import Claim
+from verify.engine.encoding import describe, encode
+from verify.engine.formula import Point
+from verify.engine.judge import BROKEN, UNDEFINED, Judge, Outcome
+from verify.engine.results import Counterexample, KindResult, Verdict
+from verify.engine.settings import Settings
+from verify.engine.structures import Structure
+from verify.engine.tally import Tally
+
+# With this many decided cases a kind is tested, even if it fell short of a larger request.
+ENOUGH = 200
+
+
+def explain_exception(error: BaseException) -> str:
+    """The exception in one line, with the last place outside this package that it passed through."""
+    package = Path(verify.__file__).parent
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [
+        f
+        for f in frames
+        if not Path(f.filename).is_relative_to(package) and "site-packages" not in f.filename
+    ]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}".removesuffix(": ") + place
+
+
+class Trial:
+    """What is common to formulas and checks. `run` fills in the evidence, and `result` weighs it."""
+
+    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+        self.claim, self.kind, self.budget = claim, kind, settings.budget
+        self.parameters = claim.kinds[kind]
+        self.seed = f"{settings.seed}/{claim.id}/{kind}"
+        self.tally = Tally()
+        self.wanted = 0
+        self.exhausted = False
+        self.failure: Outcome | None = None
+        self.error = ""
+        self.reference_digits: list[int] = []
+        self.structure: Structure = {}
+        self.counterexample: Counterexample | None = None
+
+    def _record_failure(
+        self, outcome: Outcome, structure: Structure, judge: Judge | None, point: Point
+    ) -> None:
+        self.failure, self.structure = outcome, structure
+        self.counterexample = Counterexample(
+            self.kind,
+            {name: describe(value) for name, value in structure.items()},
+            encode(structure)["dict"],
+            judge.formula.values(point) if judge else {},
+            **(asdict(judge.violation(point)) if judge and outcome is BROKEN else {}),
+        )
+        if judge and outcome is UNDEFINED:
+            self.error = f"a side is undefined: {judge.reason}"
+
+    def result(self) -> KindResult:
+        verdict, reason = self._verdict()
+        return KindResult(verdict, self.tally.counts, self.tally.reach, reason)
+
+    def _verdict(self) -> tuple[Verdict, str]:
+        counts = self.tally.counts
+        if self.error:
+            return Verdict.ERROR, self.error
+        if self.failure is BROKEN:
+            return Verdict.REFUTED, ""
+        if not (counts.decided or counts.undecided or counts.trivial):
+            return Verdict.VACUOUS, "no case that was tried satisfies the hypotheses"
+        needed = (counts.decided + counts.undecided + 1) // 2 if self.exhausted else min(self.wanted, ENOUGH)
+        if counts.decided >= max(needed, 1):
+            return Verdict.TESTED, ""
+        cause = self.tally.why_undecided or (
+            "the rest say nothing" if counts.trivial else "few satisfy the hypotheses"
+        )
+        return Verdict.UNDECIDED, f"{counts.decided} cases were decided, of {max(needed, 1)} needed: {cause}"

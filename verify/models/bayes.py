@@ -1,0 +1,63 @@
+"""Generalized Bayes: updating a prior by a loss at a temperature, and the objective that this minimises."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from verify import reference
+from verify.expr.approximate import Converter
+from verify.expr.functions import log
+from verify.expr.graph import Expr, Scalar, as_expr, model_call
+from verify.models.measures import Derived, Function, Measure
+
+
+def normalizer(prior: Measure, loss: Function, temperature: Scalar) -> Expr:
+    """Z = ∫ exp(−w·loss) dπ."""
+    return model_call(
+        "Z",
+        (prior, loss, temperature),
+        prior.reweighted(lambda theta: -as_expr(temperature) * loss(theta)).mass,
+        lambda convert: reference.normalizer(*map(convert, (prior, loss, temperature))),
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TemperedUpdate(Derived):
+    """The measure of density exp(−w·loss)/Z relative to the prior. It needs 0 < Z < inf."""
+
+    prior: Measure
+    loss: Function
+    temperature: Scalar
+
+    @cached_property
+    def plain(self) -> Measure:
+        log_z = log(normalizer(self.prior, self.loss, self.temperature))
+        return self.prior.reweighted(lambda theta: -as_expr(self.temperature) * self.loss(theta) - log_z)
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.update(*map(convert, (self.prior, self.loss, self.temperature)))
+
+    def __repr__(self) -> str:
+        return f"update({self.prior!r})"
+
+
+def relative_entropy(candidate: Measure, prior: Measure) -> Expr:
+    """KL(ν‖π) of two measures on the same points."""
+    return model_call(
+        "KL",
+        (candidate, prior),
+        candidate.plain.log_ratio_integral(prior.plain),
+        lambda convert: reference.kl(convert(candidate), convert(prior)),
+    )
+
+
+def variational_objective(candidate: Measure, prior: Measure, loss: Function, temperature: Scalar) -> Expr:
+    """J(ν) = w·E_ν[loss] + KL(ν‖π)."""
+    return model_call(
+        "J",
+        (candidate,),
+        temperature * candidate.integrate(loss) + relative_entropy(candidate, prior),
+        lambda convert: reference.objective(*map(convert, (candidate, prior, loss, temperature))),
+    )

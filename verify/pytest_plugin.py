@@ -1,0 +1,77 @@
+"""Makes each claim a pytest test. The engine is imported only when a file with claims is collected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from verify.discovery import may_hold_claims
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.engine.claims import Located
+
+_SEEN = pytest.StashKey[dict[str, "Located"]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("verify", "mathematical claims")
+    group.addoption("--verify-seed", dest="verify_seed", type=int, help="seed for claims")
+    group.addoption("--verify-profile", dest="verify_profile", help="quick (the default), ci or deep")
+    group.addoption(
+        "--verify-cases", dest="verify_cases", type=int, help="decided cases to aim for in a claim"
+    )
+    group.addoption(
+        "--verify-timeout", dest="verify_timeout", type=float, help="seconds that one case may take"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "claim: a claim that verify judges")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile | None:
+    return ClaimFile.from_parent(parent, path=file_path) if may_hold_claims(file_path) else None
+
+
+class ClaimFile(pytest.File):
+    def collect(self) -> Iterator[ClaimItem]:
+        from verify.engine.claims import Located
+        from verify.engine.loading import claims_in, require_unique
+
+        try:
+            for claim in claims_in(self.path):
+                entry = Located(claim, self.path.resolve())
+                require_unique(entry, self.config.stash.setdefault(_SEEN, {}))
+                yield ClaimItem.from_parent(self, name=claim.id, entry=entry)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+
+
+class ClaimItem(pytest.Item):
+    def __init__(self, *, entry: Located, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.entry = entry
+        self.add_marker("claim")
+
+    def runtest(self) -> None:
+        from verify.engine.runner import run
+        from verify.engine.settings import Settings
+        from verify.report.words import explanation
+
+        given = {
+            name: self.config.getoption(f"verify_{name}") for name in ("seed", "profile", "cases", "timeout")
+        }
+        try:
+            settings = Settings(**{name: value for name, value in given.items() if value is not None})
+        except InputError as error:
+            pytest.exit(f"verify: {error}", returncode=pytest.ExitCode.USAGE_ERROR)
+        [result] = run([self.entry], settings, jobs=1)
+        if result.status:
+            pytest.fail(explanation(result), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

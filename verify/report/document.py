@@ -1,0 +1,61 @@
+"""The record of a run, which every report is made from."""
+
+from __future__ import annotations
+
+import json
+import platform
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+
+from verify.engine.results import Result, Verdict, exit_status
+from verify.engine.settings import Settings
+
+FORMAT = 1
+_DISTRIBUTIONS = ("mdl-verify", "python-flint", "mpmath", "hypothesis", "numpy", "scipy")
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    results: Sequence[Result]
+
+    @property
+    def status(self) -> int:
+        return exit_status(result.status for result in self.results)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {"python": platform.python_version()} | {name: version(name) for name in _DISTRIBUTIONS}
+
+    @property
+    def headline(self) -> str:
+        """Like "17 claims: 15 tested, 2 refuted as expected. All as expected." """
+        labels = Counter(
+            label(result) for result in sorted(self.results, key=lambda r: list(Verdict).index(r.verdict))
+        )
+        wrong = sum(result.status != 0 for result in self.results)
+        claims = f"{len(self.results)} claim{'s' * (len(self.results) != 1)}"
+        closing = f"{wrong} not as expected." if wrong else "All as expected."
+        return f"{claims}: {', '.join(f'{number} {name}' for name, number in labels.items())}. {closing}"
+
+    def to_json(self) -> str:
+        settings = self.settings
+        run = {
+            "seed": settings.seed,
+            "profile": settings.profile,
+            "cases": settings.cases,
+            "versions": self.versions,
+        }
+        return (
+            json.dumps({"format": FORMAT, "run": run, "claims": list(map(asdict, self.results))}, indent=1)
+            + "\n"
+        )
+
+
+def label(result: Result) -> str:
+    """The verdict, and how it stands to an expected refutation."""
+    if result.expected == "holds":
+        return result.verdict.value
+    return "refuted as expected" if result.status == 0 else f"{result.verdict.value} (expected refuted)"
