@@ -90,7 +90,7 @@ def _enveloped(inverse: Germ, coefficient: Callable[[int], fmpq]) -> Germ:
     return total
 
 
-def _at_infinity(name: str, z: Germ, *constants: Real) -> Germ:
+def _at_infinity(name: str, z: Germ, *constants: Real) -> Any:
     if name in ("sin", "cos"):
         return z.constant(arb(0, 1), loose=True)
     if name == "floor":

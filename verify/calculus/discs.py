@@ -201,7 +201,7 @@ class Disc(Varying):
 
 def _largest_power(base: Affine, power: Real) -> arb:
     size = abs(base.centre)
-    largest = (size + base.reach).upper() ** power
+    largest: arb = (size + base.reach).upper() ** power
     return largest if power > 0 else largest.max((size - base.reach).lower() ** power)
 
 

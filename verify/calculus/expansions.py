@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -147,10 +148,20 @@ class Expansion:
 
     def supremum(self) -> arb:
         """An upper bound on a sum of growing terms that is led by a negative one."""
-        slope = self.range(self.leading).upper()
-        if not slope < 0:
+        bounds, fallen = [], arb(0)
+        # A leading term may be too faint to outweigh the rest yet, while the next one does.
+        for index, (monomial, coefficient) in enumerate(self.terms):
+            if not coefficient < 0:
+                break
+            with suppress(Undecided):
+                least = 1 / self.tail.range(over(UNIT, monomial)).upper()
+                slope = Expansion(self.tail, self.terms[index:]).range(monomial).upper()
+                if slope < 0:
+                    bounds.append((fallen + slope * least).upper())
+                fallen += coefficient * least
+        if not bounds:
             raise Undecided("a term is not yet falling")
-        return (slope / self.tail.range(over(UNIT, self.leading)).upper()).upper()
+        return min(bounds)
 
     def normalised(self) -> Expansion:
         """self divided by its leading term."""

@@ -91,7 +91,7 @@ class Germ(Varying):
             return factor
         monomial, rate = self.exponent.terms[0]
         if monomial > LOG:
-            power = int((ONE * (below[0] - factor.leading[0])).floor()) - self.tail.order
+            power: Real = int((ONE * (below[0] - factor.leading[0])).floor()) - self.tail.order
         else:
             ceiling = (arb(rate if monomial == LOG else 0).upper() * 64).floor().unique_fmpz()
             if ceiling is None:
@@ -134,7 +134,8 @@ class Germ(Varying):
         return Germ(self.factor * share + rescaled * share, exponent, self.offset)
 
     def __sub__(self, other: Any) -> Germ:
-        return self + other * -ONE
+        difference: Germ = self + other * -ONE
+        return difference
 
     def __mul__(self, other: Any) -> Germ:
         if not isinstance(other, Germ):
@@ -176,7 +177,8 @@ class Germ(Varying):
                 factor = series.scaled(elementary.power(coefficient, exponent), raised(monomial, exponent))
         else:
             direction = fmpq(self.sign())
-            return ((self * direction).log() * exponent).exp() * elementary.power(direction, exponent)
+            modulus = Germ((self * direction).log().factor.scaled(exponent)).exp()
+            return modulus._with(modulus.factor.scaled(elementary.power(direction, exponent)))
         offset = ZERO if self.offset == 0 else self.offset * exponent
         return Germ(factor, self.exponent and self.exponent.scaled(exponent), offset)
 

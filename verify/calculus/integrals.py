@@ -85,8 +85,10 @@ def integral(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar) -> E
     """∫ function from `lower` to `upper`: a ball, or the infinity that it certainly diverges to.
 
     >>> from verify.expr.evaluate import enclose
-    >>> enclose(integral(lambda x: x**2, 0, 3)).str(10, radius=False), enclose(integral(lambda x: 1 / x, 0, 1))
-    ('9.000000000', inf)
+    >>> enclose(integral(lambda x: x**2, 0, 3)).str(10, radius=False)
+    '9.000000000'
+    >>> enclose(integral(lambda x: 1 / x, 0, 1))
+    inf
     """
     bound, parameters = bind(function)
     return Expr("routine", (as_expr(lower), as_expr(upper), *parameters), Integral(bound))

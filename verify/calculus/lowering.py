@@ -17,15 +17,10 @@ def _asin(x: Expr) -> Expr:
 
 def _binomial(n: Expr, k: Expr) -> Expr:
     quotient = gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))
-    return as_expr(where(_all_positive(n + 1, k + 1, n - k + 1), quotient, apply("binomial", n, k)))
-
-
-def _all_positive(first: Expr, *others: Expr) -> Expr:
-    return _both(-first < 0, _all_positive(*others)) if others else -first < 0
-
-
-def _both(first: Expr, second: Expr) -> Expr:
-    return Expr("if", (first, second, as_condition(False)))
+    # The quotient has poles where the coefficient has none, and the analyses refuse the original.
+    for argument in (n + 1, k + 1, n - k + 1):
+        quotient = where(-argument < 0, quotient, apply("binomial", n, k))
+    return as_expr(quotient)
 
 
 # Each rule keeps the domain as well as the value.
@@ -49,7 +44,7 @@ _RULES: dict[str, Callable[..., Expr]] = {
     "min": lambda a, b: where(a - b < 0, a, b),
     "max": lambda a, b: where(a - b < 0, b, a),
     # Unlike a connective, a branch never passes over a condition that it could not evaluate.
-    "and": _both,
+    "and": lambda first, second: Expr("if", (first, second, as_condition(False))),
     "or": lambda first, second: Expr("if", (first, as_condition(True), second)),
 }
 

@@ -39,7 +39,7 @@ def _integer(x: Real) -> int:
 def _finite_sum(term: Callable[[Real], Real], start: int, stop: int) -> Real:
     if stop - start > MAX_TERMS:
         raise Undecided(f"a sum has more than {MAX_TERMS} terms")
-    total = ZERO
+    total: Real = ZERO
     for k in range(start, stop):
         total = total + term(fmpq(k))
         if type(total) is fmpq and total.height_bits() > MAX_EXACT_BITS:
@@ -88,7 +88,7 @@ def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
             germs = _tail_terms(term, Tail(arb(cut).log(), order, integer=True), stride)
             if cut >= 128 and not all(falls_soon(germ, bits, 4) for germ in germs):
                 order = max(order, bits // 7)
-            rest = INF * direction if direction else sum(tail_sum(germ, bits) for germ in germs)
+            rest: Real = INF * direction if direction else sum(tail_sum(germ, bits) for germ in germs)
         except Undecided:
             continue
         for k in range(summed, cut * stride):

@@ -13,7 +13,7 @@ from verify.calculus.expansions import LINEAR, LOG, LOG_LOG, UP_TO_ONE, Expansio
 from verify.calculus.germs import Germ, log_of
 from verify.calculus.varying import finite
 from verify.numbers import elementary
-from verify.numbers.reals import ONE, ZERO, Real, sign
+from verify.numbers.reals import ONE, ZERO, sign
 from verify.numbers.truth import Undecided
 
 # How many terms to keep, in the order tried. More are needed only where leading terms cancel.
@@ -86,7 +86,7 @@ def _closed_integral(germ: Germ, monomial: Monomial) -> Any:
 
 
 def _bound(germ: Germ, monomial: Monomial) -> Any:
-    """A ball that holds both the integral and the sum of monomial·exp(exponent), by comparing with a power."""
+    """Holds both the integral and the sum of monomial·exp(exponent), by comparison with a power."""
     tail, margin = germ.tail, ONE
     if not germ.exponent and monomial[0] < -1:
         margin = (-monomial[0] - 1) * fmpq(7, 8)

@@ -1,0 +1,175 @@
+"""Integrals against their closed forms, and the verdicts on those that have no finite value."""
+
+import pytest
+from flint import arb
+
+from verify.calculus.integrals import converges, examine, integral
+from verify.expr import functions as f
+from verify.expr.evaluate import decide, enclose
+from verify.expr.functions import cos, exp, gamma, inf, log, pi, sin, sqrt, where
+from verify.expr.graph import rational as q
+from verify.numbers.reals import INF, NEG_INF, precision
+from verify.numbers.truth import FALSE, TRUE, UNKNOWN, Undecided, Undefined
+
+
+def beta(a, b):
+    return exp(f.loggamma(a) + f.loggamma(b) - f.loggamma(a + b))
+
+
+FINITE = {
+    "log-squared tail": (lambda y: 1 / (y * log(y) ** 2), 2, inf, 1 / log(2)),
+    "far peak": (lambda x: exp(-((x - 300) ** 2) / 8), 0, inf, sqrt(8 * pi)),
+    "tiny evidence": (lambda t: t**3000 * (1 - t) ** 7000, 0, 1, beta(3001, 7001)),
+    "singular end": (lambda t: (1 - t) ** q("-19/20"), 0, 1, 20),
+    "arcsine": (lambda t: 1 / sqrt(t * (1 - t)), 0, 1, pi),
+    "branch point nearby": (sqrt, 1, 4, q("14/3")),
+    "reversed": (sqrt, 4, 0, q("-16/3")),
+    "irrational singularity": (lambda x: 1 / sqrt(abs(x**2 - 2)), 0, 2, pi / 2 + f.acosh(sqrt(2))),
+    "removable": (lambda x: (exp(x) - 1 - x) / x**2 - exp(x) / x + 1 / x, 0, 1, 2 - exp(1)),
+    "removable inside": (lambda x: (x * cos(x) - sin(x)) / x**2, -1, 2, sin(2) / 2 - sin(1)),
+    "log singularity": (lambda x: log(x) * log(1 - x), 0, 1, 2 - pi**2 / 6),
+    "log inside": (lambda x: log(abs(3 * x - 1)), 0, 1, 2 * log(2) / 3 - 1),
+    "log-log tail": (lambda y: 1 / (y * log(y) * log(log(y)) ** 2), 3, inf, 1 / log(log(3))),
+    "barely convergent": (lambda y: y ** q("-1.0001"), 1, inf, 10000),
+    "shifted log tail": (lambda y: 1 / ((2 + y) * log(2 + y) ** 2), 0, inf, 1 / log(2)),
+    "series in 1/log": (lambda y: 1 / (y * (1 + log(y) ** 2)), 0, inf, pi),
+    "irrational power": (lambda x: x ** (pi - 4) / (1 + x), 0, inf, pi / sin(pi * (pi - 3))),
+    "narrow far peak": (lambda x: exp(-(10**12) * (x - 10**9) ** 2), -inf, inf, sqrt(pi) / 10**6),
+    "two peaks": (
+        lambda x: exp(-((x - 999) ** 2)) + exp(-((100 * x + 7) ** 2)),
+        -inf,
+        inf,
+        sqrt(pi) * 101 / 100,
+    ),
+    "huge": (lambda x: x**100000 * exp(-x), 0, inf, gamma(100001)),
+    "wide Gaussian": (lambda x: exp(-q("1e-300") * x**2), -inf, inf, sqrt(pi) * 10**150),
+    "thin Gaussian": (lambda x: exp(-q("1e300") * x**2), -inf, inf, sqrt(pi) / 10**150),
+    "Cauchy": (lambda x: 1 / (1 + x**2), -inf, inf, pi),
+    "lognormal": (lambda x: exp(-(log(x) ** 2)), 0, inf, sqrt(pi) * exp(q("1/4"))),
+    "Gumbel": (lambda x: exp(-x - exp(-x)), -inf, inf, 1),
+    "Planck": (lambda x: x**3 / f.expm1(x), 0, inf, pi**4 / 15),
+    "logistic": (lambda x: 1 / f.cosh(x) ** 2, -inf, inf, 2),
+    "softplus": (lambda x: f.log1p(exp(-x)), 0, inf, pi**2 / 12),
+    "damped wave": (lambda x: exp(-x) * sin(3 * x), 0, inf, q("3/10")),
+    "kinks for ever": (lambda x: exp(-3 * x) * abs(sin(x)), 0, inf, 1 / f.tanh(3 * pi / 2) / 10),
+    "steep kink": (lambda x: exp(-(10**6) * abs(x - sqrt(2))), -inf, inf, q("2e-6")),
+    "steps": (lambda x: f.floor(x**2), 0, 2, 5 - sqrt(2) - sqrt(3)),
+    "ceiling": (f.ceil, 0, q("5/2"), q("9/2")),
+    "least": (lambda x: f.minimum(x**2, 2, f.maximum(x, 9)), 0, 2, 4 - 4 * sqrt(2) / 3),
+    "branches": (lambda x: where((x > 0) & (x < 1), log(x), 0), -inf, inf, -1),
+    "entropy": (lambda x: f.xlogy(x, x), 0, 1, q("-1/4")),
+    "irrational ends": (sin, -sqrt(2), pi, 1 + cos(sqrt(2))),
+    "erfc": (f.erfc, 0, inf, 1 / sqrt(pi)),
+    "erf": (lambda x: f.erf(x) * exp(-(x**2)), 0, inf, sqrt(pi) / 4),
+    "atan": (lambda x: f.atan(x) / (1 + x**2), 0, inf, pi**2 / 8),
+    "asin": (f.asin, 0, 1, pi / 2 - 1),
+    "acos": (f.acos, -1, 1, pi),
+    "tan": (f.tan, 0, 1, -log(cos(1))),
+    "atanh": (f.atanh, 0, 1, log(2)),
+    "asinh": (f.asinh, -1, 0, sqrt(2) - 1 - f.asinh(1)),
+    "acosh": (f.acosh, 1, 2, 2 * f.acosh(2) - sqrt(3)),
+    "tanh": (lambda x: 1 - f.tanh(x), 0, inf, log(2)),
+    "sinh": (lambda x: x / f.sinh(x), 0, inf, pi**2 / 4),
+    "log2": (f.log2, 0, 1, -1 / log(2)),
+    "loggamma": (f.loggamma, 0, 1, log(2 * pi) / 2),
+    "digamma": (lambda x: f.digamma(x) / gamma(x), 0, 3, q("-1/2")),
+    "lambertw": (f.lambertw, 0, exp(1), exp(1) - 1),
+    "Bessel": (lambda t: f.hyp0f1(2, 4 * t) * exp(-t), 0, inf, f.expm1(4) / 4),
+    "x to the x": (lambda x: x**x * (1 + log(x)), 0, 2, 3),
+    "constant": (lambda x: 3, 1, 2, 3),
+}
+
+DIVERGENT = {
+    "Haldane": (lambda t: 1 / (t * (1 - t)), 0, 1, "near x = 1 the integrand behaves like (1 - x)^-1"),
+    "power pole": (lambda x: x ** q("-3/2"), 0, 1, "near x = 0 the integrand behaves like x^(-3/2)"),
+    "slow tail": (lambda y: 1 / sqrt(y), 0, inf, "as x -> inf"),
+    "late blow-up": (lambda y: exp(-y + y**2 / 10**6), 0, inf, "exp(1e-6*x^2 - x)"),
+    "log tail": (lambda y: 1 / (y * log(y)), 2, inf, "x^-1*log(x)^-1"),
+    "log-log tail": (lambda y: 1 / (y * log(y) * log(log(y))), 3, inf, "log(log(x))^-1"),
+    "inner pole": (lambda x: 1 / (x - q("1/3")) ** 2, 0, 1, "(x - 1/3)^-2"),
+    "expanded pole": (lambda x: 1 / (9 * x**2 - 6 * x + 1), 0, 1, "(x - 1/3)^-2"),
+    "irrational pole": (lambda x: 1 / (x**2 - 2) ** 2, 0, 2, "near x = 1.41421"),
+    "secant": (lambda x: 1 / cos(x) ** 2, 0, 2, "near x = 1.5708"),
+    "faint pole": (lambda x: exp(-x) + q("1e-99") * exp(-x) / abs(x - 10**6), 0, inf, "near x = 1e6"),
+    "cancellation": (lambda x: x**2 / (x - sin(x)), 0, 1, "x^-1"),
+    "gamma": (gamma, 0, 1, "x^-1"),
+    "bounded wave": (lambda x: (2 + sin(x)) / x, 1, inf, "x^-1"),
+}
+
+
+@pytest.mark.parametrize("name", FINITE)
+def test_finite_integral_holds_its_closed_form(name):
+    function, lower, upper, closed_form = FINITE[name]
+    with precision(192):
+        finding = examine(function, lower, upper)
+    assert finding.verdict == "finite", finding.reason
+    assert finding.value is not None, finding.reason
+    assert finding.value.rel_accuracy_bits() >= 140
+    with precision(400):
+        assert finding.value.contains(arb(enclose(closed_form, bits=300)))
+
+
+@pytest.mark.parametrize("name", DIVERGENT)
+def test_divergence_is_named(name):
+    function, lower, upper, words = DIVERGENT[name]
+    finding = examine(function, lower, upper)
+    assert (finding.verdict, finding.value) == ("infinite", INF)
+    assert words in finding.reason
+    assert decide(converges(function, lower, upper)) is FALSE
+    assert enclose(integral(lambda x: -function(x), lower, upper)) is NEG_INF
+
+
+@pytest.mark.parametrize(
+    ("function", "lower", "upper"),
+    [
+        (lambda x: 1 / x, -1, 1),
+        (lambda x: x, -inf, inf),
+        (f.tan, 0, 3),
+        (sqrt, -1, 1),
+        (lambda x: 0 * log(x), -1, 1),
+        (lambda x: sqrt((x - 1) ** 2 - q("1e-40")), 0, 3),
+        (lambda x: exp(-x) * sqrt(10**9 - x), 0, inf),
+        (lambda x: exp(-(x**2)) * log(abs(x - 500) - 1), 0, inf),
+        (f.asin, 0, 2),
+    ],
+)
+def test_no_value_where_there_is_none(function, lower, upper):
+    with pytest.raises(Undefined):
+        enclose(integral(function, lower, upper))
+
+
+@pytest.mark.parametrize(
+    ("function", "lower", "upper"),
+    [
+        (lambda x: sin(x) / x, 1, inf),
+        (lambda x: x ** (sin(1) ** 2 + cos(1) ** 2 - 2), 1, inf),
+        (lambda x: 1 / (1 + cos(x)), 0, 4),
+        (lambda x: exp(-x) / cos(x) ** 2, 0, inf),
+        (lambda x: 1 / sin(x), 1, pi),
+    ],
+)
+def test_divergence_that_cannot_be_seen_is_undecided(function, lower, upper):
+    finding = examine(function, lower, upper)
+    assert (finding.verdict, finding.value) == ("undecided", None)
+    assert finding.reason
+
+
+def test_convergence_does_not_need_a_value():
+    assert decide(converges(lambda x: sin(x**3) / x**2, 1, inf)) is TRUE
+    assert decide(converges(lambda x: sin(x) / x, 1, inf)) is UNKNOWN
+
+
+def test_an_oscillating_tail_gives_fewer_digits_but_right_ones():
+    with precision(64):
+        value = examine(lambda x: sin(x) ** 2 / x**2, 0, inf).value
+    assert value.contains(arb.pi() / 2)
+    assert value.rad() < 0.01
+
+
+def test_an_empty_range_is_zero():
+    assert enclose(integral(lambda x: 1 / x, 0, 0)) == 0
+
+
+def test_a_nested_integral_is_refused_by_name():
+    with pytest.raises(Undecided, match="integral of a varying argument"):
+        enclose(integral(lambda x: integral(lambda y: x * y, 0, 1), 0, 1))
