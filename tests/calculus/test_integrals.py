@@ -173,3 +173,11 @@ def test_an_empty_range_is_zero():
 def test_a_nested_integral_is_refused_by_name():
     with pytest.raises(Undecided, match="integral of a varying argument"):
         enclose(integral(lambda x: integral(lambda y: x * y, 0, 1), 0, 1))
+
+
+def test_an_integrand_that_is_zero_up_to_rounding():
+    zero = log(6) - log(2) - log(3)
+    with precision(192):
+        value = examine(lambda x: exp(-x) / sqrt(x) * (zero * x + zero), 0, inf).value
+    assert value.contains(0)
+    assert value.rad() < 1e-50

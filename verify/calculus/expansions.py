@@ -168,7 +168,7 @@ class Expansion:
         (monomial, coefficient), *others = self.terms
         if not others:
             return self.tail.term(ONE)
-        terms = [(over(m, monomial), c / coefficient) for m, c in others]
+        terms = [(raised(over(m, monomial), ONE), c / coefficient) for m, c in others]
         return Expansion(self.tail, [(UNIT, ONE), *terms], self.loose)
 
     def composed(self, taylor: Taylor) -> Expansion:

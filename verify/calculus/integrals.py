@@ -9,10 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from flint import ctx
-
 from verify.calculus.convergence import Behaviour, behaviours
-from verify.calculus.integrand import GUARD_BITS, Integrand, OutOfWork, exact_if_possible, good_bits
+from verify.calculus.integrand import Integrand, OutOfWork, exact_if_possible, good_bits, working_bits
 from verify.calculus.quadrature import enclosure
 from verify.calculus.wording import describe
 from verify.expr.binding import Lambda, bind
@@ -28,7 +26,7 @@ class _Problem:
 
     def __init__(self, function: Lambda, lower: Real, upper: Real, parameters: Sequence[Real]) -> None:
         self._bits = good_bits()
-        self._precision = min(ctx.prec, 2 * self._bits + 64) + GUARD_BITS
+        self._precision = working_bits()
         self._integrand = Integrand(function, parameters)
         self._empty = equal(lower, upper) is TRUE
         self._orientation = -1 if less(upper, lower) else 1

@@ -20,7 +20,7 @@ from verify.expr.graph import Expr
 from verify.numbers.reals import Real
 from verify.numbers.truth import Undecided, Undefined
 
-GUARD_BITS = 32
+_GUARD_BITS = 32
 MOST_GOOD_BITS = 448
 # In evaluations at a point, which take some 20 µs each.
 _WORK_LIMIT = 60_000
@@ -34,6 +34,11 @@ class OutOfWork(Exception):
 def good_bits() -> int:
     """The relative accuracy that an integral or a series aims for at the current precision."""
     return min(max(ctx.prec - ctx.prec // 8 - 20, 16), MOST_GOOD_BITS)
+
+
+def working_bits() -> int:
+    """The precision that they compute with."""
+    return min(ctx.prec, MOST_GOOD_BITS + 192) + _GUARD_BITS
 
 
 def exact_if_possible(x: Real) -> Real:

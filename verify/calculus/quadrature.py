@@ -25,7 +25,7 @@ from verify.calculus.places import (
     precision_for,
     split_at,
 )
-from verify.calculus.tails import ORDERS, falls_soon, tail_integral
+from verify.calculus.tails import ORDERS, falls_soon, order_for, tail_integral
 from verify.numbers.reals import Real, precision
 from verify.numbers.truth import Undecided
 
@@ -108,7 +108,7 @@ class _Quadrature:
         missing = self._missing_bits(end.value.rad(), self.size)
         order, levels = end.order, 2 + end.approach.level // 8
         if not end.falls_soon and missing is not None:
-            order = max(order, self.bits // 7)
+            order = max(order, order_for(self.bits))
             needed = min(missing, 4 * self.bits) / (end.gain or order)
             levels = int(min(needed + 2, end.approach.level + 4))
         elif missing is None and end.approach.level > 16:
@@ -140,7 +140,7 @@ class _Quadrature:
         """Finishes the panel by Gauss–Legendre quadrature, unless halving it is the cheaper way."""
         integrand, bound = self.integrand, panel.value.rad()
         middle, radius = arb((panel.lower + panel.upper) / 2), arb((panel.upper - panel.lower) / 2)
-        missing = self._missing_bits(bound, self.size.max(arb(integrand(middle)).abs_lower() * radius / 8))
+        missing = self._missing_bits(bound, self.size.max(arb(integrand(middle)).abs_upper() * radius / 8))
         if missing is None or missing > 1.5 * self.bits + 40:
             return False
         nodes = 2 * int(max(missing, 0) / _BITS_PER_NODE / 2) + 4
@@ -156,13 +156,13 @@ class _Quadrature:
         # Trefethen, Approximation Theory and Approximation Practice, theorem 19.3.
         error = bound * fmpq(32, 15) / (arb(_ELLIPSE) ** (2 * nodes - 2) * (_ELLIPSE**2 - 1))
         self.finished += total * radius + arb(0, error.upper())
-        self.size += (size * radius).abs_lower()
+        self.size += (size * radius).abs_upper()
         return True
 
     def run(self) -> arb:
-        tolerance, milestone, best = arb(2) ** -self.bits, arb(2) ** -_LEAST_GOOD_BITS, None
+        milestone, best = arb(2) ** -_LEAST_GOOD_BITS, None
         try:
-            while self.pieces and not (error := -self.pieces[0][0]) <= self.size.mid() * tolerance:
+            while self.pieces and not (error := -self.pieces[0][0]) <= self._tolerance():
                 if error < self.size.mid() * milestone:
                     best, milestone = self._total(), error / self.size.mid() / 16
                 piece = heapq.heappop(self.pieces)[-1]
@@ -175,6 +175,10 @@ class _Quadrature:
                 raise
             return best
         return self._total()
+
+    def _tolerance(self) -> arb:
+        """No piece need be far better than the finished ones, whose error may come from the parameters."""
+        return (self.size.mid() * arb(2) ** -self.bits).max(self.finished.rad() / 1024)
 
     def _total(self) -> arb:
         return sum((piece.value for *_, piece in self.pieces), self.finished)

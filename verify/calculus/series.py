@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from verify.calculus.expansions import LINEAR, Tail
 from verify.calculus.germs import Germ
-from verify.calculus.integrand import GUARD_BITS, Integrand, OutOfWork, exact_if_possible, good_bits
-from verify.calculus.tails import ORDERS, divergence, falls_soon, far_tail, tail_sum
+from verify.calculus.integrand import Integrand, OutOfWork, exact_if_possible, good_bits, working_bits
+from verify.calculus.tails import ORDERS, divergence, falls_soon, far_tail, order_for, tail_sum
 from verify.expr.binding import Lambda, bind
 from verify.expr.evaluate import real_arithmetic
 from verify.expr.functions import where
@@ -87,7 +87,7 @@ def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
         try:
             germs = _tail_terms(term, Tail(arb(cut).log(), order, integer=True), stride)
             if cut >= 128 and not all(falls_soon(germ, bits, 4) for germ in germs):
-                order = max(order, bits // 7)
+                order = max(order, order_for(bits))
             rest: Real = INF * direction if direction else sum(tail_sum(germ, bits) for germ in germs)
         except Undecided:
             continue
@@ -117,7 +117,7 @@ class Series:
             term = self.function.compiled(real_arithmetic)
             return _finite_sum(lambda k: term(k, *parameters), _integer(start), _integer(stop))
         bits = good_bits()
-        with precision(ctx.prec + GUARD_BITS), suppress(OutOfWork):
+        with precision(working_bits()), suppress(OutOfWork):
             return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)
         raise Undecided("a series needs more work than the limit allows")
 

@@ -21,6 +21,11 @@ ORDERS = (4, 10, 24)
 _BORDERLINE = (1, 1, 1)
 
 
+def order_for(bits: int) -> int:
+    """How many terms to keep of a tail that falls too slowly to be neglected. The cost is cubic in it."""
+    return min(bits // 7, 36)
+
+
 def far_tail(order: int, *, integer: bool = False) -> Tail:
     """A tail that starts so late that only the leading terms count on it."""
     return Tail(arb(2**120), order, integer=integer)
