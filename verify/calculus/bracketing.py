@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
-from verify.numbers.reals import INF, NEG_INF, Real, exact, less, sign
+from verify.numbers.reals import INF, NEG_INF, ZERO, Real, exact, less, sign
 from verify.numbers.truth import TRUE, Undecided, Undefined
 
 _FARTHEST_COORDINATE = 2**16
@@ -54,15 +54,19 @@ def enclose_root(function: Callable[[Real], Real], slope: Callable[[Real], Real]
                 return sign(function(x))
         return None
 
+    left, right = _bracket(sign_at, span)
+    # No step is small against a root at 0, so Newton's method would not stop.
+    if left < 0 < right and sign_at(ZERO) == 0:
+        return ZERO
     try:
-        x, radius = _newton(function, slope, *_bracket(sign_at, span))
+        x, radius = _newton(function, slope, left, right)
     except Undefined as error:
         raise Undecided(f"the search for a root met {error}") from None
     for _ in range(8):
         left, right = (x - radius).mid(), (x + radius).mid()
         if sign_at(left) == -1 and sign_at(right) == 1:
             ball = left.union(right)
-            simple = exact(Fraction(float(x)).limit_denominator(1000)) if abs(x) < 2**50 else fmpq(0)
+            simple = exact(Fraction(float(x)).limit_denominator(1000)) if abs(x) < 2**50 else ZERO
             return simple if ball.contains(simple) and sign_at(simple) == 0 else ball
         radius *= 16
     raise Undecided("no root could be enclosed")
@@ -98,12 +102,10 @@ def _newton(
         is_settled = not (value > 0 or value < 0) or step.abs_upper() < epsilon * abs(x)
         if is_settled or right - left < epsilon * abs(x):
             error = 2 * step.abs_upper() if step.is_finite() else arb(0)
-            return x, (error + epsilon * abs(x)).mid() if error or x else epsilon
+            return x, (error + epsilon * (1 if x == 0 else abs(x))).mid()
         left, right = (left, x) if value > 0 else (x, right)
         following = (x - step).mid()
-        if left < 0 < right and abs(following) < abs(x) / 2**20:
-            following = arb(0)
-        elif not (left < following < right and 2 * abs(step) < last_move):
+        if not (left < following < right and 2 * abs(step) < last_move):
             following = ((left + right) / 2).mid()
         x, last_move = following, abs(following - x)
     return x, (right - left).mid()

@@ -142,7 +142,7 @@ def _by_balls(function: Callable[..., Any], *ranges: Range) -> Range:
 
 def _compare(op: str, a: Range, b: Range) -> Truth:
     gap = _add(a, _negate(b))
-    return OPERATIONS[op](ONE * gap.sign, ZERO) if gap.sign or gap.is_point else UNKNOWN  # type: ignore[no-any-return]
+    return OPERATIONS[op](ONE * gap.sign, ZERO) if gap.sign or gap.is_point else UNKNOWN
 
 
 _RULES: dict[str, Callable[..., Any]] = {

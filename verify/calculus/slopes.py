@@ -72,7 +72,7 @@ PARTIALS: dict[str, list[Callable[..., Any] | None]] = {
     "log2": [lambda value, x: 1 / (x * log(2))],
     "xlog_ratio": [
         lambda value, x, above, below: provided((above != 0) & (below != 0), log(above / below)),
-        lambda value, x, above, below: provided(above != 0, x / above),
+        lambda value, x, above, below: provided(above != 0, 1 if x is above else x / above),
         lambda value, x, above, below: provided(below != 0, -x / below),
     ],
     "sqrt": [lambda value, x: provided(x != 0, 1 / (2 * value))],

@@ -31,7 +31,9 @@ class Lambda:
     parameter_count: int
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Lambda) and self.body is other.body and self.arity == other.arity
+        if not isinstance(other, Lambda) or self.body is not other.body:
+            return False
+        return (self.arity, self.parameter_count) == (other.arity, other.parameter_count)
 
     def __hash__(self) -> int:
         return hash(self.body)
