@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, Union
 from weakref import WeakValueDictionary
 
+from flint import fmpq
+
 from verify.numbers.reals import INF, NEG_INF, Exact, Infinity, Real, exact
 from verify.numbers.truth import Truth
 
@@ -63,7 +65,8 @@ class Expr:
     data: Any
 
     def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Hashable = None) -> Expr:
-        key = (op, data, *map(id, args))
+        # Hashing an fmpq imports a module, which is slow, and fails while Python shuts down.
+        key = (op, (int(data.p), int(data.q)) if type(data) is fmpq else data, *map(id, args))
         node = _interned.get(key)
         if node is None:
             node = _interned[key] = super().__new__(cls)
