@@ -14,9 +14,10 @@ _DECORATES = re.compile(rb"^\s*@(claim|check)\(\s*f?[\"']", re.MULTILINE)
 
 
 def may_hold_claims(path: Path) -> bool:
-    if path.suffix != ".py" or path.name == "conftest.py":
+    if path.suffix != ".py" or path.name == "conftest.py" or not path.is_file():
         return False
-    source = path.read_bytes()
+    # Claims saved as UTF-16 must be found too, so that they fail to import rather than go unchecked.
+    source = path.read_bytes().replace(b"\0", b"")
     return bool(
         _DECORATES.search(source) or (_IMPORTS_VERIFY.search(source) and _MAKES_CLAIMS.search(source))
     )

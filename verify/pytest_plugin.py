@@ -48,6 +48,8 @@ class ClaimFile(pytest.File):
                 require_unique(entry, self.config.stash.setdefault(_SEEN, {}))
                 yield ClaimItem.from_parent(self, name=claim.id, entry=entry)
         except InputError as error:
+            if isinstance(error.__cause__, pytest.skip.Exception):
+                raise error.__cause__ from None
             raise self.CollectError(str(error)) from None
 
 

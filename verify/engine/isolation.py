@@ -8,6 +8,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -18,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from verify.engine import heartbeat
 from verify.engine.examine import examine
-from verify.engine.loading import claims_in
+from verify.engine.loading import claims_in, import_root
 from verify.engine.results import Result, Verdict
 from verify.engine.settings import Settings
 
@@ -71,11 +72,13 @@ def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: 
     # Ctrl-C is the parent's to handle, and standard output is its to write.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
+    sys.stdout = sys.stderr
     set_hypothesis_home_dir(scratch)
     [claim] = [claim for claim in claims_in(path) if claim.id == id]
     sending = threading.Lock()
     threading.Thread(target=_pulse, args=(sender, sending), daemon=True).start()
-    result = examine(claim, settings)
+    with import_root(path):
+        result = examine(claim, settings)
     with sending:
         sender.send(result)
 

@@ -8,7 +8,7 @@ import os
 import sys
 import tomllib
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
@@ -46,7 +46,10 @@ def project_paths() -> list[Path]:
 
 
 def _claim_files(folder: Path) -> Iterator[Path]:
-    for root, folders, files in os.walk(folder):
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for root, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = sorted(
             f for f in folders if not f.startswith(".") and not Path(root, f, "pyvenv.cfg").exists()
         )
@@ -55,13 +58,26 @@ def _claim_files(folder: Path) -> Iterator[Path]:
         )
 
 
-def _import(file: Path) -> ModuleType:
-    """Import as Python would from the folder above the outermost package, so that its own imports work."""
+@contextmanager
+def import_root(file: Path) -> Iterator[Path]:
+    """Put the folder above the outermost package of `file` on the path, so that its own imports work.
+
+    It is taken off again, or a worker could judge a claim with the helpers.py of another folder.
+    """
     root = file.parent
     while (root / "__init__.py").exists() and root != root.parent:
         root = root.parent
-    if str(root) not in sys.path:
-        sys.path.append(str(root))
+    entry = None if str(root) in sys.path else str(root)
+    if entry:
+        sys.path.append(entry)
+    try:
+        yield root
+    finally:
+        if entry in sys.path:
+            sys.path.remove(entry)
+
+
+def _import(file: Path, root: Path) -> ModuleType:
     name = ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
     try:
         found = importlib.util.find_spec(name)
@@ -87,12 +103,14 @@ def _import(file: Path) -> ModuleType:
 def claims_in(file: Path) -> list[Claim]:
     try:
         # Standard output is kept for results.
-        with redirect_stdout(sys.stderr):
-            return list(getattr(_import(file.resolve()), REGISTRY, ()))
+        with redirect_stdout(sys.stderr), import_root(file.resolve()) as root:
+            return list(getattr(_import(file.resolve(), root), REGISTRY, ()))
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{file} cannot be imported: {explain_exception(error)}") from None
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        raise InputError(f"{file} cannot be imported: {explain_exception(error)}") from error
 
 
 def load(paths: Iterable[Path]) -> list[Located]:
@@ -103,7 +121,10 @@ def load(paths: Iterable[Path]) -> list[Located]:
             raise InputError(f"{path} does not exist")
         if not path.is_dir() and path.suffix != ".py":
             raise InputError(f"{path} is not a claim file, whose name ends in .py")
-        files = _claim_files(path) if path.is_dir() else [path]
+        try:
+            files = list(_claim_files(path)) if path.is_dir() else [path]
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
         located = [Located(claim, file.resolve()) for file in files for claim in claims_in(file)]
         if not located:
             raise InputError(f"{path} holds no claims; mark one with @claim or @check")

@@ -32,6 +32,8 @@ def rerun_command(entry: Located, settings: Settings) -> str:
     words += ["-k", entry.claim.id, "--seed", str(settings.seed), "--profile", settings.profile]
     if settings.cases is not None:
         words += ["--cases", str(settings.cases)]
+    if settings.timeout != Settings.timeout:
+        words += ["--timeout", f"{settings.timeout:g}"]
     return shlex.join(words)
 
 

@@ -1,0 +1,52 @@
+"""The package works once installed, away from the checkout."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+
+@pytest.fixture
+def source(pytestconfig, tmp_path):
+    for name in ("verify", "properties", "tests"):
+        shutil.copytree(
+            pytestconfig.rootpath / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(pytestconfig.rootpath / name, tmp_path)
+    return tmp_path
+
+
+def install_and_run(project, requirement):
+    target = project.folder / "installed"
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    install = project.python("-m", "pip", "install", *offline, "--target", target, requirement)
+    assert install.returncode == 0, install.stderr
+    command, selection = target / "bin/verify", ["-k", "fm-increasing and not integral", "--json"]
+    listing = project.python(command, "list", *selection, PYTHONPATH=str(target))
+    assert Path(json.loads(listing.stdout)["claims"][0]["file"]).is_relative_to(target / "verify")
+    run = project.python(command, *selection, "--cases", 8, PYTHONPATH=str(target))
+    assert run.returncode == 0, run.stderr
+    assert project.results()["fm-increasing"]["verdict"] == "tested"
+
+
+def test_the_wheel_is_complete_and_runs(project, source):
+    build = project.python("-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", source)
+    assert build.returncode == 0, build.stderr
+    [wheel] = project.folder.glob("dist/*.whl")
+    with ZipFile(wheel) as archive:
+        names = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert {name.partition("/")[0] for name in names} == {"verify"}
+    needed = ("py.typed", "__init__.pyi", "report/templates/index.html", "properties/mdl/divergence.py")
+    assert {f"verify/{name}" for name in needed} <= names
+    install_and_run(project, wheel)
+
+
+def test_it_installs_from_a_git_url(project, source):
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
+        subprocess.run(["git", *step], cwd=source, check=True, capture_output=True)
+    install_and_run(project, f"git+{source.as_uri()}")

@@ -1,0 +1,179 @@
+"""Each claim that misbehaves gets its own verdict, and the others still run."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+import verify
+from verify import Settings, examine, exp, reals
+
+CLAIMS = """
+import os, sys
+from verify import check, claim, reals
+
+@check("hangs")
+def hangs():
+    while True:
+        pass
+
+@claim("raises")
+def raises(let):
+    raise KeyError("planted")
+
+@check("exits")
+def exits():
+    sys.exit(0)
+
+@check("crashes")
+def crashes():
+    os._exit(0)
+
+@claim("impossible")
+def impossible(let):
+    x = let("x", reals())
+    let.assume(x * x < 0)
+    return x == 1
+
+print("while importing")
+
+@check("prints")
+def prints():
+    print("from Python")
+    os.write(1, b"from C")
+    return True
+
+@claim("square")
+def square(let):
+    x = let("x", reals())
+    return x * x >= 0
+"""
+
+
+def test_each_gets_its_verdict_and_the_run_gives_no_answer(project):
+    project.write("claims.py", CLAIMS)
+    run = project.verify("claims.py", "--timeout", 2, "--cases", 50, "--json")
+    claims = {claim["id"]: claim for claim in json.loads(run.stdout)["claims"]}
+    assert {id: claim["verdict"] for id, claim in claims.items()} == {
+        "hangs": "undecided",
+        "raises": "error",
+        "exits": "error",
+        "crashes": "error",
+        "impossible": "vacuous",
+        "prints": "tested",
+        "square": "tested",
+    }
+    assert run.returncode == 3
+    assert claims == project.results()
+    assert "planted" in claims["raises"]["reason"]
+    assert "--timeout 2" in claims["hangs"]["rerun"]
+    assert all(words in run.stderr for words in ("while importing", "from Python", "from C"))
+    assert "Traceback" not in run.stderr
+
+
+def judged(conclusion, id="planted"):
+    made = verify.claim(id)(lambda let: conclusion(let("x", reals(above=0))))
+    return examine(made, Settings(cases=50))
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    [
+        lambda x: x + float("nan") == x,
+        lambda x: x <= float("nan"),
+        lambda x: ~(x > float("nan")),
+        # The divisor is a ball around 0 at every precision, so the quotient is a NaN ball.
+        lambda x: 1 / (exp(x + 1) - exp(x) * exp(1)) == 1,
+        lambda x: 1 / (exp(x + 1) - exp(x) * exp(1)) <= 1,
+    ],
+)
+def test_a_nan_neither_passes_nor_refutes(conclusion):
+    result = judged(conclusion)
+    assert result.verdict in ("undecided", "error")
+    assert result.status == 3
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    [
+        lambda x: 0.1 * x == x / 10,
+        lambda x: (1 / 3) * x * 3 >= x,
+        lambda x: (x**3) ** (1 / 3) == x,
+        lambda x: (0.1 + 0.2) * x <= 3 * x / 10,
+        lambda x: (2**0.5 * x) ** 2 == 2 * x**2,
+        lambda x: (1 - 0.9) * x >= x / 10,
+    ],
+)
+def test_a_rounded_float_never_refutes_a_true_claim(conclusion):
+    assert judged(conclusion).verdict != "refuted"
+
+
+def test_an_expected_refutation_must_be_found():
+    found, missing = (judged(body, "it-as-printed") for body in (lambda x: x < 5, lambda x: x > -1))
+    assert (found.verdict, found.status) == ("refuted", 0)
+    assert (missing.verdict, missing.status) == ("tested", 1)
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "status"),
+    [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)],
+    ids=["ctrl-c", "parent-interrupted", "parent-killed"],
+)
+def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, status):
+    project.write(
+        "claims.py",
+        """
+        from pathlib import Path
+        from verify import check
+
+        for index in range(4):
+            @check(f"spins-{index}")
+            def spins():
+                Path("started").touch()
+                while True:
+                    pass
+        """,
+    )
+    old = project.write("out/results.json", "the last run")
+    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+    run = subprocess.Popen(
+        [sys.executable, "-m", "verify", "claims.py", "--out", "out", "--jobs", "2"],
+        cwd=project.folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        wait_until((project.folder / "started").exists)
+        descendants = psutil.Process(run.pid).children(recursive=True)
+        assert descendants
+        send(run.pid, number)
+        _, errors = run.communicate(timeout=60)
+        wait_until(lambda: not any(map(is_running, descendants)))
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(run.pid, signal.SIGKILL)
+    assert run.returncode == status
+    assert number == signal.SIGKILL or "Traceback" not in errors
+    assert list(old.parent.iterdir()) == [old]
+    assert old.read_text() == "the last run"
