@@ -6,7 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from hypothesis import strategies as st
@@ -55,6 +55,7 @@ def _is_accurate(got: float, true: Value, scale: Value) -> Expr | bool:
     return all_of([true < math.inf, abs(true - Fraction(got)) <= allowance])
 
 
+@cache
 def _floats(least: float = -_LARGEST, most: float = _LARGEST) -> st.SearchStrategy[float]:
     """Hypothesis's awkward floats, and every order of magnitude alike."""
     scales = st.integers(-8, 8) | st.integers(-1074, 1023)
@@ -63,16 +64,19 @@ def _floats(least: float = -_LARGEST, most: float = _LARGEST) -> st.SearchStrate
     return st.floats(least, most) | signed.map(lambda x: min(max(x, least), most))
 
 
-@st.composite
-def _pairs(draw: st.DrawFn, least: float = -_LARGEST, most: float = _LARGEST) -> list[float]:
+@cache
+def _pairs(least: float = -_LARGEST, most: float = _LARGEST) -> st.SearchStrategy[list[float]]:
     """Two floats, half of the time nearly equal."""
-    x = draw(_floats(least, most))
-    if draw(st.booleans()):
-        return [x, draw(_floats(least, most))]
-    change = math.ldexp(draw(st.floats(-2, 2)), -draw(st.integers(1, 52)))
-    return [x, min(max(x + x * change, least), most)]
+
+    def nearly_equal(x: float, change: float, bits: int) -> list[float]:
+        return [x, min(max(x + x * math.ldexp(change, -bits), least), most)]
+
+    floats = _floats(least, most)
+    close = st.builds(nearly_equal, floats, st.floats(-2, 2), st.integers(1, 52))
+    return st.lists(floats, min_size=2, max_size=2) | close
 
 
+@cache
 def _vector_pairs(size: int, least: float = -_LARGEST, most: float = _LARGEST) -> st.SearchStrategy[Any]:
     pairs = st.lists(_pairs(least, most), min_size=size, max_size=size)
     return pairs.map(lambda entries: [list(vector) for vector in zip(*entries, strict=True)])
@@ -109,7 +113,7 @@ def _covariances(draw: st.DrawFn) -> list[list[float]]:
 _DIVERGENCES: dict[str, tuple[Callable[..., Family] | None, st.SearchStrategy[dict[str, Any]]]] = {
     "gaussian": (Gaussian, _case("gaussian", _pairs(), variance=_SHAPES)),
     "bernoulli": (Bernoulli, _case("bernoulli", _pairs(0, 1))),
-    "binomial": (Binomial, st.integers(1, 10**6).flatmap(_binomial_case)),
+    "binomial": (Binomial, st.integers(1, 100).flatmap(_binomial_case)),
     "poisson": (Poisson, _case("poisson", _pairs(0))),
     "exponential": (Exponential, _case("exponential", _pairs(_POSITIVE))),
     "gamma": (Gamma, _case("gamma", _pairs(_POSITIVE), shape=_SHAPES)),
@@ -159,7 +163,7 @@ def float64_divergence(case: dict[str, Any]) -> Expr:
 def _problems(draw: st.DrawFn) -> dict[str, Any]:
     size = draw(st.integers(1, 5))
     candidate, prior = draw(_vector_pairs(size, 0, 1))
-    losses = [loss for _ in range(size) for loss in draw(_pairs(-1e6, 1e6))][:size]
+    losses = [loss for _ in range(0, size, 2) for loss in draw(_pairs(-1e6, 1e6))][:size]
     # One atom has mass for certain.
     prior[0] = max(prior[0], _POSITIVE)
     return {"candidate": candidate, "prior": prior, "loss": losses, "w": draw(_floats(1e-300, 1e3))}

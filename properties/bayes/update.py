@@ -38,7 +38,7 @@ def sequential_coherence(let: Let, space: Space, steps: int) -> Expr:
 
     def coherent(n: int) -> Expr:
         def summed(point: Expr) -> Expr:
-            return total(loss(point) for loss in losses[:n])  # type: ignore[no-any-return]
+            return total(loss(point) for loss in losses[:n])
 
         batch = normalizer(prior, summed, w)
         stepwise = product(normalizer(posteriors[i], losses[i], w) for i in range(n))

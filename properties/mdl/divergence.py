@@ -20,7 +20,7 @@ def bregman_identity(let: Let, family: Family, m: int) -> Expr:
     xs, y = let("x", family.core, size=m), let("y", family.core)
     D, average = family.divergence, mean(xs)
     # In Bregman form on both sides, the identity would hold for any mean map at all.
-    left: Expr = total(family.kl(x, y) for x in xs)
+    left = total(family.kl(x, y) for x in xs)
     return left == total(D(x, average) for x in xs) + m * D(average, y)
 
 
@@ -29,7 +29,7 @@ def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
     """∏ Pʸ(xᵢ)/P^xᵢ(xᵢ) = exp(−m·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for m points of the convex core."""
     xs, y = let("x", family.core, size=m), let("y", family.core)
     D, average = family.divergence, mean(xs)
-    likelihood: Expr = product(family.likelihood_ratio(x, y) for x in xs)
+    likelihood = product(family.likelihood_ratio(x, y) for x in xs)
     return likelihood == exp(-m * D(average, y)) * product(exp(-D(x, average)) for x in xs)
 
 
@@ -38,11 +38,11 @@ def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
     source=mdl("posterior of a sequence"),
     family=families(),
     m=sizes(1, 8),
-    further=sizes(0, 4),
+    further=sizes(1, 4),
 )
 def posterior_factorization_as_printed(let: Let, family: Family, m: int, further: int) -> Expr:
-    """The factorization with exp(−n·D(x̄‖y)), where n = m + further is the length of the whole sequence."""
+    """The factorization with exp(−n·D(x̄‖y)), where n = m + further is the length of a longer sequence."""
     xs, y = let("x", family.core, size=m), let("y", family.core)
     D, average, n = family.divergence, mean(xs), m + further
-    likelihood: Expr = product(family.likelihood_ratio(x, y) for x in xs)
+    likelihood = product(family.likelihood_ratio(x, y) for x in xs)
     return likelihood == exp(-n * D(average, y)) * product(exp(-D(x, average)) for x in xs)

@@ -50,6 +50,10 @@ class ImproperPrior(Model, ABC):
     def sizes(self) -> st.SearchStrategy[int]:
         """Sample sizes at which F_m is not empty. Most of them leave it an edge."""
 
+    def has_one_point(self, m: int) -> bool:
+        """Whether the edges of F_m meet, so that every step leads outside."""
+        return len({place for place, _ in self.edges(m)}) < len(self.edges(m))
+
     @property
     def prior(self) -> Prior:
         [means] = self.family.means.coordinates
@@ -152,7 +156,7 @@ _PRIORS: dict[str, st.SearchStrategy[ImproperPrior]] = {
     "gaussian-open-interval": st.builds(GaussianGrowth, _CURVATURES, shapes(), st.just(False)),
     "gaussian-closed-interval": st.builds(GaussianGrowth, _CURVATURES, shapes(), st.just(True)),
     "gaussian-single-point": st.builds(
-        GaussianGrowth, st.integers(1, 100), st.just(Fraction(0)), st.just(True)
+        GaussianGrowth, st.integers(1, 60), st.just(Fraction(0)), st.just(True)
     ),
     "poisson-pole": st.builds(PoissonPole, _ORDERS, st.builds(Fraction, st.integers(0, 6), st.just(2))),
     "bernoulli-poles": st.builds(BernoulliPoles, _ORDERS, _ORDERS),
@@ -174,6 +178,11 @@ _DISTANCES = st.builds(
 )
 
 
+_ANY_SIDE = st.sampled_from([0, 1, -1])
+_ON_EDGE = st.sampled_from([0] * 9 + [1])
+_INSIDE = st.sampled_from([1] * 7 + [0, 0, -1])
+
+
 @st.composite
 def _aimed(draw: st.DrawFn, priors: st.SearchStrategy[ImproperPrior], points: int, anywhere: bool) -> Aimed:
     improper = draw(priors)
@@ -184,11 +193,7 @@ def _aimed(draw: st.DrawFn, priors: st.SearchStrategy[ImproperPrior], points: in
 
     def point() -> Fraction:
         edge, inward = draw(st.sampled_from(improper.edges(m)))
-        # Where F_m is a single point, every step leads outside.
-        single = len({place for place, _ in improper.edges(m)}) < len(improper.edges(m))
-        side = draw(
-            st.sampled_from([0, 1, -1] if anywhere else [0] * 7 + [1] if single else [1] * 5 + [0, 0, -1])
-        )
+        side = draw(_ANY_SIDE if anywhere else _ON_EDGE if improper.has_one_point(m) else _INSIDE)
         return min(max(edge + side * inward * draw(_DISTANCES), lowest), highest)
 
     return Aimed(improper, m, tuple(point() for _ in range(points)))

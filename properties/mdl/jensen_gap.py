@@ -16,8 +16,7 @@ def between(x0: Value, x1: Value, s: Value) -> Value:
 def jensen_gap(family: Family, x0: Value, x1: Value, s: Value) -> Expr:
     """G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s)."""
     middle = between(x0, x1, s)
-    gap: Expr = (1 - s) * family.divergence(x0, middle) + s * family.divergence(x1, middle)
-    return gap
+    return (1 - s) * family.divergence(x0, middle) + s * family.divergence(x1, middle)
 
 
 @claim("jensen-gap-bound", source=mdl("proof that F_n is convex, repaired"), family=families())

@@ -20,7 +20,8 @@ def _setting(let: Let, model: Family | Aimed, size: int) -> tuple[Prior, int, Ca
     if isinstance(model, Family):
         prior = Prior(model, Atoms(let("y", model.means, size=3), let("weight", reals(above=0), size=3)))
         return prior, size, lambda name: let(name, model.core)
-    prior, m = model.improper.prior, model.m
+    # On a single point the bounds are equalities, which no enclosure confirms.
+    prior, m = model.improper.prior, model.m + model.improper.has_one_point(model.m)
 
     def proper_point(name: str) -> Value:
         x = let(name, prior.family.core, near=[edge for edge, _ in model.improper.edges(m)])

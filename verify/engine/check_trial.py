@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
-from verify.engine.encoding import leaves, numbers_of
+from verify.engine.claims import Claim
+from verify.engine.encoding import fingerprint, leaves, numbers_of
 from verify.engine.formula import trace
 from verify.engine.judge import BROKEN, DISCARDED, TIE, UNDECIDED, UNDEFINED, Judge
+from verify.engine.settings import Settings
 from verify.engine.structures import Structure, explore
 from verify.engine.trial import Trial, explain_exception
 from verify.numbers.truth import Undecided, Undefined
@@ -15,6 +18,10 @@ _DRAWS_PER_EXAMPLE = 8
 
 
 class CheckTrial(Trial):
+    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+        super().__init__(claim, kind, settings)
+        self._seen: set[int] = set()
+
     def run(self) -> None:
         self.wanted = max(
             math.ceil(self.budget.examples / len(self.claim.kinds)),
@@ -37,7 +44,7 @@ class CheckTrial(Trial):
 
         judge, reason = None, ""
         try:
-            judge = Judge(trace(self.claim, structure))
+            judge = Judge(trace(self.claim, _copied(structure)))
             outcome, reason = judge(()), judge.reason
         except UnsatisfiedAssumption:
             outcome = DISCARDED
@@ -48,7 +55,9 @@ class CheckTrial(Trial):
             reason = (
                 f"a side is undefined: {error}" if isinstance(error, Undefined) else explain_exception(error)
             )
-        if self.failure is None:
+        # Different draws can make one case, which is no new evidence.
+        if self.failure is None and (key := hash(fingerprint(structure))) not in self._seen:
+            self._seen.add(key)
             numbers = [
                 (name, leaf) for name, value in numbers_of(structure).items() for leaf in leaves(value)
             ]
@@ -63,3 +72,10 @@ class CheckTrial(Trial):
         self.error = reason if outcome is UNDEFINED else ""
         self._record_failure(outcome, structure, judge, ())
         return True
+
+
+def _copied(value: Any) -> Any:
+    """A check may change the lists that it is given; its witness must show them as they were drawn."""
+    if type(value) is dict:
+        return {key: _copied(entry) for key, entry in value.items()}
+    return [_copied(entry) for entry in value] if type(value) is list else value

@@ -15,7 +15,7 @@ from verify.engine.shrinking import roundings
 from verify.engine.slack import Gauge, Slack
 from verify.engine.space import Coordinates, Space
 from verify.expr.graph import Expr
-from verify.numbers.reals import ONE, ZERO, precision
+from verify.numbers.reals import ONE, ZERO, nearest_integer, precision
 
 _WORST = arb.pos_inf()
 _MOST_BITS = 3000
@@ -162,7 +162,7 @@ class Descent:
 
     def _on_lattice(self, coordinates: Coordinates) -> Coordinates:
         return [
-            fmpq(x.round()) if axis.integer else x
+            nearest_integer(x) if axis.integer else x
             for axis, x in zip(self._space.axes, coordinates, strict=True)
         ]
 

@@ -38,6 +38,12 @@ def encode(value: Any) -> Any:
     return {"opaque": repr(value)}
 
 
+def fingerprint(structure: Mapping[str, Any]) -> str:
+    """Equal for equal structures. Objects that are not data are told apart by identity, not by their repr."""
+    text = repr(encode(dict(structure)))
+    return text if "'opaque'" not in text else f"{text}{[id(value) for value in structure.values()]}"
+
+
 def _as_numbers(value: Any) -> Any:
     """Text for a finite number, nested lists of it for a sequence of them, None for anything else."""
     if isinstance(value, float):
@@ -52,7 +58,7 @@ def _as_numbers(value: Any) -> Any:
 
 def numbers_of(structure: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """The numbers in a structure, by dotted name."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in structure.items():
         if isinstance(value, Model | dict):
             found |= numbers_of(_fields(value) if isinstance(value, Model) else value, f"{prefix}{name}.")

@@ -7,7 +7,7 @@ from itertools import islice
 
 from verify.engine.claims import Claim
 from verify.engine.crosscheck import Disagreement, agreeing_digits
-from verify.engine.encoding import numbers_of
+from verify.engine.encoding import fingerprint, numbers_of
 from verify.engine.formula import Cost, Formula, trace
 from verify.engine.judge import UNDECIDED
 from verify.engine.settings import Settings
@@ -32,11 +32,11 @@ class FormulaTrial(Trial):
         drawn: dict[str, Structure] = {}
 
         def keep(structure: Structure) -> bool:
-            drawn.setdefault(repr(structure), structure)
+            drawn.setdefault(fingerprint(structure), structure)
             return False
 
         # Hypothesis begins with its smallest examples, so draw many and keep a spread of them.
-        most = self.budget.structures * (8 if len(self.claim.kinds) == 1 else 1)
+        most = self.budget.structures * max(1, 8 // len(self.claim.kinds))
         self._all_structures = explore(self.parameters, keep, seed=self.seed, most=4 * most).exhausted
         structures = list(drawn.values())
         if len(structures) > most:
@@ -48,19 +48,18 @@ class FormulaTrial(Trial):
     def cost(self) -> Cost:
         return max((formula.cost for _, formula in self.formulas), default=Cost.CLOSED)
 
+    def _share(self, closed_kinds: int) -> int:
+        """The decided cases that fall to this kind."""
+        budget, kinds = self.budget, len(self.claim.kinds)
+        if self.cost is Cost.CLOSED:
+            return max(math.ceil(budget.points / max(closed_kinds, 1)), min(_LEAST_PER_KIND, budget.points))
+        if self.cost is Cost.SOLVED:
+            return max(math.ceil(budget.examples / kinds), budget.solved)
+        return max(math.ceil(3 * budget.integrated / kinds), budget.integrated)
+
     def run(self, closed_kinds: int, *, effort: int = 1) -> None:
         kinds = len(self.claim.kinds)
-        self.wanted = (
-            effort
-            * {
-                Cost.CLOSED: max(
-                    math.ceil(self.budget.points / max(closed_kinds, 1)),
-                    min(_LEAST_PER_KIND, self.budget.points),
-                ),
-                Cost.SOLVED: max(math.ceil(self.budget.examples / kinds), self.budget.solved),
-                Cost.INTEGRATED: max(math.ceil(3 * self.budget.integrated / kinds), self.budget.integrated),
-            }[self.cost]
-        )
+        self.wanted = effort * self._share(closed_kinds)
         sweeps = [self._sweep(structure, formula, effort) for structure, formula in self.formulas]
         # What one structure leaves undone falls to the next; a second pass lets the earlier ones help too.
         for attempt in range(2):
@@ -95,19 +94,19 @@ class FormulaTrial(Trial):
         """Simplify the structure of the failure, then its point."""
         if self._failing is None:
             return
-        found = {repr(self._failing[0]): self._failing}
+        found = {fingerprint(self._failing[0]): self._failing}
 
         def fails(structure: Structure) -> bool:
-            if repr(structure) not in found:
+            if fingerprint(structure) not in found:
                 sweep = self._sweep(structure, trace(self.claim, structure))
                 sweep.cover(Tally(), max(4, min(ENOUGH, 100_000 // sweep.formula.work)))
                 if sweep.failure is None or sweep.outcome(sweep.failure) is not self.failure:
                     return False
-                found[repr(structure)] = structure, sweep
+                found[fingerprint(structure)] = structure, sweep
             return True
 
         smallest = explore(self.parameters, fails, seed=self.seed, most=20, shrinks=20).smallest_failure
-        structure, sweep = self._failing if smallest is None else found[repr(smallest)]
+        structure, sweep = self._failing if smallest is None else found[fingerprint(smallest)]
         assert sweep.failure is not None
         self._record(structure, sweep, sweep.shrunk(sweep.failure))
 

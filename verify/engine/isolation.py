@@ -53,7 +53,7 @@ def examine_isolated(path: Path, id: str, settings: Settings, scratch: Path | No
             patience = max(settings.timeout, _STARTUP_SECONDS)
             while receiver.poll(patience):
                 if (result := receiver.recv()) is not None:
-                    return result  # type: ignore[no-any-return]
+                    return result
                 patience = settings.timeout
             return Lost(
                 Verdict.UNDECIDED, f"one case took over {settings.timeout:g} s, so the claim was stopped"

@@ -21,6 +21,7 @@ from verify.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefin
 # An identity ties when its sides agree to this many bits.
 TIE_BITS = 128
 HIGHEST_PRECISION = 32_768
+_MOST_GAIN = 16
 _LONGEST_RELATION = 300
 
 
@@ -78,7 +79,7 @@ class Judge:
         self.ladder: tuple[int, ...] = PRECISIONS
         if formula.cost is not Cost.CLOSED:
             has_identity = any(atom.op == "==" for atom in atoms)
-            self.ladder = PRECISIONS[:2] if has_identity else (64, PRECISIONS[0])
+            self.ladder = PRECISIONS[:2] if has_identity else (64, 128)
         # About the last case: the bits to which its ties agree, and why it was undefined or undecided.
         self.agreement = math.inf
         self.reason = ""
@@ -145,7 +146,7 @@ class Judge:
                 if truth is not UNKNOWN:
                     return truth
                 if first(memory) is FALSE:
-                    return second_evidence(memory)  # type: ignore[no-any-return]
+                    return second_evidence(memory)
                 try:
                     return first_evidence(memory) if second(memory) is FALSE else UNKNOWN
                 except Undefined:
@@ -178,7 +179,9 @@ class Judge:
         first_radius = self._radii.setdefault(identity, radius)
         if self._bits < self.ladder[-1] or not radius < arb(2) ** -TIE_BITS:
             return 0
-        return int(min(float((first_radius / radius).mid().log_base(2)), self._bits))
+        gained = float((first_radius / radius).mid().log_base(2))
+        # Rounding error falls in step with precision. A far greater fall is a crude bound being replaced.
+        return int(min(gained, self._bits)) if gained <= _MOST_GAIN * self._bits else 0
 
     def violation(self, point: Point) -> Violation:
         """What fails at a point that was judged `BROKEN`."""

@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.engine.formula import Cost, Formula
 from verify.engine.space import Axis, Bound, Coordinates, Space, approximation
 from verify.expr.graph import Expr, walk
-from verify.numbers.reals import HALF, ONE, ZERO
+from verify.numbers.reals import HALF, ONE, ZERO, nearest_integer
 
 # Each point has one spread: the largest power of ten that its coordinates use.
 SPREADS = {
@@ -73,7 +73,7 @@ class Sampler:
                     lower = lower if upper is None else min(lower, upper - 4)
                     upper = lower + (12 if axis.integer else 4)
                 value = lower + share * (upper - lower)
-                coordinates.append(fmpq(value.round()) if axis.integer else value)
+                coordinates.append(nearest_integer(value) if axis.integer else value)
             entries += block.domain.place(coordinates[block.span])
         return coordinates
 
@@ -112,7 +112,7 @@ class Sampler:
             value = -value if (lower is None or lower < ZERO) and self._random() < 0.5 else value
         if value is None or not _strictly_within(value, lower, upper):
             value = self._between(axis, lower, upper)
-        return fmpq(value.round()) if axis.integer else value
+        return nearest_integer(value) if axis.integer else value
 
     def _between(self, axis: Axis, lower: Bound, upper: Bound) -> fmpq:
         choice = self._random()

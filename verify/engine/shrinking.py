@@ -85,7 +85,7 @@ def shrink(
             sum(_RANK.get(value, len(_RANK) + value.height_bits()) for value in candidate),
         )
 
-    tried = set()
+    tried: set[tuple[str, ...]] = set()
     improved = True
     while improved:
         improved = False

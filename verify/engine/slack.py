@@ -32,7 +32,8 @@ def inequalities(formula: Formula) -> list[Expr]:
 
 
 def _terms(side: Expr) -> list[Expr]:
-    terms, pending = [], [side]
+    terms: list[Expr] = []
+    pending = [side]
     while pending:
         node = pending.pop()
         if node.op in ("+", "-", "neg") and len(terms) + len(pending) < 32:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, TypeAlias
 
+from verify.engine.encoding import fingerprint
+
 Structure: TypeAlias = dict[str, Any]
 
 
@@ -58,13 +60,13 @@ def explore(
     def condition(structure: Structure) -> bool:
         nonlocal calls_since_failure
         if failures:
-            if repr(structure) in failures:
+            if fingerprint(structure) in failures:
                 return True
             calls_since_failure += 1
             if calls_since_failure > shrinks:
                 raise _Enough
         if fails(structure):
-            failures[repr(structure)] = structure
+            failures[fingerprint(structure)] = structure
             return True
         if not failures and enough():
             raise _Enough

@@ -63,7 +63,7 @@ def _arithmetic(node: Expr) -> Callable[..., Any]:
     if node.op == "number":
         return lambda: _number(node.data)
     if node.op == "reference":
-        return node.data.compute  # type: ignore[no-any-return]
+        return node.data.compute
     if node.op in ("routine", "test"):
         raise NoReference(node.data.name)
     return _OPERATIONS.get(node.op) or getattr(mpmath, node.op)

@@ -51,7 +51,7 @@ def real_arithmetic(node: Expr) -> Callable[..., Any]:
     if node.op == "number":
         return lambda: node.data
     if node.op in ("routine", "test"):
-        return node.data.enclose  # type: ignore[no-any-return]
+        return node.data.enclose
     return OPERATIONS[node.op]
 
 

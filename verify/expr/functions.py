@@ -93,13 +93,11 @@ def equal(a: Any, b: Any) -> Expr:
 
 
 def all_of(conditions: Iterable[Condition]) -> Expr:
-    result: Expr = fold(operator.and_, [as_condition(c) for c in conditions] or [as_condition(True)])
-    return result
+    return fold(operator.and_, [as_condition(c) for c in conditions] or [as_condition(True)])
 
 
 def any_of(conditions: Iterable[Condition]) -> Expr:
-    result: Expr = fold(operator.or_, [as_condition(c) for c in conditions] or [as_condition(False)])
-    return result
+    return fold(operator.or_, [as_condition(c) for c in conditions] or [as_condition(False)])
 
 
 def implies(premise: Condition, conclusion: Condition) -> Expr:

@@ -48,7 +48,7 @@ class ModelCall:
 def _operator(op: str, *, swapped: bool = False) -> Callable[[Expr, Scalar], Expr]:
     def method(self: Expr, other: Scalar) -> Expr:
         if hasattr(other, "entries"):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         return apply(op, other, self) if swapped else apply(op, self, other)
 
     return method

@@ -37,8 +37,7 @@ def _operator(
     function: Callable[[Any, Any], Any], *, swapped: bool = False
 ) -> Callable[[Vector, Any], Vector]:
     def method(self: Vector, other: Any) -> Vector:
-        result: Vector = entrywise(function, other, self) if swapped else entrywise(function, self, other)
-        return result
+        return entrywise(function, other, self) if swapped else entrywise(function, self, other)
 
     return method
 
@@ -47,8 +46,7 @@ def _relation(function: Callable[[Any, Any], Any]) -> Callable[[Vector, Any], Ex
     def method(self: Vector, other: Any) -> Expr:
         other = as_value(other)
         lefts, rights = entrywise(lambda a, _: a, self, other), entrywise(lambda _, b: b, self, other)
-        result: Expr = fold(operator.and_, list(map(function, flatten(lefts), flatten(rights))))
-        return result
+        return fold(operator.and_, list(map(function, flatten(lefts), flatten(rights))))
 
     return method
 
@@ -140,5 +138,4 @@ def mean(sample: Iterable[Any]) -> Value:
 
 def dot(a: Any, b: Any) -> Expr:
     """The inner product of two vectors, or the product of two numbers."""
-    result: Expr = total(flatten(as_value(a) * as_value(b)))
-    return result
+    return total(flatten(as_value(a) * as_value(b)))

@@ -100,6 +100,10 @@ def as_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
+def nearest_integer(x: fmpq) -> fmpq:
+    return fmpq((x + HALF).floor())
+
+
 def sign(x: Real) -> int:
     """−1, 0 or 1, for certain."""
     if type(x) is Infinity:

@@ -140,6 +140,9 @@ class Family(Model):
 
     def _member(self, y: Value) -> Member:
         """Pʸ, for y anywhere in the core."""
+        return _traced_member(self, y.entries if isinstance(y, Vector) else y)
+
+    def _trace_member(self, y: Value) -> Member:
         atoms = [
             (end.point, Member(0, log(end.mass), end.point)) for end in _ends(self) if end.mass is not None
         ]
@@ -168,7 +171,8 @@ class Family(Model):
     def _integrated_kl(self, x: Value, y: Value) -> Value:
         p, q = self._member(x), self._member(y)
         integral = self._expectation(x, lambda t: p.log_density(t) - q.log_density(t))
-        return where(self._is_carried(x, y), integral, inf)
+        # No number of digits would show that the logarithm of a ratio of equal irrationals is 0.
+        return where(equal(x, y), 0, where(self._is_carried(x, y), integral, inf))
 
     def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
         """∫ function dPʸ."""
@@ -204,6 +208,11 @@ def either(condition: Expr, then: Member, otherwise: Member) -> Member:
 
 
 # These caches lie outside the family, which stays plain data.
+@lru_cache(maxsize=256)
+def _traced_member(family: Family, y: Expr | tuple[Expr, ...]) -> Member:
+    return family._trace_member(as_value(y))
+
+
 @lru_cache(maxsize=256)
 def _ends(family: Family) -> tuple[End, End]:
     return support_ends(family.base)

@@ -75,7 +75,7 @@ class MultivariateGaussian(Family):
     def variance(self, y: Value) -> Value:
         return Vector(self.covariance)
 
-    def _member(self, y: Value) -> Member:
+    def _trace_member(self, y: Value) -> Member:
         return self._interior_member(y)
 
     def _is_carried(self, x: Value, y: Value) -> Expr:

@@ -31,7 +31,7 @@ class PolytopeFamily(Family, ABC):
         atoms = zip(self._face(y), base.points, base.masses, strict=True)
         return total(where(is_on_face, term(point, mass), 0) for is_on_face, point, mass in atoms)
 
-    def _member(self, y: Value) -> Member:
+    def _trace_member(self, y: Value) -> Member:
         b = self._face_parameter(y)
         partition = self._on_face(y, lambda point, mass: mass * exp(dot(b, point)))
         moment = self._on_face(y, lambda point, mass: mass * exp(dot(b, point)) * point)

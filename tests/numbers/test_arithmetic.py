@@ -1,0 +1,149 @@
+from fractions import Fraction
+
+import mpmath
+import pytest
+from flint import arb, fmpq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from verify import FALSE, TRUE, UNKNOWN, Undecided, Undefined, enclose, inf, rational
+from verify.expr import functions
+from verify.expr.approximate import Converter
+from verify.expr.evaluate import OPERATIONS
+from verify.expr.graph import apply
+from verify.numbers import elementary, reals, special
+from verify.numbers.digits import distinguishing_text, exact_text
+from verify.numbers.reals import INF, NEG_INF, exact, precision
+
+AROUND_ZERO = arb(0, 1e-30)
+
+
+@pytest.mark.parametrize("relation", [reals.less, reals.less_equal, reals.equal, reals.not_equal])
+@pytest.mark.parametrize("ball", [AROUND_ZERO, arb.nan(), arb(0, float("inf"))])
+def test_a_ball_that_cannot_tell_gives_unknown(relation, ball):
+    assert relation(ball, fmpq(0)) is UNKNOWN
+    assert relation(fmpq(0), ball) is UNKNOWN
+
+
+def test_nan_is_not_below_infinity():
+    with pytest.raises(Undecided):
+        reals.less(arb.nan(), INF)
+
+
+def test_order_of_the_extended_reals():
+    assert reals.less(NEG_INF, AROUND_ZERO) is TRUE
+    assert reals.less(INF, INF) is FALSE
+    assert reals.less_equal(INF, INF) is TRUE
+    assert reals.equal(INF, NEG_INF) is FALSE
+
+
+def test_unknown_is_never_taken_for_a_bool():
+    with pytest.raises(Undecided):
+        bool(UNKNOWN)
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        (functions.sqrt(rational("9/4")), "3/2"),
+        (rational(8) ** rational("-2/3"), "1/4"),
+        (rational(0) ** 0, "1"),
+        (rational(-2) ** 3, "-8"),
+        (functions.log2(rational("1/8")), "-3"),
+        (functions.log(1) + functions.exp(0), "1"),
+        (functions.gamma(6), "120"),
+        (functions.binomial(10, 3), "120"),
+        (functions.binomial(-2, 3), "-4"),
+        (functions.binomial(rational("1/2"), 2), "-1/8"),
+        (functions.binomial(3, 5), "0"),
+        (functions.floor(-functions.pi), "-4"),
+        (functions.ceil(functions.pi), "4"),
+        (functions.xlogy(0, 0), "0"),
+        (functions.xlogy(0, rational(0) / 0), "0"),
+        (functions.exp(-inf) + 1 / inf, "0"),
+    ],
+)
+def test_rational_results_stay_exact(expression, value):
+    result = enclose(expression)
+    assert type(result) is fmpq
+    assert result == exact(value)
+
+
+def test_mass_where_the_other_law_has_none_is_infinite():
+    assert enclose(functions.kl([1, 0], [0, 1])) is INF
+    assert enclose(functions.xlogy(1, 0)) is NEG_INF
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        functions.log(0),
+        rational(1) / 0,
+        rational(0) ** -1,
+        rational(-8) ** rational("1/3"),
+        functions.sqrt(-1),
+        functions.gamma(-2),
+        functions.asin(2),
+        functions.xlogy(0, -1),
+        inf - inf,
+        0 * inf,
+    ],
+    ids=repr,
+)
+def test_certainly_undefined(expression):
+    with pytest.raises(Undefined):
+        enclose(expression)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [elementary.log, elementary.sqrt, elementary.floor, special.gamma, lambda x: reals.divide(fmpq(1), x)],
+)
+def test_a_ball_across_an_edge_is_undecided_not_undefined(function):
+    with pytest.raises(Undecided):
+        function(AROUND_ZERO)
+
+
+def test_the_square_of_a_ball_that_holds_zero():
+    square = elementary.power(AROUND_ZERO, fmpq(2))
+    assert square.contains(0)
+    assert square < 1e-59
+    assert square >= 0
+
+
+def test_huge_powers_become_balls():
+    with precision(192):
+        assert elementary.power(fmpq(9), fmpq(9**9)).log().overlaps(9**9 * arb(9).log())
+
+
+@pytest.mark.parametrize(("value", "spelling"), [(0.1, "1/10"), (1 / 3, "1/3"), (2.0, "2"), (1e-30, "1e-30")])
+def test_floats_are_refused_with_what_to_type(value, spelling):
+    with pytest.raises(TypeError, match=rf'rational\("{spelling}"\)'):
+        exact(value)
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.integers(), st.integers(1, 1000), st.integers(-400, 400))
+def test_exact_text_reads_back(numerator, denominator, exponent):
+    value = Fraction(numerator, denominator) * Fraction(10) ** exponent
+    assert Fraction(exact_text(exact(value))) == value
+
+
+def test_close_sides_get_enough_digits_to_differ():
+    with precision(512):
+        left, right = distinguishing_text(arb(2).sqrt(), arb(2).sqrt() + fmpq(1, 10**60))
+    assert left != right
+    assert left[:55] == right[:55]
+
+
+BINARY = {"+", "-", "*", "/", "**", "min", "max", "binomial", "hyp0f1"}
+NOT_FUNCTIONS = {"<", "<=", "==", "!=", "pi", "item"}
+
+
+@pytest.mark.parametrize("op", sorted(OPERATIONS.keys() - NOT_FUNCTIONS))
+def test_every_operation_agrees_with_mpmath(op):
+    arity = 3 if op == "xlog_ratio" else 2 if op in BINARY else 1
+    first = Fraction(7, 5) if op == "acosh" else Fraction(3, 7)
+    expression = apply(op, *[first, Fraction(11, 4), Fraction(2, 9)][:arity])
+    with precision(200), mpmath.workdps(50):
+        assert abs(arb(str(Converter()(expression))) - enclose(expression, bits=160)) < 1e-45
