@@ -31,6 +31,7 @@ def test_bad_input_gets_one_line_and_status_2(project, files, arguments, words):
     run = project.verify(*arguments)
     [line] = run.stderr.splitlines()
     assert words in line
+    assert "importlib" not in line
     assert (run.returncode, run.stdout) == (2, "")
     assert not (project.folder / "reports").exists()
 

@@ -23,7 +23,7 @@ ENOUGH = 200
 def explain_exception(error: BaseException) -> str:
     """The exception in one line, with the last place outside this package that it passed through."""
     package = Path(verify.__file__).parent
-    frames = traceback.extract_tb(error.__traceback__)
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith("<frozen")]
     own = [
         f
         for f in frames
