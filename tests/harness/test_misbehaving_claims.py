@@ -77,8 +77,8 @@ def test_each_gets_its_verdict_and_the_run_gives_no_answer(project):
     assert "Traceback" not in run.stderr
 
 
-def judged(conclusion, id="planted"):
-    made = verify.claim(id)(lambda let: conclusion(let("x", reals(above=0))))
+def judged(conclusion):
+    made = verify.claim("planted")(lambda let: conclusion(let("x", reals(above=0))))
     return examine(made, Settings(cases=50))
 
 
@@ -115,7 +115,8 @@ def test_a_rounded_float_never_refutes_a_true_claim(conclusion):
 
 
 def test_an_expected_refutation_must_be_found():
-    found, missing = (judged(body, "it-as-printed") for body in (lambda x: x < 5, lambda x: x > -1))
+    as_printed = verify.check("it-as-printed", n=verify.sizes(1, 9))
+    found, missing = (examine(as_printed(body)) for body in (lambda n: n < 5, lambda n: n > 0))
     assert (found.verdict, found.status) == ("refuted", 0)
     assert (missing.verdict, missing.status) == ("tested", 1)
 
@@ -134,11 +135,15 @@ def wait_until(condition):
 
 
 @pytest.mark.parametrize(
-    ("send", "number", "status"),
-    [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)],
-    ids=["ctrl-c", "parent-interrupted", "parent-killed"],
+    ("send", "number", "status", "early"),
+    [
+        pytest.param(os.killpg, signal.SIGINT, 130, False, id="ctrl-c"),
+        pytest.param(os.killpg, signal.SIGINT, 130, True, id="ctrl-c-while-workers-start"),
+        pytest.param(os.kill, signal.SIGINT, 130, False, id="parent-interrupted"),
+        pytest.param(os.kill, signal.SIGKILL, -9, False, id="parent-killed"),
+    ],
 )
-def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, status):
+def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, status, early):
     project.write(
         "claims.py",
         """
@@ -164,7 +169,11 @@ def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, sta
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
-        wait_until((project.folder / "started").exists)
+        if early:
+            wait_until(lambda: len(psutil.Process(run.pid).children()) >= 2)
+            time.sleep(0.1)
+        else:
+            wait_until((project.folder / "started").exists)
         descendants = psutil.Process(run.pid).children(recursive=True)
         assert descendants
         send(run.pid, number)

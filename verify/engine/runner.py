@@ -5,8 +5,10 @@ from __future__ import annotations
 import multiprocessing
 import os
 import shlex
+import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from multiprocessing import resource_tracker
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,6 +39,14 @@ def rerun_command(entry: Located, settings: Settings) -> str:
     return shlex.join(words)
 
 
+def _block_interrupts() -> None:
+    """Keep Ctrl-C from the processes that this thread starts, even while they are still importing."""
+    if hasattr(signal, "pthread_sigmask"):
+        # Starting the tracker lifts the block, so it goes first.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
 def run(
     claims: Sequence[Located],
     settings: Settings,
@@ -47,7 +57,8 @@ def run(
     """The results in the order of `claims`. `on_result` gets each as soon as it is known."""
     results = {}
     others = set(multiprocessing.active_children())
-    with TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs or usable_cores()) as executor:
+    executor = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
+    with TemporaryDirectory() as scratch, executor:
         futures = {}
         try:
             for entry in claims:
