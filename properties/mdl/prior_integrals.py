@@ -33,9 +33,11 @@ def _setting(let: Let, model: Family | Aimed, size: int) -> tuple[Prior, int, Ca
 
 @claim("fm-convex-bound", source=mdl("proof that F_n is convex, repaired"), model=_MODELS, size=sizes(1, 8))
 def fm_convex_bound(let: Let, model: Family | Aimed, size: int) -> Expr:
-    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for x₀ and x₁ in F_m."""
+    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for distinct x₀ and x₁ in F_m."""
     prior, m, proper_point = _setting(let, model, size)
     x0, x1, s = proper_point("x0"), proper_point("x1"), let("s", SHARES)
+    # At x₀ = x₁ the two sides are one integral.
+    let.assume(x0 != x1)
     mixture = (1 - s) * prior.integral(x0, m) + s * prior.integral(x1, m)
     return prior.integral(between(x0, x1, s), m) <= exp(m * jensen_gap(prior.family, x0, x1, s)) * mixture
 
