@@ -116,9 +116,9 @@ def test_huge_powers_become_balls():
         assert elementary.power(fmpq(9), fmpq(9**9)).log().overlaps(9**9 * arb(9).log())
 
 
-@pytest.mark.parametrize(("value", "spelling"), [(0.1, "1/10"), (1 / 3, "1/3"), (2.0, "2"), (1e-30, "1e-30")])
-def test_floats_are_refused_with_what_to_type(value, spelling):
-    with pytest.raises(TypeError, match=rf'rational\("{spelling}"\)'):
+@pytest.mark.parametrize("value", [0.1, 1 / 3, 1 + 1e-20, 10**20 / 3])
+def test_floats_are_refused_with_what_to_type(value):
+    with pytest.raises(TypeError, match=r"Fraction\(1, 3\)"):
         exact(value)
 
 

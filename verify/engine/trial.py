@@ -72,7 +72,8 @@ class Trial:
         if self.error:
             return Verdict.ERROR, self.error
         if self.failure is BROKEN:
-            return Verdict.REFUTED, ""
+            by_word = self.counterexample is not None and self.counterexample.part == "False"
+            return Verdict.REFUTED, "its Python returned False, which is taken on trust" if by_word else ""
         if not (counts.decided or counts.undecided or counts.trivial):
             return Verdict.VACUOUS, "no case that was tried satisfies the hypotheses"
         needed = (counts.decided + counts.undecided + 1) // 2 if self.exhausted else min(self.wanted, ENOUGH)

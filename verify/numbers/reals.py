@@ -87,9 +87,10 @@ def exact(value: Exact | str | float) -> fmpq:
     if isinstance(value, int | fmpz):
         return fmpq(value)
     if isinstance(value, float):
-        meant = Fraction(value).limit_denominator(1000) if math.isfinite(value) else 0
-        spelling = meant if float(meant) == value else float(value)
-        raise TypeError(f'the float {value} may already be rounded; write rational("{spelling}") instead')
+        raise TypeError(
+            f"the float {value} may already be rounded; write the number that you mean "
+            'as in rational("0.1") or Fraction(1, 3)'
+        )
     if not isinstance(value, Rational | Decimal | str):
         raise TypeError(f"expected an exact number, got {type(value).__name__}")
     fraction = Fraction(value)
