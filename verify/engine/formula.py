@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -29,12 +31,19 @@ class Variable:
     landmarks: tuple[Expr, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    # The same at every structure, so that it can name the mutant that drops it.
+    label: str
+    condition: Expr
+
+
 class Let:
     """What the body of a formula declares its variables and hypotheses with."""
 
     def __init__(self) -> None:
         self.variables: list[Variable] = []
-        self.hypotheses: list[Expr] = []
+        self.hypotheses: list[Hypothesis] = []
 
     def __call__(
         self, name: str, domain: Domain, *, size: int | None = None, near: Iterable[Scalar] = ()
@@ -49,9 +58,13 @@ class Let:
         self.variables.append(Variable(name, domain, domain.declare(name), tuple(map(as_expr, near))))
         return self.variables[-1].value
 
-    def assume(self, condition: Condition) -> None:
-        """A hypothesis. Cases where it fails are discarded."""
-        self.hypotheses.append(as_condition(condition))
+    def assume(self, condition: Condition, *, label: str | None = None) -> None:
+        """A hypothesis. Cases where it fails are discarded. Its label is by default its line of source."""
+        if label is None:
+            line = traceback.extract_stack(limit=2)[0].line or ""
+            written = re.search(r"\.assume\((.+)\)", line)
+            label = written[1] if written else f"hypothesis {len(self.hypotheses) + 1}"
+        self.hypotheses.append(Hypothesis(label, as_condition(condition)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +101,7 @@ def _cost(node: Expr) -> Cost:
 @dataclass(frozen=True, eq=False)
 class Formula:
     variables: tuple[Variable, ...]
-    hypotheses: tuple[Expr, ...]
+    hypotheses: tuple[Hypothesis, ...]
     conclusion: Expr
     trivial: Expr | None = None
 
@@ -98,12 +111,16 @@ class Formula:
         return [entry for variable in self.variables for entry in flatten(variable.value)]
 
     @cached_property
+    def assumptions(self) -> list[Expr]:
+        return [hypothesis.condition for hypothesis in self.hypotheses]
+
+    @cached_property
     def admissible(self) -> Expr:
-        return all_of([*(v.domain.contains(v.value) for v in self.variables), *self.hypotheses])
+        return all_of([*(v.domain.contains(v.value) for v in self.variables), *self.assumptions])
 
     @cached_property
     def nodes(self) -> list[Expr]:
-        return walk(*self.hypotheses, self.conclusion)
+        return walk(*self.assumptions, self.conclusion)
 
     @cached_property
     def cost(self) -> Cost:
@@ -136,9 +153,9 @@ def trace(claim: Claim, structure: Mapping[str, Any]) -> Formula:
     conclusion = as_condition(result.conclusion if isinstance(result, TrivialIf) else result)
     # A false premise is no evidence, so it discards the case.
     while conclusion.op == "or" and conclusion.args[0].op == "not":
-        let.assume(conclusion.args[0].args[0])
+        let.assume(conclusion.args[0].args[0], label="the premise")
         conclusion = conclusion.args[1]
     formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial)
-    if strays := set(free_variables(conclusion, *let.hypotheses)) - set(formula.inputs):
+    if strays := set(free_variables(conclusion, *formula.assumptions)) - set(formula.inputs):
         raise ValueError(f"{min(stray.data for stray in strays)} is not declared with let()")
     return formula

@@ -87,6 +87,8 @@ class Result:
     reference: ReferenceAgreement = field(default_factory=ReferenceAgreement)
     mutants: dict[str, Any] = field(default_factory=lambda: {"tried": 0, "refuted": 0})
     proofs: list[dict[str, str]] = field(default_factory=list)
+    # Where to get the claim again: {"catalogue": True}, {"path": ...} or {"typed": {...}}.
+    origin: dict[str, Any] = field(default_factory=dict)
     timed_out: bool = False
     rerun: str = ""
     seconds: float = 0.0

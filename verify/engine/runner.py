@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from multiprocessing import resource_tracker
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from verify.engine.claims import Located
 from verify.engine.isolation import Lost, examine_isolated
@@ -23,14 +24,17 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def origin_of(entry: Located) -> dict[str, Any]:
+    if entry.path.is_relative_to(catalogue_path()):
+        return {"catalogue": True}
+    inside = entry.path.is_relative_to(Path.cwd())
+    return {"path": str(entry.path.relative_to(Path.cwd()) if inside else entry.path)}
+
+
 def rerun_command(entry: Located, settings: Settings) -> str:
     """The command that judges `entry` again, on the same cases."""
-    words = ["verify"]
-    if entry.path.is_relative_to(catalogue_path()):
-        words.append("--catalogue")
-    else:
-        inside = entry.path.is_relative_to(Path.cwd())
-        words += ["run", str(entry.path.relative_to(Path.cwd()) if inside else entry.path)]
+    origin = origin_of(entry)
+    words = ["verify", "run", origin["path"]] if "path" in origin else ["verify", "--catalogue"]
     words += ["-k", entry.claim.id, "--seed", str(settings.seed), "--profile", settings.profile]
     if settings.cases is not None:
         words += ["--cases", str(settings.cases)]
@@ -70,6 +74,7 @@ def run(
                 if isinstance(result, Lost):
                     result = Result.of(entry.claim, result.verdict, result.reason)
                     result.timed_out = result.verdict is Verdict.UNDECIDED
+                result.origin = origin_of(entry)
                 result.rerun = rerun_command(entry, settings)
                 results[entry.claim.id] = result
                 on_result(result)

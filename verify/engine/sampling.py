@@ -27,7 +27,7 @@ def _landmarks(formula: Formula) -> list[fmpq]:
     """Where a formula is likely to change its behaviour: 0, ±1, 1/2 and its own constants."""
     dependent: set[Expr] = set()
     constants: dict[Expr, None] = {}
-    for node in walk(formula.conclusion, *formula.hypotheses, stop=lambda node: node.op == "call"):
+    for node in walk(formula.conclusion, *formula.assumptions, stop=lambda node: node.op == "call"):
         if node.op in ("variable", "call", "routine", "test") or not dependent.isdisjoint(node.args):
             dependent.add(node)
             if node.op != "call":
