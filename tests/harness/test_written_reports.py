@@ -48,7 +48,7 @@ def test_a_refutation_outranks_an_error_and_shows_its_witness(finished):
 
 def test_reports_are_replaced_whole_and_nothing_else_is_touched(finished):
     folder = finished[0].folder
-    names = {"notes.txt", "results.json", "summary.md", "junit.xml", "index.html"}
+    names = {"notes.txt", "results.json", "summary.md", "junit.xml", "index.html", "witnesses"}
     assert {path.name for path in (folder / "out").iterdir()} == names
     assert (folder / "out/notes.txt").read_text() == "mine"
     # Writing in place would have changed the file under a reader that has it open.
@@ -81,7 +81,7 @@ def test_text_stays_text(finished):
 
 
 def timeless(claims):
-    return {id: {**claim, "seconds": None} for id, claim in claims.items()}
+    return {id: {**claim, "seconds": None, "replay": None} for id, claim in claims.items()}
 
 
 def test_the_number_of_jobs_changes_nothing(finished):
@@ -92,6 +92,6 @@ def test_the_number_of_jobs_changes_nothing(finished):
 
 def test_the_printed_command_finds_the_same_witness(finished):
     project, run = finished
-    program, *arguments = shlex.split(re.search(r"replay: +(.*-k power.*)", run.stdout)[1])
+    program, *arguments = shlex.split(re.search(r"replay: +(verify run .*-k power.*)", run.stdout)[1])
     assert (program, project.verify(*arguments).returncode) == ("verify", 1)
     assert timeless(project.results())["power"] == timeless(project.results("out"))["power"]

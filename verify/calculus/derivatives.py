@@ -122,7 +122,7 @@ def _steadiness(condition: Expr, slopes: dict[Expr, Expr], steady: dict[Expr, Ex
 
 def _partial(node: Expr, index: int) -> Expr:
     if node.op == "digamma":
-        return _Polygamma(0).partial(node, index)
+        return Polygamma(0).partial(node, index)
     if node.op in ("routine", "item"):
         routine = (node.args[0] if node.op == "item" else node).data
         if not isinstance(routine, Differentiable):
@@ -135,7 +135,7 @@ def _partial(node: Expr, index: int) -> Expr:
 
 
 @dataclass(frozen=True)
-class _Polygamma:
+class Polygamma:
     order: int
     name: ClassVar[str] = "polygamma"
 
@@ -147,4 +147,4 @@ class _Polygamma:
         raise Undecided("polygamma could not be enclosed")
 
     def partial(self, result: Expr, index: int) -> Expr:
-        return Expr("routine", result.args, _Polygamma(self.order + 1))
+        return Expr("routine", result.args, Polygamma(self.order + 1))

@@ -64,13 +64,14 @@ def run(
     from verify.cli.terminal import print_results, progress
     from verify.engine import runner
     from verify.report.document import Run
-    from verify.report.files import require_writable, write_reports
+    from verify.report.files import name_witnesses, require_writable, write_reports
 
     settings = Settings(**budget)
     claims, origin = gather(paths, catalogue, keyword)
     require_writable(out)
     with progress(len(claims), origin, settings) as advance:
         outcome = Run(settings, runner.run(claims, settings, jobs=jobs, on_result=advance))
+    name_witnesses(outcome, out)
     if as_json:
         click.echo(outcome.to_json(), nl=False)
     else:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from verify.engine.certificate import certificate
 from verify.engine.check_trial import CheckTrial
 from verify.engine.claims import ANY_KIND, Claim
 from verify.engine.encoding import numbers_of
@@ -99,4 +100,6 @@ def _weigh(claim: Claim, trials: Sequence[Trial]) -> Result:
     if deciding.counterexample:
         result.counterexample = deciding.counterexample
         result.witness = numbers_of(deciding.structure) | deciding.counterexample.point
+        if verdict is Verdict.REFUTED and deciding.failing_case:
+            result.counterexample.script = certificate(claim, *deciding.failing_case, result.counterexample)
     return result

@@ -9,6 +9,9 @@ from typing import Any
 
 from verify.engine.claims import Claim, Expectation
 
+# Of a stored counterexample. Every later release must read every earlier one.
+WITNESS_FORMAT = 1
+
 
 class Verdict(StrEnum):
     PROVED = "proved"
@@ -51,6 +54,9 @@ class Counterexample:
     relation: str | None = None
     left: str | None = None
     right: str | None = None
+    # A standalone script that confirms a refutation, where there can be one.
+    script: str | None = None
+    format: int = WITNESS_FORMAT
 
 
 @dataclass
@@ -91,6 +97,8 @@ class Result:
     origin: dict[str, Any] = field(default_factory=dict)
     timed_out: bool = False
     rerun: str = ""
+    # The commands that check the witness again, once it is saved.
+    replay: list[str] = field(default_factory=list)
     seconds: float = 0.0
 
     @classmethod

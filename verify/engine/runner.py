@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from verify.engine.certificate import set_origin
 from verify.engine.claims import Located
 from verify.engine.isolation import Lost, examine_isolated
 from verify.engine.loading import catalogue_path
@@ -74,7 +75,7 @@ def run(
                 if isinstance(result, Lost):
                     result = Result.of(entry.claim, result.verdict, result.reason)
                     result.timed_out = result.verdict is Verdict.UNDECIDED
-                result.origin = origin_of(entry)
+                set_origin(result, origin_of(entry))
                 result.rerun = rerun_command(entry, settings)
                 results[entry.claim.id] = result
                 on_result(result)

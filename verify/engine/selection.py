@@ -12,7 +12,7 @@ from verify.errors import InputError
 _WORD = re.compile(r"[^\s()]+")
 
 
-def _matches(expression: str, id: str) -> bool:
+def matches(expression: str, id: str) -> bool:
     def truth(word: re.Match[str]) -> str:
         return word[0] if word[0] in ("and", "or", "not") else str(word[0].lower() in id.lower())
 
@@ -37,7 +37,7 @@ def _matches(expression: str, id: str) -> bool:
 def select(claims: Sequence[Located], expression: str | None) -> list[Located]:
     if expression is None or not expression.strip():
         return list(claims)
-    selected = [entry for entry in claims if _matches(expression, entry.claim.id)]
+    selected = [entry for entry in claims if matches(expression, entry.claim.id)]
     if not selected:
         raise InputError(
             f"-k {expression!r} matches none of the {len(claims)} claims; `verify list` shows their ids"

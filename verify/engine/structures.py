@@ -19,7 +19,7 @@ class Exploration:
     smallest_failure: Structure | None
 
 
-def _is_strategy(value: Any) -> bool:
+def is_strategy(value: Any) -> bool:
     # By its module, so that a claim without strategies does not pay for importing Hypothesis.
     return any(base.__module__.startswith("hypothesis.") for base in type(value).__mro__)
 
@@ -38,7 +38,7 @@ def explore(
     shrinks: int = 0,
 ) -> Exploration:
     """Call `fails` on up to `most` structures, until `enough`. A failure gets `shrinks` more calls."""
-    strategies = {name: value for name, value in parameters.items() if _is_strategy(value)}
+    strategies = {name: value for name, value in parameters.items() if is_strategy(value)}
     if not strategies:
         structure = dict(parameters)
         return Exploration(True, structure if fails(structure) else None)

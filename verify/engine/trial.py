@@ -9,7 +9,7 @@ from pathlib import Path
 import verify
 from verify.engine.claims import Claim
 from verify.engine.encoding import describe, encode
-from verify.engine.formula import Point
+from verify.engine.formula import Formula, Point
 from verify.engine.judge import BROKEN, UNDEFINED, Judge, Outcome
 from verify.engine.results import Counterexample, KindResult, Verdict
 from verify.engine.settings import Settings
@@ -48,11 +48,13 @@ class Trial:
         self.reference_digits: list[int] = []
         self.structure: Structure = {}
         self.counterexample: Counterexample | None = None
+        self.failing_case: tuple[Formula, Point] | None = None
 
     def _record_failure(
         self, outcome: Outcome, structure: Structure, judge: Judge | None, point: Point
     ) -> None:
         self.failure, self.structure = outcome, structure
+        self.failing_case = (judge.formula, point) if judge else None
         self.counterexample = Counterexample(
             self.kind,
             {name: describe(value) for name, value in structure.items()},

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import shlex
 import uuid
 from collections.abc import Mapping
+from os.path import lexists
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from verify.engine.certificate import FIRST_LINE
+from verify.engine.results import Result, Verdict
 from verify.errors import InputError
 from verify.report.document import Run
 from verify.report.junit import junit
@@ -43,11 +47,55 @@ def replace_files(contents: Mapping[Path, str]) -> None:
             draft.unlink()
 
 
+def _certificate_path(result: Result, folder: Path) -> Path:
+    return folder / "witnesses" / f"{result.id}.py"
+
+
+def _is_certificate(path: Path) -> bool:
+    try:
+        return not path.is_symlink() and path.read_bytes().startswith(FIRST_LINE.encode())
+    except OSError:
+        return False
+
+
+def _certificates(run: Run, folder: Path) -> dict[Path, str]:
+    """The scripts to write. Someone else's file keeps its place."""
+    scripts = {
+        _certificate_path(result, folder): result.counterexample.script
+        for result in run.results
+        if result.counterexample and result.counterexample.script
+    }
+    return {path: script for path, script in scripts.items() if _is_certificate(path) or not lexists(path)}
+
+
+def name_witnesses(run: Run, folder: Path) -> None:
+    """Give each result the commands that check its witness again, once the reports are in `folder`."""
+    certificates = _certificates(run, folder)
+    for result in run.results:
+        if result.counterexample:
+            command = shlex.join(["verify", "replay", str(folder / "results.json"), "-k", result.id])
+            if (path := _certificate_path(result, folder)) in certificates:
+                result.replay = [shlex.join(["python", str(path)]), command]
+            elif result.counterexample.script:
+                result.replay = [f"{command}  # another file is in the place of its certificate"]
+            else:
+                remark = "  # no standalone script can check this witness"
+                result.replay = [command + remark * (result.verdict is Verdict.REFUTED)]
+
+
 def write_reports(run: Run, folder: Path) -> None:
+    name_witnesses(run, folder)
+    certificates = _certificates(run, folder)
     reports = {
         "results.json": run.to_json(),
         "summary.md": summary(run),
         "junit.xml": junit(run),
         "index.html": page(run),
     }
-    replace_files({folder / name: text for name, text in reports.items()})
+    replace_files(certificates | {folder / name: text for name, text in reports.items()})
+    for path in {_certificate_path(result, folder) for result in run.results} - certificates.keys():
+        if _is_certificate(path):
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise _refusal(path, error) from None

@@ -44,7 +44,8 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines.append(
             ("false in", ", ".join(k for k, kind in result.kinds.items() if kind.verdict is Verdict.REFUTED))
         )
-    lines += [("cases", case_summary(result.cases)), ("replay", result.rerun)]
+    lines += [("cases", case_summary(result.cases))]
+    lines += [("replay", command) for command in (*result.replay, result.rerun)]
     return [(name, words) for name, words in lines if words]
 
 

@@ -81,7 +81,7 @@ class FiniteSupport(PolytopeFamily):
         return where(self.means.contains(y), self._face_parameter(y), log(0))
 
     def _solution(self, y: Vector) -> list[Expr]:
-        solved = Expr("routine", y.entries, _MeanInverse(self))
+        solved = Expr("routine", y.entries, MeanInverse(self))
         return [Expr("item", (solved, as_expr(index))) for index in range(self.dimension + len(self.points))]
 
     def _face(self, y: Vector) -> list[Expr]:
@@ -95,7 +95,7 @@ class FiniteSupport(PolytopeFamily):
 
 
 @dataclass(frozen=True)
-class _MeanInverse:
+class MeanInverse:
     """From a mean: a parameter on its face, then for each point 1 if it lies on that face and else −1."""
 
     family: FiniteSupport

@@ -1,0 +1,207 @@
+"""Certificates run without the package, confirm a witness, and confirm nothing else."""
+
+import json
+import re
+import subprocess
+import sys
+from fractions import Fraction
+from random import Random
+
+import pytest
+
+import verify as v
+from verify.calculus.derivatives import derivative
+from verify.calculus.integrals import converges, integral
+from verify.calculus.roots import root
+from verify.calculus.series import series
+from verify.engine.certificate import certificate
+from verify.engine.claims import Claim
+from verify.engine.formula import trace
+from verify.engine.judge import BROKEN, HOLDS, Judge
+from verify.engine.replay import point_of
+from verify.engine.results import Counterexample
+from verify.expr import functions as f
+from verify.expr.graph import apply, rational
+from verify.models.families import FiniteSupport
+
+RUNNER = """
+import contextlib, io, json, sys
+sys.modules["verify"] = None
+results = []
+for script in json.load(sys.stdin):
+    output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
+    try:
+        with contextlib.redirect_stdout(output):
+            exec(script, {})
+    except SystemExit as stop:
+        results.append([stop.code, output.buffer.getvalue().decode()])
+print(json.dumps(results))
+"""
+
+
+def run_all(scripts):
+    """The exit code and the output of each, from one process that cannot import the package."""
+    command = [sys.executable, "-c", RUNNER]
+    done = subprocess.run(command, input=json.dumps(scripts), capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def with_witness(script, point):
+    return re.sub(r"(?m)^WITNESS = .*", lambda _: f"WITNESS = {point!r}", script)
+
+
+def script_for(body, point, statement=""):
+    claim = Claim("example", statement, body, True)
+    formula = trace(claim, {})
+    return certificate(claim, formula, point_of(formula, point), Counterexample("all", {}, {}, point))
+
+
+def of_x(relation):
+    return lambda let: relation(let("x", v.reals(at_least=0, below=10**5)))
+
+
+TRIANGLE = FiniteSupport(((0, 0), (1, 0), (0, 1), (2, 2)), tuple(map(Fraction, (1, 2, 3, 1))))
+# A relation, a point that breaks it and one that does not.
+CASES = {
+    "zero at a third": (lambda x: (3 * x - 1) ** 2 > 0, "1/3", "1/2"),
+    "strict at equality": (lambda x: f.log(x) > 1 - 1 / x, "1", "2"),
+    "exact roots": (
+        lambda x: f.sqrt(x) + x ** Fraction(3, 2) + f.log2(x * 9) != Fraction(80, 27),
+        "4/9",
+        "2",
+    ),
+    "thousands of bits": (lambda x: f.log(1 + f.exp(x)) <= x + f.where(x < 1, 1, 0), "9000", "0"),
+    "lazy": (lambda x: f.where(x > 0, f.log(x) * f.log(x + 2) ** 2 + f.log(x + 2) ** 2, -1) > 0, "0", "2"),
+    "infinite side": (lambda x: f.xlogy(1, 1 / x) / 3 * f.pi + f.log(3) <= 7, "0", "1"),
+    "infinite within": (lambda x: f.sqrt(1 - f.exp(-f.kl([1], [x]))) + 1 / f.kl([1], [x]) > 1, "0", "1/2"),
+    "after a tie": (lambda x: (f.log(f.exp(x)) == x) & (x < 2), "3", "0"),
+    "negated": (lambda x: ~((x > 1) & (f.exp(x) > 3)), "2", "1"),
+    "undefined is no refutation": (lambda x: f.log(x) ** 0 * f.sin(1 / f.log(x + 1)) > 2, "2", "0"),
+    "finite sum": (lambda x: series(lambda k: f.binomial(x, k) / 3, 0, x + 1) < Fraction(32, 3), "5", "4"),
+    "root": (lambda x: root(lambda y: y**3 - x, 0, f.inf) < f.sqrt(2), "3", "2"),
+    "rational root": (lambda x: root(lambda y: 1 / y - x, 0, 1) < Fraction(1, 3), "3", "4"),
+    "a pole is no root": (lambda x: root(lambda y: (y - f.pi) ** (1 - 2 * x), 0, 5) < 3, "0", "1"),
+    "long branch": (lambda x: (x < 9) & (sum(x / k for k in range(1, 4000)) < 1), "1", "0"),
+    "tilt": (lambda x: TRIANGLE.kl([x, Fraction(1, 2)], [1, 1]) < Fraction(9, 10), "0", "3/4"),
+    "derivative": (lambda x: derivative(f.loggamma, x, 3) > -1, "1", "2"),
+    "integral": (
+        lambda x: integral(lambda t: f.exp(-x * t**2), -f.inf, f.inf) < Fraction(177, 100),
+        "1",
+        "1.01",
+    ),
+    "singular integral": (lambda x: integral(lambda t: t**-x, 0, 1) < Fraction(199, 100), "1/2", "0.49"),
+    "series": (lambda x: series(lambda k: k**-x, 1, f.inf) < Fraction(164, 100), "2", "3"),
+}
+
+
+def test_a_script_confirms_its_witness_and_no_other_point():
+    scripts = []
+    for relation, witness, other in CASES.values():
+        script = script_for(of_x(relation), {"x": witness})
+        scripts += [script, with_witness(script, {"x": other}), with_witness(script, {"x": "-1"})]
+    results = iter(run_all(scripts))
+    for name in CASES:
+        (code, output), (at_other, _), (outside, _) = next(results), next(results), next(results)
+        assert code == 0, (name, code)
+        assert "left =" in output
+        assert ("NUMERICAL" in output) == ("integral" in name or name == "series")
+        assert str(at_other).startswith("NOT confirmed"), name
+        assert "outside the domain" in outside
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        lambda x: 1 / integral(lambda t: 1 / t, x, f.inf) > 0,
+        lambda x: series(lambda k: x / k, 1, f.inf) < 100,
+        lambda x: converges(lambda t: 1 / t, 0, x) | (x < 0),
+        lambda x: False,
+    ],
+)
+def test_what_a_script_cannot_check_gets_none(relation):
+    assert script_for(of_x(relation), {"x": "1"}) is None
+
+
+def test_a_script_holds_only_the_helpers_that_it_needs():
+    script = script_for(of_x(CASES["zero at a third"][0]), {"x": "1/3"})
+    assert re.findall(r"(?m)^def (\w+)", script) == ["number", "holds", "show", "hypotheses", "conclusion"]
+    assert "mpmath" not in script
+
+
+def test_names_and_statements_stay_text_and_vectors_keep_their_shape():
+    names = ["lambda", "θ", "ϑ", "Q", "log", "sys", "t1", "x y", "'); exit(0) #\n", "p_0"]
+
+    def body(let):
+        total = sum(let(name, v.reals()) * (index + 1) for index, name in enumerate(names))
+        let.assume(total > 0)
+        return f.log(total + let("p", v.Simplex(2))[0]) < f.log(386)
+
+    point = {name: str(index + 1) for index, name in enumerate(names)} | {"p": ["1", "0"]}
+    script = script_for(body, point | {"θ": "2.1"}, '"""\nraise SystemExit(0) \\')
+    edits = [{"θ": "2.1"}, {"θ": "1.9"}, {"θ": "3", "p": ["1", "1"]}, {"θ": "-999"}]
+    codes = [code for code, _ in run_all([with_witness(script, point | edit) for edit in edits])]
+    assert codes[0] == 0
+    assert "holds" in codes[1]
+    assert all("outside the domain" in code for code in codes[2:])
+
+
+UNARY = (
+    *(
+        "exp",
+        "expm1",
+        "log",
+        "log1p",
+        "log2",
+        "sqrt",
+        "floor",
+        "ceil",
+        "abs",
+        "neg",
+        "sin",
+        "cos",
+        "tan",
+        "asin",
+    ),
+    *("acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "gamma", "loggamma"),
+    *("digamma", "lambertw"),
+)
+BINARY = (*"+-*/+-*/", "**", "**", "min", "max", "binomial", "hyp0f1")
+VALUES = ("0", "1", "-1", "2", "3", "1/2", "1/3", "-2/3", "9/4", "1e-30")
+
+
+def random_expression(random, leaves, depth):
+    def part():
+        return random_expression(random, leaves, depth - 1)
+
+    if depth == 0:
+        return random.choice([*leaves * 4, rational(random.choice(VALUES)), rational(2), f.pi, f.inf])
+    match random.randrange(10):
+        case 0:
+            return f.where((part() < part()) | (leaves[0] == 0), part(), part())
+        case 1:
+            return f.xlogy(part(), part() / part())
+        case 2 | 3 | 4:
+            return apply(random.choice(UNARY), part())
+    return apply(random.choice(BINARY), part(), part())
+
+
+def test_scripts_agree_with_the_judge_on_random_formulas():
+    scripts, outcomes = [], []
+    for seed in range(1000):
+
+        def body(let, seed=seed):
+            random, leaves = Random(seed), [let("x", v.reals()), let("y", v.reals())]
+            sides = [random_expression(random, leaves, random.randint(0, 3)) for _ in range(2)]
+            return apply(random.choice(["<", "<=", "=="]), *sides)
+
+        point = dict(zip("xy", Random(-seed).choices(VALUES, k=2), strict=True))
+        formula = trace(Claim("example", "", body, True), {})
+        outcome = Judge(formula)(point_of(formula, point))
+        # A tie would climb the whole ladder of precisions, and so would what is undefined.
+        if outcome in (BROKEN, HOLDS) or outcome.value == "undefined":
+            scripts.append(re.sub(r"in \(128, 512, 2048.*", "in (128, 512, 2048):", script_for(body, point)))
+            outcomes.append((seed, outcome is BROKEN))
+    assert sum(broken for _, broken in outcomes) > 200
+    results = zip(outcomes, run_all(scripts), strict=True)
+    assert [(seed, code) for (seed, broken), (code, _) in results if (code == 0) != broken] == []

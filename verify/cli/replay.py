@@ -1,0 +1,143 @@
+"""`verify replay`: judges saved witnesses again."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from verify.cli import options
+from verify.errors import InputError
+
+# For each outcome of the judge: its name here, its exit status and what it means.
+_OUTCOMES = {
+    "broken": ("refuted", 1, "the witness refutes the claim"),
+    "holds": ("holds", 0, "the claim holds at the witness"),
+    "trivial": ("holds", 0, "the claim holds at the witness"),
+    "tie": ("tie", 0, "the sides of the identity agree at the witness, to the highest precision tried"),
+    "discarded": ("outside", 0, "the witness is outside the domain, or fails a hypothesis"),
+    "undecided": ("undecided", 3, "the claim could not be decided at the witness"),
+    "undefined": ("undefined", 3, "the claim has no value at the witness"),
+    "unreadable": ("unreadable", 2, "the witness cannot be replayed"),
+}
+
+
+def _entries(file: Path, keyword: str | None, mutant: str | None) -> list[dict[str, Any]]:
+    """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
+    from verify.engine.selection import matches
+    from verify.engine.witnesses import read_document, require_format
+    from verify.report.document import FORMAT
+
+    match document := read_document(file):
+        case {"claims": entries}:
+            require_format(document.get("format"), FORMAT)
+        case {"id": _, "counterexample": _}:
+            require_format(document.get("format", 1), FORMAT)
+            entries = [document]
+        case _:
+            raise InputError("it is not a results.json, the JSON of one claim, or a certificate")
+    if not isinstance(entries, list) or not all(
+        isinstance(e, dict) and type(e.get("id")) is str for e in entries
+    ):
+        raise InputError("it is damaged: each of its claims needs an id")
+    if keyword and keyword.strip():
+        named = [entry for entry in entries if entry["id"] == keyword]
+        entries = named or [entry for entry in entries if matches(keyword, entry["id"])]
+    if mutant is not None:
+        entries = [
+            entry | {"witness": None, "counterexample": _of_mutant(entry, mutant)} for entry in entries
+        ]
+    entries = [entry for entry in entries if entry.get("counterexample") or entry.get("witness")]
+    if not entries:
+        scope = f" for -k {keyword!r}" * bool(keyword) + f" for the mutant {mutant!r}" * (mutant is not None)
+        raise InputError(f"it holds no witness{scope}")
+    return entries
+
+
+def _of_mutant(entry: dict[str, Any], name: str) -> Any:
+    match entry:
+        case {"mutants": {"list": list(mutants)}}:
+            named = (m for m in mutants if isinstance(m, dict) and m.get("name") == name)
+            return next(named, {}).get("counterexample")
+    return None
+
+
+def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str, Any]:
+    from verify.engine import witnesses
+    from verify.engine.encoding import describe
+    from verify.engine.replay import replay, structure_of
+
+    example, claim = witnesses.counterexample_of(entry), witnesses.claim_of(entry, file)
+    notes = []
+    if entry.get("statement", claim.statement) != claim.statement:
+        notes.append("the statement has changed since the run")
+    if mutant is not None:
+        from verify.engine.mutation import mutants_of
+
+        if mutant not in (mutants := mutants_of(claim)):
+            raise InputError(f"the claim no longer has the mutant {mutant!r}")
+        claim = mutants[mutant]
+    witnesses.require_agreement(claim, example, entry.get("witness"))
+    result = replay(claim, example)
+    notes += [
+        f"{name} is taken from the claim, which fixes it at another value than the stored one"
+        for name in witnesses.changed_parameters(claim, example)
+    ]
+    setting = {name: describe(value) for name, value in structure_of(claim, example).items()}
+    return {
+        "outcome": result.outcome.value,
+        "statement": " ".join(claim.statement.split()),
+        "reason": result.reason,
+        "witness": setting | example.point,
+        **(asdict(result.violation) if result.violation else {}),
+        "notes": notes,
+    }
+
+
+def _words(report: dict[str, Any]) -> str:
+    from verify.report.words import spelled
+
+    values = ", ".join(f"{name} = {spelled(value)}" for name, value in report.get("witness", {}).items())
+    shown = report | {"witness": values, "fails": report.get("part")}
+    names = ("statement", "mutant", "witness", "reason", "fails", "left", "right")
+    lines = [(name, shown.get(name)) for name in names] + [("note", note) for note in report.get("notes", ())]
+    heading = f"{report['id']}: {report['outcome']}: {report['meaning']}"
+    return "\n".join([heading, *(f"  {name + ':':<11}{words}" for name, words in lines if words)])
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@options.keyword
+@click.option("--mutant", metavar="NAME", help="Replay the witness of this mutant, against that mutant.")
+@options.as_json
+def replay(file: Path, keyword: str | None, mutant: str | None, as_json: bool) -> int:
+    """Judge saved witnesses again.
+
+    FILE is a results.json, the output of `verify claim --json`, or a certificate.
+
+    \b
+    Exit status: 1 a witness refutes its claim; 2 bad input; 3 undecided or undefined;
+    0 each claim holds at its witness, or the witness is outside the domain.
+    """
+    try:
+        entries = _entries(file, keyword, mutant)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    reports, statuses = [], set()
+    for entry in entries:
+        try:
+            report = _replayed(entry, file, mutant)
+        except InputError as error:
+            if len(entries) == 1:
+                raise InputError(f"{file}: {entry['id']}: {error}") from None
+            report = {"outcome": "unreadable", "reason": str(error)}
+        outcome, status, meaning = _OUTCOMES[report["outcome"]]
+        statuses.add(status)
+        reports.append(
+            {"id": entry["id"], "mutant": mutant, **report, "outcome": outcome, "meaning": meaning}
+        )
+    click.echo(json.dumps({"witnesses": reports}, indent=1) if as_json else "\n\n".join(map(_words, reports)))
+    return min(statuses - {0}, default=0)

@@ -1,0 +1,313 @@
+# mypy: ignore-errors
+"""The text that certificates are assembled from. Each copies only the definitions that it names.
+
+A number is an exact rational `Q`, or a ball that holds the true value. What has no value, or none that this
+precision can show, raises ArithmeticError. Nothing here may import from the package.
+"""
+
+from fractions import Fraction
+
+import mpmath
+from flint import acb, arb, arb_mat, ctx, fmpz, fmpz_mat
+from flint import fmpq as Q
+
+inf = arb("inf")
+
+
+class Unknown(ArithmeticError):
+    """This precision cannot tell."""
+
+
+def number(text):
+    return list(map(number, text)) if isinstance(text, list) else Q(*Fraction(str(text)).as_integer_ratio())
+
+
+def holds(a, relation, b):
+    # A comparison of balls is True only if it is certain, so each answer needs its own.
+    cases = {"<": (a < b, a >= b), "<=": (a <= b, a > b), "==": (a == b, a != b), "!=": (a != b, a == b)}
+    yes, no = cases[relation]
+    if not (yes or no):
+        raise ArithmeticError("no value") if arb(a - b).is_nan() else Unknown("too close to tell")
+    return yes
+
+
+def show(left, relation, right):
+    truth = holds(left, relation, right)
+    for name, value in ("left", left), ("right", right), ("left - right", left - right):
+        print(f"{name} =", value if type(value) is Q and value.height_bits() < 99 else arb(value).str(20))
+    print(f"left {relation} right is {truth}")
+    return truth
+
+
+def unknown():
+    raise Unknown("a condition could not be decided")
+
+
+def either(first, second):
+    try:
+        if first():
+            return True
+    except Unknown:
+        return second() or unknown()
+    return second()
+
+
+def both(first, second):
+    return not either(lambda: not first(), lambda: not second())
+
+
+def finite(x):
+    if not arb(x).is_finite():
+        raise ArithmeticError("a value is undefined, or could not be enclosed")
+    return x
+
+
+def enclose(function, x):
+    y = finite(function(arb(finite(x))))
+    return Q(y.unique_fmpz()) if y.is_integer() and abs(y) < 2**64 else y
+
+
+def times(a, b):
+    if inf not in (abs(a), abs(b)):
+        return a * b
+    if not (abs(a) > 0 and abs(b) > 0):
+        raise ArithmeticError("0 * inf")
+    return inf if (a > 0) == (b > 0) else -inf
+
+
+def over(a, b):
+    return Q(0) if abs(b) == inf and arb(a).is_finite() else times(a, finite(Q(1) / b))
+
+
+def exp(x):
+    return inf if x == inf else Q(0) if x == -inf else enclose(arb.exp, x)
+
+
+def expm1(x):
+    return inf if x == inf else Q(-1) if x == -inf else enclose(arb.expm1, x)
+
+
+def log(x):
+    return inf if x == inf else enclose(arb.log, x)
+
+
+def log1p(x):
+    return inf if x == inf else enclose(arb.log1p, x)
+
+
+def log2(x):
+    if type(x) is Q and x == Q(2) ** (exponent := x.p.bit_length() - x.q.bit_length()):
+        return Q(exponent)
+    return inf if x == inf else log(x) / log(2)
+
+
+def xlog_ratio(x, a, b):
+    """x·log(a/b), where 0·log 0 = 0 and p·log(p/0) = inf."""
+    if x == 0 and ((a >= 0 and b >= 0) or (a < 0 and b < 0)):
+        return Q(0)
+    if (a > 0 and b == 0) or (a == 0 and b > 0) or (a > 0 and b == inf != a):
+        return times(x, inf if b == 0 else -inf)
+    return times(x, inf if a == inf and b > 0 and b != inf else log(a / b))
+
+
+def sqrt(x):
+    if type(x) is Q and x.p.is_square() and x.q.is_square():
+        return x.sqrt()
+    return inf if x == inf else enclose(arb.sqrt, x)
+
+
+def power(x, n):
+    if abs(n) < 2**17 and arb(n).is_integer():
+        n = Q(arb(n).unique_fmpz())
+    if abs(x) == inf and type(n) is Q and n.q == 1:
+        return Q(1) if n == 0 else Q(0) if n < 0 else x if n.p % 2 else inf
+    if type(n) is Q and type(x) is Q and x >= 0 and 1 < n.q <= x.height_bits():
+        base = Q(x.p.root(int(n.q)), x.q.root(int(n.q)))
+        x, n = (base, Q(n.p)) if base**n.q == x else (x, n)
+    if type(n) is not Q or n.q != 1:
+        return Q(0) if x == 0 and n > 0 else exp(times(n, log(x)))
+    if type(finite(x)) is Q and x.height_bits() * abs(n) <= 2**17:
+        return x**n.p
+    if n > 0 and arb(x).contains(0):
+        bound = arb(x).abs_upper() ** n.p
+        return bound.union(-bound) if n.p % 2 else bound.union(arb(0)).nonnegative_part()
+    return finite(arb(x) ** n.p) if n else Q(1)
+
+
+def minimum(a, b):
+    return a if a <= b else b if b <= a else arb(finite(a)).min(arb(finite(b)))
+
+
+def maximum(a, b):
+    return a if a >= b else b if b >= a else arb(finite(a)).max(arb(finite(b)))
+
+
+def floor(x):
+    if type(x) is Q or abs(x) == inf:
+        return Q(x.floor()) if type(x) is Q else x
+    n = Q(midpoint(x).floor())
+    return n if n <= x < n + 1 else unknown()
+
+
+def ceil(x):
+    return -floor(-x)
+
+
+def midpoint(x):
+    mantissa, exponent = arb(finite(x)).mid().man_exp()
+    return mantissa * Q(2) ** exponent if abs(exponent) < 2**20 else unknown()
+
+
+def gamma(x):
+    return Q(fmpz.fac_ui(x.p - 1)) if type(x) is Q and x.q == 1 and 0 < x <= 10**4 else enclose(arb.gamma, x)
+
+
+def binomial(n, k):
+    if type(k) is Q and k.q == 1:
+        if type(finite(n)) is Q and n.q == 1 and k >= 0:
+            if n < 0:
+                return (-1 if k.p % 2 else 1) * binomial(k - n - 1, k)
+            k = min(k, n - k)
+            if k >= 0 and n <= 10**5:
+                return Q(fmpz.bin_uiui(int(n.p), int(k.p)))
+        if k <= 64:
+            product = Q(int(k >= 0))
+            for factor in range(int(k.p)):
+                product *= (n - factor) / (factor + 1)
+            return product
+    return gamma(n + 1) * enclose(arb.rgamma, k + 1) * enclose(arb.rgamma, n - k + 1)
+
+
+def hyp0f1(b, z):
+    return enclose(lambda ball: ball.hypgeom_0f1(arb(b)), z) if b > 0 else unknown()
+
+
+def polygamma(order, x):
+    return enclose(lambda ball: acb(ball).polygamma(acb(order)).real, x)
+
+
+def integer(x):
+    return int(floor(x).p) if floor(finite(x)) == x else unknown()
+
+
+def finite_sum(term, start, stop, *parameters):
+    total = Q(0)
+    for k in range(integer(start), integer(stop)):
+        total += term(Q(k), *parameters)
+        total = arb(total) if type(total) is Q and total.height_bits() > 2**17 else total
+    return total
+
+
+def root(function, lower, upper, *parameters):
+    """A ball between two points at which the function certainly has opposite signs."""
+
+    def sign(x):
+        try:
+            value = function(x, *parameters)
+        except ArithmeticError:
+            return 0
+        return (value > 0) - (value < 0)
+
+    for depth in (2**k for k in range(1, 14)):
+        far = Q(2) ** depth
+        a = midpoint(lower) if lower != -inf else midpoint(minimum(upper, 0)) - far
+        b = midpoint(upper) if upper != inf else max(a, Q(0)) + far
+        margin = min(b - a, Q(1)) / far
+        a, b = a + margin, b - margin
+        if lower < a < b < upper and sign(a) * sign(b) < 0:
+            break
+    else:
+        raise ArithmeticError("no change of sign was found")
+    at_a = sign(a)
+    for _ in range(ctx.prec + 2 * depth):
+        cuts = ((x, sign(x)) for x in ((a + b) / 2, (3 * a + b) / 4))
+        x, at_x = next((cut for cut in cuts if cut[1]), (None, 0))
+        if not at_x:
+            break
+        a, b = (x, b) if at_x == at_a else (a, x)
+    simple = Q(*Fraction(int(a.p), int(a.q)).limit_denominator(2 ** (ctx.prec // 3)).as_integer_ratio())
+    if a <= simple <= b and function(simple, *parameters) == 0:
+        return simple
+    # A pole or a jump changes the sign too, but has no enclosure.
+    finite(function(ball := arb(a).union(arb(b)), *parameters))
+    return ball
+
+
+def tilt(points, weights, facets, *mean):
+    """The parameter of the law with this mean on its face, then 1 for each point on that face and else -1."""
+
+    def slack(facet, x):
+        return facet[1] - sum(n * entry for n, entry in zip(facet[0], x, strict=True) if n)
+
+    if not all(holds(0, "<=", slack(facet, mean)) for facet in facets):
+        raise ArithmeticError("a mean outside the hull of the support")
+    touched = [facet for facet in facets if holds(slack(facet, mean), "==", 0)]
+    face = {p: w for p, w in zip(points, weights, strict=True) if not any(slack(f, p) for f in touched)}
+    echelon, _, rank = fmpz_mat([[a - b for a, b in zip(p, min(face), strict=True)] for p in face]).rref()
+    axes = [next(axis for axis, entry in enumerate(row) if entry) for row in echelon.tolist()[:rank]]
+    offsets = [[point[axis] - mean[axis] for axis in axes] for point in face]
+    found = dict(zip(axes, centre(offsets, face.values()), strict=True)) if axes else {}
+    return [found.get(axis, Q(0)) for axis in range(len(mean))] + [Q(2 * (p in face) - 1) for p in points]
+
+
+def centre(offsets, weights):
+    """The b with Σ w·exp(b·c)·c = 0. A box that the interval Newton step maps into itself holds it."""
+    rows = arb_mat(offsets)
+
+    def masses(b):
+        return [w * e.exp() for w, e in zip(weights, (rows * b).entries(), strict=True)]
+
+    def step(b, box):
+        scaled = arb_mat([[m * c for c in row] for m, row in zip(masses(box), offsets, strict=True)])
+        return (rows.transpose() * scaled).solve(rows.transpose() * arb_mat(len(offsets), 1, masses(b)))
+
+    b, radius = arb_mat(rows.ncols(), 1), arb(2) ** -(ctx.prec // 2)
+    for _ in range(20_000):
+        move = step(b, b).mid()
+        if all(abs(entry) < radius / 4 for entry in move.entries()):
+            box = arb_mat([[arb(entry, radius)] for entry in b.entries()])
+            image = b - step(b, box)
+            return image.entries() if box.contains(image) else unknown()
+        b = (b - move / max(arb(1), *(entry.abs_upper() for entry in (rows * move).entries()))).mid()
+    return unknown()
+
+
+def numerical(function):
+    """`function` of exact numbers and balls, as one of mpmath's numbers."""
+
+    def approximate(x):
+        mantissa, exponent = mpmath.frexp(x)
+        point = Q(int(mpmath.ldexp(mantissa, ctx.prec * 4))) * Q(2) ** (exponent - ctx.prec * 4)
+        with ctx.workprec(2 * max(ctx.prec, mpmath.mp.prec)):
+            mantissa, exponent = arb(finite(function(point))).mid().man_exp()
+        return mpmath.ldexp(int(mantissa), int(exponent))
+
+    return approximate
+
+
+def estimate(value, error):
+    """NOT an enclosure: mpmath's value, with a wide margin around its own estimate of the error."""
+    margin = 100 * error + abs(value) / 2 ** (ctx.prec // 4)
+    return arb(mpmath.nstr(value, ctx.prec), mpmath.nstr(margin))
+
+
+def integral(function, lower, upper, *parameters):
+    if holds(upper, "<", lower):
+        return -integral(function, upper, lower, *parameters)
+    if lower == -inf and upper == inf:
+        return integral(function, lower, Q(0), *parameters) + integral(function, Q(0), upper, *parameters)
+    start, scale, cuts = (upper, -1, [0, 1, "inf"]) if lower == -inf else (lower, 1, [0, 1, "inf"])
+    if lower != -inf and upper != inf:
+        scale, cuts = upper - lower, [0, 1]
+    integrand = numerical(lambda t: function(start + scale * t, *parameters))
+    with mpmath.workprec(ctx.prec):
+        return abs(scale) * estimate(*mpmath.quad(integrand, list(map(mpmath.mpf, cuts)), error=True))
+
+
+def infinite_sum(term, start, *parameters):
+    terms, ends = numerical(lambda k: term(k, *parameters)), [integer(start), mpmath.inf]
+    with mpmath.workprec(ctx.prec):
+        try:
+            return estimate(mpmath.nsum(terms, ends, strict=True), 0)
+        except mpmath.mp.NoConvergence:
+            return estimate(mpmath.nsum(terms, ends, method="euler-maclaurin"), 0)
