@@ -1,4 +1,5 @@
 from . import float64, strategies
+from .answer import Answer, check_claim
 from .calculus.derivatives import derivative, gradient
 from .calculus.integrals import converges, integral
 from .calculus.roots import root
@@ -10,6 +11,7 @@ from .engine.formula import Let, TrivialIf, trivial_if
 from .engine.results import Result, Verdict
 from .engine.settings import Settings
 from .errors import InputError
+from .expr.derived import beta, binary_entropy, binary_kl, entropy, factorial, log10, normal_cdf, tv
 from .expr.domains import Domain, Simplex, Vectors, integers, reals
 from .expr.evaluate import decide, enclose
 from .expr.functions import (
@@ -56,6 +58,7 @@ from .expr.functions import (
 )
 from .expr.graph import Expr, rational
 from .expr.vectors import Value, Vector, dot, mean, product, total
+from .language.claims import typed_claim
 from .models.bayes import TemperedUpdate, normalizer, relative_entropy, variational_objective
 from .models.families import (
     Bernoulli,
@@ -83,6 +86,7 @@ __all__ = [
     "FALSE",
     "TRUE",
     "UNKNOWN",
+    "Answer",
     "Atoms",
     "Bernoulli",
     "Binomial",
@@ -129,9 +133,13 @@ __all__ = [
     "asinh",
     "atan",
     "atanh",
+    "beta",
+    "binary_entropy",
+    "binary_kl",
     "binomial",
     "ceil",
     "check",
+    "check_claim",
     "claim",
     "claims_over",
     "converges",
@@ -142,12 +150,14 @@ __all__ = [
     "digamma",
     "dot",
     "enclose",
+    "entropy",
     "equal",
     "erf",
     "erfc",
     "examine",
     "exp",
     "expm1",
+    "factorial",
     "families",
     "float64",
     "floor",
@@ -164,10 +174,12 @@ __all__ = [
     "log",
     "log1p",
     "log2",
+    "log10",
     "loggamma",
     "maximum",
     "mean",
     "minimum",
+    "normal_cdf",
     "normalizer",
     "pi",
     "product",
@@ -185,6 +197,8 @@ __all__ = [
     "tanh",
     "total",
     "trivial_if",
+    "tv",
+    "typed_claim",
     "variational_objective",
     "where",
     "xlogy",

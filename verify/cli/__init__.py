@@ -11,6 +11,7 @@ import click
 
 from verify.cli.claims import list_claims, run, show
 from verify.cli.replay import replay
+from verify.cli.typed import claim
 from verify.errors import InputError
 
 _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 2, 3, 130
@@ -25,7 +26,7 @@ class _RunByDefault(click.Group):
 
 @click.group(
     cls=_RunByDefault,
-    commands=[run, list_claims, show, replay],
+    commands=[run, claim, list_claims, show, replay],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="mdl-verify")

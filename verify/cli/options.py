@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -38,3 +40,22 @@ timeout = click.option(
     help="A claim with a case that takes longer is stopped, and undecided.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def domain(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that say what typed variables range over."""
+    repeated = [
+        ("--where", "COND", 'A condition, such as "0 < p < 1".'),
+        ("--int", "NAME", "An integer variable."),
+        ("--vector", "NAME", "A vector of reals."),
+        ("--simplex", "NAME", "A probability vector."),
+        ("--stochastic", "NAME", "A matrix whose rows sum to 1."),
+        ("--let", "NAME=EXPR", 'A definition, such as "f(x)=x*log(x)".'),
+    ]
+    sizes = click.option(
+        "--dim", default="2..8", show_default=True, metavar="SIZES", help="Sizes of vectors."
+    )
+    command = sizes(command)
+    for name, metavar, meaning in reversed(repeated):
+        command = click.option(name, multiple=True, metavar=metavar, help=f"{meaning} Repeats.")(command)
+    return command

@@ -1,0 +1,111 @@
+"""The `claim` command."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from verify.cli import options
+from verify.engine.settings import Settings
+from verify.errors import InputError
+
+
+class FormulaCommand(click.Command):
+    """Takes "-log(x) >= 0" or "-h <= 1" as its argument, where click would see options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        valued = {
+            name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts
+        }
+        named: list[str] = []
+        plain: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                plain += words
+            elif word in valued:
+                value = next(words, None)
+                if value is None:
+                    raise click.UsageError(f"{word} needs a value")
+                named += [word, value]
+            else:
+                (named if word.startswith("--") or word == "-h" else plain).append(word)
+        if len(plain) > 1 and all(
+            word.partition("=")[0] in self._names() for word in named if word[:2] == "--"
+        ):
+            raise click.UsageError(
+                f'put each formula in plain quotes, as in "x <= 1"; {plain[1]} is left over'
+            )
+        return super().parse_args(ctx, [*named, "--", *plain])
+
+    def _names(self) -> set[str]:
+        return {name for parameter in self.params for name in parameter.opts}
+
+
+def _save(path: Path, source: str) -> None:
+    if path.suffix != ".py":
+        raise InputError(f"the name of a claim file ends in .py, unlike {path}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(source)
+    except OSError as error:
+        cause = "it exists already; choose another name" if path.exists() else error.strerror
+        raise InputError(f"cannot write to {path}: {cause}") from None
+
+
+@click.command(cls=FormulaCommand)
+@click.argument("relation")
+@options.domain
+@options.cases
+@options.seed
+@options.profile
+@options.timeout
+@options.as_json
+@click.option("--no-proofs", is_flag=True, expose_value=False, help="Only test; try no proof.")
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
+@click.option("--save", type=click.Path(path_type=Path), metavar="FILE.py", help="Write a new claim file.")
+def claim(
+    as_json: bool,
+    out: Path | None,
+    save: Path | None,
+    cases: int | None,
+    seed: int,
+    profile: str,
+    timeout: float,
+    **texts: Any,
+) -> int:
+    """Judge one typed claim.
+
+    \b
+    verify claim "binary_kl(p,q) >= 2*(p-q)^2" --where "0<p<1" --where "0<q<1"
+    verify claim "kl(p@W, q@W) <= kl(p, q)" --simplex p --simplex q --stochastic W
+    """
+    from verify.answer import Question, aligned
+    from verify.language.claims import claim_file
+    from verify.language.typed import Typed
+
+    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout)
+    question = Question(Typed.from_dict(texts))
+    if out:
+        from verify.report.files import require_writable
+
+        require_writable(out)
+    if save:
+        _save(save, claim_file(question.typed))
+    click.echo(aligned(question.reading.lines()), err=as_json)
+    answer = question.answer(settings)
+    click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
+    if out:
+        from verify.report.document import Run
+        from verify.report.files import write_reports
+
+        write_reports(Run(settings, [answer.result]), out)
+    written = {"saved": save, "reports": out and out / "index.html"}
+    for name, path in written.items():
+        if path:
+            click.echo(aligned([(name, str(path))]), err=as_json)
+    return answer.result.status
