@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from verify import (
-    Expr,
     Let,
     TemperedUpdate,
+    TrivialIf,
     all_of,
     claim,
     implies,
@@ -13,6 +13,7 @@ from verify import (
     log,
     normalizer,
     relative_entropy,
+    trivial_if,
     variational_objective,
 )
 
@@ -23,27 +24,27 @@ _PROOF = "proof of the variational characterisation"
 
 
 @claim("variational-identity", source=bayes(_PROOF), space=spaces())
-def variational_identity(let: Let, space: Space) -> Expr:
+def variational_identity(let: Let, space: Space) -> TrivialIf:
     """J(ν) = KL(ν‖q) − log Z, for every ν with KL(ν‖π) and E_ν|loss| finite."""
     prior, loss, w = space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)
     rival = space.probability(let, "rival")
-    let.assume(relative_entropy(rival, prior) < inf)
     to_update = relative_entropy(rival, TemperedUpdate(prior, loss, w))
-    return variational_objective(rival, prior, loss, w) == to_update - log(normalizer(prior, loss, w))
+    holds = variational_objective(rival, prior, loss, w) == to_update - log(normalizer(prior, loss, w))
+    return trivial_if(relative_entropy(rival, prior) >= inf, holds)
 
 
 @claim("variational-optimality", source=bayes(_PROOF), space=spaces())
-def variational_optimality(let: Let, space: Space) -> Expr:
+def variational_optimality(let: Let, space: Space) -> TrivialIf:
     """J(q) = −log Z and J(ν) − J(q) = KL(ν‖q). So q is the only minimiser: J(ν) > J(q) wherever ν ≠ q."""
     prior, loss, w = space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)
     rival, theta = space.probability(let, "rival"), space.point(let)
-    let.assume(relative_entropy(rival, prior) < inf)
     update = TemperedUpdate(prior, loss, w)
     least, value = (variational_objective(nu, prior, loss, w) for nu in (update, rival))
-    return all_of(
+    holds = all_of(
         [
             least == -log(normalizer(prior, loss, w)),
             value - least == relative_entropy(rival, update),
             implies(rival.density(theta) != update.density(theta), value > least),
         ]
     )
+    return trivial_if(relative_entropy(rival, prior) >= inf, holds)

@@ -14,7 +14,7 @@ from rich.text import Text
 from verify.engine.results import Result
 from verify.engine.settings import Settings
 from verify.report.document import Run, label
-from verify.report.words import agreement_summary, case_summary, explanation
+from verify.report.words import agreement_summary, case_summary, explanation, mutant_summary
 
 _STYLES = {0: "green", 1: "bold red", 3: "bold yellow"}
 
@@ -51,9 +51,17 @@ def print_results(run: Run) -> None:
     console = _console()
     headers = [Column(name, overflow="fold") for name in ("verdict", "cases", "agreement")]
     table = Table(Column("claim", no_wrap=True), *headers, box=box.SIMPLE_HEAD, pad_edge=False)
+    if has_mutants := any(result.mutants["tried"] for result in run.results):
+        table.add_column("mutants")
     for result in run.results:
         verdict = Text(label(result), _STYLES[result.status])
-        table.add_row(result.id, verdict, case_summary(result.cases), agreement_summary(result))
+        table.add_row(
+            result.id,
+            verdict,
+            case_summary(result.cases),
+            agreement_summary(result),
+            *[mutant_summary(result)] * has_mutants,
+        )
     console.print(table)
     # What went wrong comes last, where the reader is.
     for result in sorted(run.results, key=lambda result: bool(result.status)):

@@ -22,7 +22,7 @@ class CheckTrial(Trial):
         super().__init__(claim, kind, settings)
         self._seen: set[int] = set()
 
-    def run(self) -> None:
+    def run(self, *, shrinks: int = 300) -> None:
         self.wanted = max(
             math.ceil(self.budget.examples / len(self.claim.kinds)),
             min(self.budget.integrated, self.budget.examples),
@@ -33,7 +33,7 @@ class CheckTrial(Trial):
             seed=self.seed,
             most=_DRAWS_PER_EXAMPLE * self.wanted,
             enough=lambda: self.tally.counts.decided >= self.wanted,
-            shrinks=300,
+            shrinks=shrinks,
         )
         self.exhausted = exploration.exhausted
         if exploration.smallest_failure is not None:

@@ -51,6 +51,8 @@ class Claim:
     source: str = ""
     covers: tuple[str, ...] = ()
     variants: Mapping[str, Body] = field(default_factory=dict)
+    # In a mutant, the label of the hypothesis that it goes without.
+    dropped: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not _ID.fullmatch(self.id):

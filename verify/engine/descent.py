@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
 from random import Random
 
 from flint import arb, fmpq
 
-from verify.engine.judge import BROKEN, UNDEFINED, Judge
 from verify.engine.sampling import Sampler
-from verify.engine.shrinking import roundings
+from verify.engine.shrinking import convergents
 from verify.engine.slack import Gauge, Slack
 from verify.engine.space import Coordinates, Space
-from verify.expr.graph import Expr
 from verify.numbers.reals import ONE, ZERO, nearest_integer, precision
 
 _WORST = arb.pos_inf()
@@ -32,28 +30,35 @@ class Descent:
     """`run` leaves a `witness` if it finds one, and the `tightest` point that it saw."""
 
     def __init__(
-        self, judge: Judge, inequality: Expr, space: Space, sampler: Sampler, random: Random
+        self,
+        gauge: Gauge,
+        space: Space,
+        sampler: Sampler,
+        random: Random,
+        fails: Callable[[Coordinates], bool],
     ) -> None:
-        self._judge, self._space, self._sampler, self._random = judge, space, sampler, random
-        self._gauge = Gauge(judge.formula, inequality, judge.ladder)
+        self._gauge, self._space, self._sampler, self._random = gauge, space, sampler, random
+        self._fails = fails
         self._budget = 0
         self._relative = True
         self.witness: Coordinates | None = None
         self.tightest: tuple[Slack, Coordinates] | None = None
 
-    def run(self, evaluations: int) -> None:
-        self._budget = evaluations
+    def run(self, evaluations: int, every_point: Sequence[Coordinates] | None = None) -> None:
+        """Search within `evaluations`. A domain with `every_point` known needs only measuring."""
+        self._budget = evaluations if every_point is None else 100 * len(every_point)
         with suppress(_Stop), precision(128):
-            for attempt in range(evaluations):
+            for coordinates in every_point or ():
+                self._height(coordinates)
+            for attempt in range(evaluations if every_point is None else 0):
                 # Relative slack is blind to (3x − 1)² > 0, and absolute slack runs off to where all is small.
-                self._relative = attempt % 3 != 2
+                self._relative = attempt % 3 != 1
                 draw = self._sampler.draw if attempt % 2 else self._sampler.draw_moderate
-                starts = [draw() for _ in range(max(3, min(40, evaluations // 30)))]
-                height, start = min(
-                    ((self._height(start), start) for start in starts), key=lambda pair: pair[0]
-                )
+                # The very tightest start lies mostly next to a harmless equality, so some are barely chosen.
+                starts = [draw() for _ in range(max(3, min(40, evaluations // 30)) if attempt % 4 < 2 else 3)]
+                height, start = min(((self._height(start), start) for start in starts), key=lambda s: s[0])
                 if height < _WORST:
-                    self._descend(start, height, until=self._gauge.effort + max(evaluations / 6, 40))
+                    self._descend(start, height, until=self._gauge.effort + max(evaluations / 8, 40))
 
     def _height(self, coordinates: Coordinates) -> arb:
         if self._gauge.effort >= self._budget:
@@ -64,16 +69,17 @@ class Descent:
         slack = self._gauge(self._space.point(coordinates))
         if slack is None:
             return _WORST
-        if not slack.gap > 0:
-            self._try(coordinates)
-        if slack.gap >= 0 and (self.tightest is None or _relative(slack) < _relative(self.tightest[0])):
+        if slack.gap >= 0 and (self.tightest is None or slack.gap < self.tightest[0].gap):
             self.tightest = slack, coordinates
+        if slack.gap > 0:
+            return (slack.gap / slack.scale).mid() if self._relative else slack.gap
+        self._try(coordinates)
         # Equality is no way down: the descent would stop on the diagonal of any divergence.
-        return _WORST if slack.gap.is_zero() else _relative(slack) if self._relative else slack.gap
+        return _WORST
 
     def _try(self, coordinates: Coordinates) -> None:
         self._gauge.effort += 1
-        if self._judge(self._space.point(coordinates)) in (BROKEN, UNDEFINED):
+        if self._fails(coordinates):
             self.witness = coordinates
             raise _Stop
 
@@ -93,8 +99,8 @@ class Descent:
             if not height < before - abs(before) / 100:
                 break
         # A strict inequality may fail at one point only, which the descent nears but does not hit.
-        for rounded in zip(*(roundings(value)[::-1] or [value] * 40 for value in coordinates), strict=False):
-            self._try(list(rounded))
+        for snapped in zip(*map(convergents, coordinates), strict=True):
+            self._height(list(snapped))
 
     def _pairs(self) -> list[tuple[int, int]]:
         pairs = list(combinations(range(len(self._space.axes)), 2))
@@ -188,10 +194,6 @@ class Descent:
                     break
                 coordinates, height, factor = trial, trial_height, factor**2
         return coordinates, height
-
-
-def _relative(slack: Slack) -> arb:
-    return (slack.gap / slack.scale).mid() if slack.scale > 0 else slack.gap
 
 
 def _rounded(value: arb) -> fmpq:

@@ -9,16 +9,17 @@ from contextlib import contextmanager
 from verify.engine.certificate import certificate
 from verify.engine.check_trial import CheckTrial
 from verify.engine.claims import ANY_KIND, Claim
+from verify.engine.detection import detection_power
 from verify.engine.encoding import numbers_of
 from verify.engine.formula import Cost
-from verify.engine.formula_trial import FormulaTrial
+from verify.engine.formula_trial import FormulaTrial, tightness_of
 from verify.engine.results import ReferenceAgreement, Result, Verdict
 from verify.engine.settings import Settings
 from verify.engine.tally import Tally
 from verify.engine.trial import Trial, explain_exception
 
 # How much harder the search tries before it concedes that an expected refutation is not there.
-_PERSISTENCE = 8
+_PERSISTENCE = 4
 
 
 def examine(claim: Claim, settings: Settings | None = None) -> Result:
@@ -27,6 +28,10 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
     started = time.perf_counter()
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
     result = _weigh(claim, trials)
+    if result.verdict is Verdict.TESTED:
+        result.tightness = tightness_of([trial for trial in trials if isinstance(trial, FormulaTrial)])
+        if settings.budget.mutant_work and claim.expected == "holds":
+            result.mutants = detection_power(claim, trials, settings)
     result.seconds = round(time.perf_counter() - started, 3)
     return result
 

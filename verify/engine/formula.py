@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -131,6 +131,20 @@ class Formula:
         """About how many elementary operations one case takes."""
         return sum(map(_cost, self.nodes)) + 4 * len(self.inputs)
 
+    def droppable(self, variables: Collection[str] | None = None) -> dict[str, Formula]:
+        """By label, the formula without one hypothesis, or without one bound of one of `variables`."""
+        weaker = {}
+        for hypothesis in self.hypotheses:
+            rest = tuple(other for other in self.hypotheses if other.label != hypothesis.label)
+            weaker[hypothesis.label] = replace(self, hypotheses=rest)
+        for variable in self.variables:
+            if variables is None or variable.name in variables:
+                for restriction, domain in variable.domain.relaxations().items():
+                    wider = replace(variable, domain=domain)
+                    relaxed = tuple(wider if other is variable else other for other in self.variables)
+                    weaker[f"the {restriction} of {variable.name}"] = replace(self, variables=relaxed)
+        return weaker
+
     def values(self, point: Point) -> dict[str, Any]:
         """The point by variable, as exact text; vectors as lists."""
         entries = iter(point)
@@ -158,4 +172,4 @@ def trace(claim: Claim, structure: Mapping[str, Any]) -> Formula:
     formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial)
     if strays := set(free_variables(conclusion, *formula.assumptions)) - set(formula.inputs):
         raise ValueError(f"{min(stray.data for stray in strays)} is not declared with let()")
-    return formula
+    return formula if claim.dropped is None else formula.droppable().get(claim.dropped, formula)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 from verify.engine.claims import Claim
@@ -10,12 +12,13 @@ from verify.engine.crosscheck import Disagreement, agreeing_digits
 from verify.engine.encoding import fingerprint, numbers_of
 from verify.engine.formula import Cost, Formula, trace
 from verify.engine.judge import UNDECIDED
+from verify.engine.results import Tightness
 from verify.engine.settings import Settings
 from verify.engine.space import Coordinates
 from verify.engine.structures import Structure, explore
 from verify.engine.sweep import Sweep
 from verify.engine.tally import Tally
-from verify.engine.trial import ENOUGH, Trial
+from verify.engine.trial import ENOUGH, Trial, described
 
 _LEAST_PER_KIND = 16
 
@@ -24,6 +27,7 @@ class FormulaTrial(Trial):
     def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
         super().__init__(claim, kind, settings)
         self.formulas: list[tuple[Structure, Formula]] = []
+        self.sweeps: list[Sweep] = []
         self._all_structures = False
         self._failing: tuple[Structure, Sweep] | None = None
 
@@ -73,6 +77,7 @@ class FormulaTrial(Trial):
             if self._failing is None:
                 sweep.tighten(self.tally, effort * self.budget.search // kinds // len(sweeps))
                 self._note(structure, sweep)
+        self.sweeps = sweeps
         self.exhausted = self._all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
             self._cross_check(sweeps)
@@ -123,3 +128,23 @@ class FormulaTrial(Trial):
                     self._record_failure(UNDECIDED, structure, sweep.judge, point)
                     self.error = str(disagreement)
                     return
+
+
+def tightness_of(trials: Sequence[FormulaTrial]) -> Tightness | None:
+    """The smallest slack that was found in any kind."""
+    searched = [
+        (trial, structure, sweep)
+        for trial in trials
+        for (structure, _), sweep in zip(trial.formulas, trial.sweeps, strict=False)
+    ]
+    if searched and not any(sweep.tightest for _, _, sweep in searched):
+        # Costly formulas get no descent, but a few of their points can still be measured.
+        searched[0][2].measure()
+    measured = [
+        (sweep.tightest[0].gap, index) for index, (*_, sweep) in enumerate(searched) if sweep.tightest
+    ]
+    if not measured:
+        return None
+    trial, structure, sweep = searched[min(measured)[1]]
+    tightness = sweep.tightness()
+    return tightness and replace(tightness, kind=trial.kind, setting=described(structure))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 
 from flint import arb, ctx
 
@@ -25,7 +25,7 @@ _MOST_GAIN = 16
 _LONGEST_RELATION = 300
 
 
-class Outcome(Enum):
+class Outcome(StrEnum):
     HOLDS = "holds"
     TIE = "tie"
     TRIVIAL = "trivial"

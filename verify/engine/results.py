@@ -60,6 +60,17 @@ class Counterexample:
 
 
 @dataclass
+class Tightness:
+    """The smallest slack found for an inequality that holds, and where."""
+
+    part: str
+    slack: str
+    point: dict[str, Any]
+    kind: str = ""
+    setting: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
 class KindResult:
     verdict: Verdict
     cases: Counts
@@ -87,6 +98,7 @@ class Result:
     witness: dict[str, Any] | None = None
     counterexample: Counterexample | None = None
     reach: dict[str, Reach] = field(default_factory=dict)
+    tightness: Tightness | None = None
     kinds: dict[str, KindResult] = field(default_factory=dict)
     # The fewest and the most bits to which the sides of an identity agreed.
     agreement_bits: tuple[int, int] | None = None

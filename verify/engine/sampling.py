@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from random import Random
 
 from flint import fmpq
@@ -9,6 +10,7 @@ from flint import fmpq
 from verify.engine.formula import Cost, Formula
 from verify.engine.space import Axis, Bound, Coordinates, Space, approximation
 from verify.expr.graph import Expr, walk
+from verify.numbers.digits import to_digits
 from verify.numbers.reals import HALF, ONE, ZERO, nearest_integer
 
 # Each point has one spread: the largest power of ten that its coordinates use.
@@ -20,7 +22,9 @@ SPREADS = {
 _POWERS = {exponent: fmpq(10) ** exponent for exponent in range(-320, 321)}
 _SIMPLE = sorted({fmpq(p, q) for p in range(1, 11) for q in (1, 2, 3, 4, 5, 10)})
 _SIMPLE_FRACTIONS = sorted({fmpq(p, q) for q in range(2, 11) for p in range(1, q)})
+_SIGNED_SHARES = [fmpq(part, 1000) for part in range(-1000, 1001)]
 _MOST_LANDMARKS = 40
+_MOST_FOOTHOLDS = 200
 
 
 def _landmarks(formula: Formula) -> list[fmpq]:
@@ -45,15 +49,48 @@ class Sampler:
         self._spreads = SPREADS[formula.cost]
         self.landmarks = _landmarks(formula)
         self._spread = 1
+        self.footholds: list[Coordinates] = []
+
+    def __iter__(self) -> Iterator[Coordinates]:
+        while True:
+            yield self.draw()
+
+    def add_footholds(self, points: list[Coordinates]) -> None:
+        """Points that satisfy hypotheses which few draws do. Most draws then start from one of them."""
+        self.footholds = (points + self.footholds)[:_MOST_FOOTHOLDS]
+
+    def _step_from_foothold(self) -> Coordinates:
+        moved = []
+        foothold, distance = self.footholds[int(self._random() * len(self.footholds))], self._small()
+        for axis, value in zip(self._space.axes, foothold, strict=True):
+            step = (value or ONE) * distance * _SIGNED_SHARES[int(self._random() * 2001)]
+            if axis.integer:
+                moved.append(nearest_integer(value + step) + int(self._random() * 3) - 1)
+            else:
+                # Rounding the step to a power of ten keeps a long walk from piling up digits.
+                moved.append(value + to_digits(step, 4))
+        return moved
 
     def draw(self) -> Coordinates:
         self._spread = self._spreads[int(self._random() * len(self._spreads))]
+        if self.footholds and self._random() < 0.6:
+            return self._step_from_foothold()
         coordinates: Coordinates = []
+        if self._space.is_plain:
+            for axis in self._space.axes:
+                beside = None
+                if coordinates and self._random() < 0.25:
+                    model = coordinates[int(self._random() * len(coordinates))]
+                    beside = self._beside([model], [axis], coordinates)
+                coordinates.append(beside[0] if beside else self._value(axis, coordinates))
+            return coordinates
         entries: list[fmpq] = []
         drawn: list[Coordinates] = []
         for block in self._space.blocks:
             for axes in block.parts:
-                part = self._beside(drawn, axes, entries) if drawn and self._random() < 0.25 else None
+                part = None
+                if drawn and self._random() < 0.25:
+                    part = self._beside(drawn[int(self._random() * len(drawn))], axes, entries)
                 drawn.append(part or [self._value(axis, entries) for axis in axes])
                 coordinates += drawn[-1]
             entries += block.domain.place(coordinates[block.span])
@@ -77,9 +114,8 @@ class Sampler:
             entries += block.domain.place(coordinates[block.span])
         return coordinates
 
-    def _beside(self, drawn: list[Coordinates], axes: list[Axis], entries: list[fmpq]) -> Coordinates | None:
+    def _beside(self, model: Coordinates, axes: list[Axis], entries: list[fmpq]) -> Coordinates | None:
         """A copy of an earlier part, as it is or slightly moved."""
-        model = drawn[int(self._random() * len(drawn))]
         if len(model) != len(axes):
             return None
         distance = self._small() if self._random() < 0.85 else ZERO
@@ -88,14 +124,14 @@ class Sampler:
             if axis.integer:
                 value = fmpq(value.floor() + int(self._random() * 3) - 1)
             else:
-                value += value * distance * fmpq(int(self._random() * 2000) - 1000, 1000)
+                value += value * distance * _SIGNED_SHARES[int(self._random() * 2001)]
             if not _within(value, *axis.ends(entries)):
                 return None
             part.append(value)
         return part
 
     def _value(self, axis: Axis, entries: list[fmpq]) -> fmpq:
-        lower, upper = axis.ends(entries)
+        lower, upper = axis.fixed_ends or axis.ends(entries)
         choice = self._random()
         if choice < 0.05 and lower is not None and (axis.integer or axis.interval.lower_closed):
             return lower
@@ -125,7 +161,7 @@ class Sampler:
         if choice < 0.1:
             return lower + (upper - lower) * _SIMPLE_FRACTIONS[int(choice * 10 * len(_SIMPLE_FRACTIONS))]
         if choice < 0.6:
-            return lower + (upper - lower) * fmpq(1 + int(self._random() * 999_999), 1_000_000)
+            return lower + (upper - lower) * (_POWERS[-6] * (1 + int(self._random() * 999_999)))
         offset = (upper - lower) * self._small()
         return lower + offset if choice < 0.8 else upper - offset
 

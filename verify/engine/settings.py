@@ -16,12 +16,13 @@ class Profile:
     structures: int  # shapes and sizes drawn for each kind of a formula
     search: int  # operations spent on minimising the slack of an inequality
     references: int  # cases of each kind that mpmath evaluates again
+    mutant_work: int  # operations spent on each mutant; 0 for no mutants
 
 
 PROFILES = {
-    "quick": Profile(1200, 210, 16, 8, 4, 300_000, 1),
-    "ci": Profile(2400, 300, 24, 10, 6, 600_000, 2),
-    "deep": Profile(100_000, 5000, 400, 100, 40, 20_000_000, 10),
+    "quick": Profile(1200, 210, 16, 8, 4, 300_000, 1, 0),
+    "ci": Profile(2400, 300, 24, 10, 6, 600_000, 2, 80_000),
+    "deep": Profile(100_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000),
 }
 
 

@@ -8,43 +8,43 @@ from functools import lru_cache
 from flint import fmpq
 
 from verify.engine.space import Coordinates, Space
-from verify.numbers.digits import exact_text
-from verify.numbers.reals import ZERO, as_fraction, exact
+from verify.numbers.digits import exact_text, magnitude, to_digits
+from verify.numbers.reals import ONE, ZERO, as_fraction, exact
 
 _FAVOURITES = [
     exact(text)
     for text in ("1", "2", "0", "3", "4", "5", "-1", "-2", "1/2", "1/3", "1/4", "2/3", "3/4", "0.1", "10")
 ]
 _RANK = {value: rank for rank, value in enumerate(_FAVOURITES)}
+_DIGITS = (1, 2, 3, 4, 5, 7, 9, 12, 16, 21, 31, 46, 71)
 _MOST_NEIGHBOURS = 3
 
 
-def _exponent(x: fmpq) -> int:
-    """About log10 |x|."""
-    return int((x.p.bit_length() - x.q.bit_length()) * 0.30103)
-
-
-def roundings(x: fmpq) -> list[fmpq]:
+def _roundings(x: fmpq) -> list[fmpq]:
     """Short numbers close to `x`, as decimals and as fractions."""
     if not x:
         return []
-    found = []
-    for digits in (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 45, 70):
-        unit = fmpq(10) ** (_exponent(x) - digits)
-        found += [unit * (x / unit).floor(), unit * (x / unit).ceil()]
-    found += [exact(as_fraction(x).limit_denominator(limit)) for limit in (10, 100, 10**4, 10**8)]
-    return list(dict.fromkeys(found))
+    found = [to_digits(x, digits, upward=upward) for digits in _DIGITS for upward in (False, True)]
+    return list(dict.fromkeys(found + convergents(x)))
+
+
+def convergents(x: fmpq) -> list[fmpq]:
+    """The best fractions for `x` with ever more digits, counted from its first."""
+    unit = fmpq(10) ** magnitude(x) if x and abs(magnitude(x)) > 2 else ONE
+    return [
+        unit * exact(as_fraction(x / unit).limit_denominator(10**digits)) for digits in (1, 2, 4, 7, 12, 20)
+    ]
 
 
 def _rescalings(x: fmpq) -> list[fmpq]:
     """Powers of ten on the way from `x` to ±1."""
-    exponent = _exponent(x)
+    exponent = magnitude(x)
     steps = {0, exponent // 8, exponent // 4, exponent // 2, 3 * exponent // 4, 9 * exponent // 10, exponent}
     return [fmpq(10) ** step * (1 if x > 0 else -1) for step in sorted(steps, key=abs)] if x else []
 
 
 @lru_cache(maxsize=4096)
-def _length(x: fmpq) -> int:
+def length(x: fmpq) -> int:
     return len(exact_text(x))
 
 
@@ -52,10 +52,10 @@ def _moves(space: Space, coordinates: Coordinates, index: int) -> Iterator[Coord
     x = coordinates[index]
     others = [value for position, value in enumerate(coordinates) if position != index]
     anchors = sorted(others, key=lambda other: abs(other - x))[:_MOST_NEIGHBOURS]
-    anchors += [end for end in space.ends(coordinates)[index] if end is not None] + roundings(x)[:4]
-    simpler = [*_FAVOURITES, *roundings(x), *_rescalings(x)]
+    anchors += [end for end in space.ends(coordinates)[index] if end is not None] + _roundings(x)[:4]
+    simpler = [*_FAVOURITES, *_roundings(x), *_rescalings(x)]
     beside = [
-        a + gap for a in dict.fromkeys(anchors) for gap in (ZERO, *_rescalings(x - a), *roundings(x - a)[:8])
+        a + gap for a in dict.fromkeys(anchors) for gap in (ZERO, *_rescalings(x - a), *_roundings(x - a)[:8])
     ]
     for value in dict.fromkeys(simpler + beside):
         yield [value if position == index else other for position, other in enumerate(coordinates)]
@@ -81,7 +81,7 @@ def shrink(
         )
         return (
             on_boundary,
-            sum(map(_length, candidate)),
+            sum(map(length, candidate)),
             sum(_RANK.get(value, len(_RANK) + value.height_bits()) for value in candidate),
         )
 

@@ -58,10 +58,13 @@ class Axis:
         self.interval, self.integer = interval, interval.integer
         self._lower, self._upper = (approximation(end, earlier) for end in (interval.lower, interval.upper))
         self.landmarks = [approximation(landmark, earlier) for landmark in landmarks]
-        self.fixed = not free_variables(interval.lower, interval.upper)
+        self.fixed_ends = None if free_variables(interval.lower, interval.upper) else self._ends(())
 
     def ends(self, entries: Point) -> tuple[Bound, Bound]:
         """For integers, the least and the greatest."""
+        return self.fixed_ends or self._ends(entries)
+
+    def _ends(self, entries: Point) -> tuple[Bound, Bound]:
         lower, upper = self._lower(entries), self._upper(entries)
         if self.integer and lower is not None:
             lower = fmpq(lower.ceil() if self.interval.lower_closed else lower.floor() + 1)
@@ -93,10 +96,10 @@ class Space:
             parts = [list(islice(remaining, len(part.coordinates))) for part in variable.domain.parts]
             self.blocks.append(Block(variable.domain, parts, slice(start, len(self.axes))))
             earlier += math.prod(getattr(variable.value, "shape", ()))
-        self._plain = all(isinstance(block.domain, Interval) for block in self.blocks)
+        self.is_plain = all(isinstance(block.domain, Interval) for block in self.blocks)
 
     def point(self, coordinates: Coordinates) -> Point:
-        if self._plain:
+        if self.is_plain:
             return coordinates
         return [entry for block in self.blocks for entry in block.domain.place(coordinates[block.span])]
 

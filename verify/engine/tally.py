@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from verify.engine.judge import BROKEN, DISCARDED, TIE, TRIVIAL, UNDECIDED, UNDEFINED, Outcome
 from verify.engine.results import Counts, Reach
-from verify.numbers.digits import exact_text
+from verify.numbers.digits import exact_text, to_digits
 
 _LONGEST_END = 30
 
@@ -19,7 +20,10 @@ class Ranges:
 
     def include(self, name: str, values: Iterable[fmpq]) -> None:
         if seen := [*values, *self.ends.get(name, ())]:
-            self.ends[name] = min(seen), max(seen)
+            # Floats compare far faster than rationals, and leave only a few to compare exactly.
+            rough = list(map(float, map(arb, seen)))
+            least, greatest = (compress(seen, map(end.__eq__, rough)) for end in (min(rough), max(rough)))
+            self.ends[name] = min(least), max(greatest)
 
     def text(self, name: str) -> tuple[str, str] | None:
         if name not in self.ends:
@@ -32,8 +36,7 @@ def _short(x: fmpq, *, upward: bool) -> str:
     """Rounded inward where it is long, so that a range never claims more than was seen."""
     if len(text := exact_text(x)) <= _LONGEST_END:
         return text
-    unit = fmpq(10) ** (int((x.p.bit_length() - x.q.bit_length()) * 0.30103) - 16)
-    return exact_text(unit * ((x / unit).ceil() if upward else (x / unit).floor()))
+    return exact_text(to_digits(x, 17, upward=upward))
 
 
 class Tally:

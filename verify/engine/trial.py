@@ -33,6 +33,22 @@ def explain_exception(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}".removesuffix(": ") + place
 
 
+def described(structure: Structure) -> dict[str, str]:
+    return {name: describe(value) for name, value in structure.items()}
+
+
+def counterexample_at(
+    kind: str, structure: Structure, judge: Judge | None, point: Point, outcome: Outcome
+) -> Counterexample:
+    return Counterexample(
+        kind,
+        described(structure),
+        encode(structure)["dict"],
+        judge.formula.values(point) if judge else {},
+        **(asdict(judge.violation(point)) if judge and outcome is BROKEN else {}),
+    )
+
+
 class Trial:
     """What is common to formulas and checks. `run` fills in the evidence, and `result` weighs it."""
 
@@ -55,13 +71,7 @@ class Trial:
     ) -> None:
         self.failure, self.structure = outcome, structure
         self.failing_case = (judge.formula, point) if judge else None
-        self.counterexample = Counterexample(
-            self.kind,
-            {name: describe(value) for name, value in structure.items()},
-            encode(structure)["dict"],
-            judge.formula.values(point) if judge else {},
-            **(asdict(judge.violation(point)) if judge and outcome is BROKEN else {}),
-        )
+        self.counterexample = counterexample_at(self.kind, structure, judge, point, outcome)
         if judge and outcome is UNDEFINED:
             self.error = f"a side is undefined: {judge.reason}"
 

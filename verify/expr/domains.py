@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flint import fmpq
 
@@ -39,6 +39,10 @@ class Domain(ABC):
         """The pieces that are drawn one by one, and that the search likes to put close to each other."""
         return (self,)
 
+    def relaxations(self) -> dict[str, Domain]:
+        """The larger domains that lack one restriction, by its name."""
+        return {}
+
 
 @dataclass(frozen=True, eq=False)
 class Interval(Domain):
@@ -65,6 +69,14 @@ class Interval(Domain):
         if self.upper.data is not INF:
             conditions.append(value <= self.upper if self.upper_closed else value < self.upper)
         return all_of(conditions)
+
+    def relaxations(self) -> dict[str, Domain]:
+        wider: dict[str, Domain] = {}
+        if self.lower.data is not NEG_INF:
+            wider["lower bound"] = replace(self, lower=as_expr(NEG_INF), lower_closed=False)
+        if self.upper.data is not INF:
+            wider["upper bound"] = replace(self, upper=inf, upper_closed=False)
+        return wider
 
     def __repr__(self) -> str:
         ends = f"{'(['[self.lower_closed]}{self.lower}, {self.upper}{')]'[self.upper_closed]}"
@@ -138,6 +150,9 @@ class Vectors(Domain):
         starts = range(0, len(coordinates), width)
         return [entry for start in starts for entry in self.entry.place(coordinates[start : start + width])]
 
+    def relaxations(self) -> dict[str, Domain]:
+        return {name: Vectors(wider, self.size) for name, wider in self.entry.relaxations().items()}
+
     def __repr__(self) -> str:
         return f"{self.entry}^{self.size}"
 
@@ -166,6 +181,9 @@ class Simplex(Domain):
     def place(self, coordinates: Sequence[fmpq]) -> Sequence[fmpq]:
         mass = sum(coordinates, ZERO)
         return [weight / mass for weight in coordinates] if mass else coordinates
+
+    def relaxations(self) -> dict[str, Domain]:
+        return {"unit sum": self._weights}
 
     def __repr__(self) -> str:
         return f"{'open ' if self.interior else ''}simplex of {self.size}"

@@ -9,6 +9,17 @@ from verify.numbers.reals import Infinity, Real, precision
 _LONGEST_FRACTION = 24
 
 
+def magnitude(x: fmpq) -> int:
+    """log10 |x|, give or take 1."""
+    return int((x.p.bit_length() - x.q.bit_length()) * 0.30103)
+
+
+def to_digits(x: fmpq, digits: int, *, upward: bool = False) -> fmpq:
+    """`x` rounded down, or `upward`, to about `digits` decimal digits."""
+    unit = fmpq(10) ** (magnitude(x) - digits + 1)
+    return unit * ((x / unit).ceil() if upward else (x / unit).floor())
+
+
 def exact_text(x: fmpq) -> str:
     """The shortest of the usual spellings that `fractions.Fraction` reads back exactly.
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from verify.engine.claims import ANY_KIND
+from verify.engine.mutation import WITHOUT
 from verify.engine.results import Counts, Result, Verdict
 
 
@@ -26,6 +28,37 @@ def agreement_summary(result: Result) -> str:
     return ", ".join(phrases)
 
 
+def mutant_summary(result: Result) -> str:
+    return (
+        f"{result.mutants['refuted']} of {result.mutants['tried']} refuted" if result.mutants["tried"] else ""
+    )
+
+
+def _assignments(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {spelled(value)}" for name, value in values.items())
+
+
+def _extent(result: Result) -> list[tuple[str, str]]:
+    """How far the evidence reaches, how tight the claim is, and which of its mutants the test would catch."""
+    lines = []
+    for outcome in ("decided", "undecided"):
+        ranges = {name: getattr(reach, outcome) for name, reach in result.reach.items()}
+        lines += [(outcome, f"{name} from {ends[0]} to {ends[1]}") for name, ends in ranges.items() if ends]
+    if tightness := result.tightness:
+        place = _assignments({**tightness.setting, **tightness.point})
+        lines.append(("tightest", f"slack {tightness.slack}" + f" at {place}" * bool(place)))
+    lines += [("agreement", agreement_summary(result)), ("mutants", mutant_summary(result))]
+    for mutant in result.mutants.get("list", ()):
+        example = mutant["counterexample"]
+        if example and mutant["name"].startswith(WITHOUT):
+            lines.append(
+                ("refuted", f"{mutant['name']}, at {_assignments(example['setting'] | example['point'])}")
+            )
+        elif mutant["status"] != "undefined":
+            lines.append((mutant["status"], mutant["name"]))
+    return lines
+
+
 def details(result: Result) -> list[tuple[str, str]]:
     """Labelled lines that say why a claim is not `tested`: the witness, both sides, and how to replay it."""
     lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
@@ -35,7 +68,7 @@ def details(result: Result) -> list[tuple[str, str]]:
         values = {**example.setting, **example.point}
         lines += [
             ("kind", "" if example.kind == ANY_KIND else example.kind),
-            ("witness", ", ".join(f"{name} = {spelled(value)}" for name, value in values.items())),
+            ("witness", _assignments(values)),
             ("fails", "" if example.part in (None, "False") else str(example.part)),
             ("left", example.left or ""),
             ("right", example.right or ""),
@@ -44,6 +77,8 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines.append(
             ("false in", ", ".join(k for k, kind in result.kinds.items() if kind.verdict is Verdict.REFUTED))
         )
+    if result.verdict is not Verdict.REFUTED:
+        lines += _extent(result)
     lines += [("cases", case_summary(result.cases))]
     lines += [("replay", command) for command in (*result.replay, result.rerun)]
     return [(name, words) for name, words in lines if words]
