@@ -43,6 +43,8 @@ class Answer:
 
     def findings(self) -> list[tuple[str, str]]:
         evidence = [line for line in details(self.result) if line[0] != "statement"]
+        if (example := self.result.counterexample) and example.script and not self.result.replay:
+            evidence.append(("script", "add --out DIR for a standalone script that confirms the witness"))
         return [("verdict", self.verdict.value), *evidence]
 
     def to_dict(self) -> dict[str, Any]:

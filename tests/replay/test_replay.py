@@ -190,6 +190,19 @@ def test_stored_files_of_every_format_still_open(name):
     assert reports["jensen-gap-bound-as-printed"]["left"] == "3/35"
 
 
+def test_a_stored_typed_claim_still_opens():
+    status, reports = replay(SAMPLES / "format-1-typed.json")
+    assert (status, [report["right"] for report in reports.values()]) == (1, ["9/22"])
+
+
+def test_a_typed_claim_names_a_certificate_that_replays(project):
+    run = project.verify("claim", "log(lambda) > 1 - 1/lambda", "--where", "lambda > 0", "--out", "out")
+    (script,) = (project.folder / "out/witnesses").iterdir()
+    assert f"python out/witnesses/{script.name}" in run.stdout
+    assert project.python("-c", WITHOUT_PACKAGE, script).returncode == 0
+    assert replay(script)[0] == 1
+
+
 def test_what_is_encoded_is_decoded():
     values = [None, True, "é", 10**30, Fraction(-1, 3), -0.0, float("inf"), Decimal("0.10"), {"a": [(1, 2)]}]
     for strategy in families().options.values():

@@ -28,8 +28,8 @@ _OUTCOMES = {
 def _entries(file: Path, keyword: str | None, mutant: str | None) -> list[dict[str, Any]]:
     """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
     from verify.engine.selection import matches
-    from verify.engine.witnesses import read_document, require_format
     from verify.report.document import FORMAT
+    from verify.report.witnesses import read_document, require_format
 
     match document := read_document(file):
         case {"claims": entries}:
@@ -66,17 +66,16 @@ def _of_mutant(entry: dict[str, Any], name: str) -> Any:
 
 
 def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str, Any]:
-    from verify.engine import witnesses
     from verify.engine.encoding import describe
+    from verify.engine.mutation import mutants_of
     from verify.engine.replay import replay, structure_of
+    from verify.report import witnesses
 
     example, claim = witnesses.counterexample_of(entry), witnesses.claim_of(entry, file)
     notes = []
     if entry.get("statement", claim.statement) != claim.statement:
         notes.append("the statement has changed since the run")
     if mutant is not None:
-        from verify.engine.mutation import mutants_of
-
         if mutant not in (mutants := mutants_of(claim)):
             raise InputError(f"the claim no longer has the mutant {mutant!r}")
         claim = mutants[mutant]

@@ -98,12 +98,13 @@ def claim(
         _save(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)
     answer = question.answer(settings)
-    click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
     if out:
         from verify.report.document import Run
         from verify.report.files import write_reports
 
+        # First, so that the answer can name its certificate.
         write_reports(Run(settings, [answer.result]), out)
+    click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
     written = {"saved": save, "reports": out and out / "index.html"}
     for name, path in written.items():
         if path:

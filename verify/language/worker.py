@@ -14,6 +14,7 @@ import threading
 import time
 
 from verify.engine import heartbeat
+from verify.engine.certificate import set_origin
 from verify.engine.claims import Claim
 from verify.engine.results import Result, Verdict
 from verify.engine.settings import Settings
@@ -42,7 +43,8 @@ def examine_guarded(claim: Claim, typed: Typed, settings: Settings) -> Result:
         last_words = worker.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         reason = f"its process died with exit code {worker.returncode}: {last_words}"
         result = Result.of(claim, Verdict.ERROR, reason.removesuffix(": "))
-    result.origin, result.rerun = {"typed": typed.to_dict()}, typed.command(settings)
+    set_origin(result, {"typed": typed.to_dict()})
+    result.rerun = typed.command(settings)
     return result
 
 

@@ -15,6 +15,7 @@ from verify.engine.replay import structure_of
 from verify.engine.results import WITNESS_FORMAT, Counterexample
 from verify.engine.structures import is_strategy
 from verify.errors import InputError
+from verify.language import claims as typed_claims
 
 # A claim as in results.json.
 Entry: TypeAlias = dict[str, Any]
@@ -68,6 +69,8 @@ def _beside(file: Path, path: Path) -> Path:
 def claim_of(entry: Entry, file: Path) -> Claim:
     """The claim as it stands today. A claim file is imported, as by `verify run`."""
     match entry.get("origin"):
+        case {"typed": typed}:
+            return typed_claims.claim_of(typed)
         case {"catalogue": True}:
             place = catalogue_path()
         case {"path": str(path)}:
