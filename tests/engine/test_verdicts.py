@@ -55,7 +55,7 @@ def test_an_identity_that_fails_only_beyond_192_bits():
 def test_a_witness_is_short_and_interior():
     result = judged(lambda x: x**2 > 2 * x, reals(at_least=0))
     assert (result.verdict, result.witness) == ("refuted", {"x": "1"})
-    assert (result.counterexample.left, result.counterexample.right) == ("2", "1")
+    assert (result.counterexample.left, result.counterexample.right) == ("1", "2")
 
 
 def test_an_undefined_side_is_an_error_with_its_point():

@@ -21,6 +21,8 @@ from verify.numbers.digits import exact_text
 from verify.numbers.reals import INF
 
 Point = Sequence[fmpq]
+# Drawing, placing and counting a case, in elementary operations.
+_CASE_OVERHEAD = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,7 @@ class Formula:
     @cached_property
     def work(self) -> int:
         """About how many elementary operations one case takes."""
-        return sum(map(_cost, self.nodes)) + 4 * len(self.inputs)
+        return sum(map(_cost, self.nodes)) + 4 * len(self.inputs) + _CASE_OVERHEAD
 
     def droppable(self, variables: Collection[str] | None = None) -> dict[str, Formula]:
         """By label, the formula without one hypothesis, or without one bound of one of `variables`."""

@@ -13,7 +13,7 @@ from verify.engine import heartbeat
 from verify.engine.formula import Cost, Formula, Point
 from verify.expr.compiler import Program, Step, connective
 from verify.expr.evaluate import real_arithmetic
-from verify.expr.graph import RELATIONS, Expr
+from verify.expr.graph import RELATIONS, Expr, as_written
 from verify.numbers.digits import distinguishing_text
 from verify.numbers.reals import PRECISIONS, Real, equal, precision
 from verify.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
@@ -197,8 +197,9 @@ class Judge:
             written = written if len(written) <= _LONGEST_RELATION else written[:_LONGEST_RELATION] + "..."
             if part.op not in RELATIONS:
                 return Violation(written)
-            left, right = (self._steps[side](memory) for side in part.args)
-            return Violation(written, part.op, *distinguishing_text(left, right))
+            left, symbol, right = as_written(part)
+            sides = distinguishing_text(self._steps[left](memory), self._steps[right](memory))
+            return Violation(written, symbol, *sides)
 
     def _is_false(self, condition: Expr, memory: list[Real]) -> bool:
         try:

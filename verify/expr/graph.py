@@ -18,6 +18,8 @@ Condition: TypeAlias = Union["Expr", Truth, bool]
 
 RELATIONS = frozenset({"<", "<=", "==", "!="})
 CONDITIONS = RELATIONS | {"and", "or", "not", "truth", "test"}
+# The `data` of a relation that was written with > or >=. Its arguments stand in the order of < and <=.
+REVERSED = "reversed"
 
 _interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
 
@@ -49,7 +51,8 @@ def _operator(op: str, *, swapped: bool = False) -> Callable[[Expr, Scalar], Exp
     def method(self: Expr, other: Scalar) -> Expr:
         if hasattr(other, "entries"):
             return NotImplemented
-        return apply(op, other, self) if swapped else apply(op, self, other)
+        operands = (other, self) if swapped else (self, other)
+        return Expr(op, tuple(map(as_expr, operands)), REVERSED if swapped and op in RELATIONS else None)
 
     return method
 
@@ -171,6 +174,12 @@ def as_condition(value: Condition) -> Expr:
 
 def apply(op: str, *operands: Scalar) -> Expr:
     return Expr(op, tuple(map(as_expr, operands)))
+
+
+def as_written(relation: Expr) -> tuple[Expr, str, Expr]:
+    """The left side, the symbol and the right side, in the order in which they were typed."""
+    first, second = relation.args
+    return (second, relation.op.replace("<", ">"), first) if relation.data else (first, relation.op, second)
 
 
 def model_call(

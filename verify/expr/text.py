@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify.expr.graph import Expr, walk
+from verify.expr.graph import Expr, as_written, walk
 from verify.numbers.digits import exact_text
 from verify.numbers.reals import Infinity
 
@@ -57,6 +57,8 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
             return f"xlogy({operand(0)}, {ratio})", _ATOM
         case "**":
             return f"{operand(0, _ATOM)}**{operand(1, _SIGN)}", _POWER
+        case "<" | "<=" if node.data:
+            return f"{operand(1, _SUM)} {as_written(node)[1]} {operand(0, _SUM)}", _RELATION
         case op if op in _INFIX:
             binding = _INFIX[op]
             symbol = op if binding == _PRODUCT else f" {op} "
