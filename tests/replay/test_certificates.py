@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -22,6 +23,7 @@ from verify.engine.replay import point_of
 from verify.engine.results import Counterexample
 from verify.expr import functions as f
 from verify.expr.graph import apply, rational
+from verify.language.claims import claim_of
 from verify.models.families import FiniteSupport
 
 RUNNER = """
@@ -121,6 +123,16 @@ def test_a_script_confirms_its_witness_and_no_other_point():
 )
 def test_what_a_script_cannot_check_gets_none(relation):
     assert script_for(of_x(relation), {"x": "1"}) is None
+
+
+def test_typed_claims_are_confirmed_and_a_tie_is_not():
+    cases = json.loads((Path(__file__).parent / "samples/false-claims.json").read_text(encoding="utf-8"))
+    cases.append({"claim": "log(exp(x)) < x", "where": [], "witness": {"x": "3/2"}})
+    bodies = [claim_of({"relation": case["claim"], "where": case["where"]}).body for case in cases]
+    scripts = [script_for(body, case["witness"]) for body, case in zip(bodies, cases, strict=True)]
+    *codes, at_tie = (code for code, _ in run_all(scripts))
+    assert set(codes) == {0}
+    assert at_tie == "NOT confirmed: too close to tell"
 
 
 def test_a_script_holds_only_the_helpers_that_it_needs():
