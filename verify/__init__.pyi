@@ -57,6 +57,7 @@ from .expr.functions import (
     xlogy,
 )
 from .expr.graph import Expr, rational
+from .expr.matrices import PositiveDefinite, logdet, solve, trace
 from .expr.vectors import Value, Vector, dot, mean, product, total
 from .language.claims import typed_claim
 from .models.bayes import TemperedUpdate, normalizer, relative_entropy, variational_objective
@@ -111,6 +112,7 @@ __all__ = [
     "MultivariateGaussian",
     "NegativeBinomial",
     "Poisson",
+    "PositiveDefinite",
     "Prior",
     "Result",
     "Settings",
@@ -175,6 +177,7 @@ __all__ = [
     "log1p",
     "log2",
     "log10",
+    "logdet",
     "loggamma",
     "maximum",
     "mean",
@@ -191,11 +194,13 @@ __all__ = [
     "sin",
     "sinh",
     "sizes",
+    "solve",
     "sqrt",
     "strategies",
     "tan",
     "tanh",
     "total",
+    "trace",
     "trivial_if",
     "tv",
     "typed_claim",

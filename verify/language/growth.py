@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from flint import fmpq
 
+from verify.expr.evaluate import enclose
 from verify.expr.graph import CONDITIONS, Expr, walk
 from verify.expr.vectors import Value, flatten
 from verify.language import limits
@@ -14,15 +16,21 @@ from verify.numbers.elementary import MAX_EXACT_BITS
 _BITS_PER_DEGREE = 1000
 # A larger power or sum is computed as a ball, which does not grow.
 _LARGEST_EXACT = MAX_EXACT_BITS / _BITS_PER_DEGREE
+_LONG, _SOMETIMES_EXACT = frozenset({"**", "gamma", "binomial", "routine"}), 3
 _KEEP_SIZE = frozenset({"neg", "abs", "min", "max", "floor", "ceil", "sqrt", "if", "call"})
 
 
 class _Size(NamedTuple):
     depth: int
     calls: int
+    constant: bool
     # The degrees of the numerator and the denominator, which the length of exact values follows.
     above: float
     below: float
+
+
+def _length(value: fmpq) -> tuple[float, float]:
+    return value.p.bit_length() / _BITS_PER_DEGREE, value.q.bit_length() / _BITS_PER_DEGREE
 
 
 def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
@@ -30,7 +38,10 @@ def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
         case "variable", _:
             return 1, 0
         case "number", _ if type(node.data) is fmpq:
-            return node.data.p.bit_length() / _BITS_PER_DEGREE, node.data.q.bit_length() / _BITS_PER_DEGREE
+            return _length(node.data)
+        case op, _ if op in _LONG and op != "routine" and all(size.constant for size in sizes):
+            with suppress(ArithmeticError):
+                return _length(value) if type(value := enclose(node)) is fmpq else (0, 0)
         case "+" | "-", [a, b]:
             return max(a.above + b.below, b.above + a.below), a.below + b.below
         case "*", [a, b]:
@@ -38,13 +49,13 @@ def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
         case "/", [a, b]:
             return a.above + b.below, a.below + b.above
         case "**", [a, _] if type(power := node.args[1].data) is fmpq:
-            times = float(min(abs(power), MAX_EXACT_BITS))
+            times = min(int(abs(power).ceil()), MAX_EXACT_BITS)
             above, below = (min(degree * times, _LARGEST_EXACT) for degree in (a.above, a.below))
             return (above, below) if power > 0 else (below, above)
         case op, _ if op in _KEEP_SIZE:
             return max(size.above for size in sizes), max(size.below for size in sizes)
     # Powers, factorials and sums are exact at some points only, and then of bounded length.
-    return (0, 0) if node.op in CONDITIONS else (1, 0)
+    return (0, 0) if node.op in CONDITIONS else (_SOMETIMES_EXACT if node.op in _LONG else 1, 0)
 
 
 class Growth:
@@ -63,7 +74,8 @@ class Growth:
             sizes = [self._sizes[argument] for argument in node.args]
             depth = 1 + max((size.depth for size in sizes), default=0)
             calls = (node.op == "call") + max((size.calls for size in sizes), default=0)
-            size = self._sizes[node] = _Size(depth, calls, *_degrees(node, sizes))
+            constant = node.op not in ("variable", "routine") and all(size.constant for size in sizes)
+            size = self._sizes[node] = _Size(depth, calls, constant, *_degrees(node, sizes))
             if depth > limits.GRAPH_DEPTH:
                 raise ValueError(f"written out, operations nest more than {limits.GRAPH_DEPTH} deep")
             if calls > limits.DIVERGENCE_NESTING:

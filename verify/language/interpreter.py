@@ -37,7 +37,7 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 _COUNTING = RELATIONS | {"number", "+", "-", "*", "/", "**", "neg", "floor", "ceil", "and", "or", "not"}
 _GATHERING: dict[str, Callable[[Any], Value]] = {"sum": total, "prod": product, "all": all_of, "any": any_of}
 # Sums of at most this many terms are written out.
-_SHORT_SUM = 64
+_SHORT_SUM = limits.DIMENSION
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,6 @@ class Interpreter:
             case ast.Call(func=ast.Name(id=name)):
                 return self._call(name, node, scope)
             case ast.List(elts=entries):
-                refuse_decimal_comma(node)
                 return _vector([self.number(entry, scope) for entry in entries])
             case ast.GeneratorExp() | ast.ListComp():
                 cases = list(self._cases(node.generators, scope))
@@ -217,7 +216,8 @@ class Interpreter:
         guess = (
             f"did you mean {close[0]}? Otherwise " if close and name not in {*scope, *self._variables} else ""
         )
-        return f'{name} is not a known function: {guess}write {name}*(...) for a product, or --let "{name}(x)=..."'
+        advice = f'write {name}*(...) for a product, or --let "{name}(x)=..."'
+        return f"{name} is not a known function: {guess}{advice}"
 
     def _gather(self, name: str, terms: ast.GeneratorExp | ast.ListComp, scope: Scope) -> Value:
         first, *rest = terms.generators

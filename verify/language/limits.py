@@ -10,4 +10,4 @@ EXPONENT = 10_000  # of a number as typed, as in 1e-10000
 OPERATIONS = 50_000  # at one size, with definitions and vectors written out
 GRAPH_DEPTH = 250
 DIVERGENCE_NESTING = 8  # named functions such as kl, inside one another
-DEGREE = 2000  # of the exact arithmetic; a constant counts 1 for each 1000 bits
+DEGREE = 500  # of the exact arithmetic; a constant counts 1 for each 1000 bits

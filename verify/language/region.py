@@ -6,7 +6,7 @@ interval, and that this interval is not empty bounds the earlier ones. No step c
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product
 
@@ -31,8 +31,7 @@ class Entries(Domain):
     """Vectors with an interval for each entry. An equation may fix one entry by the others."""
 
     intervals: tuple[Interval, ...]
-    name: str
-    fixed: tuple[int, Expr] | None = None
+    fixed: tuple[int, Callable[[Sequence[fmpq]], fmpq | None]] | None = None
 
     @property
     def coordinates(self) -> Sequence[Interval]:
@@ -52,7 +51,7 @@ class Entries(Domain):
         if self.fixed is None:
             return coordinates
         index, formula = self.fixed
-        value = approximation(formula, flatten(self.declare(self.name)))(coordinates)
+        value = formula(coordinates)
         return coordinates if value is None else [*coordinates[:index], value, *coordinates[index + 1 :]]
 
     def __repr__(self) -> str:
@@ -116,7 +115,9 @@ class _Elimination:
         self._assumed: list[_Atom] = []
         for label, condition in conditions.items():
             parts = list(islice(atoms(condition), _MOST_ATOMS + 1))
-            self._atoms += [_Atom.of(part, label) for part in (parts[_MOST_ATOMS:] and [condition]) or parts]
+            self._atoms += [
+                _Atom.of(part, label) for part in ([condition] if len(parts) > _MOST_ATOMS else parts)
+            ]
         self._signs = signs_of([atom.condition for atom in self._atoms])
         self.region = Region()
         self._substitute_irrationals()
@@ -174,11 +175,11 @@ class _Elimination:
         for atom, index in product(about, reversed(range(len(entries)))):
             own = atom.condition.op == "==" and len(atom.variables) > 1 and atom.variables <= set(entries)
             if own and (bounds := solve(atom.condition, entries[index], self._signs)):
-                return Entries(intervals, name, (index, bounds[0].end))
+                return Entries(intervals, (index, approximation(bounds[0].end, entries)))
         alike = len(set(map(repr, intervals))) == 1 and not free_variables(
             intervals[0].lower, intervals[0].upper
         )
-        return Vectors(intervals[0], len(entries)) if alike else Entries(intervals, name)
+        return Vectors(intervals[0], len(entries)) if alike else Entries(intervals)
 
     def _probabilities(self, declared: Domain, entries: list[Expr], about: list[_Atom]) -> Domain:
         positive = {rational(0) < entry for entry in entries}

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from verify.expr.evaluate import decide
 from verify.expr.graph import Expr, free_variables, rational, walk
+from verify.numbers.reals import Infinity
 from verify.numbers.truth import TRUE, Undefined
 
 _ZERO, _ONE = rational(0), rational(1)
@@ -41,7 +42,6 @@ def atoms(condition: Expr) -> Iterator[Expr]:
         parts = [Expr(_NEGATED[inner.op], inner.args[::-1])]
     elif condition.op in ("<", "<="):
         left, right = condition.args
-        # Operands that were split already are not split again, which could double at each level.
         if left.op == "abs":
             yield from (
                 Expr(condition.op, pair) for pair in ((_negative(right), *left.args), (*left.args, right))
@@ -117,21 +117,28 @@ def _sign(value: Expr, signs: Mapping[Expr, int]) -> int:
     return found[value]
 
 
+def _may_be_infinite(node: Expr) -> bool:
+    return node.op in ("xlog_ratio", "routine") or isinstance(node.data, Infinity)
+
+
 def solve(atom: Expr, x: Expr, signs: Mapping[Expr, int]) -> list[Bound]:
     """The bounds on `x` that `atom` amounts to, given the `signs` of variables; or none."""
     if atom.op not in ("<", "<=", "=="):
         return []
     left, right = atom.args
-    if right is x and x not in free_variables(left):
+    if right is x and x not in set(walk(left)):
         end, is_lower = left, True
-    elif left is x and x not in free_variables(right):
+    elif left is x and x not in set(walk(right)):
         end, is_lower = right, False
     else:
         below, above = _linear(left, x), _linear(right, x)
-        if below is None or above is None:
+        # Terms that may be infinite cannot change sides: inf <= inf holds, and inf - inf is undefined.
+        if below is None or above is None or any(map(_may_be_infinite, walk(atom))):
             return []
         slope = _combined("-", above[0], below[0])
-        if not (direction := _sign(slope, signs)):
+        direction = _sign(slope, signs)
+        # x*y == 1 rules out y = 0 itself, so the sign of y does not matter.
+        if not direction and not (atom.op == "==" and _sign(_combined("-", below[1], above[1]), signs)):
             return []
         if direction < 0:
             below, above = above, below

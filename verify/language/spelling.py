@@ -177,5 +177,7 @@ def tokens_of(source: Source) -> list[Token]:
             advice = f"write {before.text}*{after.text} for a product"
             if before.kind == "name":
                 advice += f", or {before.text}({after.text}) for a function"
+            elif after.text == "(":
+                advice = "write * before the bracket for a product, and sin(x)^2 for a power of a function"
             raise source.error(f"an operator is missing: {advice}", after.start)
     return tokens

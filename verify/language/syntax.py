@@ -38,19 +38,12 @@ def refusal(node: ast.AST, message: str) -> InputError:
     return source.error(message, position) if source else InputError(message)
 
 
-def has_decimal_comma(node: ast.AST) -> bool:
-    """Whether a comma among the operands of `node` stands between two digits, as in 0,5."""
-    places = [
-        getattr(operand, "begins", None) for operand in getattr(node, "args", getattr(node, "elts", []))
-    ]
-    return any(
-        re.search("[0-9],[0-9]$", source.text[: start + 1]) for source, start in filter(None, places[1:])
-    )
-
-
-def refuse_decimal_comma(node: ast.AST) -> None:
-    if has_decimal_comma(node):
-        raise refusal(node, _DECIMAL_COMMA)
+def refuse_decimal_comma(node: ast.Call | ast.Tuple) -> None:
+    """Raises if a comma among the operands of `node` stands between two digits, as in 0,5."""
+    for operand in (node.args if isinstance(node, ast.Call) else node.elts)[1:]:
+        source, start = getattr(operand, "place", (None, 0))
+        if source and re.search("[0-9],[0-9]$", source.text[: start + 1]):
+            raise source.error(_DECIMAL_COMMA, start - 1)
 
 
 def links(node: ast.Compare) -> Iterator[ast.Compare]:
@@ -105,7 +98,7 @@ class Parser:
                 if isinstance(node, ast.Name):
                     called = isinstance(parent, ast.Call) and parent.func is node
                     node = self._leaf(tokens[int(node.id[1:])], called)
-                vars(node).update(place=place, begins=place)
+                vars(node).update(place=place)
             for field, value in ast.iter_fields(node):
                 if isinstance(value, list):
                     value[:] = [restored(child, node, depth + 1) for child in value]
