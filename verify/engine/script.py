@@ -18,7 +18,7 @@ from verify.calculus.integrals import Integral
 from verify.calculus.roots import Root
 from verify.calculus.series import Series
 from verify.expr.binding import Lambda
-from verify.expr.graph import CONDITIONS, RELATIONS, Expr, as_expr, walk
+from verify.expr.graph import CONDITIONS, RELATIONS, Expr, as_expr, as_written, walk
 from verify.expr.polytopes import facets
 from verify.models.families.finite_support import MeanInverse
 from verify.numbers.digits import exact_text
@@ -58,6 +58,9 @@ def _names_in(source: str) -> set[str]:
 def _helpers() -> dict[str, tuple[str, set[str]]]:
     """For each definition, its source and the names in it."""
     source = (files("verify.engine") / "script_helpers.py").read_text(encoding="utf-8")
+    source = re.sub(
+        r"(?m)^ *(def .*|\w+: Real)", lambda line: re.sub(r": \w+| -> [^:]+", "", line[0]), source
+    )
     blocks = re.finditer(r"^(?:def |class |(?=\w+ =))(\w+).*(?:\n+ .*)*", source, re.MULTILINE)
     return {block[1]: (block[0], _names_in(block[0])) for block in blocks}
 
@@ -196,7 +199,10 @@ class Writer:
             case _ if op in RELATIONS:
                 if is_exact and not is_shown:
                     return infix(_RELATION)
-                return call("show" if is_shown else "holds", args[0].text, f'"{op}"', args[1].text)
+                left, right = reversed(args) if node.data else args
+                return call(
+                    "show" if is_shown else "holds", left.text, f'"{as_written(node)[1]}"', right.text
+                )
             case "+" | "-":
                 return infix(_SUM)
             case "*" | "/":

@@ -1,15 +1,21 @@
-# mypy: ignore-errors
 """The text that certificates are assembled from. Each copies only the definitions that it names.
 
 A number is an exact rational `Q`, or a ball that holds the true value. What has no value, or none that this
 precision can show, raises ArithmeticError. Nothing here may import from the package.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
+from typing import Any, NoReturn, TypeAlias
 
 import mpmath
 from flint import acb, arb, arb_mat, ctx, fmpz, fmpz_mat
 from flint import fmpq as Q
+
+# Annotations are left out of the copies.
+Real: TypeAlias = Any
+Lazy: TypeAlias = Callable[[], Any]
+Function: TypeAlias = Callable[..., Real]
 
 inf = arb("inf")
 
@@ -18,20 +24,20 @@ class Unknown(ArithmeticError):
     """This precision cannot tell."""
 
 
-def number(text):
+def number(text: Any) -> Any:
     return list(map(number, text)) if isinstance(text, list) else Q(*Fraction(str(text)).as_integer_ratio())
 
 
-def holds(a, relation, b):
+def holds(a: Real, relation: str, b: Real) -> Any:
     # A comparison of balls is True only if it is certain, so each answer needs its own.
     cases = {"<": (a < b, a >= b), "<=": (a <= b, a > b), "==": (a == b, a != b), "!=": (a != b, a == b)}
-    yes, no = cases[relation]
+    yes, no = (cases | {">": cases["<="][::-1], ">=": cases["<"][::-1]})[relation]
     if not (yes or no):
         raise ArithmeticError("no value") if arb(a - b).is_nan() else Unknown("too close to tell")
     return yes
 
 
-def show(left, relation, right):
+def show(left: Real, relation: str, right: Real) -> Any:
     truth = holds(left, relation, right)
     for name, value in ("left", left), ("right", right), ("left - right", left - right):
         print(f"{name} =", value if type(value) is Q and value.height_bits() < 99 else arb(value).str(20))
@@ -39,11 +45,11 @@ def show(left, relation, right):
     return truth
 
 
-def unknown():
+def unknown() -> NoReturn:
     raise Unknown("a condition could not be decided")
 
 
-def either(first, second):
+def either(first: Lazy, second: Lazy) -> Any:
     try:
         if first():
             return True
@@ -52,22 +58,22 @@ def either(first, second):
     return second()
 
 
-def both(first, second):
+def both(first: Lazy, second: Lazy) -> bool:
     return not either(lambda: not first(), lambda: not second())
 
 
-def finite(x):
+def finite(x: Real) -> Real:
     if not arb(x).is_finite():
         raise ArithmeticError("a value is undefined, or could not be enclosed")
     return x
 
 
-def enclose(function, x):
+def enclose(function: Function, x: Real) -> Real:
     y = finite(function(arb(finite(x))))
     return Q(y.unique_fmpz()) if y.is_integer() and abs(y) < 2**64 else y
 
 
-def times(a, b):
+def times(a: Real, b: Real) -> Real:
     if inf not in (abs(a), abs(b)):
         return a * b
     if not (abs(a) > 0 and abs(b) > 0):
@@ -75,33 +81,33 @@ def times(a, b):
     return inf if (a > 0) == (b > 0) else -inf
 
 
-def over(a, b):
+def over(a: Real, b: Real) -> Real:
     return Q(0) if abs(b) == inf and arb(a).is_finite() else times(a, finite(Q(1) / b))
 
 
-def exp(x):
+def exp(x: Real) -> Real:
     return inf if x == inf else Q(0) if x == -inf else enclose(arb.exp, x)
 
 
-def expm1(x):
+def expm1(x: Real) -> Real:
     return inf if x == inf else Q(-1) if x == -inf else enclose(arb.expm1, x)
 
 
-def log(x):
+def log(x: Real) -> Real:
     return inf if x == inf else enclose(arb.log, x)
 
 
-def log1p(x):
+def log1p(x: Real) -> Real:
     return inf if x == inf else enclose(arb.log1p, x)
 
 
-def log2(x):
+def log2(x: Real) -> Real:
     if type(x) is Q and x == Q(2) ** (exponent := x.p.bit_length() - x.q.bit_length()):
         return Q(exponent)
     return inf if x == inf else log(x) / log(2)
 
 
-def xlog_ratio(x, a, b):
+def xlog_ratio(x: Real, a: Real, b: Real) -> Real:
     """x·log(a/b), where 0·log 0 = 0 and p·log(p/0) = inf."""
     if x == 0 and ((a >= 0 and b >= 0) or (a < 0 and b < 0)):
         return Q(0)
@@ -110,15 +116,15 @@ def xlog_ratio(x, a, b):
     return times(x, inf if a == inf and b > 0 and b != inf else log(a / b))
 
 
-def sqrt(x):
+def sqrt(x: Real) -> Real:
     if type(x) is Q and x.p.is_square() and x.q.is_square():
         return x.sqrt()
     return inf if x == inf else enclose(arb.sqrt, x)
 
 
-def power(x, n):
+def power(x: Real, n: Real) -> Real:
     if abs(n) < 2**17 and arb(n).is_integer():
-        n = Q(arb(n).unique_fmpz())
+        n = Q(arb(n).mid().fmpq())
     if abs(x) == inf and type(n) is Q and n.q == 1:
         return Q(1) if n == 0 else Q(0) if n < 0 else x if n.p % 2 else inf
     if type(n) is Q and type(x) is Q and x >= 0 and 1 < n.q <= x.height_bits():
@@ -134,35 +140,35 @@ def power(x, n):
     return finite(arb(x) ** n.p) if n else Q(1)
 
 
-def minimum(a, b):
+def minimum(a: Real, b: Real) -> Real:
     return a if a <= b else b if b <= a else arb(finite(a)).min(arb(finite(b)))
 
 
-def maximum(a, b):
+def maximum(a: Real, b: Real) -> Real:
     return a if a >= b else b if b >= a else arb(finite(a)).max(arb(finite(b)))
 
 
-def floor(x):
+def floor(x: Real) -> Real:
     if type(x) is Q or abs(x) == inf:
         return Q(x.floor()) if type(x) is Q else x
     n = Q(midpoint(x).floor())
     return n if n <= x < n + 1 else unknown()
 
 
-def ceil(x):
+def ceil(x: Real) -> Real:
     return -floor(-x)
 
 
-def midpoint(x):
+def midpoint(x: Real) -> Real:
     mantissa, exponent = arb(finite(x)).mid().man_exp()
     return mantissa * Q(2) ** exponent if abs(exponent) < 2**20 else unknown()
 
 
-def gamma(x):
+def gamma(x: Real) -> Real:
     return Q(fmpz.fac_ui(x.p - 1)) if type(x) is Q and x.q == 1 and 0 < x <= 10**4 else enclose(arb.gamma, x)
 
 
-def binomial(n, k):
+def binomial(n: Real, k: Real) -> Real:
     if type(k) is Q and k.q == 1:
         if type(finite(n)) is Q and n.q == 1 and k >= 0:
             if n < 0:
@@ -178,30 +184,30 @@ def binomial(n, k):
     return gamma(n + 1) * enclose(arb.rgamma, k + 1) * enclose(arb.rgamma, n - k + 1)
 
 
-def hyp0f1(b, z):
+def hyp0f1(b: Real, z: Real) -> Real:
     return enclose(lambda ball: ball.hypgeom_0f1(arb(b)), z) if b > 0 else unknown()
 
 
-def polygamma(order, x):
+def polygamma(order: int, x: Real) -> Real:
     return enclose(lambda ball: acb(ball).polygamma(acb(order)).real, x)
 
 
-def integer(x):
+def integer(x: Real) -> int:
     return int(floor(x).p) if floor(finite(x)) == x else unknown()
 
 
-def finite_sum(term, start, stop, *parameters):
-    total = Q(0)
+def finite_sum(term: Function, start: Real, stop: Real, *parameters: Real) -> Real:
+    total: Real = Q(0)
     for k in range(integer(start), integer(stop)):
         total += term(Q(k), *parameters)
         total = arb(total) if type(total) is Q and total.height_bits() > 2**17 else total
     return total
 
 
-def root(function, lower, upper, *parameters):
+def root(function: Function, lower: Real, upper: Real, *parameters: Real) -> Real:
     """A ball between two points at which the function certainly has opposite signs."""
 
-    def sign(x):
+    def sign(x: Real) -> Any:
         try:
             value = function(x, *parameters)
         except ArithmeticError:
@@ -233,10 +239,10 @@ def root(function, lower, upper, *parameters):
     return ball
 
 
-def tilt(points, weights, facets, *mean):
+def tilt(points: Any, weights: Any, facets: Any, *mean: Real) -> list[Real]:
     """The parameter of the law with this mean on its face, then 1 for each point on that face and else -1."""
 
-    def slack(facet, x):
+    def slack(facet: Any, x: Real) -> Real:
         return facet[1] - sum(n * entry for n, entry in zip(facet[0], x, strict=True) if n)
 
     if not all(holds(0, "<=", slack(facet, mean)) for facet in facets):
@@ -250,14 +256,14 @@ def tilt(points, weights, facets, *mean):
     return [found.get(axis, Q(0)) for axis in range(len(mean))] + [Q(2 * (p in face) - 1) for p in points]
 
 
-def centre(offsets, weights):
+def centre(offsets: Any, weights: Any) -> Any:
     """The b with Σ w·exp(b·c)·c = 0. A box that the interval Newton step maps into itself holds it."""
     rows = arb_mat(offsets)
 
-    def masses(b):
+    def masses(b: Real) -> list[Real]:
         return [w * e.exp() for w, e in zip(weights, (rows * b).entries(), strict=True)]
 
-    def step(b, box):
+    def step(b: Real, box: Any) -> Any:
         scaled = arb_mat([[m * c for c in row] for m, row in zip(masses(box), offsets, strict=True)])
         return (rows.transpose() * scaled).solve(rows.transpose() * arb_mat(len(offsets), 1, masses(b)))
 
@@ -272,10 +278,10 @@ def centre(offsets, weights):
     return unknown()
 
 
-def numerical(function):
+def numerical(function: Function) -> Function:
     """`function` of exact numbers and balls, as one of mpmath's numbers."""
 
-    def approximate(x):
+    def approximate(x: Real) -> Real:
         mantissa, exponent = mpmath.frexp(x)
         point = Q(int(mpmath.ldexp(mantissa, ctx.prec * 4))) * Q(2) ** (exponent - ctx.prec * 4)
         with ctx.workprec(2 * max(ctx.prec, mpmath.mp.prec)):
@@ -285,13 +291,13 @@ def numerical(function):
     return approximate
 
 
-def estimate(value, error):
+def estimate(value: Real, error: Real) -> Real:
     """NOT an enclosure: mpmath's value, with a wide margin around its own estimate of the error."""
     margin = 100 * error + abs(value) / 2 ** (ctx.prec // 4)
     return arb(mpmath.nstr(value, ctx.prec), mpmath.nstr(margin))
 
 
-def integral(function, lower, upper, *parameters):
+def integral(function: Function, lower: Real, upper: Real, *parameters: Real) -> Real:
     if holds(upper, "<", lower):
         return -integral(function, upper, lower, *parameters)
     if lower == -inf and upper == inf:
@@ -304,7 +310,7 @@ def integral(function, lower, upper, *parameters):
         return abs(scale) * estimate(*mpmath.quad(integrand, list(map(mpmath.mpf, cuts)), error=True))
 
 
-def infinite_sum(term, start, *parameters):
+def infinite_sum(term: Function, start: Real, *parameters: Real) -> Real:
     terms, ends = numerical(lambda k: term(k, *parameters)), [integer(start), mpmath.inf]
     with mpmath.workprec(ctx.prec):
         try:
