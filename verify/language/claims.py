@@ -46,7 +46,7 @@ def claim_of(record: Mapping[str, Any]) -> Claim:
     clauses = [
         ("with", read.definitions),
         ("where", [" and ".join(read.conditions)] if read.conditions else []),
-        ("for", [f"{name} in {read.domain[name]}" for name in (*reading.integers, *reading.shapes)]),
+        ("for", [f"{name}: {read.domain[name]}" for name in (*reading.integers, *reading.shapes)]),
     ]
     statement = "; ".join(
         [read.statement, *(f"{word} {'; '.join(parts)}" for word, parts in clauses if parts)]

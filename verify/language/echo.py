@@ -27,6 +27,8 @@ class Echo:
 
 
 def _numbers(interval: Interval) -> str:
+    if interval.lower is interval.upper and interval.lower_closed and interval.upper_closed:
+        return f"{'an integer ' * interval.integer}equal to {interval.lower}"
     return repr(interval) if interval.integer else f"reals in {interval}"
 
 

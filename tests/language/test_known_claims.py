@@ -1,0 +1,14 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from verify import examine
+from verify.language.claims import claim_of
+
+KNOWN = json.loads((Path(__file__).parents[1] / "known_claims.json").read_text(encoding="utf-8"))["claims"]
+
+
+@pytest.mark.parametrize("case", KNOWN, ids=lambda case: case["name"])
+def test_a_known_claim_gets_its_verdict(case):
+    assert examine(claim_of(case["typed"])).verdict in case["verdicts"]
