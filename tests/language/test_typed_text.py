@@ -116,6 +116,7 @@ def test_junk_is_read_or_refused_as_bad_input():
         "0.642 < cot(1) < 0.643 and 1.85 < sec(1) < 1.86 and 1.18 < csc(1) < 1.19",
         "1.31 < coth(1) < 1.32 and 0.648 < sech(1) < 0.649 and 0.85 < csch(1) < 0.851",
         "sum(k for k in range(1001)) == 500500 and sum(k for k in range(3, 3)) == 0",
+        "11.3970 < sum(1/k for k in range(1, 50001)) < 11.3971",
         "sum(j for k in range(100) if k % 2 == 0 for j in range(k)) == 79625",
         "sum(a*b for a, b in zip([1, 2], [3, 4])) == 11 and prod(k for k in range(1, 5)) == 24",
         "max(k*(4 - k) for k in range(5)) == 4 and [[1, 2], [3, 4]].T[0, 1] == 3",

@@ -40,9 +40,11 @@ def _finite_sum(term: Callable[[Real], Real], start: int, stop: int) -> Real:
     if stop - start > MAX_TERMS:
         raise Undecided(f"a sum has more than {MAX_TERMS} terms")
     total: Real = ZERO
+    # Each exact addition costs the length of the total, so a long sum turns into a ball sooner.
+    most_bits = MAX_EXACT_BITS * 1024 // max(stop - start, 1024)
     for k in range(start, stop):
         total = total + term(fmpq(k))
-        if type(total) is fmpq and total.height_bits() > MAX_EXACT_BITS:
+        if type(total) is fmpq and total.height_bits() > most_bits:
             total = arb(total)
     return total
 
