@@ -74,8 +74,8 @@ class Question:
         assert isinstance(self.claim.body, Body)
         self.reading = echo(self.claim.body.reading)
 
-    def answer(self, settings: Settings) -> Answer:
-        return Answer(self.reading, examine_guarded(self.claim, self.typed, settings))
+    def answer(self, settings: Settings, *, fork: bool = False) -> Answer:
+        return Answer(self.reading, examine_guarded(self.claim, self.typed, settings, fork=fork))
 
 
 def check_claim(

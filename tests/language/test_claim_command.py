@@ -53,10 +53,12 @@ def test_an_answer_displays_escaped_and_has_no_truth_value():
         bool(answer)
 
 
-def test_a_case_that_hangs_is_undecided():
+def test_a_case_that_hangs_is_undecided(project):
     slow = "sum(sum(sin(j*k) for j in range(n)) for k in range(n)) < n*n"
     answer = check_claim(slow, where="n == 100000", int="n", timeout=1)
     assert (answer.verdict, answer.result.timed_out) == ("undecided", True)
+    done = project.verify(*shlex.split(answer.result.rerun)[1:])
+    assert (done.returncode, "took over 1 s" in done.stdout) == (3, True)
 
 
 @pytest.mark.parametrize("relation", ["9**9**9**9 < 0", "factorial(10**9) < 0", "2**(10**10)*x <= x"])

@@ -97,7 +97,7 @@ def claim(
     if save:
         _save(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)
-    answer = question.answer(settings)
+    answer = question.answer(settings, fork=True)
     if out:
         from verify.report.document import Run
         from verify.report.files import write_reports
