@@ -11,7 +11,7 @@ RATES = defaultdict(dict)
 def throughput(benchmark):
     def measure(group, label, items, function):
         benchmark.group = group
-        result = benchmark.pedantic(function, rounds=3)
+        result = benchmark.pedantic(function, rounds=2)
         if benchmark.stats:
             RATES[group][label] = items / benchmark.stats.stats.min
         return result

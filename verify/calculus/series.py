@@ -17,6 +17,7 @@ from verify.expr.binding import Lambda, bind
 from verify.expr.evaluate import real_arithmetic
 from verify.expr.functions import where
 from verify.expr.graph import Expr, Scalar, as_expr
+from verify.numbers import meter
 from verify.numbers.elementary import MAX_EXACT_BITS
 from verify.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, less_equal, precision
 from verify.numbers.truth import Undecided, Undefined
@@ -117,7 +118,9 @@ class Series:
             return ZERO
         if stop is not INF:
             term = self.function.compiled(real_arithmetic)
-            return _finite_sum(lambda k: term(k, *parameters), _integer(start), _integer(stop))
+            result = _finite_sum(lambda k: term(k, *parameters), _integer(start), _integer(stop))
+            meter.terms += _integer(stop) - _integer(start)
+            return result
         bits = good_bits()
         with precision(working_bits()), suppress(OutOfWork):
             return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)

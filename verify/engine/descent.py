@@ -9,17 +9,18 @@ from random import Random
 
 from flint import arb, fmpq
 
+from verify.engine.newton import MOST_BITS, newton_directions, rounded, toward_zero
 from verify.engine.sampling import Sampler
 from verify.engine.shrinking import convergents
 from verify.engine.slack import Gauge, Slack
-from verify.engine.space import Coordinates, Space
-from verify.numbers.reals import ONE, ZERO, nearest_integer, precision
+from verify.engine.space import Bound, Coordinates, Space
+from verify.numbers.reals import HALF, ONE, ZERO, nearest_integer, precision
 
 _WORST = arb.pos_inf()
-_MOST_BITS = 3000
+_MOST_NEWTON_AXES = 10
 _MOST_PAIRS = 6
 _ROUNDS = 8
-_LINE_STEPS = 7
+_LINE_STEPS = 5
 
 
 class _Stop(Exception):
@@ -47,7 +48,7 @@ class Descent:
     def run(self, evaluations: int, every_point: Sequence[Coordinates] | None = None) -> None:
         """Search within `evaluations`. A domain with `every_point` known needs only measuring."""
         self._budget = evaluations if every_point is None else 100 * len(every_point)
-        with suppress(_Stop), precision(128):
+        with suppress(_Stop), precision(192):
             for coordinates in every_point or ():
                 self._height(coordinates)
             for attempt in range(evaluations if every_point is None else 0):
@@ -58,12 +59,17 @@ class Descent:
                 starts = [draw() for _ in range(max(3, min(40, evaluations // 30)) if attempt % 4 < 2 else 3)]
                 height, start = min(((self._height(start), start) for start in starts), key=lambda s: s[0])
                 if height < _WORST:
-                    self._descend(start, height, until=self._gauge.effort + max(evaluations / 8, 40))
+                    self._descend(
+                        start,
+                        height,
+                        self._gauge.effort + max(evaluations / 8, 60 * len(start)),
+                        by_newton=attempt % 5 != 3,
+                    )
 
     def _height(self, coordinates: Coordinates) -> arb:
         if self._gauge.effort >= self._budget:
             raise _Stop
-        if any(value.height_bits() > _MOST_BITS for value in coordinates):
+        if any(value.height_bits() > MOST_BITS for value in coordinates):
             self._gauge.effort += 1
             return _WORST
         slack = self._gauge(self._space.point(coordinates))
@@ -83,24 +89,54 @@ class Descent:
             self.witness = coordinates
             raise _Stop
 
-    def _descend(self, coordinates: Coordinates, height: arb, until: float) -> None:
+    def _descend(self, coordinates: Coordinates, height: arb, until: float, *, by_newton: bool) -> None:
         for _ in range(_ROUNDS):
-            before, origin = height, coordinates
+            before = height
+            while by_newton and self._gauge.effort < until:
+                last = height
+                coordinates, height = self._newton(coordinates, height)
+                if not height < last * 199 / 200:
+                    break
             for direction in self._directions(coordinates):
                 if self._gauge.effort < until:
                     coordinates, height = self._along(coordinates, height, direction)
-            # A valley that no axis follows shows in the net move of a round.
-            net = [new - old for new, old in zip(coordinates, origin, strict=True)]
-            if sum(map(bool, net)) > 1:
-                coordinates, height = self._along(coordinates, height, net)
-            for move in self._rescalings(coordinates):
+            # A rescaling tends to leap to an extreme that no step comes back from, so the steps go first.
+            for move in self._rescalings(coordinates) if not height < before / 4 else ():
                 if self._gauge.effort < until:
                     coordinates, height = self._repeated(coordinates, height, move)
-            if not height < before - abs(before) / 100:
+            by_newton = True
+            if not height < before * 99 / 100:
                 break
-        # A strict inequality may fail at one point only, which the descent nears but does not hit.
-        for snapped in zip(*map(convergents, coordinates), strict=True):
-            self._height(list(snapped))
+        self._snap(coordinates)
+
+    def _newton(self, coordinates: Coordinates, height: arb) -> tuple[Coordinates, arb]:
+        steps = self._steps(coordinates)
+        axes = [index for index, axis in enumerate(self._space.axes) if not axis.integer]
+        scales = {
+            index: steps[index] for index in self._random.sample(axes, min(len(axes), _MOST_NEWTON_AXES))
+        }
+        best = coordinates, height
+        for direction in newton_directions(self._height, coordinates, height, scales):
+            for t in (ONE, HALF, HALF**3):
+                trial = self._moved(coordinates, direction, t)
+                if (trial_height := self._height(trial)) < height:
+                    best = min(best, (trial, trial_height), key=lambda pair: pair[1])
+                    break
+            if best[1] < height / 2:
+                break
+        return best
+
+    def _snap(self, coordinates: Coordinates) -> None:
+        """A strict inequality may fail on a thin set only, which the descent nears but does not hit."""
+        snapped = [list(point) for point in zip(*map(convergents, coordinates), strict=True)]
+        for point in snapped:
+            self._height(point)
+        if self._gauge.is_strict and self._height(snapped[0]) < _WORST:
+            index = self._random.randrange(len(coordinates))
+            self._relative = False
+            zero = toward_zero(self._height, snapped[0], index, self._steps(snapped[0])[index])
+            for value in convergents(zero[index]):
+                self._height([*zero[:index], value, *zero[index + 1 :]])
 
     def _pairs(self) -> list[tuple[int, int]]:
         pairs = list(combinations(range(len(self._space.axes)), 2))
@@ -111,25 +147,29 @@ class Descent:
         anchors = []
         for index, (x, ends) in enumerate(zip(coordinates, self._space.ends(coordinates), strict=True)):
             others = sorted(coordinates[:index] + coordinates[index + 1 :], key=lambda other: abs(other - x))
-            candidates = [end for end in ends if end is not None] + [ZERO, *others[:1]]
-            anchors.append([anchor for anchor in dict.fromkeys(candidates) if anchor != x])
+            candidates = [end for end in ends if end] + [ZERO, *others[:1]]
+            anchors.append([anchor for anchor in candidates if anchor != x])
         return anchors
 
-    def _directions(self, coordinates: Coordinates) -> Iterator[Coordinates]:
-        """First steps along each axis and some diagonals, sized by the distance to the nearest anchor."""
-        size = len(coordinates)
-        steps = [
-            ONE
-            if axis.integer
-            else _rounded(arb(min((abs(x - anchor) for anchor in anchors), default=ONE) / 4))
-            for axis, x, anchors in zip(
-                self._space.axes, coordinates, self._anchors(coordinates), strict=True
-            )
+    def _steps(self, coordinates: Coordinates) -> Coordinates:
+        """For each axis, a step sized by the distance to the nearest anchor."""
+        distances = (
+            min((abs(x - anchor) for anchor in anchors), default=ONE)
+            for x, anchors in zip(coordinates, self._anchors(coordinates), strict=True)
+        )
+        return [
+            ONE if axis.integer else rounded(arb(d / 4), 8)
+            for axis, d in zip(self._space.axes, distances, strict=True)
         ]
+
+    def _directions(self, coordinates: Coordinates) -> Iterator[Coordinates]:
+        """First steps along each axis and some diagonals."""
+        size, steps, ends = len(coordinates), self._steps(coordinates), self._space.ends(coordinates)
         for index in self._random.sample(range(size), size):
             yield [steps[index] if position == index else ZERO for position in range(size)]
         for pair in self._pairs():
-            step = max(steps[index] for index in pair)
+            # Two close coordinates can move far together.
+            step = rounded(arb(min(_room(coordinates[index], ends[index]) for index in pair) / 4), 8)
             yield [step if position in pair else ZERO for position in range(size)]
 
     def _along(
@@ -143,7 +183,7 @@ class Descent:
             behind, ahead = heights[-step], heights[step]
             curvature = behind + ahead - 2 * height
             if curvature.is_finite() and curvature > 0:
-                leap = _rounded(arb(step) * (behind - ahead) / (2 * curvature))
+                leap = rounded(arb(step) * (behind - ahead) / (2 * curvature))
             else:
                 leap = step * (8 if ahead < behind else -8) if min(ahead, behind) < height else ZERO
             if leap:
@@ -187,7 +227,7 @@ class Descent:
     ) -> tuple[Coordinates, arb]:
         """Apply `move` with ever larger factors, for as long as that helps."""
         for factor in (fmpq(1, 4), fmpq(4)):
-            for _ in range(4):
+            for _ in range(8 if self._random.random() < 0.3 else 3):
                 trial = self._on_lattice(move(coordinates, factor))
                 trial_height = self._height(trial)
                 if not trial_height < height:
@@ -196,8 +236,7 @@ class Descent:
         return coordinates, height
 
 
-def _rounded(value: arb) -> fmpq:
-    """`value` to 48 bits, or 0 if it is too large or too small to be a coordinate."""
-    with precision(48):
-        mantissa, exponent = (+value.mid()).mid().man_exp()
-    return mantissa * fmpq(2) ** exponent if abs(exponent) < _MOST_BITS else ZERO
+def _room(x: fmpq, ends: tuple[Bound, Bound]) -> fmpq:
+    return min(
+        (abs(x - anchor) for anchor in (*ends, ZERO) if anchor is not None and anchor != x), default=ONE
+    )

@@ -21,6 +21,7 @@ from verify.engine.tally import Tally
 from verify.engine.trial import ENOUGH, Trial, described
 
 _LEAST_PER_KIND = 16
+_FEW_KINDS = 10
 
 
 class FormulaTrial(Trial):
@@ -73,9 +74,11 @@ class FormulaTrial(Trial):
                 if not sweep.exhausted and (share > 0 or not attempt) and (len(sweeps) > 1 or not attempt):
                     sweep.cover(self.tally, max(share, 1), after_failure=min(share, ENOUGH))
                     self._note(self.formulas[index][0], sweep)
+        # A kind with one structure, such as a size of vectors, has no other try, and so gets more.
+        shares = kinds * len(sweeps) if len(sweeps) > 1 or kinds > _FEW_KINDS else math.sqrt(kinds)
         for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
             if self._failing is None:
-                sweep.tighten(self.tally, effort * self.budget.search // kinds // len(sweeps))
+                sweep.tighten(self.tally, int(effort * self.budget.search / shares))
                 self._note(structure, sweep)
         self.sweeps = sweeps
         self.exhausted = self._all_structures and all(sweep.exhausted for sweep in sweeps)

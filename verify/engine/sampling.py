@@ -47,6 +47,7 @@ class Sampler:
     def __init__(self, formula: Formula, space: Space, random: Random) -> None:
         self._space, self._random = space, random.random
         self._spreads = SPREADS[formula.cost]
+        self._is_costly = formula.cost is not Cost.CLOSED
         self.landmarks = _landmarks(formula)
         self._spread = 1
         self.footholds: list[Coordinates] = []
@@ -85,16 +86,41 @@ class Sampler:
                 coordinates.append(beside[0] if beside else self._value(axis, coordinates))
             return coordinates
         entries: list[fmpq] = []
-        drawn: list[Coordinates] = []
+        wholes: list[Coordinates] = []
+        parts: list[Coordinates] = []
         for block in self._space.blocks:
-            for axes in block.parts:
+            axes = self._space.axes[block.span]
+            whole = self._patterned(axes, wholes, entries) if len(axes) > 1 else None
+            for part_axes in block.parts if whole is None else ():
                 part = None
-                if drawn and self._random() < 0.25:
-                    part = self._beside(drawn[int(self._random() * len(drawn))], axes, entries)
-                drawn.append(part or [self._value(axis, entries) for axis in axes])
-                coordinates += drawn[-1]
-            entries += block.domain.place(coordinates[block.span])
+                if parts and self._random() < 0.25:
+                    part = self._beside(parts[int(self._random() * len(parts))], part_axes, entries)
+                parts.append(part or [self._value(axis, entries) for axis in part_axes])
+                coordinates += parts[-1]
+            coordinates += whole or ()
+            wholes.append(coordinates[block.span])
+            parts += [whole] if whole and len(block.parts) == 1 else []
+            entries += block.domain.place(wholes[-1])
         return coordinates
+
+    def _patterned(
+        self, axes: list[Axis], earlier: list[Coordinates], entries: list[fmpq]
+    ) -> Coordinates | None:
+        """Now and then, a vector close to an earlier one, nearly constant, or with many entries at an end."""
+        choice = self._random()
+        if choice < 0.15 and earlier:
+            return self._beside(earlier[int(self._random() * len(earlier))], axes, entries)
+        if 0.15 < choice < 0.25:
+            return self._beside([self._value(axes[0], entries)] * len(axes), axes, entries)
+        if 0.25 < choice < 0.35:
+            ends = [axis.ends(entries)[0] if axis.interval.lower_closed else None for axis in axes]
+            values = [self._value(axis, entries) for axis in axes]
+            kept = int(self._random() * len(axes))
+            return [
+                value if end is None or index == kept or self._random() < 0.4 else end
+                for index, (value, end) in enumerate(zip(values, ends, strict=True))
+            ]
+        return None
 
     def draw_moderate(self) -> Coordinates:
         """A point far from every end and extreme."""
@@ -179,6 +205,8 @@ class Sampler:
     def _magnitude(self, axis: Axis) -> fmpq:
         """Between 10^-spread and 10^spread; for integers, from 1 up."""
         spread = self._spread if self._random() < 0.7 else 1
+        # An integer in a costly formula is often the length of a sum.
+        spread = min(spread, 2) if axis.integer and self._is_costly else spread
         exponent = (
             int(self._random() * (spread + 1)) if axis.integer else int(self._random() * 2 * spread) - spread
         )

@@ -13,10 +13,13 @@ from verify.engine.judge import relations
 from verify.expr.compiler import Program
 from verify.expr.evaluate import real_arithmetic
 from verify.expr.graph import Expr
+from verify.numbers import meter
 from verify.numbers.reals import Infinity, Real
 from verify.numbers.truth import TRUE, Undecided, Undefined
 
-_GOOD_BITS = 40
+# Enough for second differences.
+_GOOD_BITS = 100
+_TERM_COST = 3
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,8 @@ class Gauge:
             [formula.admissible, *inequality.args, *terms], formula.inputs, real_arithmetic
         )
         self._unsigned = inequality.op == "!="
-        self._ladder = ladder
+        self.is_strict = inequality.op != "<="
+        self._ladder, self._work = ladder, formula.work
         # The bits spent so far, in units of the first precision.
         self.effort = 0.0
 
@@ -60,7 +64,7 @@ class Gauge:
         """None outside the domain, where a side is infinite, and where the sides cannot be told apart."""
         heartbeat.count += 1
         admissible, left, right, *terms = self._program.steps
-        before = ctx.prec
+        before, terms_before = ctx.prec, meter.terms
         try:
             for bits in self._ladder:
                 ctx.prec = bits
@@ -73,7 +77,8 @@ class Gauge:
                     if type(gap) is Infinity:
                         return None
                     gap = arb(abs(gap) if self._unsigned else gap)
-                    if gap.rel_accuracy_bits() >= min(_GOOD_BITS, bits // 3) and gap.is_finite():
+                    needed = min(_GOOD_BITS, bits - 48) if bits < self._ladder[-1] else 8
+                    if gap.rel_accuracy_bits() >= needed and gap.is_finite():
                         return Slack(gap.mid(), arb(sum(abs(term(memory)) for term in terms)).mid())
                 except Undecided:
                     continue
@@ -81,4 +86,5 @@ class Gauge:
             pass
         finally:
             ctx.prec = before
+            self.effort += (meter.terms - terms_before) * _TERM_COST / self._work
         return None
