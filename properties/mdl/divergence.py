@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify import Expr, Family, Let, claim, exp, families, mean, product, sizes, total
+from verify import Erratum, Expr, Family, Let, claim, exp, families, mean, product, sizes, total
 
 from ..sources import mdl
 
@@ -38,6 +38,7 @@ def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
     source=mdl("posterior of a sequence"),
     family=families(),
     m=sizes(1, 8),
+    erratum=Erratum("E2", "misprint", "The exponent holds m, the number of observations, not n."),
     further=sizes(1, 4),
 )
 def posterior_factorization_as_printed(let: Let, family: Family, m: int, further: int) -> Expr:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from verify import Expr, Family, Let, Value, all_of, claim, families, inf, maximum, reals
+from verify import Erratum, Expr, Family, Let, Value, all_of, claim, families, inf, maximum, reals
 
 from ..sources import mdl
 
+CHERNOFF_STEP = Erratum(
+    "E1", "proof gap", "Bound the gap by G_s itself, or by the least max(D(x₀‖y), D(x₁‖y)) over y."
+)
 SHARES = reals(above=0, below=1)
 
 
@@ -33,7 +36,12 @@ def jensen_gap_bound(let: Let, family: Family) -> Expr:
     return all_of([gap >= 0, gap <= radius, radius < inf, gap <= maximum(D(x0, y), D(x1, y))])
 
 
-@claim("jensen-gap-bound-as-printed", source=mdl("proof that F_n is convex"), family=families())
+@claim(
+    "jensen-gap-bound-as-printed",
+    source=mdl("proof that F_n is convex"),
+    erratum=CHERNOFF_STEP,
+    family=families(),
+)
 def jensen_gap_bound_as_printed(let: Let, family: Family) -> Expr:
     """G_s ≤ C(P^x₀, P^x₁), the Chernoff information."""
     x0, x1, s = let("x0", family.means), let("x1", family.means), let("s", SHARES)

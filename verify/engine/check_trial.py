@@ -23,9 +23,11 @@ class CheckTrial(Trial):
         self._seen: set[int] = set()
 
     def run(self, *, shrinks: int = 300) -> None:
-        self.wanted = max(
-            math.ceil(self.budget.examples / len(self.claim.kinds)),
-            min(self.budget.integrated, self.budget.examples),
+        least = min(self.budget.integrated, self.budget.examples)
+        self.wanted = (
+            least
+            if self.claim.costly
+            else max(math.ceil(self.budget.examples / len(self.claim.kinds)), least)
         )
         exploration = explore(
             self.parameters,
@@ -33,7 +35,7 @@ class CheckTrial(Trial):
             seed=self.seed,
             most=_DRAWS_PER_EXAMPLE * self.wanted,
             enough=lambda: self.tally.counts.decided >= self.wanted,
-            shrinks=shrinks,
+            shrinks=shrinks // 20 if self.claim.costly else shrinks,
         )
         self.exhausted = exploration.exhausted
         if exploration.smallest_failure is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -17,6 +17,20 @@ Expectation: TypeAlias = Literal["holds", "refuted"]
 
 # The one kind of a claim that names none.
 ANY_KIND = "all"
+AS_PRINTED = "-as-printed"
+# From the gravest to the slightest.
+ERRATUM_SORTS = ("proof gap", "missing hypothesis", "misprint")
+_ABOUT = (
+    "expected",
+    "source",
+    "covers",
+    "uses",
+    "erratum",
+    "reconstructed",
+    "asymptotic",
+    "costly",
+    "variants",
+)
 _ID = re.compile(r"\w[\w.+-]*")
 
 
@@ -39,6 +53,23 @@ class Kinds:
         return Kinds({**self.options, **other.options})
 
 
+@dataclass(frozen=True)
+class Erratum:
+    """What is wrong with a printed statement. Its correct form has the same id without "-as-printed"."""
+
+    label: str
+    sort: str
+    repair: str
+    # Whether the hypothesis may well stand in a part of the source that was not seen.
+    may_stand_in_original: bool = False
+
+    def __post_init__(self) -> None:
+        if self.sort not in ERRATUM_SORTS:
+            raise InputError(
+                f"the sort of an erratum is one of {', '.join(ERRATUM_SORTS)}, not {self.sort!r}"
+            )
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
     id: str
@@ -47,9 +78,20 @@ class Claim:
     # A formula is traced into a graph and swept over many points. A check is called once for each case.
     is_formula: bool
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    # An id that ends in "-as-printed" is expected to be refuted.
     expected: Expectation = "holds"
     source: str = ""
     covers: tuple[str, ...] = ()
+    # The ids of the statements that its proof rests on.
+    uses: tuple[str, ...] = ()
+    erratum: Erratum | None = None
+    # Whether the source lacks the statement, which is inferred from a proof or a hint.
+    reconstructed: bool = False
+    # For a claim about a limit: the remainder bound or rate that is really checked.
+    asymptotic: str = ""
+    # A check whose cases are as slow as integrals gets as few.
+    costly: bool = False
+    # False versions of a check's body, which show that it can fail.
     variants: Mapping[str, Body] = field(default_factory=dict)
     # In a mutant, the label of the hypothesis that it goes without.
     dropped: str | None = None
@@ -96,58 +138,32 @@ def register(claim: Claim) -> Claim:
     return claim
 
 
-def _decorator(
-    id: str,
-    is_formula: bool,
-    parameters: Mapping[str, Any],
-    source: str,
-    covers: Iterable[str] | None,
-    expected: Expectation | None,
-    variants: Mapping[str, Body],
-) -> Callable[[Body], Claim]:
+def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable[[Body], Claim]:
     if not isinstance(id, str):
         raise InputError('a claim needs an id, as in @claim("my-lemma")')
-    expectation = expected or ("refuted" if id.endswith("-as-printed") else "holds")
-    covered = (id,) if covers is None else tuple(covers)
+    about: dict[str, Any] = {"expected": "refuted" if id.endswith(AS_PRINTED) else "holds", "covers": (id,)}
+    about |= {name: arguments.pop(name) for name in _ABOUT if name in arguments}
+    for name in {"covers", "uses"} & about.keys():
+        about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])
 
     def decorate(body: Body) -> Claim:
-        statement = inspect.getdoc(body) or ""
-        return register(
-            Claim(id, statement, body, is_formula, parameters, expectation, source, covered, variants)
-        )
+        return register(Claim(id, inspect.getdoc(body) or "", body, is_formula, arguments, **about))
 
     return decorate
 
 
-def claim(
-    id: str,
-    /,
-    *,
-    source: str = "",
-    covers: Iterable[str] | None = None,
-    expected: Expectation | None = None,
-    **parameters: Any,
-) -> Callable[[Body], Claim]:
-    """Make a formula claim from `body(let, **parameters)`, which declares variables and returns a condition.
+def claim(id: str, /, **arguments: Any) -> Callable[[Body], Claim]:
+    """Make a formula from `body(let, **parameters)`, which declares variables and returns a condition.
 
-    Each parameter is a Hypothesis strategy, `Kinds` or a fixed value. The docstring is the statement.
-    An id that ends in "-as-printed" is expected to be refuted.
+    The docstring is the statement. An argument that is named like a field of `Claim` from `expected` on sets
+    that field. Any other is a parameter of the body: a Hypothesis strategy, `Kinds` or a fixed value.
     """
-    return _decorator(id, True, parameters, source, covers, expected, {})
+    return _decorator(id, True, arguments)
 
 
-def check(
-    id: str,
-    /,
-    *,
-    source: str = "",
-    covers: Iterable[str] | None = None,
-    expected: Expectation | None = None,
-    variants: Mapping[str, Body] | None = None,
-    **parameters: Any,
-) -> Callable[[Body], Claim]:
+def check(id: str, /, **arguments: Any) -> Callable[[Body], Claim]:
     """Make a claim from plain Python, `body(**parameters)`, that returns a bool, a `Truth` or a condition.
 
-    `variants` names false versions of the body, which show that the check can fail.
+    It takes the same arguments as `claim`.
     """
-    return _decorator(id, False, parameters, source, covers, expected, variants or {})
+    return _decorator(id, False, arguments)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from verify.engine.claims import Claim, Expectation
+from verify.engine.claims import Claim, Erratum, Expectation
 
 # Of a stored counterexample. Every later release must read every earlier one.
 WITNESS_FORMAT = 1
@@ -93,6 +93,10 @@ class Result:
     statement: str
     covers: list[str]
     reason: str = ""
+    uses: list[str] = field(default_factory=list)
+    erratum: Erratum | None = None
+    reconstructed: bool = False
+    asymptotic: str = ""
     families: dict[str, int] = field(default_factory=dict)
     cases: Counts = field(default_factory=Counts)
     witness: dict[str, Any] | None = None
@@ -116,7 +120,17 @@ class Result:
     @classmethod
     def of(cls, claim: Claim, verdict: Verdict, reason: str = "") -> Result:
         return cls(
-            claim.id, verdict, claim.expected, claim.source, claim.statement, list(claim.covers), reason
+            claim.id,
+            verdict,
+            claim.expected,
+            claim.source,
+            claim.statement,
+            list(claim.covers),
+            reason,
+            list(claim.uses),
+            claim.erratum,
+            claim.reconstructed,
+            claim.asymptotic,
         )
 
     @property
