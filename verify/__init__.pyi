@@ -5,7 +5,7 @@ from .calculus.integrals import converges, integral
 from .calculus.roots import root
 from .calculus.series import series
 from .catalogue import claims_over
-from .engine.claims import Claim, Erratum, Kinds, check, claim
+from .engine.claims import Claim, Erratum, Kinds, check, claim, leave_open
 from .engine.examine import examine
 from .engine.formula import Let, TrivialIf, trivial_if
 from .engine.results import Result, Verdict
@@ -174,6 +174,7 @@ __all__ = [
     "integral",
     "kl",
     "lambertw",
+    "leave_open",
     "log",
     "log1p",
     "log2",

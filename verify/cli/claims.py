@@ -18,17 +18,24 @@ if TYPE_CHECKING:
     from verify.engine.claims import Located
 
 
-def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -> tuple[list[Located], str]:
-    """The claims that the arguments ask for, and where they are from, in words."""
-    from verify.engine.loading import catalogue_path, load, project_paths
-    from verify.engine.selection import select
+def resolve(paths: Sequence[Path], catalogue: bool) -> tuple[Sequence[Path], str]:
+    """The paths that the arguments ask for, and the same in words."""
+    from verify.engine.loading import catalogue_path, project_paths
 
     origins = [str(path) for path in paths]
     if not paths and not catalogue and (paths := project_paths()):
         origins = [f"[tool.verify] paths ({', '.join(map(str, paths))})"]
     if catalogue or not paths:
         paths, origins = [catalogue_path(), *paths], ["the built-in catalogue", *origins]
-    return select(load(paths), keyword), ", ".join(origins)
+    return paths, ", ".join(origins)
+
+
+def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -> tuple[list[Located], str]:
+    from verify.engine.loading import load
+    from verify.engine.selection import select
+
+    paths, origin = resolve(paths, catalogue)
+    return select(load(paths), keyword), origin
 
 
 @click.command()
@@ -63,6 +70,7 @@ def run(
     """
     from verify.cli.terminal import print_results, progress
     from verify.engine import runner
+    from verify.engine.loading import open_statements
     from verify.report.document import Run
     from verify.report.files import name_witnesses, require_writable, write_reports
 
@@ -70,7 +78,8 @@ def run(
     claims, origin = gather(paths, catalogue, keyword)
     require_writable(out)
     with progress(len(claims), origin, settings) as advance:
-        outcome = Run(settings, runner.run(claims, settings, jobs=jobs, on_result=advance))
+        results = runner.run(claims, settings, jobs=jobs, on_result=advance)
+    outcome = Run(settings, results, () if keyword else open_statements(resolve(paths, catalogue)[0]))
     name_witnesses(outcome, out)
     if as_json:
         click.echo(outcome.to_json(), nl=False)
@@ -89,6 +98,11 @@ def _description(entry: Located) -> dict[str, Any]:
         "expected": claim.expected,
         "source": claim.source,
         "covers": list(claim.covers),
+        "uses": list(claim.uses),
+        "erratum": f"{claim.erratum.label}, a {claim.erratum.sort}. {claim.erratum.repair}"
+        if claim.erratum
+        else "",
+        "asymptotic": claim.asymptotic,
         "kinds": list(claim.kinds),
         "file": str(entry.path),
     }
@@ -129,5 +143,6 @@ def show(id: str, paths: Sequence[Path], catalogue: bool, as_json: bool) -> None
         click.echo(json.dumps(description, indent=1))
         return
     for name, value in description.items():
-        words = ", ".join(value) if isinstance(value, list) else value.replace("\n", "\n" + " " * 11)
-        click.echo(f"{name + ':':<11}{words}")
+        words = ", ".join(value) if isinstance(value, list) else value.replace("\n", "\n" + " " * 12)
+        if words:
+            click.echo(f"{name + ':':<12}{words}")

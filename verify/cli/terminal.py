@@ -14,8 +14,10 @@ from rich.text import Text
 from verify.engine.results import Result
 from verify.engine.settings import Settings
 from verify.report.document import Run, label
-from verify.report.words import agreement_summary, case_summary, explanation, mutant_summary
+from verify.report.words import agreement_summary, case_summary, erratum_summary, explanation, mutant_summary
 
+# With more, the expected ones are left to the report.
+_MOST_WITNESSES = 5
 _STYLES = {0: "green", 1: "bold red", 3: "bold yellow"}
 
 
@@ -63,8 +65,14 @@ def print_results(run: Run) -> None:
             *[mutant_summary(result)] * has_mutants,
         )
     console.print(table)
+    for erratum in run.errata:
+        heading = f"{erratum.label}, a {erratum.sort}, in {', '.join(erratum.printed)}"
+        console.print(f"{heading}\n  {erratum_summary(erratum)}", end="\n\n", soft_wrap=True)
+    for statement in run.open:
+        console.print(f"{statement.id} is not checked: {statement.reason}", end="\n\n", soft_wrap=True)
+    are_few = sum(result.counterexample is not None for result in run.results) <= _MOST_WITNESSES
     # What went wrong comes last, where the reader is.
     for result in sorted(run.results, key=lambda result: bool(result.status)):
-        if result.status or result.counterexample:
+        if result.status or (result.counterexample and are_few):
             console.print(explanation(result), end="\n\n", soft_wrap=True)
     console.print(run.headline, style=_STYLES[run.status], soft_wrap=True)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from verify.discovery import REGISTRY
 from verify.errors import InputError
@@ -128,14 +128,32 @@ class Located:
     path: Path
 
 
-def register(claim: Claim) -> Claim:
-    """List `claim` in the module being imported, where a reused function name cannot hide it."""
+@dataclass(frozen=True)
+class OpenStatement:
+    """A statement of the source that no claim checks."""
+
+    id: str
+    statement: str
+    source: str
+    reason: str
+
+
+Entry = TypeVar("Entry", Claim, OpenStatement)
+
+
+def leave_open(id: str, /, *, statement: str, reason: str, source: str = "") -> OpenStatement:
+    """List a statement in the report as not checked, with the reason."""
+    return register(OpenStatement(id, statement, source, reason))
+
+
+def register(entry: Entry) -> Entry:
+    """List `entry` in the module being imported, where a reused function name cannot hide it."""
     frame = inspect.currentframe()
     while frame is not None and frame.f_code.co_name != "<module>":
         frame = frame.f_back
     if frame is not None:
-        frame.f_globals.setdefault(REGISTRY, []).append(claim)
-    return claim
+        frame.f_globals.setdefault(REGISTRY, []).append(entry)
+    return entry
 
 
 def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable[[Body], Claim]:

@@ -14,7 +14,7 @@ from types import ModuleType
 
 import verify
 from verify.discovery import REGISTRY, may_hold_claims
-from verify.engine.claims import Claim, Located
+from verify.engine.claims import Claim, Located, OpenStatement
 from verify.engine.trial import explain_exception
 from verify.errors import InputError
 
@@ -101,6 +101,15 @@ def _import(file: Path, root: Path) -> ModuleType:
 
 
 def claims_in(file: Path) -> list[Claim]:
+    return [entry for entry in _entries(file) if isinstance(entry, Claim)]
+
+
+def open_statements(paths: Iterable[Path]) -> list[OpenStatement]:
+    entries = (entry for path in paths for file in _files(path) for entry in _entries(file))
+    return list(dict.fromkeys(entry for entry in entries if isinstance(entry, OpenStatement)))
+
+
+def _entries(file: Path) -> list[Claim | OpenStatement]:
     try:
         # Standard output is kept for results.
         with redirect_stdout(sys.stderr), import_root(file.resolve()) as root:
@@ -113,19 +122,22 @@ def claims_in(file: Path) -> list[Claim]:
         raise InputError(f"{file} cannot be imported: {explain_exception(error)}") from error
 
 
+def _files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if not path.is_dir() and path.suffix != ".py":
+        raise InputError(f"{path} is not a claim file, whose name ends in .py")
+    try:
+        return list(_claim_files(path)) if path.is_dir() else [path]
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
 def load(paths: Iterable[Path]) -> list[Located]:
     """Every claim under `paths`, in the order of files and definitions."""
     found: dict[str, Located] = {}
     for path in paths:
-        if not path.exists():
-            raise InputError(f"{path} does not exist")
-        if not path.is_dir() and path.suffix != ".py":
-            raise InputError(f"{path} is not a claim file, whose name ends in .py")
-        try:
-            files = list(_claim_files(path)) if path.is_dir() else [path]
-        except OSError as error:
-            raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
-        located = [Located(claim, file.resolve()) for file in files for claim in claims_in(file)]
+        located = [Located(claim, file.resolve()) for file in _files(path) for claim in claims_in(file)]
         if not located:
             raise InputError(f"{path} holds no claims; mark one with @claim or @check")
         for entry in located:

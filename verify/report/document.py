@@ -7,10 +7,13 @@ import platform
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from importlib.metadata import version
 
+from verify.engine.claims import OpenStatement
 from verify.engine.results import Result, Verdict, exit_status
 from verify.engine.settings import Settings
+from verify.report.steps import RankedErratum, Steps
 
 FORMAT = 1
 _DISTRIBUTIONS = ("mdl-verify", "python-flint", "mpmath", "hypothesis", "numpy", "scipy")
@@ -20,6 +23,15 @@ _DISTRIBUTIONS = ("mdl-verify", "python-flint", "mpmath", "hypothesis", "numpy",
 class Run:
     settings: Settings
     results: Sequence[Result]
+    open: Sequence[OpenStatement] = ()
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps(self.results)
+
+    @cached_property
+    def errata(self) -> list[RankedErratum]:
+        return self.steps.errata()
 
     @property
     def status(self) -> int:
@@ -48,10 +60,9 @@ class Run:
             "cases": settings.cases,
             "versions": self.versions,
         }
-        return (
-            json.dumps({"format": FORMAT, "run": run, "claims": list(map(asdict, self.results))}, indent=1)
-            + "\n"
-        )
+        lists = {"claims": self.results, "errata": self.errata, "open": self.open}
+        document = {name: list(map(asdict, entries)) for name, entries in lists.items()}
+        return json.dumps({"format": FORMAT, "run": run, **document}, indent=1) + "\n"
 
 
 def label(result: Result) -> str:

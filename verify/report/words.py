@@ -8,6 +8,7 @@ from typing import Any
 from verify.engine.claims import ANY_KIND
 from verify.engine.mutation import WITHOUT
 from verify.engine.results import Counts, Result, Verdict
+from verify.report.steps import RankedErratum
 
 
 def spelled(value: Any) -> str:
@@ -59,11 +60,19 @@ def _extent(result: Result) -> list[tuple[str, str]]:
     return lines
 
 
+def erratum_summary(erratum: RankedErratum) -> str:
+    doubt = " The hypothesis may well stand in the original." * erratum.may_stand_in_original
+    return f"{erratum.repair}{doubt} {erratum.consequence.capitalize()}."
+
+
 def details(result: Result) -> list[tuple[str, str]]:
     """Labelled lines that say why a claim is not `tested`: the witness, both sides, and how to replay it."""
     lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
     if result.status == 1 and result.verdict is not Verdict.REFUTED:
         lines.append(("reason", "a refutation was expected, and none was found"))
+    lines.append(("checked", result.asymptotic and f"as a limit, through this: {result.asymptotic}"))
+    if erratum := result.erratum:
+        lines += [("erratum", f"{erratum.label}, a {erratum.sort}"), ("repair", erratum.repair)]
     if example := result.counterexample:
         values = {**example.setting, **example.point}
         lines += [

@@ -1,0 +1,12 @@
+"""Statements of the text that no claim checks."""
+
+from verify import leave_open
+
+from ..sources import mdl
+
+leave_open(
+    "maximal-family-simplex",
+    statement="The laws that share a system's conditionals given the sum form a Choquet simplex.",
+    source=mdl("proof that prediction systems are mixtures"),
+    reason="the text cites it from Lauritzen, and it is about infinite sequences, so no finite case tests it.",
+)
