@@ -79,6 +79,7 @@ from .models.families import (
 )
 from .models.measures import Atoms, Counting, Density, Measure
 from .models.model import Model
+from .models.prediction import Mixture
 from .models.priors import Prior
 from .numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
 from .strategies import families, sizes
@@ -109,6 +110,7 @@ __all__ = [
     "Kinds",
     "Let",
     "Measure",
+    "Mixture",
     "Model",
     "MultivariateGaussian",
     "NegativeBinomial",
