@@ -77,6 +77,7 @@ from .models.families import (
     Poisson,
     Tweedie,
 )
+from .models.jeffreys import jeffreys_integral, jeffreys_prior
 from .models.measures import Atoms, Counting, Density, Measure
 from .models.model import Model
 from .models.prediction import Mixture
@@ -174,6 +175,8 @@ __all__ = [
     "inf",
     "integers",
     "integral",
+    "jeffreys_integral",
+    "jeffreys_prior",
     "kl",
     "lambertw",
     "leave_open",
