@@ -80,7 +80,8 @@ from .models.families import (
 from .models.jeffreys import jeffreys_integral, jeffreys_prior
 from .models.measures import Atoms, Counting, Density, Measure
 from .models.model import Model
-from .models.prediction import Mixture
+from .models.prediction import Mixture, recover_prior
+from .models.prediction_systems import PredictionSystem
 from .models.priors import Prior
 from .numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
 from .strategies import families, sizes
@@ -117,6 +118,7 @@ __all__ = [
     "NegativeBinomial",
     "Poisson",
     "PositiveDefinite",
+    "PredictionSystem",
     "Prior",
     "Result",
     "Settings",
@@ -195,6 +197,7 @@ __all__ = [
     "product",
     "rational",
     "reals",
+    "recover_prior",
     "relative_entropy",
     "root",
     "series",

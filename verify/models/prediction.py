@@ -51,6 +51,15 @@ class Mixture:
 
         return model_call("Q", (Vector(future), Vector(past)), _if_finite(evidence, ratio), reference)
 
+    def posterior(self, given: Iterable[Any]) -> Measure:
+        """The mixing measure after `given`: the prior times the likelihood Pʸ(given), normalised."""
+        family = self.prior.family
+        past = _points(family, "given", given)
+        weighted, evidence = _weighted(family, self.prior.measure, past), self._evidence(past)
+        if isinstance(weighted, Atoms):
+            return Atoms(weighted.points, weighted.masses / evidence)
+        return weighted.reweighted(lambda y: -log(_if_finite(evidence, evidence)))
+
     def _evidence(self, past: list[Value]) -> Expr:
         weighted = _weighted(self.prior.family, self.prior.measure, past)
         if isinstance(weighted, Atoms):
@@ -59,6 +68,17 @@ class Mixture:
         elif is_never(weighted.is_integrable(lambda y: 1)):
             raise ValueError(f"given must make the posterior proper, which {past} does not")
         return weighted.mass
+
+
+def recover_prior(family: Family, posterior: Measure, given: Iterable[Any]) -> Prior:
+    """The prior, up to scale, that `given` turns into `posterior`: exp(m·D(x̄‖y)) times that measure.
+
+    It may be improper. Mass on members that rule out `given` has left no trace, and is not recovered.
+    """
+    past = _points(family, "given", given)
+    if not past:
+        return Prior(family, posterior)
+    return Prior(family, posterior.reweighted(lambda y: len(past) * family.divergence(mean(past), y)))
 
 
 def _if_finite(evidence: Expr, value: Expr) -> Expr:
