@@ -61,6 +61,7 @@ from .expr.matrices import PositiveDefinite, logdet, solve, trace
 from .expr.vectors import Value, Vector, dot, mean, product, total
 from .language.claims import typed_claim
 from .models.bayes import TemperedUpdate, normalizer, relative_entropy, variational_objective
+from .models.comparison import density_ratio, mixture_gain, mixture_ratio
 from .models.families import (
     Bernoulli,
     Binomial,
@@ -78,6 +79,7 @@ from .models.families import (
     Tweedie,
 )
 from .models.jeffreys import jeffreys_integral, jeffreys_prior
+from .models.losing_sequences import LosingSequence, losing_sequence
 from .models.measures import Atoms, Counting, Density, Measure
 from .models.model import Model
 from .models.prediction import Mixture, recover_prior
@@ -111,6 +113,7 @@ __all__ = [
     "InverseGaussian",
     "Kinds",
     "Let",
+    "LosingSequence",
     "Measure",
     "Mixture",
     "Model",
@@ -154,6 +157,7 @@ __all__ = [
     "cos",
     "cosh",
     "decide",
+    "density_ratio",
     "derivative",
     "digamma",
     "dot",
@@ -188,9 +192,12 @@ __all__ = [
     "log10",
     "logdet",
     "loggamma",
+    "losing_sequence",
     "maximum",
     "mean",
     "minimum",
+    "mixture_gain",
+    "mixture_ratio",
     "normal_cdf",
     "normalizer",
     "pi",
