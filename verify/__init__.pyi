@@ -62,6 +62,7 @@ from .expr.vectors import Value, Vector, dot, mean, product, total
 from .language.claims import typed_claim
 from .models.bayes import TemperedUpdate, normalizer, relative_entropy, variational_objective
 from .models.comparison import density_ratio, mixture_gain, mixture_ratio
+from .models.exotic import ExoticFamily
 from .models.families import (
     Bernoulli,
     Binomial,
@@ -78,7 +79,7 @@ from .models.families import (
     Poisson,
     Tweedie,
 )
-from .models.jeffreys import jeffreys_integral, jeffreys_prior
+from .models.jeffreys import jeffreys_integral, jeffreys_prior, jeffreys_sample_size
 from .models.losing_sequences import LosingSequence, losing_sequence
 from .models.measures import Atoms, Counting, Density, Measure
 from .models.model import Model
@@ -102,6 +103,7 @@ __all__ = [
     "Density",
     "Domain",
     "Erratum",
+    "ExoticFamily",
     "Exponential",
     "Expr",
     "Family",
@@ -183,6 +185,7 @@ __all__ = [
     "integral",
     "jeffreys_integral",
     "jeffreys_prior",
+    "jeffreys_sample_size",
     "kl",
     "lambertw",
     "leave_open",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from verify.expr.domains import Interval
+from verify.expr.evaluate import decide
 from verify.expr.functions import all_of
 from verify.expr.graph import Expr, Scalar, as_expr, model_call
 from verify.expr.vectors import Value, product
@@ -12,6 +14,9 @@ from verify.models.families import Family
 from verify.models.families.family import is_never
 from verify.models.jeffreys_measures import Jeffreys, jeffreys_measure
 from verify.models.priors import Prior
+from verify.numbers.truth import TRUE, UNKNOWN, Undecided
+
+MAX_SAMPLE_SIZE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +73,25 @@ def jeffreys_integral(
     if not (isinstance(m, int) and m == 0):
         raise ValueError(f"x, the average of the observations, is needed with m = {m}")
     return prior.measure.mass
+
+
+def jeffreys_sample_size(family: Family, x: Value, *, over: Interval | None = None) -> int:
+    """The least whole m at which J_m(x) is finite. Raises `Undecided` if none up to 1024 is shown to be.
+
+    >>> from verify import Bernoulli, Poisson
+    >>> jeffreys_sample_size(Bernoulli(), 1), jeffreys_sample_size(Poisson(), 0)
+    (0, 1)
+    """
+    prior, x = jeffreys_prior(family, over), family._checked("x", x, family.core)
+
+    def is_finite(m: int) -> bool:
+        truth = decide(prior.is_proper(x, m))
+        if truth is UNKNOWN:
+            raise Undecided(f"the tails do not tell whether J_{m}({x}) is finite")
+        return truth is TRUE
+
+    # J_m falls as m grows, since D is never negative.
+    least = bisect_left(range(MAX_SAMPLE_SIZE + 1), True, key=is_finite)
+    if least > MAX_SAMPLE_SIZE:
+        raise Undecided(f"J_m({x}) is infinite for every m up to {MAX_SAMPLE_SIZE}, and no larger m is tried")
+    return least

@@ -1,4 +1,4 @@
-"""Jeffreys' measure for each sort of family, in coordinates that split its integrals into ones on the line."""
+"""Jeffreys' measure for each sort of family, in coordinates that bring its integrals onto the line."""
 
 from __future__ import annotations
 
@@ -11,11 +11,10 @@ from typing import Any
 
 from verify.calculus.derivatives import derivative
 from verify.expr.approximate import Converter, NoReference
-from verify.expr.binding import fresh_variable
 from verify.expr.derived import entropy
 from verify.expr.domains import Interval, reals
 from verify.expr.functions import exp, inf, log, where
-from verify.expr.graph import Expr, as_expr, model_call, walk
+from verify.expr.graph import Expr, as_expr, model_call, substitute, walk
 from verify.expr.matrices import logdet
 from verify.expr.vectors import Value, Vector, as_value, dot, flatten, product, total
 from verify.models.families import Categorical, Family, FiniteSupport, MultivariateGaussian
@@ -32,9 +31,12 @@ class Jeffreys(Measure):
 
     family: Family
 
-    @abstractmethod
     def factors(self, x: Value | None, m: Expr) -> list[Measure]:
         """Measures on the line whose masses multiply to J_m(x), or to J if there is no x."""
+        raise ValueError(
+            f"family has {self.family.dimension} dimensions: beyond one, Jeffreys integrals are computed "
+            "only for Categorical and MultivariateGaussian"
+        )
 
     def integral_reference(self, x: Value, m: Expr) -> Callable[[Converter], Any] | None:
         return None
@@ -51,7 +53,7 @@ class Jeffreys(Measure):
         return as_expr(exp(-log(variance) / 2))
 
     def integrate(self, function: Function) -> Expr:
-        raise TypeError(f"only Jeffreys integrals are known for {self.family.name}, whose means are vectors")
+        raise TypeError(f"no function can be integrated over the means of {self.family.name}: they are vectors")
 
     def reweighted(self, log_factor: Function) -> Measure:
         raise TypeError(f"Jeffreys' prior for {self.family.name} cannot be reweighted: its means are vectors")
@@ -165,7 +167,7 @@ class _InTheParameter(_OnTheLine):
     def _source(self) -> Density:
         def log_density(u: Value) -> Expr:
             b = self._parameter(u)
-            return self._log_information(b) / 2 - (b if self._is_discrete else 0)
+            return _without_exp_of_log(self._log_information(b) / 2 - (b if self._is_discrete else 0))
 
         return Density(log_density, Interval(*map(self._coordinate, (self.over.lower, self.over.upper))))
 
@@ -180,7 +182,7 @@ class _InTheParameter(_OnTheLine):
 
         def log_weight(u: Value) -> Expr:
             b = self._parameter(u)
-            return m * (dot(self._wrapped(b), x) - self._log_partition(b) - best)
+            return m * (dot(self._wrapped(b), x) - _without_exp_of_log(self._log_partition(b)) - best)
 
         return [self._source.reweighted(log_weight)]
 
@@ -204,6 +206,13 @@ class _Whitened(Jeffreys):
         return [Density(lambda z: -m * z**2 / 2, reals())] * self.family.dimension
 
 
+def _without_exp_of_log(formula: Expr) -> Expr:
+    """Bounds on exp(log u) are loose, which is costly where it is subtracted from 1."""
+    shifts = {"exp": 0, "expm1": 1}
+    nested = (node for node in walk(formula) if node.op in shifts and node.args[0].op == "log")
+    return substitute(formula, {node: node.args[0].args[0] - shifts[node.op] for node in nested})
+
+
 def _mean_interval(family: Family) -> Interval:
     if isinstance(family, FiniteSupport):
         return reals(above=min(family.points)[0], below=max(family.points)[0])
@@ -211,22 +220,19 @@ def _mean_interval(family: Family) -> Interval:
 
 
 def _has_closed_inverse(family: Family) -> bool:
-    y = family.means.declare("y") if isinstance(family, FiniteSupport) else fresh_variable()
+    y = family.means.declare("y")
     return not any(node.op == "routine" for node in walk(*flatten(as_value(family.canonical(y)))))
 
 
 def jeffreys_measure(family: Family, over: Interval | None) -> Jeffreys:
     if not isinstance(family, Family):
         raise TypeError(f"family must be a family, such as Poisson(); got {family!r}")
-    if isinstance(family, Categorical | MultivariateGaussian):
+    if isinstance(family, Categorical | MultivariateGaussian) or family.dimension > 1:
         if over is not None:
             raise ValueError(f"over needs a family on the line, and the means of {family.name} are vectors")
-        return _OnTheSimplex(family) if isinstance(family, Categorical) else _Whitened(family)
-    if family.dimension > 1:
-        raise ValueError(
-            f"family has {family.dimension} dimensions: beyond one, Jeffreys integrals are known only for "
-            "Categorical and MultivariateGaussian"
-        )
+        if isinstance(family, Categorical):
+            return _OnTheSimplex(family)
+        return _Whitened(family) if isinstance(family, MultivariateGaussian) else Jeffreys(family)
     means = _mean_interval(family)
     if over is None:
         over = means
