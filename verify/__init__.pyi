@@ -1,6 +1,6 @@
 from . import float64, strategies
 from .answer import Answer, check_claim
-from .calculus.derivatives import derivative, gradient
+from .calculus.derivatives import derivative, gradient, hessian
 from .calculus.integrals import converges, integral
 from .calculus.roots import root
 from .calculus.series import series
@@ -60,7 +60,16 @@ from .expr.graph import Expr, rational
 from .expr.matrices import PositiveDefinite, logdet, solve, trace
 from .expr.vectors import Value, Vector, dot, mean, product, total
 from .language.claims import typed_claim
-from .models.bayes import TemperedUpdate, normalizer, relative_entropy, variational_objective
+from .models.bayes import (
+    TemperedUpdate,
+    cumulative_loss,
+    normalizer,
+    radon_nikodym,
+    relative_entropy,
+    sequential_updates,
+    variational_objective,
+)
+from .models.codes import PrefixCode, ambiguity, block_lengths, is_uniquely_decodable, kraft_sum, prefix_code
 from .models.comparison import density_ratio, mixture_gain, mixture_ratio
 from .models.exotic import ExoticFamily
 from .models.families import (
@@ -77,6 +86,7 @@ from .models.families import (
     MultivariateGaussian,
     NegativeBinomial,
     Poisson,
+    TiltedPareto,
     Tweedie,
 )
 from .models.jeffreys import jeffreys_integral, jeffreys_prior, jeffreys_sample_size
@@ -124,11 +134,13 @@ __all__ = [
     "Poisson",
     "PositiveDefinite",
     "PredictionSystem",
+    "PrefixCode",
     "Prior",
     "Result",
     "Settings",
     "Simplex",
     "TemperedUpdate",
+    "TiltedPareto",
     "TrivialIf",
     "Truth",
     "Tweedie",
@@ -141,6 +153,7 @@ __all__ = [
     "acos",
     "acosh",
     "all_of",
+    "ambiguity",
     "any_of",
     "asin",
     "asinh",
@@ -150,6 +163,7 @@ __all__ = [
     "binary_entropy",
     "binary_kl",
     "binomial",
+    "block_lengths",
     "ceil",
     "check",
     "check_claim",
@@ -158,6 +172,7 @@ __all__ = [
     "converges",
     "cos",
     "cosh",
+    "cumulative_loss",
     "decide",
     "density_ratio",
     "derivative",
@@ -177,16 +192,19 @@ __all__ = [
     "floor",
     "gamma",
     "gradient",
+    "hessian",
     "hyp0f1",
     "iff",
     "implies",
     "inf",
     "integers",
     "integral",
+    "is_uniquely_decodable",
     "jeffreys_integral",
     "jeffreys_prior",
     "jeffreys_sample_size",
     "kl",
+    "kraft_sum",
     "lambertw",
     "leave_open",
     "log",
@@ -204,12 +222,15 @@ __all__ = [
     "normal_cdf",
     "normalizer",
     "pi",
+    "prefix_code",
     "product",
+    "radon_nikodym",
     "rational",
     "reals",
     "recover_prior",
     "relative_entropy",
     "root",
+    "sequential_updates",
     "series",
     "sin",
     "sinh",

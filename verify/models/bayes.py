@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from verify import reference
 from verify.expr.approximate import Converter
-from verify.expr.functions import log
+from verify.expr.functions import exp, log, where
 from verify.expr.graph import Expr, Scalar, as_expr, model_call
-from verify.models.measures import Derived, Function, Measure
+from verify.expr.vectors import Value, total
+from verify.models.measures import Atoms, Derived, Function, Measure
 
 
 def normalizer(prior: Measure, loss: Function, temperature: Scalar) -> Expr:
@@ -32,8 +34,17 @@ class TemperedUpdate(Derived):
     temperature: Scalar
 
     @cached_property
+    def normalizer(self) -> Expr:
+        """Z."""
+        return normalizer(self.prior, self.loss, self.temperature)
+
+    def factor(self, point: Value) -> Expr:
+        """g = exp(−w·loss)/Z, which multiplies the prior at `point`."""
+        return as_expr(exp(-as_expr(self.temperature) * self.loss(point)) / self.normalizer)
+
+    @cached_property
     def plain(self) -> Measure:
-        log_z = log(normalizer(self.prior, self.loss, self.temperature))
+        log_z = log(self.normalizer)
         return self.prior.reweighted(lambda theta: -as_expr(self.temperature) * self.loss(theta) - log_z)
 
     def reference(self, convert: Converter) -> Any:
@@ -41,6 +52,29 @@ class TemperedUpdate(Derived):
 
     def __repr__(self) -> str:
         return f"update({self.prior!r})"
+
+
+def sequential_updates(
+    prior: Measure, losses: Iterable[Function], temperature: Scalar
+) -> list[TemperedUpdate]:
+    """π₁, ..., πₙ, where πᵢ is the update of πᵢ₋₁ by the i-th loss, and π₀ is the prior."""
+    updates: list[TemperedUpdate] = []
+    for loss in losses:
+        updates.append(TemperedUpdate(updates[-1] if updates else prior, loss, temperature))
+    return updates
+
+
+def cumulative_loss(losses: Iterable[Function]) -> Function:
+    """θ ↦ Σ lossᵢ(θ), the loss of the batch update."""
+    terms = list(losses)
+    return lambda point: total(loss(point) for loss in terms)
+
+
+def radon_nikodym(candidate: Measure, prior: Measure, point: Value) -> Expr:
+    """dν/dπ at `point`, for two measures on the same points. It is 0 at an atom to which π gives no mass."""
+    below = prior.density(point)
+    ratio = candidate.density(point) / below
+    return as_expr(where(below == 0, 0, ratio)) if isinstance(prior.plain, Atoms) else ratio
 
 
 def relative_entropy(candidate: Measure, prior: Measure) -> Expr:
