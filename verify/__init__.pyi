@@ -96,6 +96,9 @@ from .models.model import Model
 from .models.prediction import Mixture, recover_prior
 from .models.prediction_systems import PredictionSystem
 from .models.priors import Prior
+from .models.regret import mixture_regret, nml, regret, regret_expansion, snml
+from .models.sequences import sequence_log_likelihood
+from .models.shtarkov import shtarkov_sum
 from .numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
 from .strategies import families, sizes
 
@@ -219,6 +222,8 @@ __all__ = [
     "minimum",
     "mixture_gain",
     "mixture_ratio",
+    "mixture_regret",
+    "nml",
     "normal_cdf",
     "normalizer",
     "pi",
@@ -228,13 +233,18 @@ __all__ = [
     "rational",
     "reals",
     "recover_prior",
+    "regret",
+    "regret_expansion",
     "relative_entropy",
     "root",
+    "sequence_log_likelihood",
     "sequential_updates",
     "series",
+    "shtarkov_sum",
     "sin",
     "sinh",
     "sizes",
+    "snml",
     "solve",
     "sqrt",
     "strategies",
