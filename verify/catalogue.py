@@ -18,6 +18,8 @@ def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
     """
     if not isinstance(family, Family):
         raise InputError(f"claims_over needs a family, as in claims_over(MyFamily()); got {family!r}")
+    if not family.is_steep:
+        raise InputError(f"the built-in theorems assume a steep family, and {family.name} is not steep")
     name, built_in = name or family.name, families().options.keys()
     claims = []
     for entry in load([catalogue_path()]):

@@ -10,6 +10,7 @@ from verify.models.families.inverse_gaussian import InverseGaussian
 from verify.models.families.multivariate_gaussian import MultivariateGaussian
 from verify.models.families.negative_binomial import Geometric, NegativeBinomial
 from verify.models.families.poisson import Poisson
+from verify.models.families.tilted_pareto import TiltedPareto
 from verify.models.families.tweedie import Tweedie
 
 __all__ = [
@@ -26,5 +27,6 @@ __all__ = [
     "MultivariateGaussian",
     "NegativeBinomial",
     "Poisson",
+    "TiltedPareto",
     "Tweedie",
 ]

@@ -26,6 +26,7 @@ class Categorical(PolytopeFamily):
     """A mean is the whole probability vector, and a parameter holds the log odds against the last cell.
 
     So a parameter ends in 0, and `variance` is singular: its leading `dimension` rows and columns are not.
+    Fisher information is in those coordinates.
     """
 
     cells: int
@@ -56,6 +57,10 @@ class Categorical(PolytopeFamily):
         cells = range(self.cells)
         return Atoms(([int(i == j) for j in cells] for i in cells), [1] * self.cells)
 
+    @property
+    def extreme_points(self) -> list[Value]:
+        return list(self.base.points)[::-1]
+
     def log_partition(self, b: Value) -> Value:
         return log(total(exp(b)))
 
@@ -66,6 +71,10 @@ class Categorical(PolytopeFamily):
     def variance(self, y: Value) -> Value:
         y = self._checked("y", y, self.means)
         return Vector(probability * (cell - y) for probability, cell in zip(y, self.base.points, strict=True))
+
+    def _mean_axes(self, y: Value) -> list[Value]:
+        *free, last = self.base.points
+        return [cell - last for cell in free]
 
     def _face(self, y: Vector) -> list[Expr]:
         return [probability > 0 for probability in y]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple
 
 from verify import reference
@@ -15,9 +16,11 @@ from verify.expr.evaluate import decide
 from verify.expr.functions import all_of, equal, exp, inf, log, where
 from verify.expr.graph import Expr, as_expr, free_variables, model_call
 from verify.expr.vectors import Value, Vector, as_value, dot
+from verify.models.families.scores import score_covariance, unit_axes
 from verify.models.families.support import End, require_steep, support_ends
 from verify.models.measures import Measure
 from verify.models.model import Model
+from verify.numbers.reals import Infinity
 from verify.numbers.truth import FALSE
 
 
@@ -40,6 +43,7 @@ class Family(Model):
     """
 
     name: ClassVar[str]
+    is_steep: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if not isinstance(getattr(self, "name", None), str):
@@ -64,7 +68,7 @@ class Family(Model):
 
     @property
     def means(self) -> Domain:
-        """The open range of the finite means of the laws exp(b·t − A(b))."""
+        """The range of the finite means of the laws exp(b·t − A(b)). In a steep family it is `interior`."""
         return _steep_means(self)
 
     @property
@@ -73,10 +77,41 @@ class Family(Model):
         lower, upper = _ends(self)
         return Interval(lower.point, upper.point, lower.mass is not None, upper.mass is not None)
 
+    @property
+    def interior(self) -> Domain:
+        """The interior of the convex core."""
+        lower, upper = _ends(self)
+        return Interval(lower.point, upper.point)
+
+    @property
+    def convex_support(self) -> Domain:
+        """The least closed convex set of full measure, which is the closure of the core."""
+        lower, upper = (end.point for end in _ends(self))
+        return Interval(lower, upper, type(lower.data) is not Infinity, type(upper.data) is not Infinity)
+
+    @property
+    def extreme_points(self) -> list[Value]:
+        """The points of the convex support that lie between no two others, in increasing order."""
+        return [end.point for end in _ends(self) if type(end.point.data) is not Infinity]
+
+    def partition(self, b: Value) -> Expr:
+        """Z(b) by its definition, ∫ exp(b·t) d base(t). It is inf outside `parameters`."""
+        b = self._shaped("b", b, self.parameters)
+        return self.base.reweighted(lambda t: dot(b, t)).mass
+
     def mean(self, b: Value) -> Value:
         """∇A(b)."""
         b = as_value(b)
-        return (gradient if isinstance(b, Vector) else derivative)(self.log_partition, b)
+        if isinstance(b, Vector):
+            return gradient(self.log_partition, b)
+        return model_call("mean", (b,), derivative(self.log_partition, b))
+
+    def integrated_mean(self, b: Value) -> Value:
+        """The mean of the member of parameter b by its definition, a sum or an integral. It may be inf."""
+        b = self._checked("b", b, self.parameters)
+        if isinstance(b, Vector):
+            return Vector(self._moment(b, itemgetter(axis)) for axis in range(len(b)))
+        return self._moment(b, lambda t: t)
 
     def canonical(self, y: Value) -> Value:
         """The parameter b of mean y, for y in `means`."""
@@ -91,6 +126,38 @@ class Family(Model):
         b = self.canonical(y)
         return (
             hessian(self.log_partition, b) if isinstance(b, Vector) else derivative(self.log_partition, b, 2)
+        )
+
+    def canonical_fisher(self, b: Value) -> Value:
+        """Fisher information in the parameter, by its definition as the covariance of the score."""
+        b = self._checked("b", b, self.parameters)
+        return score_covariance(self.log_partition, self._moment, as_value, b, unit_axes(b, self.dimension))
+
+    def mean_fisher(self, y: Value) -> Value:
+        """Fisher information in the mean, by its definition as the covariance of the score."""
+        y = self._checked("y", y, self.means)
+        return score_covariance(self.log_partition, self._moment, self.canonical, y, self._mean_axes(y))
+
+    def expectation(self, y: Value, function: Callable[[Value], Expr]) -> Expr:
+        """∫ function dPʸ, for y in the core. On its boundary, Pʸ lives on the least face that holds y."""
+        return as_expr(self._expectation(self._checked("y", y, self.core), function))
+
+    def log_likelihood(self, b: Value, x: Value) -> Expr:
+        """b·x − A(b): the log density at x against the base measure, or its average over data of mean x."""
+        b, x = self._checked("b", b, self.parameters), self._checked("x", x, self.convex_support)
+        return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b))
+
+    def maximum_likelihood(self, x: Value) -> Value:
+        """The parameter b that maximises `log_likelihood(b, x)`. There is one only for x in `interior`."""
+        return self.canonical(self._checked("x", x, self.means))
+
+    def conjugate(self, x: Value) -> Expr:
+        """A*(x), the supremum of b·x − A(b), for x in the convex support. Outside the core it is inf."""
+        x = self._checked("x", x, self.convex_support)
+        if is_never(self.core.contains(x)):
+            return inf
+        return model_call(
+            "conjugate", (x,), where(self.core.contains(x), self._member(x).log_density(x), inf)
         )
 
     def divergence(self, x: Value, y: Value) -> Expr:
@@ -125,17 +192,29 @@ class Family(Model):
             name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
         )
 
-    def _checked(self, name: str, value: Value, domain: Domain) -> Value:
+    def _shaped(self, name: str, value: Value, domain: Domain) -> Value:
         value, like = as_value(value), domain.declare(name)
         if getattr(value, "shape", ()) != getattr(like, "shape", ()):
             kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
             raise ValueError(f"{name} must be {kind} in the {self.name} family, got {value}")
+        return value
+
+    def _checked(self, name: str, value: Value, domain: Domain) -> Value:
+        value = self._shaped(name, value, domain)
         if is_never(domain.contains(value)):
             raise ValueError(f"{name} must lie in {domain} in the {self.name} family, got {value}")
         return value
 
+    def _moment(self, b: Value, polynomial: Callable[[Value], Expr]) -> Expr:
+        """The expectation under the parameter b of a polynomial of degree 2 at most."""
+        return self.base.reweighted(lambda t: dot(b, t) - self.log_partition(b)).integrate(polynomial)
+
+    def _mean_axes(self, y: Value) -> list[Value]:
+        """How a mean moves with each of its free coordinates."""
+        return unit_axes(y, self.dimension)
+
     def _interior_member(self, y: Value) -> Member:
-        b = self.canonical(y)
+        b = self.maximum_likelihood(y)
         return Member(b, as_expr(self.log_partition(b)), self.mean(b))
 
     def _member(self, y: Value) -> Member:

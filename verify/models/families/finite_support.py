@@ -72,6 +72,14 @@ class FiniteSupport(PolytopeFamily):
     def base(self) -> Atoms:
         return Atoms(self.points, self.weights)
 
+    @property
+    def extreme_points(self) -> list[Value]:
+        def least_face(point: tuple[int, ...]) -> list[tuple[int, ...]]:
+            touched = [facet for facet in facets(self.points) if not facet.slack(point)]
+            return [other for other in self.points if not any(facet.slack(other) for facet in touched)]
+
+        return [Vector(point) for point in sorted(self.points) if least_face(point) == [point]]
+
     def log_partition(self, b: Value) -> Value:
         return log(dot(self.weights, exp(Vector(self.points) @ b)))
 

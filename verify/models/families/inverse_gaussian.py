@@ -15,7 +15,7 @@ from verify.expr.functions import (
     sqrt,
     where,
 )
-from verify.expr.graph import as_expr
+from verify.expr.graph import as_expr, model_call
 from verify.expr.vectors import Value
 from verify.models.families.family import Family
 from verify.models.families.fields import positive, store
@@ -41,7 +41,7 @@ class InverseGaussian(Family):
         return -sqrt(-2 * self.shape * as_expr(b))
 
     def mean(self, b: Value) -> Value:
-        return where(as_expr(b) == 0, inf, super().mean(b))
+        return model_call("mean", (as_expr(b),), where(as_expr(b) == 0, inf, super().mean(b)))
 
     def canonical(self, y: Value) -> Value:
         y = self._checked("y", y, self.means)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -10,8 +11,8 @@ from flint import fmpq_mat
 from verify import reference
 from verify.expr.approximate import Converter
 from verify.expr.domains import Domain, Vectors, reals
-from verify.expr.graph import Expr, as_condition
-from verify.expr.vectors import Value, Vector, dot, total
+from verify.expr.graph import Expr, as_condition, as_expr
+from verify.expr.vectors import Value, Vector, dot, product, total
 from verify.models.families.family import Family, Member
 from verify.models.families.fields import fraction, sequence, store
 from verify.models.families.gaussian import Gaussian
@@ -63,17 +64,54 @@ class MultivariateGaussian(Family):
         return self.parameters
 
     @property
+    def interior(self) -> Domain:
+        return self.parameters
+
+    @property
+    def convex_support(self) -> Domain:
+        return self.parameters
+
+    @property
+    def extreme_points(self) -> list[Value]:
+        return []
+
+    @property
+    def _factors(self) -> list[tuple[Gaussian, Vector]]:
+        """Independent families, each with a direction. An observation is Σ coordinate·direction."""
+        return [
+            (Gaussian(variance), Vector(self.covariance) @ form / variance)
+            for form, variance in self._independent_parts()
+        ]
+
+    @property
     def _inverse_covariance(self) -> Vector:
         return Vector(fmpq_mat([list(map(exact, row)) for row in self.covariance]).inv().tolist())
 
     def log_partition(self, b: Value) -> Value:
         return dot(b, Vector(self.covariance) @ b) / 2
 
+    def partition(self, b: Value) -> Expr:
+        b = self._shaped("b", b, self.parameters)
+        return as_expr(product(part.partition(dot(b, direction)) for part, direction in self._factors))
+
     def canonical(self, y: Value) -> Value:
         return self._inverse_covariance @ self._checked("y", y, self.means)
 
     def variance(self, y: Value) -> Value:
         return Vector(self.covariance)
+
+    def _moment(self, b: Value, polynomial: Callable[[Value], Expr]) -> Expr:
+        centre = self.integrated_mean(b)
+        result = at_centre = polynomial(centre)
+        # Between independent coordinates the mixed terms of a quadratic have mean 0.
+        for part, direction in self._factors:
+            curvature = polynomial(centre + direction) - 2 * at_centre + polynomial(centre - direction)
+            result += curvature * part.canonical_fisher(dot(b, direction)) / 2
+        return result
+
+    def integrated_mean(self, b: Value) -> Value:
+        b = self._checked("b", b, self.parameters)
+        return total(part.integrated_mean(dot(b, direction)) * direction for part, direction in self._factors)
 
     def _trace_member(self, y: Value) -> Member:
         return self._interior_member(y)

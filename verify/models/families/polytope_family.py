@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from verify.expr.domains import Domain
 from verify.expr.functions import all_of, exp, implies, log, where
 from verify.expr.graph import Expr
 from verify.expr.vectors import Value, Vector, dot, total
@@ -16,6 +17,14 @@ class PolytopeFamily(Family, ABC):
     @property
     @abstractmethod
     def base(self) -> Atoms: ...
+
+    @property
+    def interior(self) -> Domain:
+        return self.means
+
+    @property
+    def convex_support(self) -> Domain:
+        return self.core
 
     @abstractmethod
     def _face(self, y: Vector) -> list[Expr]:

@@ -1,0 +1,213 @@
+"""The convex core of a family, and the members on its boundary."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from itertools import count
+
+from hypothesis import strategies as st
+
+from verify import (
+    Atoms,
+    Density,
+    Domain,
+    Erratum,
+    Expr,
+    Family,
+    FiniteSupport,
+    Kinds,
+    Let,
+    Measure,
+    TiltedPareto,
+    Tweedie,
+    Value,
+    Vector,
+    all_of,
+    claim,
+    decide,
+    exp,
+    expm1,
+    integers,
+    log,
+    maximum,
+    product,
+    reals,
+    strategies,
+    total,
+    where,
+)
+
+from ..sources import mdl
+from .exponential_families import MEANS, is_finite, some_families
+
+EXTENDED = mdl("the convex core and extended exponential families")
+POSITIVE = reals(above=0)
+PARETO = Kinds(
+    {TiltedPareto.name: st.builds(TiltedPareto, st.sampled_from([2, 3, Fraction(3, 2), Fraction(9, 2)]))}
+)
+# Random supports seldom have an atom inside an edge, or a face that is not a simplex.
+_GRID = FiniteSupport(
+    tuple((i, j) for i in range(3) for j in range(3)), tuple(map(Fraction, (3, 1, 4, 1, 5, 9, 2, 6, 5)))
+)
+_PYRAMID = FiniteSupport(
+    ((0, 0, 0), (0, 1, 0), (1, 0, 0), (1, 1, 0), (0, 0, 1)), tuple(map(Fraction, (2, 7, 1, 8, 3)))
+)
+
+
+class UniformWithAtoms(Family):
+    """Lebesgue measure on (0, 1), with a mass at each end that may be 0."""
+
+    left: int
+    right: int
+
+    name = "uniform-with-atoms"
+    parameters = reals()
+
+    @property
+    def base(self) -> Measure:
+        return Atoms([0, 1], [self.left, self.right]) + Density(lambda t: 0, reals(above=0, below=1))
+
+    def log_partition(self, b: Value) -> Value:
+        return log(self.left + self.right * exp(b) + expm1(b) / b)
+
+
+def _mass_without(family: Family, y: Value, point: Value) -> Expr:
+    return family.expectation(y, lambda t: where(t == point, 0, 1))
+
+
+@claim(
+    "core-extreme-point",
+    source=EXTENDED,
+    family=some_families("poisson", "gamma", "tweedie", "random-2d")
+    | Kinds({UniformWithAtoms.name: st.builds(UniformWithAtoms, st.integers(0, 1), st.integers(0, 2))}),
+)
+def core_extreme_point(let: Let, family: Family) -> Expr:
+    """The convex core lies in the convex support, whose extreme points it holds exactly if they are atoms.
+
+    Without an extreme point the support is still convex. So the point is in the core if the rest has mass
+    below 1, and outside it if the rest has mass 1. That mass is summed or integrated under any member Pʸ.
+    """
+    x, y = let("x", family.core), let("y", family.means)
+    conditions = [family.convex_support.contains(x)]
+    for point in family.extreme_points:
+        rest = _mass_without(family, y, point)
+        conditions.append(rest < 1 if decide(family.core.contains(point)) else rest == 1)
+    return all_of(conditions)
+
+
+def _law_on_face(family: FiniteSupport, normal: Vector, odds: Vector) -> Vector:
+    """The base measure on the face that `normal` exposes, tilted by b = log(odds), in exact arithmetic."""
+    heights = Vector(family.points) @ normal
+    masses = Vector(
+        where(height == maximum(heights), weight * product(odds**point), 0)
+        for point, weight, height in zip(family.points, family.weights, heights, strict=True)
+    )
+    return masses / total(masses)
+
+
+def _probabilities(family: FiniteSupport, x: Value) -> Vector:
+    return Vector(family.expectation(x, Atoms([point], [1]).density) for point in family.points)
+
+
+@claim(
+    "extended-family",
+    source=EXTENDED,
+    uses=["core-extreme-point", "mean-parametrization"],
+    family=some_families("random-1d", "random-2d", "random-3d") | Kinds({"grid": _GRID, "pyramid": _PYRAMID}),
+)
+def extended_family(let: Let, family: FiniteSupport) -> Expr:
+    """With a finite support, each x in the convex core is the mean of exactly one extended member.
+
+    An extended member is a tilt of the base measure on a face. Pˣ is a law of mean x, and any extended
+    member is the Pˣ of its own mean.
+    """
+    x, size = let("x", family.core), family.dimension
+    normal, odds = let("normal", integers(), size=size), let("odds", POSITIVE, size=size)
+    law, member, points = _probabilities(family, x), _law_on_face(family, normal, odds), Vector(family.points)
+    return all_of([total(law) == 1, law @ points == x, _probabilities(family, member @ points) == member])
+
+
+def _lies_in(domain: Domain, point: Value) -> Expr:
+    return domain.contains(point) & is_finite(point)
+
+
+@claim(
+    "mean-range-in-core",
+    source=MEANS,
+    uses=["mean-parametrization"],
+    family=some_families(
+        "inverse-gaussian", "binomial", "negative-binomial", "tweedie", "categorical", "random-2d"
+    )
+    | PARETO,
+)
+def mean_range_in_core(let: Let, family: Family) -> Expr:
+    """A finite mean of P_b lies in the interior of the convex core, whether the family is steep or not."""
+    b = let("b", family.parameters)
+    let.assume(is_finite(family.mean(b)), label="a finite mean")
+    return _lies_in(family.interior, family.mean(b))
+
+
+@claim(
+    "mean-range-in-core-as-printed",
+    source=MEANS,
+    erratum=Erratum("E13", "missing hypothesis", "Admit only finite means."),
+    family=some_families("inverse-gaussian"),
+)
+def mean_range_in_core_as_printed(let: Let, family: Family) -> Expr:
+    """The mean of every P_b, which may be infinite, lies in the convex core, a set of real points."""
+    return _lies_in(family.core, family.mean(let("b", family.parameters)))
+
+
+def _odds_against(family: Family, point: Value, mass: Value, b: Value) -> Expr:
+    """(1 − p)/p, where p is the probability under P_b of an atom that has `mass` in the base measure."""
+    return exp(-family.log_likelihood(b, point)) / mass - 1
+
+
+def _end_and_gap(family: Family, is_right: bool) -> tuple[Value, Value, int]:
+    """An end of an integer support, the unit step inward from it, and the distance to the next atom."""
+    points = family.extreme_points
+    end, sign = (points[-1], -1) if is_right and len(points) > 1 else (points[0], 1)
+    inward = Vector([sign]) if isinstance(end, Vector) else sign
+    return end, inward, next(gap for gap in count(1) if decide(family.base.density(end + gap * inward) > 0))
+
+
+@claim(
+    "endpoint-point-mass",
+    source=MEANS,
+    uses=["family-normalized"],
+    asymptotic="The odds against the end lie between two multiples of exp(−g·|b|), for a next atom g away.",
+    family=some_families("binomial", "poisson", "negative-binomial")
+    | Kinds(
+        {"random-1d": strategies.finite_supports(dimension=1).filter(lambda family: len(family.points) > 2)}
+    ),
+    is_right=st.booleans(),
+)
+def endpoint_point_mass(let: Let, family: Family, is_right: bool) -> Expr:
+    """If the support ends in an atom a, P_b tends to the point mass at a as b runs off to that side.
+
+    For three or more integer atoms, let r(s) be the odds against a at |b| = s, and a′ the next atom, g away.
+    Then exp(−g·t)·P₀(a′)/P₀(a) < r(t) < exp(−g·(t − s))·r(s) for 0 < s < t.
+    """
+    s = let("s", POSITIVE)
+    t = let("t", reals(above=s))
+    end, inward, gap = _end_and_gap(family, is_right)
+    mass, next_mass = family.base.density(end), family.base.density(end + gap * inward)
+    earlier, later = (_odds_against(family, end, mass, -size * inward) for size in (s, t))
+    return (exp(-gap * t) * next_mass / mass < later) & (later < exp(-gap * (t - s)) * earlier)
+
+
+@claim(
+    "endpoint-point-mass-without-gap",
+    source=MEANS,
+    uses=["family-normalized"],
+    asymptotic="The odds against the atom at 0 lie between 4/|b| and 4/(|b| − 2).",
+    family=Tweedie(),
+)
+def endpoint_point_mass_without_gap(let: Let, family: Family) -> Expr:
+    """Where a density touches the atom, P_b still tends to the point mass, but only like 1/|b|.
+
+    The Tweedie base has mass 1 at 0 and a density between 4 and 4·exp(2t), which bounds the odds against 0.
+    """
+    b = let("b", reals(below=-2))
+    odds = _odds_against(family, 0, 1, b)
+    return (-4 / b < odds) & (odds < -4 / (b + 2))
