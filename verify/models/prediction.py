@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from verify.expr.approximate import Converter
@@ -15,6 +16,8 @@ from verify.models.families.family import Family, is_never
 from verify.models.measures import Atoms, Measure, Sum
 from verify.models.priors import Prior
 from verify.reference.prediction import mixture_ratio
+
+MAX_LENGTH = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,8 @@ class Mixture:
         past = _points(family, "given", given)
         weighted, evidence = _weighted(family, self.prior.measure, past), self._evidence(past)
         if isinstance(weighted, Atoms):
-            return Atoms(weighted.points, weighted.masses / evidence)
+            atoms = zip(weighted.points, weighted.masses / evidence, strict=True)
+            return Atoms(weighted.points, (model_call("posterior", (y, Vector(past)), p) for y, p in atoms))
         return weighted.reweighted(lambda y: -log(_if_finite(evidence, evidence)))
 
     def _evidence(self, past: list[Value]) -> Expr:
@@ -89,7 +93,10 @@ def _if_finite(evidence: Expr, value: Expr) -> Expr:
 def _points(family: Family, name: str, points: Iterable[Any]) -> list[Value]:
     if isinstance(points, str) or not isinstance(points, Iterable):
         raise TypeError(f"{name} must be a list of observations, got {points!r}")
-    return [family._checked(f"each point of {name}", point, family.core) for point in points]
+    listed = list(islice(points, MAX_LENGTH + 1))
+    if len(listed) > MAX_LENGTH:
+        raise ValueError(f"{name} may have at most {MAX_LENGTH} points")
+    return [family._checked(f"each point of {name}", point, family.core) for point in listed]
 
 
 def _weighted(family: Family, measure: Measure, points: list[Value]) -> Measure:

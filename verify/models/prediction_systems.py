@@ -60,7 +60,7 @@ class PredictionSystem:
         table: dict[tuple[int, Symbol], list[Fraction]] = {}
         level: dict[Word, Fraction] = {(): Fraction(1)}
         for m in range(_enumerable(symbols, length)):
-            longer = {}
+            longer: dict[Word, Fraction] = {}
             for past, mass in level.items():
                 masses = {
                     (*past, a): fields.fraction("probability", probability((*past, a))) for a in symbols

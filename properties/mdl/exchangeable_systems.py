@@ -1,0 +1,232 @@
+"""Lauritzen's theorem that an exchangeable system mixes one exponential family, and the steps to it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import combinations_with_replacement, product
+
+from flint import fmpz_mat
+from hypothesis import strategies as st
+
+from verify import (
+    Atoms,
+    Bernoulli,
+    Categorical,
+    Erratum,
+    Expr,
+    Kinds,
+    Let,
+    Mixture,
+    PredictionSystem,
+    Prior,
+    Vector,
+    all_of,
+    check,
+    claim,
+    enclose,
+    equal,
+    gamma,
+    implies,
+    log,
+    rational,
+    sizes,
+    snml,
+    sqrt,
+    total,
+)
+
+from ..sources import mdl
+from .system_cases import (
+    LATTICE_MIXTURES,
+    TILTS,
+    WEIGHTS,
+    LatticeMixture,
+    Point,
+    Urn,
+    Word,
+    sum_of,
+    urns,
+)
+
+_THEOREM = mdl("Lauritzen's theorem, after the definition of an exponential prediction system")
+_PROOF = mdl("proof that a prediction system has a prior")
+
+
+def _dirichlet_integral(exponents: list[Fraction]) -> Expr:
+    """∫ ∏ pᵢ^(aᵢ − 1) dp over the simplex."""
+    integral: Expr = math.prod(map(gamma, exponents)) / gamma(sum(exponents))
+    return integral
+
+
+def _mixes(urn: Urn, n: int, rivals: int = 0, excess: int = 0) -> Expr:
+    system, draws = replace(urn, rivals=rivals).system, urn.draws
+    # The prior is read off the system, from the moments E p and E p₁² of its first two symbols.
+    first = system.sum_law(1).items()
+    shares = [Fraction(sum(mass * x[i] for x, mass in first), draws) for i in range(len(urn.balls))]
+    square = Fraction(sum(mass * x[0] * y[0] for (x, y), mass in system.law(2).items()), draws**2)
+    if square <= shares[0] ** 2:
+        # A Dirichlet prior has a positive variance.
+        return rational(square) > shares[0] ** 2
+    prior = [share * (shares[0] - square) / (square - shares[0] ** 2) + excess for share in shares]
+    law, mixed = system.law(n), {}
+    for counts in system.sum_law(n):
+        posterior = [a + count for a, count in zip(prior, counts, strict=True)]
+        mixed[counts] = _dirichlet_integral(posterior) / _dirichlet_integral(prior)
+    densities = {(sum_of(word), mass / math.prod(map(urn.orders, word))) for word, mass in law.items()}
+    return all_of(equal(density, mixed[counts]) for counts, density in sorted(densities))
+
+
+@check(
+    "lauritzen-mixture",
+    source=_THEOREM,
+    uses=[
+        "average-limit",
+        "independent-given-limit",
+        "ratio-depends-on-sum",
+        "log-ratio-additive",
+        "log-ratio-affine",
+    ],
+    reconstructed=True,
+    urn=Kinds({f"{k}-colours-{d}-draws": urns(colours=k, draws=d) for k, d in ((2, 1), (3, 1), (2, 3))}),
+    n=sizes(3, 4),
+    costly=True,
+    variants={
+        "without exchangeability": partial(_mixes, rivals=1),
+        "prior exponents off by one": partial(_mixes, excess=1),
+    },
+)
+def lauritzen_mixture(urn: Urn, n: int) -> Expr:
+    """An exchangeable system on finitely many lattice points, positive on every sequence, mixes one family.
+
+    That family is an extended exponential one. Only urns are tried: the first two symbols fix a Dirichlet
+    prior on the multinomial family, whose mixture must then give longer sequences the urn's probability.
+    """
+    return _mixes(urn, n)
+
+
+@check(
+    "lauritzen-mixture-as-printed",
+    source=_THEOREM,
+    uses=["mixture-exchangeable"],
+    reconstructed=True,
+    erratum=Erratum(
+        "E3",
+        "missing hypothesis",
+        "Assume that the system is exchangeable and gives every sequence a positive probability.",
+        may_stand_in_original=True,
+    ),
+    sequence=st.just((0, 0, 1)),
+    reordered=st.just((0, 1, 0)),
+)
+def lauritzen_mixture_as_printed(sequence: tuple[int, ...], reordered: tuple[int, ...]) -> Expr:
+    """Every system with a sufficient sum, such as SNML on {0, 1}, is a mixture, and so ignores order."""
+    # This refuses a law for which the sum is not sufficient.
+    system = PredictionSystem.from_law([0, 1], lambda word: enclose(snml(Bernoulli(), word)), len(sequence))
+    is_reordering = sorted(sequence) == sorted(reordered)
+    return implies(is_reordering, equal(system.probability(sequence), system.probability(reordered)))
+
+
+def _ratio(first: LatticeMixture, tilts: Word, weights: Point, n: int, same_base: bool = True) -> bool:
+    second = replace(first, tilts=tilts, weights=first.weights if same_base else weights)
+    one, two = first.system.law(n), second.system.law(n)
+    sums_one, sums_two = first.system.sum_law(n), second.system.sum_law(n)
+    return all(one[word] / two[word] == sums_one[sum_of(word)] / sums_two[sum_of(word)] for word in one)
+
+
+@check(
+    "ratio-depends-on-sum",
+    source=_PROOF,
+    first=LATTICE_MIXTURES,
+    tilts=TILTS,
+    weights=WEIGHTS,
+    n=Kinds({f"length-{n}": n for n in (2, 3, 4)}),
+    costly=True,
+    variants={"laws that differ given the sum": partial(_ratio, same_base=False)},
+)
+def ratio_depends_on_sum(first: LatticeMixture, tilts: Word, weights: Point, n: int) -> bool:
+    """If Q₁ and Q₂ have the same law of Xⁿ given S_n, then dQ₁/dQ₂ is the ratio of their laws of S_n.
+
+    Two mixtures over one base measure are such a pair.
+    """
+    return _ratio(first, tilts, weights, n)
+
+
+@claim(
+    "log-ratio-additive",
+    source=_PROOF,
+    family=st.builds(Categorical, sizes(2, 3)),
+    letters=st.lists(sizes(0, 2), min_size=2, max_size=5),
+)
+def log_ratio_additive(let: Let, family: Categorical, letters: list[int]) -> Expr:
+    """For i.i.d. laws Q₁ and Q₂, log(dQ₁/dQ₂)(xⁿ) = Σ f(xᵢ), where f is that log ratio for one symbol."""
+    word = [letter % family.cells for letter in letters]
+    p, q = let("p", family.means), let("q", family.means)
+    one, two = (Mixture(Prior(family, Atoms([law], [1]))) for law in (p, q))
+    xs = [family.base.points[letter] for letter in word]
+    return log(one.likelihood(xs) / two.likelihood(xs)) == total(log(p[i] / q[i]) for i in word)
+
+
+def _free_functions(points: Word, n: int) -> int:
+    """The dimension of the functions f on `points` for which Σ f(xᵢ) over n terms depends only on Σ xᵢ."""
+    typical: dict[Point, Word] = {}
+    relations = []
+    for word in combinations_with_replacement(points, n):
+        other = typical.setdefault(sum_of(word), word)
+        relations.append([word.count(point) - other.count(point) for point in points])
+    return len(points) - int(fmpz_mat(relations).rank())
+
+
+def _affine(points: list[Point], n: int, constant: int = 1) -> bool:
+    # Affine functions are among those functions, so equal dimensions leave no other.
+    return _free_functions(tuple(points), n) == fmpz_mat([[constant, *point] for point in points]).rank()
+
+
+def _subsets(side: int, dimension: int) -> st.SearchStrategy[list[Point]]:
+    grid = list(product(range(side + 1), repeat=dimension))
+    return st.lists(st.sampled_from(grid), min_size=dimension + 2, max_size=5, unique=True).map(sorted)
+
+
+# By Cramer's rule, the relations within a cube are spanned by those of at most d!·sideᵈ terms, here 8.
+_TERMS = 8
+
+
+@check(
+    "log-ratio-affine",
+    source=_PROOF,
+    uses=["ratio-depends-on-sum", "log-ratio-additive"],
+    points=Kinds({"line": _subsets(8, 1), "plane": _subsets(2, 2), "space": _subsets(1, 3)}),
+    costly=True,
+    variants={
+        "two terms suffice": partial(_affine, n=2),
+        "f is linear": partial(_affine, n=_TERMS, constant=0),
+    },
+)
+def log_ratio_affine(points: list[Point]) -> bool:
+    """On finitely many lattice points, if Σ f(xᵢ) depends only on n and Σ xᵢ, then f is affine."""
+    return _affine(points, _TERMS)
+
+
+@check(
+    "log-ratio-affine-as-printed",
+    source=_PROOF,
+    erratum=Erratum(
+        "E4",
+        "missing hypothesis",
+        "Assume that the support lies in a lattice, or that there is a density on an interval.",
+        may_stand_in_original=True,
+    ),
+    radicand=st.just(2),
+    first=st.just((Fraction(1, 4), Fraction(1, 2), Fraction(1, 4))),
+    second=st.just((Fraction(1, 3),) * 3),
+)
+def log_ratio_affine_as_printed(
+    radicand: int, first: tuple[Fraction, ...], second: tuple[Fraction, ...]
+) -> Expr:
+    """On any support, such as {0, 1, √r}, a log ratio f is affine if Σ f(xᵢ) depends only on n and Σ xᵢ."""
+    f = log(Vector(first) / Vector(second))
+    # If √r is irrational, then n and the sum fix how often each point occurs, and with that Σ f(xᵢ).
+    is_irrational = math.isqrt(radicand) ** 2 != radicand
+    return implies(is_irrational, f[1] == f[0] + (f[2] - f[0]) / sqrt(radicand))
