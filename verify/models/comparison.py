@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from verify.expr.domains import integers
 from verify.expr.functions import inf, log, where
-from verify.expr.graph import Expr, Scalar, as_expr
+from verify.expr.graph import Expr, Scalar, as_expr, model_call
 from verify.expr.vectors import Value, total
 from verify.models.families.family import is_never
 from verify.models.measures import Atoms, Counting, Density, Measure, Sum
@@ -53,7 +53,7 @@ def density_ratio(first: Prior, second: Prior, at: Value) -> Expr:
     require_comparable(first, second)
     at = first.family._checked("at", at, first.family.core)
     scale = mass_of("second", second) / mass_of("first", first)
-    return scale * unscaled_ratio(first.measure, second.measure, at)
+    return model_call("r", (at,), scale * unscaled_ratio(first.measure, second.measure, at))
 
 
 def unscaled_ratio(first: Measure, second: Measure, at: Value) -> Expr:

@@ -57,7 +57,7 @@ def losing_sequence(first: Prior, second: Prior) -> LosingSequence:
     """A sequence on which the mixture of `first` ends up less likely than that of `second`.
 
     One exists whenever the normalised priors differ: aim the averages where `density_ratio` is below 1. The
-    search tries the atoms of `second` and a grid in each of its densities, and raises `Undecided` if it fails.
+    search tries the rational atoms of `second` and a grid in its densities, or else raises `Undecided`.
 
     >>> from verify import Bernoulli, reals
     >>> flat = Prior(Bernoulli(), Density(lambda y: 0, reals(above=0, below=1)))

@@ -1,0 +1,272 @@
+"""The gain R_n = (1/n)·ln(Q(xⁿ)/Pˣ(xⁿ)) of a mixture over a member that does not fit the data."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import partial
+
+from hypothesis import strategies as st
+
+from verify import (
+    Atoms,
+    Bernoulli,
+    Density,
+    Erratum,
+    Exponential,
+    Expr,
+    Family,
+    Gaussian,
+    Kinds,
+    Let,
+    Mixture,
+    Model,
+    MultivariateGaussian,
+    Poisson,
+    Prior,
+    Value,
+    Vector,
+    check,
+    claim,
+    dot,
+    exp,
+    hyp0f1,
+    iff,
+    implies,
+    integers,
+    integral,
+    log,
+    mean,
+    minimum,
+    mixture_gain,
+    reals,
+    sizes,
+    sqrt,
+    where,
+)
+
+from ..sources import mdl
+from .comparing_predictors import FAMILIES, finite_prior
+from .jensen_gap import between
+
+PROOF = mdl("proof that a mixture beats a member that does not fit")
+_POSITIVE = reals(above=0)
+
+
+def _in_gain_set(family: Family, x: Value, delta: Value, u: Value, y: Value) -> Expr:
+    """Whether y lies in W(u) = {y: D(u‖y) < D(u‖x) − δ/2}."""
+    return family.divergence(u, y) < family.divergence(u, x) - delta / 2
+
+
+@claim("gain-identity", source=PROOF, uses=["mixture-ratio"], family=FAMILIES, n=sizes(1, 3))
+def gain_identity(let: Let, family: Family, n: int) -> Expr:
+    """R_n = (1/n)·ln ∫ exp(n·(D(x̄‖x) − D(x̄‖y))) dν(y), for a probability prior ν and an interior x."""
+    nu, x, xs = finite_prior(let, family, "nu"), let("x", family.means), let("data", family.core, size=n)
+    D, average, member = family.divergence, mean(xs), Prior(family, Atoms([x], [1]))
+    gain = log(Mixture(nu).likelihood(xs) / Mixture(member).likelihood(xs)) / n
+    return gain == log(nu.measure.integrate(lambda y: exp(n * (D(average, x) - D(average, y))))) / n
+
+
+def _gain_setting(let: Let, family: Family) -> tuple[Prior, Value, Value, Expr, Expr, Expr]:
+    """ν, x, x̄, n, δ and ν(W(x̄)), which is positive."""
+    nu, x, average = finite_prior(let, family, "nu"), let("x", family.means), let("average", family.core)
+    n = let("n", integers(at_least=1))
+    delta = let("delta", reals(above=0, at_most=family.divergence(average, x)))
+    mass = nu.measure.integrate(lambda y: where(_in_gain_set(family, x, delta, average, y), 1, 0))
+    let.assume(mass > 0)
+    return nu, x, average, n, delta, mass
+
+
+@claim("gain-bound", source=PROOF, uses=["gain-identity"], family=FAMILIES)
+def gain_bound(let: Let, family: Family) -> Expr:
+    """R_n ≥ δ/2 + (1/n)·ln ν(W(x̄)), where 0 < δ ≤ D(x̄‖x) and W(u) = {y: D(u‖y) < D(u‖x) − δ/2}."""
+    nu, x, average, n, delta, mass = _gain_setting(let, family)
+    return mixture_gain(nu, x, average, n) >= delta / 2 + log(mass) / n
+
+
+@claim(
+    "gain-bound-as-printed",
+    source=PROOF,
+    erratum=Erratum(
+        "E12",
+        "misprint",
+        "R_n is the integral form with n for −n; restricting that to W(x̄) gives the lower bound.",
+    ),
+    family=Gaussian(),
+)
+def gain_bound_as_printed(let: Let, family: Family) -> Expr:
+    """δ/2 + (1/n)·ln ν(W(x̄)) = (1/n)·ln ∫ exp(−n·(D(x̄‖x) − D(x̄‖y))) dν(y)."""
+    nu, x, average, n, delta, mass = _gain_setting(let, family)
+    D = family.divergence
+    printed = nu.measure.integrate(lambda y: exp(-n * (D(average, x) - D(average, y))))
+    return delta / 2 + log(mass) / n == log(printed) / n
+
+
+@claim("gain-set-nested", source=PROOF, uses=["weighted-bregman-identity"], family=FAMILIES)
+def gain_set_nested(let: Let, family: Family) -> Expr:
+    """W(u) ⊆ W(v) if u lies on the segment from x to v, where W(u) = {y: D(u‖y) < D(u‖x) − δ/2} and δ > 0."""
+    x, v, y = let("x", family.means), let("v", family.core), let("y", family.core)
+    u, delta = between(x, v, let("s", reals(at_least=0, at_most=1))), let("delta", _POSITIVE)
+    let.assume(_in_gain_set(family, x, delta, u, y), label="y in W(u)")
+    return _in_gain_set(family, x, delta, v, y)
+
+
+@claim("gain-set-on-sphere", source=PROOF, family=FAMILIES)
+def gain_set_on_sphere(let: Let, family: Family) -> Expr:
+    """If D(u‖x) = δ > 0, then W(u) is the ball {y: D(u‖y) < δ/2}."""
+    x, u, y = let("x", family.means), let("u", family.core), let("y", family.core)
+    let.assume(u != x)
+    delta = family.kl(u, x)
+    return iff(_in_gain_set(family, x, delta, u, y), family.kl(u, y) < delta / 2)
+
+
+_PLANE = MultivariateGaussian(((Fraction(1), Fraction(0)), (Fraction(0), Fraction(1))))
+
+
+def _on_circle(radius: Fraction, turn: Fraction) -> Vector:
+    """The point (radius, radius), turned about 0 by the angle 2·atan(turn)."""
+    cosine, sine = (1 - turn**2) / (1 + turn**2), 2 * turn / (1 + turn**2)
+    return Vector([radius * (cosine - sine), radius * (cosine + sine)])
+
+
+def _ball_mass(
+    u: Vector, radius: Fraction, shift: Fraction, weight: Fraction, *, closed: bool = False
+) -> Expr:
+    """ν(W(u)) for x = 0 and δ = radius², where W(u) is the open disc of that radius about u.
+
+    ν is N((−shift, 0), I), mixed with an atom of this weight at (radius, 0).
+    """
+    offset, atom = u + Vector([shift, 0]), Vector([radius, 0])
+    squared = dot(offset, offset)
+
+    def rice_density(r: Expr) -> Value:
+        """That of the distance from u to a normal point."""
+        return r * exp(-(r**2 + squared) / 2) * hyp0f1(1, r**2 * squared / 4)
+
+    holds_atom = _in_gain_set(_PLANE, [0, 0], radius**2, u, atom)
+    if closed:
+        holds_atom |= _PLANE.divergence(u, atom) == radius**2 / 2
+    return (1 - weight) * integral(rice_density, 0, radius) + where(holds_atom, weight, 0)
+
+
+def _least_mass(
+    radius: Fraction, shift: Fraction, weight: Fraction, turn: Fraction, *, closed: bool = False
+) -> Expr:
+    mass = partial(_ball_mass, radius=radius, shift=shift, weight=weight, closed=closed)
+    # The normal part is least on the axis. The atom counts on the arc about it, but not at the arc's ends.
+    least = minimum(mass(Vector([radius * sqrt(2), 0])), mass(_on_circle(radius, Fraction(0))))
+    return (least > 0) & (least <= mass(_on_circle(radius, turn)))
+
+
+def _eighths(least: int, most: int) -> st.SearchStrategy[Fraction]:
+    return st.builds(Fraction, sizes(least, most), st.just(8))
+
+
+@check(
+    "ball-mass-minimum",
+    source=mdl("proof that a mixture beats a member that does not fit, repaired"),
+    uses=["gain-set-on-sphere"],
+    costly=True,
+    radius=_eighths(1, 24),
+    shift=_eighths(1, 16),
+    weight=_eighths(0, 7),
+    turn=st.builds(Fraction, sizes(-20, 20).filter(bool), st.sampled_from([23, 3, 1000])),
+    variants={"closed balls": partial(_least_mass, closed=True)},
+)
+def ball_mass_minimum(radius: Fraction, shift: Fraction, weight: Fraction, turn: Fraction) -> Expr:
+    """If ν has full support, ν(W(u)) attains a positive minimum on a compact sphere D(u‖x) = δ.
+
+    The balls are open, so their mass is lower semicontinuous. It is checked in the Gaussian plane, for a
+    normal prior with an atom: one of two named points has a positive mass that no other point undercuts.
+    """
+    return _least_mass(radius, shift, weight, turn)
+
+
+@check(
+    "ball-mass-minimum-as-printed",
+    source=PROOF,
+    erratum=Erratum(
+        "E16", "proof gap", "The mass of the open ball is lower semicontinuous, which still gives a minimum."
+    ),
+    radius=Fraction(1),
+    weight=Fraction(1, 2),
+    turn=Fraction(-1, 10**9),
+)
+def ball_mass_minimum_as_printed(radius: Fraction, weight: Fraction, turn: Fraction) -> Expr:
+    """ν(W(u)) is continuous on the sphere D(u‖x) = δ.
+
+    In the Gaussian plane let x = 0, δ = radius², and ν be N(0, I) with an atom at (radius, 0). By symmetry
+    the mass takes at most two values on the circle. So if it is continuous, no turn of u changes it.
+    """
+    mass = partial(_ball_mass, radius=radius, shift=Fraction(0), weight=weight)
+    return mass(_on_circle(radius, Fraction(0))) == mass(_on_circle(radius, turn))
+
+
+class Misfit(Model):
+    """A conjugate prior, a member x, a point u with D(u‖x) = δ, and an average at or beyond u."""
+
+    family: Family
+    prior_mean: Fraction
+    prior_size: int
+    member: Fraction
+    nearest: Fraction
+    average: Fraction
+
+    def measure(self, on: Value) -> Density:
+        """The prior on an interval. It has the density exp(−size·D(mean‖y)) in the canonical parameter."""
+        D, variance = self.family.divergence, self.family.variance
+        return Density(lambda y: -self.prior_size * D(self.prior_mean, y) - log(variance(y)), on)
+
+
+def _misfits(family: Family, grid: list[Fraction]) -> st.SearchStrategy[Misfit]:
+    def misfit(prior_mean: Fraction, size: int, points: list[Fraction], upward: bool, beyond: bool) -> Misfit:
+        member, nearest, farther = sorted(points, reverse=not upward)
+        return Misfit(family, prior_mean, size, member, nearest, farther if beyond else nearest)
+
+    point = st.sampled_from(grid)
+    points = st.lists(point, min_size=3, max_size=3, unique=True)
+    return st.builds(misfit, point, sizes(1, 4), points, st.booleans(), st.booleans())
+
+
+def _beats(
+    case: Misfit, n: int, share: Fraction, *, with_mass: bool = True, with_radius: bool = True
+) -> Expr:
+    prior = Prior(case.family, case.measure(case.family.means))
+    D, x, u = case.family.divergence, case.member, case.nearest
+    t = between(u, x, share)
+    delta, radius = D(u, x), D(u, t)
+    segment = case.measure(reals(above=min(u, t), below=max(u, t)))
+    bound = delta - with_radius * radius + with_mass * log(segment.mass / prior.measure.mass) / n
+    return implies(radius <= delta / 2, mixture_gain(prior, x, case.average, n) >= bound)
+
+
+_HALVES = [Fraction(k, 2) for k in range(1, 13)]
+
+
+@check(
+    "mixture-beats-wrong-member",
+    source=PROOF,
+    uses=["gain-bound", "gain-set-nested", "gain-set-on-sphere", "ball-mass-minimum"],
+    reconstructed=True,
+    asymptotic=(
+        "R_n ≥ δ − ε + (1/n)·ln ν([u, t]) for every x̄ at or beyond a point u with D(u‖x) = δ, where t lies "
+        "between u and x and ε = D(u‖t) ≤ δ/2"
+    ),
+    costly=True,
+    case=Kinds(
+        {
+            "gaussian": _misfits(Gaussian(), [half - 3 for half in _HALVES]),
+            "bernoulli": _misfits(Bernoulli(), [Fraction(k, 10) for k in range(1, 10)]),
+            "poisson": _misfits(Poisson(), _HALVES),
+            "exponential": _misfits(Exponential(), _HALVES),
+        }
+    ),
+    n=st.sampled_from([1, 10, 1000, 10**5]),
+    share=st.sampled_from([Fraction(1, 2), Fraction(1, 10), Fraction(1, 100)]),
+    variants={
+        "no cost for the prior mass": partial(_beats, with_mass=False),
+        "no cost for the radius": partial(_beats, with_radius=False),
+    },
+)
+def mixture_beats_wrong_member(case: Misfit, n: int, share: Fraction) -> Expr:
+    """If ν has full support, x is interior and D(x̄‖x) ≥ δ > 0 for all large n, then liminf R_n ≥ δ/2."""
+    return _beats(case, n, share)
