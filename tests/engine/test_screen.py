@@ -63,3 +63,18 @@ def test_the_screen_clears_only_what_the_judge_accepts(seed):
                 cleared += 1
                 assert sweep.judge(point) in ((HOLDS,) if bits == math.inf else (HOLDS, TIE)), sweep.formula
     assert cleared > 100
+
+
+@pytest.mark.parametrize(
+    ("term", "bits"),
+    [
+        (lambda x: v.exp(x), math.inf),
+        (lambda x: 0 * v.exp(x), 0),
+        (lambda x: v.sqrt(x / 9) * 3 - 1, 0),
+        (lambda x: v.exp(x) - v.exp(x), 0),
+        (lambda x: v.log(-x), 0),
+    ],
+)
+def test_an_irrational_value_is_cleared_as_nonzero_only_if_it_certainly_is(term, bits):
+    nonzero = v.claim("nonzero")(lambda let: term(let("x", v.reals())) != 0)
+    assert Screen(trace(nonzero, {}))([[v.enclose(1)]]) == [bits]

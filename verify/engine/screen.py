@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import repeat
 from typing import Any
 
@@ -70,6 +71,10 @@ def _conjuncts(condition: Expr) -> list[Expr]:
     )
 
 
+def _is_rational_equality(node: Expr) -> bool:
+    return node.op in ("==", "!=") and all(part.op in _RATIONAL for part in walk(node))
+
+
 class Screen:
     """Call it with points. For each: 0 if not cleared, else the bits of its ties, or inf without any."""
 
@@ -81,12 +86,8 @@ class Screen:
         if formula.trivial is not None:
             self._conditions.append(~formula.trivial)
         roots = [*self._conditions, *(side for identity in self._identities for side in identity.args)]
-        self._nodes = walk(*roots, stop=lambda node: node.op in ("==", "!="))
-        self._exactly = {
-            node: compile_graph(node, formula.inputs, real_arithmetic)
-            for node in self._nodes
-            if node.op in ("==", "!=")
-        }
+        self._nodes = walk(*roots, stop=_is_rational_equality)
+        self._exactly = cache(lambda node: compile_graph(node, formula.inputs, real_arithmetic))
         # The judge shows a rational identity exactly, which is more than a tie.
         self.is_useful = not self._identities or any(n.op not in _RATIONAL for n in walk(*self._identities))
 
@@ -125,8 +126,14 @@ class Screen:
                 return [TRUE if a < b else FALSE if a >= b else UNKNOWN for a, b in zip(*args, strict=True)]
             case "<=":
                 return [TRUE if a <= b else FALSE if a > b else UNKNOWN for a, b in zip(*args, strict=True)]
-            case "==" | "!=":
+            case "==" | "!=" if _is_rational_equality(node):
                 return [self._equality(node, point) for point in points]
+            case "==" | "!=":
+                same = TRUE if node.op == "==" else FALSE
+                return [
+                    same if a == b else ~same if a < b or a > b else self._equality(node, point)
+                    for a, b, point in zip(*args, points, strict=True)
+                ]
             case "not":
                 return [~truth for truth in args[0]]
             case "and" | "or":
@@ -147,7 +154,7 @@ class Screen:
 
     def _equality(self, node: Expr, point: Point) -> Any:
         try:
-            return self._exactly[node](*point)
+            return self._exactly(node)(*point)
         except (Undefined, Undecided):
             return UNKNOWN
 

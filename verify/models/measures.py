@@ -76,9 +76,11 @@ class Atoms(Measure):
         return Atoms(self.points, self._weighted(lambda point: exp(log_factor(point))))
 
     def density(self, point: Value) -> Expr:
-        return as_expr(
-            total(where(at == point, m, 0) for at, m in zip(self.points, self.masses, strict=True))
-        )
+        pairs = list(zip(self.points, self.masses, strict=True))
+        # Equal numbers are one node, so a table is looked up once and not in every case.
+        if all(isinstance(at, Expr) and at.op == "number" for at in (as_value(point), *self.points)):
+            return as_expr(total(mass for at, mass in pairs if at is as_value(point)))
+        return as_expr(total(where(at == point, mass, 0) for at, mass in pairs))
 
     def log_ratio_integral(self, other: Measure) -> Expr:
         if isinstance(other, Atoms) and _identical(flatten(self.points), flatten(other.points)):
