@@ -66,7 +66,7 @@ def _edits_of(node: ast.AST, integers: Collection[str]) -> Iterator[tuple[str, a
             last = min(len(args), 2) - 1
             yield "index", _with(node, args=_replaced(args, last, _plus(args[last], -1)))
         case ast.Call(args=args):
-            if len(args) > 1 and _called(node) not in _UNSWAPPABLE:
+            if len(set(map(ast.dump, args[:2]))) > 1 and _called(node) not in _UNSWAPPABLE:
                 yield "swap", _with(node, args=[args[1], args[0], *args[2:]])
             if _called(node) == "equal" and len(args) == 2:
                 yield "constant", _with(node, args=[args[0], ast.BinOp(ast.Constant(2), ast.Mult(), args[1])])
