@@ -169,7 +169,7 @@ def ambiguity(codewords: Iterable[Sequence[Hashable]]) -> tuple[Word, Word] | No
     A codeword is a string or a sequence of digits. A message lists codewords by their index.
 
     >>> ambiguity(["0", "01", "10"])
-    ((1, 0), (0, 2))
+    ((0, 2), (1, 0))
     """
     if isinstance(codewords, str):
         raise TypeError("codewords must be a list of words, not one string")
