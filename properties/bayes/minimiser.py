@@ -30,16 +30,23 @@ from verify import (
 from verify.strategies import shapes
 
 from ..sources import bayes
-from .spaces import Finite
+from .spaces import Finite, setting
 
 _SOURCE = bayes("proof of the variational characterisation")
+_USES = ("update-admissible", "variational-identity", "gibbs-inequality")
 
 
-@claim("variational-optimality-nearby", source=_SOURCE, covers=["variational-optimality"], size=sizes(2, 6))
+@claim(
+    "variational-optimality-nearby",
+    source=_SOURCE,
+    covers=["variational-optimality"],
+    uses=_USES,
+    size=sizes(2, 6),
+)
 def variational_optimality_nearby(let: Let, size: int) -> Expr:
     """J((1−ε)·q + ε·ν) > J(q) for ν ≠ q, however small ε is."""
     space = Finite(size)
-    prior, loss, w = space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)
+    prior, loss, w = setting(let, space)
     rival, share = space.probability(let, "rival"), let("epsilon", reals(above=0, at_most=1))
     update = TemperedUpdate(prior, loss, w)
     q, nu = (Vector(measure.density(k) for k in range(size)) for measure in (update, rival))
@@ -55,15 +62,13 @@ class Problem(Model):
     temperature: Fraction
 
 
-@st.composite
-def _problems(draw: st.DrawFn) -> Problem:
-    weights = (
-        draw(st.integers(1, 20)),
-        draw(st.integers(1, 20)),
-        *draw(st.lists(st.integers(0, 20), max_size=4)),
-    )
-    losses = st.builds(Fraction, st.integers(-20, 20), st.integers(4, 16))
-    return Problem(weights, tuple(draw(losses) for _ in weights), draw(shapes()) / 4)
+def _problem(atoms: list[tuple[int, Fraction]], temperature: Fraction) -> Problem:
+    # The first two atoms have mass, so that there is something to minimise.
+    weights = tuple(max(weight, int(index < 2)) for index, (weight, _) in enumerate(atoms))
+    return Problem(weights, tuple(loss for _, loss in atoms), temperature / 4)
+
+
+_ATOMS = st.tuples(st.integers(0, 20), st.builds(Fraction, st.integers(-20, 20), st.integers(4, 16)))
 
 
 def _scipy_minimiser(problem: Problem) -> list[Fraction]:
@@ -109,7 +114,8 @@ def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> Tru
     "variational-optimality-by-optimiser",
     source=_SOURCE,
     covers=["variational-optimality"],
-    problem=_problems(),
+    uses=_USES,
+    problem=st.builds(_problem, st.lists(_ATOMS, min_size=2, max_size=6), shapes()),
     variants={"temperature 1% too high": partial(_optimiser_agrees, overheat=Fraction(101, 100))},
 )
 def variational_optimality_by_optimiser(problem: Problem) -> Truth:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import ClassVar
 
@@ -14,17 +14,21 @@ from verify import (
     Counting,
     Density,
     Domain,
+    Expr,
     Kinds,
     Let,
     Measure,
     Model,
     Simplex,
     Value,
+    all_of,
+    implies,
     integers,
     log,
     loggamma,
     pi,
     reals,
+    where,
 )
 
 Loss = Callable[[Value], Value]
@@ -47,6 +51,21 @@ class Space(Model, ABC):
     def point(self, let: Let) -> Value:
         return let("theta", self.points)
 
+    def event(self, let: Let) -> Loss:
+        """The indicator of a random set."""
+        cut = let("cut", self.points)
+        return lambda theta: where(theta <= cut, 1, 0)
+
+    @property
+    def probes(self) -> Sequence[int]:
+        """Two of the space's probabilities are equal if their densities agree at these points."""
+        # The difference of their log densities is a + b·t + c·t² or a + b·t + c·log t.
+        return (1, 2, 3)
+
+    def is_dominated(self, measure: Measure, by: Measure) -> Expr:
+        """Whether `measure` is absolutely continuous. Only a finite space has densities with zeros."""
+        return all_of([])
+
 
 class Finite(Space):
     """Atoms may have no mass, and losses are any reals."""
@@ -61,6 +80,16 @@ class Finite(Space):
 
     def point(self, let: Let) -> Value:
         return let("theta", integers(at_least=0, below=self.size))
+
+    def event(self, let: Let) -> Loss:
+        return Atoms(range(self.size), let("event", integers(at_least=0, at_most=1), size=self.size)).density
+
+    @property
+    def probes(self) -> Sequence[int]:
+        return range(self.size)
+
+    def is_dominated(self, measure: Measure, by: Measure) -> Expr:
+        return all_of(implies(by.density(k) == 0, measure.density(k) == 0) for k in range(self.size))
 
 
 class GeometricPrior(Space):
@@ -127,11 +156,21 @@ class GammaPrior(Space):
         return lambda t: slope * t + bend * log(1 + t)
 
 
-def spaces() -> Kinds:
-    return Kinds(
-        {
-            "finite": st.builds(Finite, st.integers(2, 6)),
-            "countable": st.sampled_from([GeometricPrior(), PoissonPrior()]),
-            "continuous": st.sampled_from([GaussianPrior(), GammaPrior()]),
-        }
-    )
+def spaces(*names: str) -> Kinds:
+    """The kinds of space with these names, or all."""
+    kinds = {
+        "finite": st.builds(Finite, st.integers(2, 6)),
+        "countable": st.sampled_from([GeometricPrior(), PoissonPrior()]),
+        "continuous": st.sampled_from([GaussianPrior(), GammaPrior()]),
+    }
+    return Kinds({name: kinds[name] for name in names or kinds})
+
+
+def discrete_spaces() -> Kinds:
+    """For proof steps that need several integrals. The theorems that rest on them run on all spaces."""
+    return spaces("finite", "countable")
+
+
+def setting(let: Let, space: Space) -> tuple[Measure, Loss, Value]:
+    """A prior, a loss and a temperature."""
+    return space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)

@@ -1,48 +1,98 @@
-"""The tempered update q = exp(−w·loss)·π/Z, once and in sequence."""
+"""The tempered update q = g·π, where g = exp(−w·loss)/Z, and densities relative to it."""
 
 from __future__ import annotations
 
-from hypothesis import strategies as st
-
-from verify import Expr, Let, Measure, TemperedUpdate, all_of, claim, exp, normalizer, product, total
+from verify import (
+    Expr,
+    Let,
+    TemperedUpdate,
+    TrivialIf,
+    all_of,
+    claim,
+    exp,
+    iff,
+    implies,
+    log,
+    maximum,
+    normalizer,
+    radon_nikodym,
+    reals,
+    trivial_if,
+    where,
+)
 
 from ..sources import bayes
-from .spaces import Finite, Space, spaces
+from .spaces import Space, discrete_spaces, setting, spaces
+
+_PROBABILITY = bayes("proof that the update is a probability")
+_DENSITIES = bayes("proof of the variational characterisation, the densities")
 
 
-@claim("update-normalized", source=bayes("proof that the update is a probability"), space=spaces())
-def update_normalized(let: Let, space: Space) -> Expr:
-    """q = exp(−w·loss)·π/Z has total mass 1."""
-    prior, loss, w = space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)
-    return TemperedUpdate(prior, loss, w).mass == 1
+@claim("weighted-measure", source=_PROBABILITY, space=discrete_spaces())
+def weighted_measure(let: Let, space: Space) -> Expr:
+    """μ(E) = ∫_E exp(−w·loss) dπ is a measure of mass Z: it gives an event and its complement Z in all."""
+    prior, loss, w = setting(let, space)
+    event = space.event(let)
+    inside = prior.integrate(lambda theta: event(theta) * exp(-w * loss(theta)))
+    outside = prior.integrate(lambda theta: (1 - event(theta)) * exp(-w * loss(theta)))
+    return inside + outside == normalizer(prior, loss, w)
 
 
 @claim(
-    "sequential-coherence",
-    source=bayes("proof that sequential updates equal the batch update"),
-    covers=("sequential-base", "normalizer-product", "sequential-coherence"),
-    space=spaces(),
-    steps=st.integers(2, 5),
+    "update-normalized", source=_PROBABILITY, uses=["weighted-measure"], reconstructed=True, space=spaces()
 )
-def sequential_coherence(let: Let, space: Space, steps: int) -> Expr:
-    """After n updates at one temperature, πₙ = exp(−w·Σ lossᵢ)·π₀/cₙ, and cₙ = z₁···zₙ.
+def update_normalized(let: Let, space: Space) -> Expr:
+    """q = exp(−w·loss)·π/Z has total mass 1."""
+    prior, loss, w = setting(let, space)
+    return TemperedUpdate(prior, loss, w).mass == 1
 
-    Each case checks every n from 0 up: the empty update, the base of the induction, and its steps.
-    """
-    prior, w, theta = space.probability(let, "prior"), space.temperature(let), space.point(let)
-    # Each further step costs two more integrals.
-    losses = [space.loss(let, f"loss{i}") for i in range(1, (steps if isinstance(space, Finite) else 2) + 1)]
-    posteriors: list[Measure] = [prior]
-    for loss in losses:
-        posteriors.append(TemperedUpdate(posteriors[-1], loss, w))
 
-    def coherent(n: int) -> Expr:
-        def summed(point: Expr) -> Expr:
-            return total(loss(point) for loss in losses[:n])
+@claim("update-density-positive", source=_DENSITIES, uses=["update-normalized"], space=spaces())
+def update_density_positive(let: Let, space: Space) -> Expr:
+    """g = exp(−w·loss)/Z is positive everywhere, however large the real loss is."""
+    prior, loss, w = setting(let, space)
+    theta = space.point(let)
+    return TemperedUpdate(prior, loss, w).factor(theta) > 0
 
-        batch = normalizer(prior, summed, w)
-        stepwise = product(normalizer(posteriors[i], losses[i], w) for i in range(n))
-        density = exp(-w * summed(theta)) * prior.density(theta) / batch
-        return all_of([batch == stepwise, posteriors[n].density(theta) == density])
 
-    return all_of(coherent(n) for n in range(len(losses) + 1))
+@claim("level-set-bound", source=_DENSITIES, uses=["update-normalized"], space=discrete_spaces())
+def level_set_bound(let: Let, space: Space) -> Expr:
+    """π(E ∩ {g ≥ 1/m}) ≤ m·q(E), for every event E and m ≥ 1."""
+    prior, loss, w = setting(let, space)
+    event, m = space.event(let), let("m", reals(at_least=1))
+    update = TemperedUpdate(prior, loss, w)
+    level_set = prior.integrate(lambda theta: where(update.factor(theta) >= 1 / m, event(theta), 0))
+    return level_set <= m * update.integrate(event)
+
+
+@claim(
+    "update-equivalent",
+    source=_DENSITIES,
+    uses=["update-density-positive", "level-set-bound"],
+    space=spaces("finite"),
+)
+def update_equivalent(let: Let, space: Space) -> Expr:
+    """q and π have the same null sets. The priors here have atoms without mass."""
+    prior, loss, w = setting(let, space)
+    event = space.event(let)
+    return iff(prior.integrate(event) > 0, TemperedUpdate(prior, loss, w).integrate(event) > 0)
+
+
+@claim("density-chain-rule", source=_DENSITIES, uses=["update-equivalent"], space=spaces())
+def density_chain_rule(let: Let, space: Space) -> TrivialIf:
+    """For ν ≪ π, dν/dπ = (dν/dq)·g wherever π has positive density."""
+    prior, loss, w = setting(let, space)
+    rival, theta = space.probability(let, "rival"), space.point(let)
+    update = TemperedUpdate(prior, loss, w)
+    chained = radon_nikodym(rival, update, theta) * update.factor(theta)
+    return trivial_if(prior.density(theta) <= 0, radon_nikodym(rival, prior, theta) == chained)
+
+
+@claim("log-density-integrable", source=_DENSITIES, space=discrete_spaces())
+def log_density_integrable(let: Let, space: Space) -> Expr:
+    """For ν ≪ π, r = dν/dπ is positive ν-almost everywhere, and ∫ max(−log r, 0) dν ≤ 1/e."""
+    prior, rival, theta = space.probability(let, "prior"), space.probability(let, "rival"), space.point(let)
+    let.assume(space.is_dominated(rival, prior), label="ν ≪ π")
+    positive = implies(rival.density(theta) > 0, radon_nikodym(rival, prior, theta) > 0)
+    negative_part = rival.integrate(lambda point: maximum(-log(radon_nikodym(rival, prior, point)), 0))
+    return all_of([positive, negative_part <= exp(-1)])

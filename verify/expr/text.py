@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from inspect import isroutine
+
 from verify.expr.graph import Expr, as_written, walk
 from verify.numbers.digits import exact_text
 from verify.numbers.reals import Infinity
@@ -43,7 +45,9 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
         case "truth":
             return node.data.name.capitalize(), _ATOM
         case "call":
-            return f"{node.data.name}({', '.join(map(repr, node.data.arguments))})", _ATOM
+            # The repr of a function holds its address, which differs from run to run.
+            shown = ("<function>" if isroutine(value) else repr(value) for value in node.data.arguments)
+            return f"{node.data.name}({', '.join(shown)})", _ATOM
         case "neg":
             return "-" + operand(0, _SIGN), _SIGN
         case "not":

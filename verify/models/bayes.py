@@ -12,7 +12,7 @@ from verify.expr.approximate import Converter
 from verify.expr.functions import exp, log, where
 from verify.expr.graph import Expr, Scalar, as_expr, model_call
 from verify.expr.vectors import Value, total
-from verify.models.measures import Atoms, Derived, Function, Measure
+from verify.models.measures import Counting, Density, Derived, Function, Measure
 
 
 def normalizer(prior: Measure, loss: Function, temperature: Scalar) -> Expr:
@@ -72,9 +72,12 @@ def cumulative_loss(losses: Iterable[Function]) -> Function:
 
 def radon_nikodym(candidate: Measure, prior: Measure, point: Value) -> Expr:
     """dν/dπ at `point`, for two measures on the same points. It is 0 at an atom to which π gives no mass."""
-    below = prior.density(point)
-    ratio = candidate.density(point) / below
-    return as_expr(where(below == 0, 0, ratio)) if isinstance(prior.plain, Atoms) else ratio
+    # One exponential is far easier to integrate than the quotient of two.
+    match candidate.plain, prior.plain:
+        case (Counting(above), Counting(below)) | (Density(above), Density(below)):
+            return as_expr(exp(as_expr(above(point)) - below(point)))
+    mass = prior.density(point)
+    return as_expr(where(mass == 0, 0, candidate.density(point) / mass))
 
 
 def relative_entropy(candidate: Measure, prior: Measure) -> Expr:

@@ -1,0 +1,34 @@
+"""The bounds on the logarithm behind Gibbs' inequality."""
+
+from __future__ import annotations
+
+from verify import Expr, Let, all_of, claim, derivative, iff, log, reals, xlogy
+
+from ..sources import bayes
+
+_SOURCE = bayes("proof of the variational characterisation, the bound on the logarithm")
+
+
+@claim("log-gap-derivative", source=_SOURCE)
+def log_gap_derivative(let: Let) -> Expr:
+    """The derivative of log t − 1 + 1/t is (t − 1)/t², for t > 0."""
+    t = let("t", reals(above=0), near=[1])
+    return derivative(_gap, t) == (t - 1) / t**2
+
+
+def _gap(t: Expr) -> Expr:
+    return log(t) - 1 + 1 / t
+
+
+@claim("log-lower-bound", source=_SOURCE, uses=["log-gap-derivative"])
+def log_lower_bound(let: Let) -> Expr:
+    """log t ≥ 1 − 1/t for t > 0, with equality only at t = 1."""
+    t = let("t", reals(above=0), near=[1])
+    return all_of([log(t) >= 1 - 1 / t, iff(log(t) > 1 - 1 / t, t != 1)])
+
+
+@claim("t-log-t-bound", source=_SOURCE, uses=["log-lower-bound"])
+def t_log_t_bound(let: Let) -> Expr:
+    """t·log t ≥ t − 1 for t ≥ 0, where 0·log 0 = 0, with equality only at t = 1."""
+    t = let("t", reals(at_least=0), near=[1])
+    return all_of([xlogy(t, t) >= t - 1, iff(xlogy(t, t) > t - 1, t != 1)])
