@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from verify.expr.domains import Interval, integers
@@ -53,11 +54,17 @@ def observations(family: Family, name: str, sequence: Any, *, least: int = 1) ->
     points = list(sequence)
     if not least <= len(points) <= MAX_LENGTH:
         raise ValueError(f"{name} must have {least} to {MAX_LENGTH} observations, got {len(points)}")
-    points, base = [family._checked(f"each of {name}", point, family.core) for point in points], family.base
-    for point in {repr(point): point for point in points}.values():
-        if is_never(_in_support(base, point)):
-            raise ValueError(f"{name} holds {point}, which the {family.name} family never gives")
-    return points
+    values = map(as_value, points)
+    return [_observation(family, name, x.entries if isinstance(x, Vector) else x) for x in values]
+
+
+# Sequences repeat a few letters many times.
+@lru_cache(maxsize=256)
+def _observation(family: Family, name: str, entries: Expr | tuple[Expr, ...]) -> Value:
+    point = family._checked(f"each of {name}", entries, family.core)
+    if is_never(_in_support(family.base, point)):
+        raise ValueError(f"{name} holds {point}, which the {family.name} family never gives")
+    return point
 
 
 def check_restriction(family: Family, over: Interval | None) -> None:

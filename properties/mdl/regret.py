@@ -1,0 +1,234 @@
+"""Regret at a finite horizon: NML, regret-2 and sequential NML."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from hypothesis import strategies as st
+
+from verify import (
+    Atoms,
+    Bernoulli,
+    Binomial,
+    Categorical,
+    Erratum,
+    Expr,
+    Family,
+    Gamma,
+    Gaussian,
+    Geometric,
+    InverseGaussian,
+    Kinds,
+    Let,
+    Model,
+    Poisson,
+    Simplex,
+    Tweedie,
+    Value,
+    all_of,
+    check,
+    claim,
+    exp,
+    jeffreys_integral,
+    log,
+    maximum,
+    mean,
+    nml,
+    reals,
+    regret,
+    sequence_log_likelihood,
+    shtarkov_sum,
+    sizes,
+    snml,
+    total,
+)
+
+from ..sources import mdl
+from .regret_samples import FAMILIES, kinds, observed
+
+_PICKS = st.lists(st.integers(0, 20), min_size=1, max_size=4)
+_POSITIVE = reals(above=0)
+_MOST_SEQUENCES = 16
+
+
+def _letters(family: Family) -> list[Value]:
+    assert isinstance(family.base, Atoms)
+    return list(family.base.points)
+
+
+@claim(
+    "nml-minimax",
+    source=mdl("minimax regret and the NML distribution"),
+    family=kinds("bernoulli", "categorical", "random-1d")
+    | Kinds({"binomial": st.builds(Binomial, sizes(2, 3))}),
+    is_restricted=st.booleans(),
+)
+def nml_minimax(let: Let, family: Family, is_restricted: bool) -> Expr:
+    """NML is a distribution whose regret on every sequence is the logarithm of the Shtarkov sum.
+
+    No distribution q on the sequences has a smaller greatest regret. This holds as well when the rival
+    members are those with means in an interval.
+    """
+    letters, over = _letters(family), None
+    if is_restricted and isinstance(family, Binomial):
+        a = let("a", family.means)
+        over = reals(at_least=a, at_most=let("b", reals(above=a, below=family.trials)))
+    n = _horizon(letters)
+    sequences = list(itertools.product(letters, repeat=n))
+    rival = let("q", Simplex(len(sequences), interior=True))
+    code, minimax = [nml(family, xs, over=over) for xs in sequences], log(shtarkov_sum(family, n, over=over))
+    worst = maximum([regret(family, xs, q, over=over) for xs, q in zip(sequences, rival, strict=True)])
+    is_even = all_of(
+        regret(family, xs, p, over=over) == minimax for xs, p in zip(sequences, code, strict=True)
+    )
+    return (total(code) == 1) & is_even & (worst >= minimax)
+
+
+def _horizon(letters: list[Value]) -> int:
+    return max(n for n in (1, 2, 3) if len(letters) ** n <= _MOST_SEQUENCES)
+
+
+def _first_letter_moves(family: Family, n: int, code: Callable[..., Expr] = nml) -> Expr:
+    rests = itertools.product(_letters(family), repeat=n - 1)
+    moves: Expr = total(code(family, [1, *rest]) for rest in rests) != code(family, [1])
+    return moves
+
+
+@check(
+    "nml-horizon-dependent",
+    source=mdl("minimax regret and the NML distribution"),
+    family=st.builds(Binomial, sizes(2, 4)),
+    n=sizes(2, 3),
+    variants={
+        "sequential NML": partial(_first_letter_moves, code=snml),
+        "Bernoulli, which is symmetric": lambda family, n: _first_letter_moves(Bernoulli(), n),
+    },
+)
+def nml_horizon_dependent(family: Family, n: int) -> Expr:
+    """NML's probability of X₁ = 1 can depend on the horizon, as it does for 2 to 4 binomial trials."""
+    return _first_letter_moves(family, n)
+
+
+# One kind for each sort of base measure.
+_SAMPLED = kinds("binomial", "poisson", "gaussian", "gamma", "tweedie", "categorical")
+
+
+@claim(
+    "regret-ratio", source=mdl("definition of regret-2"), uses="mle-is-mean", family=_SAMPLED, picks=_PICKS
+)
+def regret_ratio(let: Let, family: Family, picks: list[int]) -> Expr:
+    """Over all t, the greatest regret-2, −ln q + ln Pᵗ(xⁿ), is REG = ln(P^x̄(xⁿ)/q), where q = Q(xⁿ | xᵐ)."""
+    xs, t, q = observed(family, picks), let("t", family.means), let("q", _POSITIVE)
+    against_t = -log(q) + sequence_log_likelihood(family, xs, t)
+    greatest = regret(family, xs, q)
+    is_attained = greatest == sequence_log_likelihood(family, xs, mean(xs)) - log(q)
+    return (against_t <= greatest) & is_attained
+
+
+@claim(
+    "regret-ratio-as-printed",
+    source=mdl("definition of regret-2"),
+    erratum=Erratum("E8", "misprint", "The numerator is the likelihood of the best member, P^x̄, not Pᵗ."),
+    family=_SAMPLED,
+    picks=_PICKS,
+)
+def regret_ratio_as_printed(let: Let, family: Family, picks: list[int]) -> Expr:
+    """REG = ln(Pᵗ(xⁿ)/q) for a member Pᵗ, where q = Q(xⁿ | xᵐ)."""
+    xs, t, q = observed(family, picks), let("t", family.means), let("q", reals(above=0, below=1))
+    return regret(family, xs, q) == sequence_log_likelihood(family, xs, t) - log(q)
+
+
+@claim(
+    "regret-density-form",
+    source=mdl("regret-2 on infinite sample spaces"),
+    uses="regret-ratio",
+    family=_SAMPLED,
+    first=_PICKS,
+    further=_PICKS,
+)
+def regret_density_form(let: Let, family: Family, first: list[int], further: list[int]) -> Expr:
+    """With densities against the member P₀, the regret is REG − ln P₀(xᵐ).
+
+    So a change of P₀ shifts it by a term in xᵐ alone, the same for every predictor and continuation.
+    """
+    start, rest = observed(family, first), observed(family, further)
+    y0, q = let("y0", family.means), let("q", _POSITIVE)
+    xs, D = start + rest, family.divergence
+    best_against_p0 = total(D(x, y0) - D(x, mean(xs)) for x in xs)
+    predictor_against_p0 = log(q) - sequence_log_likelihood(family, rest, y0)
+    shifted = regret(family, xs, q) - sequence_log_likelihood(family, start, y0)
+    agrees: Expr = best_against_p0 - predictor_against_p0 == shifted
+    return agrees
+
+
+class Reordering(Model):
+    """Picks two observations x and z of a family, to be seen as x, x, z and as x, z, x."""
+
+    family: Family
+    pick: int
+
+    @property
+    def points(self) -> list[Value]:
+        base = self.family.base
+        # From an end of a finite alphabet, no symmetry makes the two orders agree by accident.
+        if isinstance(base, Atoms):
+            return observed(self.family, [0, 1 + self.pick % (len(base.points) - 1)])
+        return observed(self.family, [self.pick, self.pick + 3])
+
+
+def _jeffreys_evidence(family: Family, xs: list[Value], miscount: int) -> Value:
+    best = exp(sequence_log_likelihood(family, xs, mean(xs)))
+    return best * jeffreys_integral(family, mean(xs), len(xs) + miscount)
+
+
+def _exchangeable_iff_jeffreys(
+    case: Reordering, exchangeable: tuple[type[Family], ...] = (Gaussian, Gamma, Tweedie), miscount: int = 0
+) -> Expr:
+    family, (x, z) = case.family, case.points
+    late, early = snml(family, [x, x, z], given=1), snml(family, [x, z, x], given=1)
+    jeffreys = _jeffreys_evidence(family, [x, x, z], miscount) / _jeffreys_evidence(family, [x], 0)
+    if isinstance(family, exchangeable):
+        return all_of([late == early, late == jeffreys])
+    return all_of([late != early, late != jeffreys, early != jeffreys])
+
+
+@check(
+    "snml-exchangeable-iff-jeffreys",
+    source=mdl("consequence of the optimality of Jeffreys' prior"),
+    uses=["jeffreys-optimal", "mixture-exchangeable"],
+    costly=True,
+    # An identity between integrals costs about a second, so most families get one case each.
+    case=Kinds(
+        {
+            "binomial": st.builds(Reordering, FAMILIES["binomial"], sizes(0, 7)),
+            "poisson": st.builds(Reordering, st.just(Poisson()), sizes(0, 7)),
+        }
+        | {
+            family.name: Reordering(family, pick)
+            for family, pick in [
+                (Gaussian(Fraction(3, 2)), 1),
+                (Gamma(Fraction(2)), 2),
+                (Tweedie(), 0),
+                (Bernoulli(), 0),
+                (Geometric(), 1),
+                (InverseGaussian(Fraction(2)), 2),
+                (Categorical(3), 0),
+            ]
+        }
+    ),
+    variants={
+        "Poisson is exchangeable too": partial(
+            _exchangeable_iff_jeffreys, exchangeable=(Gaussian, Gamma, Tweedie, Poisson)
+        ),
+        "J_(n+1) for J_n": partial(_exchangeable_iff_jeffreys, miscount=1),
+    },
+)
+def snml_exchangeable_iff_jeffreys(case: Reordering) -> Expr:
+    """After one observation, SNML ignores the order of the rest exactly if it is Jeffreys' predictor.
+
+    It does both in the Gaussian, gamma and Tweedie families, and neither in the others that are tried.
+    """
+    return _exchangeable_iff_jeffreys(case)
