@@ -1,6 +1,7 @@
 from . import float64, strategies
 from .answer import Answer, check_claim
 from .calculus.derivatives import derivative, gradient, hessian
+from .calculus.extrema import infimum, supremum
 from .calculus.integrals import converges, integral
 from .calculus.roots import root
 from .calculus.series import series
@@ -60,6 +61,7 @@ from .expr.graph import Expr, rational
 from .expr.matrices import PositiveDefinite, logdet, solve, trace
 from .expr.vectors import Value, Vector, dot, mean, product, total
 from .language.claims import typed_claim
+from .language.integrals import IntegralAnswer, check_integral
 from .models.bayes import (
     TemperedUpdate,
     cumulative_loss,
@@ -95,10 +97,11 @@ from .models.measures import Atoms, Counting, Density, Measure
 from .models.model import Model
 from .models.prediction import Mixture, recover_prior
 from .models.prediction_systems import PredictionSystem
-from .models.priors import Prior
+from .models.priors import AbstractPrior, Prior
 from .models.regret import mixture_regret, nml, regret, regret_expansion, snml
 from .models.sequences import sequence_log_likelihood
 from .models.shtarkov import shtarkov_sum
+from .models.vector_priors import RadialPrior, StickBreakingPrior
 from .numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
 from .strategies import families, sizes
 
@@ -106,6 +109,7 @@ __all__ = [
     "FALSE",
     "TRUE",
     "UNKNOWN",
+    "AbstractPrior",
     "Answer",
     "Atoms",
     "Bernoulli",
@@ -125,6 +129,7 @@ __all__ = [
     "Gaussian",
     "Geometric",
     "InputError",
+    "IntegralAnswer",
     "InverseGaussian",
     "Kinds",
     "Let",
@@ -139,9 +144,11 @@ __all__ = [
     "PredictionSystem",
     "PrefixCode",
     "Prior",
+    "RadialPrior",
     "Result",
     "Settings",
     "Simplex",
+    "StickBreakingPrior",
     "TemperedUpdate",
     "TiltedPareto",
     "TrivialIf",
@@ -170,6 +177,7 @@ __all__ = [
     "ceil",
     "check",
     "check_claim",
+    "check_integral",
     "claim",
     "claims_over",
     "converges",
@@ -200,6 +208,7 @@ __all__ = [
     "iff",
     "implies",
     "inf",
+    "infimum",
     "integers",
     "integral",
     "is_uniquely_decodable",
@@ -248,6 +257,7 @@ __all__ = [
     "solve",
     "sqrt",
     "strategies",
+    "supremum",
     "tan",
     "tanh",
     "total",

@@ -5,7 +5,7 @@ import pytest
 from flint import arb, fmpq
 
 from verify.calculus.derivatives import NotDifferentiable, derivative, gradient, hessian
-from verify.calculus.integrals import integral
+from verify.calculus.extrema import supremum
 from verify.calculus.slopes import PARTIALS
 from verify.expr import functions as f
 from verify.expr.approximate import Converter
@@ -125,8 +125,8 @@ def test_gradient_and_hessian():
 def test_clear_errors():
     with pytest.raises(NotDifferentiable, match="hyp0f1 in its argument 1"):
         derivative(lambda x: f.hyp0f1(x, 1), 1)
-    with pytest.raises(NotDifferentiable, match="integral"):
-        derivative(lambda x: integral(lambda t: f.exp(x * t), 0, 1), 1)
+    with pytest.raises(NotDifferentiable, match="supremum"):
+        derivative(lambda x: supremum(lambda t: f.exp(x * t), 0, 1), 1)
     with pytest.raises(TypeError, match="at must be a vector"):
         gradient(sum, 1)
     for order in (-1, HALF, 1000):

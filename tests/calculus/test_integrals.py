@@ -76,6 +76,23 @@ FINITE = {
     "lambertw": (f.lambertw, 0, exp(1), exp(1) - 1),
     "Bessel": (lambda t: f.hyp0f1(2, 4 * t) * exp(-t), 0, inf, f.expm1(4) / 4),
     "x to the x": (lambda x: x**x * (1 + log(x)), 0, 2, 3),
+    "singular at pi": (lambda x: 1 / sqrt(sin(x)), 0, pi, beta(q("1/4"), q("1/2"))),
+    "singular at pi/2": (lambda x: sqrt(f.tan(x)), 0, pi / 2, pi / sqrt(2)),
+    "singular at surds": (lambda x: 1 / sqrt(2 - x**2), -sqrt(2), sqrt(2), pi),
+    "singular at the golden ratio": (lambda x: 1 / sqrt(1 + x - x**2), q("1/2"), (1 + sqrt(5)) / 2, pi / 2),
+    "singular at e": (lambda x: 1 / (x * sqrt(1 - log(x))), 1, exp(1), 2),
+    "singular at log 2": (lambda x: exp(x) / sqrt(2 - exp(x)), 0, log(2), 2),
+    "singular at pi/3": (lambda x: sin(x) / sqrt(2 * cos(x) - 1), 0, pi / 3, 1),
+    "touching zero": (lambda x: log(1 + cos(x)), 0, 2 * pi, -2 * pi * log(2)),
+    "rates that cancel": (lambda x: 6**x / (4 ** (x / 2) * 3**x * x**2), 1, inf, 1),
+    "double exponential": (lambda x: exp(x - exp(x)), -inf, inf, 1),
+    "Dirichlet": (lambda x: sin(x) / x, -inf, inf, pi),
+    "Fejér": (lambda x: sin(x) ** 2 / x**2, 0, inf, pi / 2),
+    "Fresnel": (lambda x: cos(x**2), 0, inf, sqrt(pi / 8)),
+    "shifted wave": (lambda x: cos(2 * x + 1) / (1 + x**2), -inf, inf, pi * exp(-2) * cos(1)),
+    "falling angle": (lambda x: x * sin(1 - x) / (1 + x**2), -inf, inf, -pi * cos(1) / exp(1)),
+    "two waves": (lambda x: sin(3 * x) * cos(x) / x - sin(x) ** 3 / x**3, 0, inf, pi / 8),
+    "wave at 0": (lambda x: sin(1 / x) / x, 0, inf, pi / 2),
     "constant": (lambda x: 3, 1, 2, 3),
 }
 
@@ -93,6 +110,11 @@ DIVERGENT = {
     "faint pole": (lambda x: exp(-x) + q("1e-99") * exp(-x) / abs(x - 10**6), 0, inf, "near x = 1e6"),
     "cancellation": (lambda x: x**2 / (x - sin(x)), 0, 1, "x^-1"),
     "gamma": (gamma, 0, 1, "x^-1"),
+    "pole at pi/2": (f.tan, 0, pi / 2, "(1.57080 - x)^-1"),
+    "pole at pi": (lambda x: 1 / sin(x), 1, pi, "(3.14159 - x)^-1"),
+    "double root": (lambda x: 1 / (1 + cos(x)), 0, 4, "(x - 3.14159)^-2"),
+    "central binomial": (lambda x: f.binomial(2 * x, x) / 4**x, 1, inf, "x^(-1/2)"),
+    "wave with a mean": (lambda x: sin(x) ** 2 / x, 1, inf, "about a mean"),
     "bounded wave": (lambda x: (2 + sin(x)) / x, 1, inf, "x^-1"),
 }
 
@@ -141,11 +163,10 @@ def test_no_value_where_there_is_none(function, lower, upper):
 @pytest.mark.parametrize(
     ("function", "lower", "upper"),
     [
-        (lambda x: sin(x) / x, 1, inf),
+        (sin, 1, inf),
+        (lambda x: abs(sin(x)) / x, 1, inf),
         (lambda x: x ** (sin(1) ** 2 + cos(1) ** 2 - 2), 1, inf),
-        (lambda x: 1 / (1 + cos(x)), 0, 4),
         (lambda x: exp(-x) / cos(x) ** 2, 0, inf),
-        (lambda x: 1 / sin(x), 1, pi),
     ],
 )
 def test_divergence_that_cannot_be_seen_is_undecided(function, lower, upper):
@@ -159,11 +180,20 @@ def test_convergence_does_not_need_a_value():
     assert decide(converges(lambda x: sin(x) / x, 1, inf)) is UNKNOWN
 
 
-def test_an_oscillating_tail_gives_fewer_digits_but_right_ones():
-    with precision(64):
-        value = examine(lambda x: sin(x) ** 2 / x**2, 0, inf).value
-    assert value.contains(arb.pi() / 2)
-    assert value.rad() < 0.01
+def test_a_near_miss_of_a_singular_end_is_not_taken_for_it():
+    near = q("1e-20")
+    value = enclose(integral(lambda x: 1 / sin(x), pi / 2, pi - near))
+    assert value.overlaps(enclose(-log(f.tan(near / 2))))
+    value = enclose(integral(lambda x: 1 / (1 + near + cos(x)), 0, 2 * pi))
+    assert value.overlaps(enclose(2 * pi / sqrt(near * (2 + near))))
+
+
+def test_a_tail_of_too_many_waves_gives_fewer_digits_but_right_ones():
+    with precision(192):
+        finding = examine(lambda x: sin(x) ** 6 / x**6, 0, inf)
+        assert finding.value.contains(11 * arb.pi() / 40)
+    assert finding.is_out_of_work
+    assert finding.value.rad() < 1e-9
 
 
 def test_an_empty_range_is_zero():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from flint import fmpq
@@ -14,16 +15,15 @@ from verify.calculus.places import (
     Place,
     approaches,
     between,
-    end_place,
     locate,
     precision_for,
     split_at,
 )
 from verify.calculus.tails import ORDERS, divergence, far_tail
 from verify.calculus.varying import Obstacle
+from verify.calculus.waves import improper_divergence
 from verify.numbers.digits import decimal_text
-from verify.numbers.reals import Real
-from verify.numbers.truth import Undecided
+from verify.numbers.truth import Undecided, Undefined
 
 _DEEPEST_LEVEL = 2048
 _FINEST_RELATIVE_WIDTH = fmpq(1, 2**400)
@@ -37,6 +37,8 @@ class Behaviour:
     values: Germ
     # The sign of the infinity that the integral is there: 0 if it converges, None if that is not known.
     divergence: int | None
+    # Whether `divergence` is known of the improper integral only, which oscillation may keep finite.
+    is_improper: bool = False
 
 
 def _behaviour(integrand: Integrand, approach: Approach) -> Behaviour:
@@ -47,10 +49,15 @@ def _behaviour(integrand: Integrand, approach: Approach) -> Behaviour:
             return Behaviour(approach, values, divergence(approach.density(values)))
         except Undecided as error:
             reason = str(error)
+        except Undefined as error:
+            raise Undefined(f"{error} near {decimal_text(approach.place.value)}") from None
     if values is None:
         raise Undecided(
             f"the integrand could not be expanded at {decimal_text(approach.place.value)}: {reason}"
         )
+    with suppress(Undecided):
+        limit = improper_divergence(integrand, approach, far_tail(ORDERS[1]))
+        return Behaviour(approach, values, limit, is_improper=True)
     return Behaviour(approach, values, None)
 
 
@@ -67,9 +74,9 @@ def _close_enough(integrand: Integrand, behaviour: Behaviour) -> Approach:
     raise Undecided(f"the integrand settles too late at {decimal_text(approach.place.value)}")
 
 
-def _search(integrand: Integrand, lower: Real, upper: Real) -> Iterator[Behaviour]:
+def _search(integrand: Integrand, lower: Place, upper: Place) -> Iterator[Behaviour]:
     """Covers the range by approaches, and by discs on which the integrand is analytic."""
-    pending = [(end_place(integrand, lower), end_place(integrand, upper))]
+    pending = [(lower, upper)]
     while pending:
         left, right = pending.pop()
         ends = [_behaviour(integrand, approach) for approach in approaches(left, right)]
@@ -79,6 +86,8 @@ def _search(integrand: Integrand, lower: Real, upper: Real) -> Iterator[Behaviou
         with precision_for(a, b):
             try:
                 integrand.on_disc(middle, b - middle)
+            except Undefined as error:
+                raise Undefined(f"{error} near {decimal_text(middle)}") from None
             except Obstacle as obstacle:
                 if b - a < abs(middle) * _FINEST_RELATIVE_WIDTH:
                     raise Undecided(
@@ -88,8 +97,8 @@ def _search(integrand: Integrand, lower: Real, upper: Real) -> Iterator[Behaviou
                 pending += reversed(split_at(place, a, b))
 
 
-def behaviours(integrand: Integrand, lower: Real, upper: Real) -> list[Behaviour]:
+def behaviours(integrand: Integrand, lower: Place, upper: Place) -> list[Behaviour]:
     """At every place where the integrand may be unbounded. Elsewhere it is proved to be defined."""
-    if integrand.is_plainly_continuous(lower, upper):
-        return [_behaviour(integrand, Approach(Place(end), side)) for end, side in ((lower, 1), (upper, -1))]
+    if integrand.is_plainly_continuous(lower.value, upper.value):
+        return [_behaviour(integrand, Approach(end, side)) for end, side in ((lower, 1), (upper, -1))]
     return list(_search(integrand, lower, upper))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 from flint import acb, fmpq
 
 from verify.calculus.slopes import PARTIALS, provided
-from verify.expr.binding import fresh_variable
+from verify.expr.binding import Lambda, fresh_variable
 from verify.expr.functions import all_of, where
 from verify.expr.graph import CONDITIONS, RELATIONS, Expr, as_expr, substitute, walk
 from verify.expr.vectors import Vector, as_value, total
@@ -68,6 +68,12 @@ def _trace(function: Callable[[Vector], Any], at: Any) -> tuple[dict[Expr, Expr]
         raise TypeError(f"at must be a vector, got {at}")
     point = {fresh_variable(): entry for entry in at}
     return point, as_expr(function(Vector(point)))
+
+
+def slope_in(function: Lambda, index: int) -> Lambda:
+    """The partial derivative in the input at `index`. It has no value where `function` has no finite one."""
+    body = _where_finite(function.body, slope(function.body, function.inputs[index]))
+    return Lambda(body, function.arity, function.parameter_count)
 
 
 def _where_finite(value: Expr, result: Expr) -> Expr:

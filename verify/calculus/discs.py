@@ -102,6 +102,11 @@ class Disc(Varying):
             bound *= (self.exponent.centre + self.exponent.reach).upper().exp()
         return bound.upper() if bound.is_finite() else arb.pos_inf()
 
+    def values(self) -> arb:
+        """A ball that holds the values at the real points."""
+        z = self._affine()
+        return (z.centre - z.reach).union(z.centre + z.reach)
+
     def _product(self) -> Affine:
         if not self.factors:
             return Affine(self.scale)

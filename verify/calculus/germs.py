@@ -10,6 +10,7 @@ from flint import arb, fmpq
 
 from verify.calculus import asymptotics
 from verify.calculus.expansions import LOG, LOG_LOG, UNIT, UP_TO_ONE, Expansion, Monomial, Tail, over, raised
+from verify.calculus.logarithms import logarithm, plain
 from verify.calculus.varying import Varying, finite, is_natural
 from verify.numbers import elementary
 from verify.numbers.reals import ONE, ZERO, Real, sign
@@ -73,7 +74,7 @@ class Germ(Varying):
         if not factor:
             return ZERO
         if factor.terms[-1][0] == UNIT == factor.leading and not factor.loose and self._is_plain():
-            return factor.terms[0][1]
+            return plain(factor.terms[0][1])
         return self
 
     def _is_plain(self) -> bool:
@@ -81,8 +82,8 @@ class Germ(Varying):
 
     def growth(self, times: Monomial = UNIT) -> Expansion:
         """The growing terms of the logarithm of the leading term times a monomial, down to log log t."""
-        logarithm = log_of(self.tail, self.factor.leading) + log_of(self.tail, times)
-        return logarithm + self.exponent if self.exponent else logarithm
+        powers = log_of(self.tail, self.factor.leading) + log_of(self.tail, times)
+        return powers + self.exponent if self.exponent else powers
 
     def flattened(self, below: Monomial = UNIT) -> Expansion:
         """An expansion with no exponential. A fast fall becomes a remainder far under `below`."""
@@ -153,6 +154,9 @@ class Germ(Varying):
             return self * fmpq(sign(values))
         return self._with(self.tail.term(UP_TO_ONE * values.abs_upper(), self.factor.leading, loose=True))
 
+    def times_log(self, base: Real) -> Any:
+        return ZERO if base == 1 else self * logarithm(base)
+
     def parity(self) -> int:
         """Of a polynomial in an integer t whose coefficients, but for the last, are even."""
         terms = self.factor.terms
@@ -189,7 +193,7 @@ class Germ(Varying):
         a, b = (c if type(c := argument.coefficient(m)) is fmpq else ZERO for m in (LOG, LOG_LOG))
         moved = [m for m, power in ((LOG, a), (LOG_LOG, b)) if power]
         bounded, offset = argument.select(lambda m: m <= UNIT), ZERO
-        limit = bounded.coefficient(UNIT)
+        limit = plain(bounded.coefficient(UNIT))
         if not abs(limit) < _LARGEST_PLAIN_EXPONENT and not (bounded.loose and len(bounded.terms) == 1):
             bounded, offset = bounded.select(lambda m: m < UNIT), limit
         factor = bounded.composed(_exp_taylor).scaled(ONE, raised((a, b, 0), ONE))
@@ -209,7 +213,7 @@ class Germ(Varying):
         if monomial[2]:
             raise Undecided("logarithms are nested too deeply")
         varies = self.factor.loose and len(self.factor.terms) == 1
-        constant = self.tail.term(elementary.log(coefficient) + self.offset, loose=varies)
+        constant = self.tail.term(logarithm(coefficient) + self.offset, loose=varies)
         return Germ(self.growth() + constant + self.factor.normalised().composed(_log_taylor))
 
     def special(self, name: str, *constants: Real) -> Any:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from verify.calculus.discs import Disc
+from verify.calculus.exact_limits import Pin
 from verify.calculus.germs import Germ
 from verify.calculus.lowering import lowered
 from verify.calculus.spans import Span
@@ -16,8 +18,8 @@ from verify.calculus.varying import finite, varying_arithmetic
 from verify.expr.binding import Lambda
 from verify.expr.compiler import compile_graph
 from verify.expr.evaluate import real_arithmetic
-from verify.expr.graph import Expr
-from verify.numbers.reals import Real
+from verify.expr.graph import Expr, walk
+from verify.numbers.reals import ONE, ZERO, Real, exact
 from verify.numbers.truth import Undecided, Undefined
 
 _GUARD_BITS = 32
@@ -50,9 +52,9 @@ def exact_if_possible(x: Real) -> Real:
 class Integrand:
     def __init__(self, function: Lambda, parameters: Sequence[Real]) -> None:
         self._parameters = [exact_if_possible(parameter) for parameter in parameters]
-        self._lowered = lowered(function)
+        self.lowered = lowered(function)
         self._real = function.compiled(real_arithmetic)
-        self._varying = self._lowered.compiled(varying_arithmetic)
+        self._varying = self.lowered.compiled(varying_arithmetic)
         self._work = 0
 
     def spend(self, work: int) -> None:
@@ -68,6 +70,10 @@ class Integrand:
         evaluate = Lambda(node, 1, len(self._parameters)).compiled(real_arithmetic)
         return lambda x: evaluate(x, *self._parameters)
 
+    def of(self, node: Expr) -> Integrand:
+        """A node of the lowered graph, as an integrand of its own."""
+        return Integrand(Lambda(node, 1, len(self._parameters)), self._parameters)
+
     def is_plainly_continuous(self, lower: Real, upper: Real) -> bool:
         """Whether signs alone show it to be defined and continuous on the open interval."""
         try:
@@ -76,28 +82,50 @@ class Integrand:
             return False
         return True
 
-    def on_disc(self, centre: fmpq, radius: fmpq) -> Disc:
+    def on_disc(self, centre: Real, radius: Real) -> Disc:
         self.spend(_DISC_COST)
         value = self._varying(Disc.around(centre, radius), *self._parameters)
         return value if isinstance(value, Disc) else Disc(arb(finite(value)))
 
-    def on_tail(self, x: Germ, limit: tuple[Expr, fmpq] | None = None) -> Germ:
-        """`limit` names a node of the lowered graph and the value that it is known to tend to."""
+    @cached_property
+    def nodes(self) -> list[Expr]:
+        """Of the lowered graph, in the order that pins count."""
+        return walk(self.lowered.body)
+
+    def continuous_pins(self, pins: Sequence[Pin], place: arb) -> tuple[Pin, ...]:
+        """Those whose node has a value all over the ball, and so no pole and no jump in it."""
+        kept = []
+        for pin in pins:
+            with suppress(Undecided, Undefined):
+                finite(self.part(self.nodes[pin.position])(place))
+                kept.append(pin)
+        return tuple(kept)
+
+    def on_tail(self, x: Germ, pins: Sequence[Pin] = ()) -> Germ:
+        """`pins` give the values that nodes are known to tend to."""
         self.spend(x.tail.order**2)
         evaluate = self._varying
-        if limit:
-            evaluate = compile_graph(self._lowered.body, self._lowered.inputs, partial(_pinning, *limit))
+        if pins:
+            pinned = {self.nodes[pin.position]: pin for pin in pins}
+            evaluate = compile_graph(self.lowered.body, self.lowered.inputs, partial(_pinning, pinned))
         value = evaluate(x, *self._parameters)
         return value if isinstance(value, Germ) else x.constant(value)
 
 
-def _pinning(pinned: Expr, limit: fmpq, node: Expr) -> Callable[..., Any]:
-    operation = varying_arithmetic(node)
-    if node is not pinned:
+def _pinning(pinned: dict[Expr, Pin], node: Expr) -> Callable[..., Any]:
+    operation, pin = varying_arithmetic(node), pinned.get(node)
+    if pin is None:
         return operation
 
-    def pin(*arguments: Any) -> Any:
+    def limited(*arguments: Any) -> Any:
         value = operation(*arguments)
-        return value.with_limit(limit).simplest() if isinstance(value, Germ) else value
+        return value.with_limit(exact(pin.value)).simplest() if isinstance(value, Germ) else value
 
-    return pin
+    def turned(angle: Any) -> Any:
+        if not isinstance(angle, Germ):
+            return operation(angle)
+        quarters = int(pin.value + (node.op == "cos")) % 4
+        wave = angle.with_limit(ZERO).special("cos" if quarters % 2 else "sin")
+        return (wave * (ONE if quarters < 2 else -ONE)).simplest()
+
+    return turned if pin.turned else limited

@@ -5,7 +5,7 @@ An operation gives a range only if it is defined on the whole of its arguments. 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -65,6 +65,10 @@ def _beyond(x: Real, direction: int) -> Real:
 def padded(x: Real) -> arb:
     """A narrow ball with x in its interior."""
     return arb(x) + arb(0, 1) * arb(2) ** (4 - ctx.prec) * (abs(x) if sign(x) else 1)
+
+
+def neighbourhood(values: Sequence[Real], moved: Container[int]) -> list[Real]:
+    return [padded(value) if index in moved else value for index, value in enumerate(values)]
 
 
 def _negate(a: Range) -> Range:

@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 
 from flint import arb, ctx, fmpq
 
+from verify.calculus.exact_limits import Pin
 from verify.calculus.expansions import LINEAR, Tail
 from verify.calculus.germs import Germ
 from verify.calculus.integrand import Integrand
 from verify.calculus.varying import Obstacle
-from verify.expr.graph import RELATIONS, Expr
+from verify.expr.functions import pi
+from verify.expr.graph import RELATIONS, Expr, walk
 from verify.numbers.elementary import floor
-from verify.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, Infinity, Real, precision, sign
+from verify.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, Infinity, Real, as_fraction, precision, sign
 from verify.numbers.truth import Undecided, Undefined
 
 _FIRST_LEVEL = 4
@@ -23,10 +25,10 @@ _TWO = fmpq(2)
 
 @dataclass(frozen=True)
 class Place:
-    """A point of the extended line. A ball may come with a node that certainly takes a given value at it."""
+    """A point of the extended line. A ball may come with nodes that certainly take given values at it."""
 
     value: Real
-    limit: tuple[Expr, fmpq] | None = None
+    pins: tuple[Pin, ...] = ()
     singular: bool = True
 
 
@@ -66,7 +68,7 @@ class Approach:
         if type(self.place.value) is Infinity:
             return integrand.on_tail(Germ(tail.term(fmpq(-self.side), LINEAR)))
         x = Germ(tail.term(self.place.value) + tail.term(fmpq(self.side), (-1, 0, 0)))
-        return integrand.on_tail(x, self.place.limit)
+        return integrand.on_tail(x, self.place.pins)
 
     def density(self, values: Germ) -> Germ:
         """The integrand times |dx/dt|."""
@@ -86,7 +88,9 @@ def precision_for(lower: fmpq, upper: fmpq) -> AbstractContextManager[None]:
     return precision(ctx.prec + max(0, log2_above(lower / (upper - lower))) // 32 * 32)
 
 
-def end_place(integrand: Integrand, value: Real) -> Place:
+def end_place(integrand: Integrand, value: Real, pins: tuple[Pin, ...] = ()) -> Place:
+    if type(value) is arb:
+        return Place(value, integrand.continuous_pins(pins, value))
     if type(value) is fmpq:
         with suppress(Undecided, Undefined):
             integrand.on_disc(value, (abs(value) or ONE) / _TWO ** (ctx.prec // 2))
@@ -174,6 +178,28 @@ def _zero(function: Callable[[Real], Real], lower: fmpq, upper: fmpq) -> Real | 
     return guess if function(guess) == 0 else arb(lower).union(arb(upper))
 
 
+def _crest(integrand: Integrand, failed: Expr, lower: fmpq, upper: fmpq) -> Place | None:
+    """A whole number of quarter turns of an angle, where an argument such as 1 + cos x touches 0."""
+    waves = [node for node in walk(failed, stop=lambda node: node.op == "if") if node.op in ("sin", "cos")]
+    for angle in dict.fromkeys(wave.args[0] for wave in waves if wave is not failed):
+        turns = integrand.part(2 * angle / pi)
+        start, stop = arb(turns(lower)), arb(turns(upper))
+        quarters = floor(start.mid() + HALF)
+        if not (abs(stop - start) < fmpq(1, 64) and (start - quarters) * (stop - quarters) < 0):
+            continue
+        integrand.spend(ctx.prec)
+        zero = _zero(integrand.part(2 * angle / pi - quarters), lower, upper)
+        if type(zero) is arb and lower < zero < upper:
+            nodes = enumerate(integrand.nodes)
+            positions = [
+                index for index, node in nodes if node.op in ("sin", "cos") and node.args[0] is angle
+            ]
+            return Place(
+                zero, tuple(Pin(position, as_fraction(quarters), turned=True) for position in positions)
+            )
+    return None
+
+
 def locate(integrand: Integrand, obstacle: Undecided, lower: fmpq, upper: fmpq) -> Place | None:
     """A place in a closed interval that explains why the integrand failed on a disc around it.
 
@@ -190,5 +216,7 @@ def locate(integrand: Integrand, obstacle: Undecided, lower: fmpq, upper: fmpq) 
             if zero is not None:
                 integrand.spend(ctx.prec)
                 if lower < zero < upper:
-                    return Place(zero, (node, value))
+                    positions = (index for index, other in enumerate(integrand.nodes) if other is node)
+                    return Place(zero, tuple(Pin(position, as_fraction(value)) for position in positions))
+        return _crest(integrand, obstacle.node, lower, upper)
     return None

@@ -19,14 +19,14 @@ from verify.calculus.places import (
     Place,
     approaches,
     between,
-    end_place,
     locate,
     log2_above,
     precision_for,
     split_at,
 )
 from verify.calculus.tails import ORDERS, falls_soon, order_for, tail_integral
-from verify.numbers.reals import Real, precision
+from verify.calculus.waves import wave_integral
+from verify.numbers.reals import precision
 from verify.numbers.truth import Undecided
 
 # A disc of twice an interval's radius holds its Bernstein ellipse of parameter 2 + √3, which is above this.
@@ -96,7 +96,10 @@ class _Quadrature:
             density = approach.density(approach.values(self.integrand, approach.tail(order)))
             soon = falls_soon(density, self.bits, 32)
             value = tail_integral(density)
-            self.size = self.size.max(value.abs_lower())
+        with suppress(Undecided):
+            if not soon:
+                value = min(value, wave_integral(self.integrand, approach, approach.tail(order)), key=arb.rad)
+        self.size = self.size.max(value.abs_lower())
         return _End(approach, order, value, soon)
 
     def _missing_bits(self, error: arb, size: arb) -> int | None:
@@ -159,7 +162,7 @@ class _Quadrature:
         self.size += (size * radius).abs_upper()
         return True
 
-    def run(self) -> arb:
+    def run(self) -> tuple[arb, bool]:
         milestone, best = arb(2) ** -_LEAST_GOOD_BITS, None
         try:
             while self.pieces and not (error := -self.pieces[0][0]) <= self._tolerance():
@@ -173,8 +176,8 @@ class _Quadrature:
         except OutOfWork:
             if best is None:
                 raise
-            return best
-        return self._total()
+            return best, True
+        return self._total(), False
 
     def _tolerance(self) -> arb:
         """No piece need be far better than the finished ones, whose error may come from the parameters."""
@@ -184,8 +187,8 @@ class _Quadrature:
         return sum((piece.value for *_, piece in self.pieces), self.finished)
 
 
-def enclosure(integrand: Integrand, lower: Real, upper: Real, bits: int) -> arb:
-    """The integral to about `bits` bits of ∫|f|, or to fewer if the work runs out. It is always rigorous."""
+def enclosure(integrand: Integrand, lower: Place, upper: Place, bits: int) -> tuple[arb, bool]:
+    """The integral to about `bits` bits of ∫|f|, or to fewer if the work ran out, and whether it did."""
     quadrature = _Quadrature(integrand, bits)
-    quadrature.add_interval(end_place(integrand, lower), end_place(integrand, upper))
+    quadrature.add_interval(lower, upper)
     return quadrature.run()

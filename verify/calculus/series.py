@@ -9,9 +9,11 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from verify.calculus.derivatives import NotDifferentiable, slope_in
 from verify.calculus.expansions import LINEAR, Tail
 from verify.calculus.germs import Germ
 from verify.calculus.integrand import Integrand, OutOfWork, exact_if_possible, good_bits, working_bits
+from verify.calculus.open_ranges import neighbourhood
 from verify.calculus.tails import ORDERS, divergence, falls_soon, far_tail, order_for, tail_sum
 from verify.expr.binding import Lambda, bind
 from verify.expr.evaluate import real_arithmetic
@@ -111,9 +113,26 @@ def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
 @dataclass(frozen=True)
 class Series:
     function: Lambda
+    # The parameters in which a sum was differentiated term by term to give this one.
+    moved: frozenset[int] = frozenset()
     name = "series"
 
+    def partial(self, result: Expr, index: int) -> Expr:
+        if index < 2:
+            raise NotDifferentiable("cannot differentiate a sum in one of its ends")
+        derived = Series(slope_in(self.function, index - 1), self.moved | {index - 2})
+        return Expr("routine", result.args, derived)
+
     def enclose(self, start: Real, stop: Real, *parameters: Real) -> Real:
+        if not (self.moved and stop is INF):
+            return self._sum(start, stop, *parameters)
+        # One bound on the tail for a whole neighbourhood shows that the convergence is uniform there.
+        with suppress(Undefined):
+            if type(value := self._sum(start, stop, *neighbourhood(parameters, self.moved))) is not Infinity:
+                return value
+        raise Undecided("a series could not be differentiated term by term")
+
+    def _sum(self, start: Real, stop: Real, *parameters: Real) -> Real:
         if less_equal(stop, start):
             return ZERO
         if stop is not INF:

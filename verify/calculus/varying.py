@@ -61,6 +61,10 @@ class Varying(ABC):
     def absolute(self) -> Any:
         return self if self.sign() > 0 else self * -ONE
 
+    def times_log(self, base: Real) -> Any:
+        """self · log(base), for a positive constant."""
+        return _multiply(self, elementary.log(base))
+
     def parity(self) -> int:
         raise Undecided("the exponent of a negative number may not be an integer")
 
@@ -116,7 +120,9 @@ def _power(base: Any, exponent: Any) -> Any:
     if direction == 0:
         return elementary.power(ZERO, fmpq(exponent.sign()))
     if direction > 0:
-        return _exp(_multiply(exponent, _log(base)))
+        return _exp(
+            _multiply(exponent, base.log()) if isinstance(base, Varying) else exponent.times_log(base)
+        )
     return _multiply(fmpq((-1) ** exponent.parity()), _power(base * -ONE, exponent))
 
 

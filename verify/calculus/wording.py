@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from flint import arb
+
 from verify.calculus.convergence import Behaviour
-from verify.calculus.expansions import Monomial
+from verify.calculus.expansions import UNIT, Monomial
 from verify.numbers.digits import decimal_text
 from verify.numbers.reals import ONE, Infinity, Real
+
+# A greater rate is only the bound that stands for a double exponential.
+_STEEPEST_RATE = arb(2) ** 2**64
 
 
 def _number(x: Real) -> str:
@@ -20,6 +25,14 @@ def _factors(monomial: Monomial, base: str, inverted: bool) -> list[str]:
     return [name if p == "1" else f"{name}^({p})" if "/" in p else f"{name}^{p}" for name, p in written]
 
 
+def is_ordinary(behaviour: Behaviour) -> bool:
+    """Whether the integrand is just bounded at a finite place."""
+    germ, value = behaviour.values, behaviour.approach.place.value
+    return (
+        type(value) is not Infinity and not germ.exponent and (not germ.factor or germ.factor.leading <= UNIT)
+    )
+
+
 def describe(behaviour: Behaviour, name: str) -> str:
     value, side, germ = behaviour.approach.place.value, behaviour.approach.side, behaviour.values
     inverted = type(value) is not Infinity
@@ -30,6 +43,14 @@ def describe(behaviour: Behaviour, name: str) -> str:
         base = above if side > 0 else f"({_number(value)} - {name})"
     if not germ.factor:
         return f"{where} the integrand is 0"
+    if behaviour.is_improper:
+        if behaviour.divergence:
+            return f"{where} the integrand oscillates about a mean whose integral diverges"
+        return (
+            f"{where} the integrand oscillates, and the integral converges as a limit, maybe not absolutely"
+        )
+    if germ.exponent and germ.exponent.terms[0][1] < -_STEEPEST_RATE:
+        return f"{where} the integrand falls faster than any power"
     monomial, coefficient = germ.factor.terms[0]
     factors = _factors(monomial, base, inverted)
     if germ.exponent:

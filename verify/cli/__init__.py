@@ -10,6 +10,7 @@ from typing import NoReturn
 import click
 
 from verify.cli.claims import list_claims, run, show
+from verify.cli.integral import integral
 from verify.cli.replay import replay
 from verify.cli.typed import claim
 from verify.errors import InputError
@@ -26,7 +27,7 @@ class _RunByDefault(click.Group):
 
 @click.group(
     cls=_RunByDefault,
-    commands=[run, claim, list_claims, show, replay],
+    commands=[run, claim, integral, list_claims, show, replay],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="mdl-verify")

@@ -97,7 +97,10 @@ def _cost(node: Expr) -> Cost:
     if node.op not in ("routine", "test"):
         return Cost.CLOSED
     unbounded_sum = node.data.name == "series" and any(end.data is INF for end in node.args[:2])
-    return Cost.INTEGRATED if unbounded_sum or node.data.name == "integral" else Cost.SOLVED
+    if unbounded_sum or node.data.name == "integral":
+        return Cost.INTEGRATED
+    inner = walk(node.data.function.body) if node.data.name in ("series", "root", "supremum") else []
+    return max([Cost.SOLVED, *map(_cost, inner)])
 
 
 @dataclass(frozen=True, eq=False)

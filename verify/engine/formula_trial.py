@@ -79,6 +79,10 @@ class FormulaTrial(Trial):
         for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
             if self._failing is None:
                 sweep.tighten(self.tally, int(effort * self.budget.search / shares))
+                # A typed claim is judged alone, so it can afford more than one of a catalogue.
+                is_typed = kinds == 1 and hasattr(self.claim.body, "syntax")
+                if is_typed and self.cost is not Cost.CLOSED and not sweep.exhausted:
+                    sweep.reach_out(self.tally)
                 self._note(structure, sweep)
         self.sweeps = sweeps
         self.exhausted = self._all_structures and all(sweep.exhausted for sweep in sweeps)

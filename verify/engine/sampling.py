@@ -23,6 +23,7 @@ _POWERS = {exponent: fmpq(10) ** exponent for exponent in range(-320, 321)}
 _SIMPLE = sorted({fmpq(p, q) for p in range(1, 11) for q in (1, 2, 3, 4, 5, 10)})
 _SIMPLE_FRACTIONS = sorted({fmpq(p, q) for q in range(2, 11) for p in range(1, q)})
 _SIGNED_SHARES = [fmpq(part, 1000) for part in range(-1000, 1001)]
+_FAR_EXPONENTS = (4, 12, 40)
 _MOST_LANDMARKS = 40
 _MOST_FOOTHOLDS = 200
 
@@ -139,6 +140,21 @@ class Sampler:
                 coordinates.append(nearest_integer(value) if axis.integer else value)
             entries += block.domain.place(coordinates[block.span])
         return coordinates
+
+    def far_points(self) -> Iterator[Coordinates]:
+        """Moderate points with one real coordinate far out, or very near to an end or to 0."""
+        for exponent in _FAR_EXPONENTS:
+            large, small = _POWERS[exponent], _POWERS[-exponent]
+            for index, axis in enumerate(self._space.axes):
+                point = self.draw_moderate()
+                lower, upper = self._space.ends(point)[index]
+                values = [
+                    -large if lower is None else lower + small,
+                    large if upper is None else upper - small,
+                ]
+                for value in dict.fromkeys([] if axis.integer else [*values, small]):
+                    if _strictly_within(value, lower, upper):
+                        yield [*point[:index], value, *point[index + 1 :]]
 
     def _beside(self, model: Coordinates, axes: list[Axis], entries: list[fmpq]) -> Coordinates | None:
         """A copy of an earlier part, as it is or slightly moved."""

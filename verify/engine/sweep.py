@@ -45,6 +45,8 @@ _MOST_HAZARDS = 6
 # About what an operation costs at the highest precision.
 _HIGHEST_COST = 600
 _SHORT_NUMBER = 22
+_MOST_FAR_POINTS = 24
+_SHORT_DESCENT = 50
 
 
 class Sweep:
@@ -152,6 +154,16 @@ class Sweep:
             self._descend(tally, inequality, work // (10 if targets else 3) // len(edges), is_claimed=False)
         if self.formula.cost is Cost.CLOSED and self._unresolved and self.failure is None:
             self._look_closer(tally, work // 2 // (_HIGHEST_COST * self.formula.work))
+
+    def reach_out(self, tally: Tally) -> None:
+        """Try the extremes that sampling spares a costly formula, and a descent if `tighten` affords none."""
+        for coordinates in islice(self.sampler.far_points(), _MOST_FAR_POINTS):
+            if self.failure is None:
+                self._judge_batch(tally, [coordinates])
+        targets = inequalities(self.formula) if self.formula.cost is Cost.INTEGRATED else []
+        for inequality in targets:
+            work = _SHORT_DESCENT * self.formula.work // len(targets)
+            self._descend(tally, inequality, work, is_claimed=True)
 
     def measure(self) -> None:
         """Take the slack of the first inequality at a handful of points."""

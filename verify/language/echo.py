@@ -6,6 +6,7 @@ import ast
 from dataclasses import dataclass
 
 from verify.expr.domains import Domain, Interval
+from verify.language.calculus import CONVENTIONS
 from verify.language.functions import FUNCTIONS
 from verify.language.reading import Reading
 from verify.language.syntax import DecimalLiteral
@@ -66,6 +67,8 @@ def _conventions(reading: Reading) -> list[str]:
                 found.append("entries count from 0")
             case ast.Call(func=ast.Name(id="range")):
                 found.append("range(a, b) stops before b")
+            case ast.Call(func=ast.Name(id=name)) if name in CONVENTIONS and name not in reading.definitions:
+                found.append(CONVENTIONS[name])
             case ast.Call(func=ast.Name(id=name)) if name in FUNCTIONS and name not in reading.definitions:
                 found += FUNCTIONS[name].convention.split("; ")
                 found += [f"{name}(...) is the function"] * (name in reading.variables)

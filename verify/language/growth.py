@@ -59,7 +59,8 @@ def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
 
 
 class Growth:
-    def __init__(self) -> None:
+    def __init__(self, most_degree: float) -> None:
+        self._most_degree = most_degree
         self._sizes: dict[Expr, _Size] = {}
         self._operations = 0
 
@@ -80,5 +81,5 @@ class Growth:
                 raise ValueError(f"written out, operations nest more than {limits.GRAPH_DEPTH} deep")
             if calls > limits.DIVERGENCE_NESTING:
                 raise ValueError(f"functions such as kl nest more than {limits.DIVERGENCE_NESTING} deep")
-            if max(size.above, size.below) > limits.DEGREE:
+            if max(size.above, size.below) > self._most_degree:
                 raise ValueError(f"exact numbers would grow too long: the degree is above {limits.DEGREE}")

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from verify.calculus.derivatives import derivative
 from verify.calculus.series import MAX_TERMS, series
 from verify.errors import InputError
 from verify.expr.evaluate import decide, enclose
@@ -18,6 +19,7 @@ from verify.expr.functions import all_of, any_of, exp, floor, inf, pi, where
 from verify.expr.graph import CONDITIONS, RELATIONS, Expr, as_expr, rational, walk
 from verify.expr.vectors import Value, Vector, product, total
 from verify.language import limits
+from verify.language.calculus import CONVENTIONS, OVER_INTERVAL, bound_name, or_undecided
 from verify.language.functions import FUNCTIONS
 from verify.language.growth import Growth
 from verify.language.syntax import DecimalLiteral, links, refusal, refuse_decimal_comma
@@ -69,12 +71,16 @@ def _is_condition(value: Value) -> bool:
 class Interpreter:
     """Interprets trees over `variables`. Whatever has no meaning raises `InputError`."""
 
-    def __init__(self, variables: Scope, definitions: Mapping[str, Definition]) -> None:
+    def __init__(
+        self, variables: Scope, definitions: Mapping[str, Definition], most_degree: float = limits.DEGREE
+    ) -> None:
         self._variables, self._definitions = variables, definitions
-        self._growth = Growth()
+        self._growth = Growth(most_degree)
         self._depth = 0
         # How often the sums that are being read evaluate their term.
         self._terms = 1
+        # The variables of the integrals and the like that are being read.
+        self._bound: frozenset[str] = frozenset()
 
     def condition(self, node: ast.expr, scope: Scope | None = None) -> Expr:
         value = self._value(node, scope or {})
@@ -152,6 +158,10 @@ class Interpreter:
         raise ValueError("this cannot be read; for a product write *")
 
     def _named(self, name: str, scope: Scope) -> Value:
+        if name in self._bound and name not in scope and name in self._variables:
+            raise ValueError(
+                f"this is used where {name} is bound: make {name} a parameter, as in f({name})=..."
+            )
         for known in (scope, self._variables):
             if name in known:
                 return known[name]
@@ -201,6 +211,8 @@ class Interpreter:
         match node.args:
             case [ast.GeneratorExp() | ast.ListComp() as terms] if name in _GATHERING:
                 return self._gather(name, terms, scope)
+        if name in CONVENTIONS:
+            return self._calculus(name, node, scope)
         if name not in FUNCTIONS:
             raise ValueError(self._unknown(name, scope))
         function = FUNCTIONS[name]
@@ -209,10 +221,30 @@ class Interpreter:
         _require_count(node, name, function.usage, function.counts)
         return function.build(*[self.number(argument, scope) for argument in node.args])
 
+    def _calculus(self, form: str, node: ast.Call, scope: Scope) -> Expr:
+        name, (body, _, *rest) = bound_name(form, node), node.args
+
+        def function(x: Expr) -> Value:
+            before = self._variables, self._bound
+            # A derivative in a variable of the claim also reaches it inside definitions.
+            if form == "diff" and name not in scope:
+                self._variables, inner = {**self._variables, name: x}, scope
+            else:
+                self._bound, inner = self._bound | {name}, {**scope, name: x}
+            value = self.number(body, inner)
+            self._variables, self._bound = before
+            return value
+
+        if form != "diff":
+            return or_undecided(OVER_INTERVAL[form], function, *(self.number(end, scope) for end in rest))
+        if name not in {*scope, *self._variables} or isinstance(at := self._named(name, scope), Vector):
+            raise ValueError(f"diff needs a real variable, which {name} is not")
+        return or_undecided(derivative, function, at, *(self._integer(order, scope) for order in rest))
+
     def _unknown(self, name: str, scope: Scope) -> str:
         if name in _GATHERING or name == "range":
             return f"{name} is read only as in {name.replace('range', 'sum')}(E for k in range(a, b))"
-        close = difflib.get_close_matches(name.lower(), [*FUNCTIONS, *self._definitions], n=1)
+        close = difflib.get_close_matches(name.lower(), [*FUNCTIONS, *CONVENTIONS, *self._definitions], n=1)
         guess = (
             f"did you mean {close[0]}? Otherwise " if close and name not in {*scope, *self._variables} else ""
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from verify.errors import InputError
 from verify.expr.domains import Domain, Simplex, Vectors, integers, reals
@@ -13,8 +13,9 @@ from verify.language import limits
 from verify.language.functions import FUNCTIONS
 from verify.language.interpreter import CONSTANTS, Definition, Interpreter
 from verify.language.region import Region, region
+from verify.language.scopes import mentions
 from verify.language.spelling import Source
-from verify.language.syntax import Parser, links, refusal
+from verify.language.syntax import Parser, conjuncts, refusal
 from verify.language.typed import Typed
 
 _SHAPES = ("vector", "simplex", "stochastic")
@@ -31,34 +32,6 @@ def _sizes(text: str) -> list[int]:
     return sorted(sizes)
 
 
-def _conjuncts(node: ast.expr) -> Iterator[ast.expr]:
-    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
-        for value in node.values:
-            yield from _conjuncts(value)
-    else:
-        yield from links(node) if isinstance(node, ast.Compare) else [node]
-
-
-def _mentions(node: ast.AST, bound: frozenset[str]) -> Iterator[tuple[ast.Name, bool]]:
-    """Each name that nothing in `node` binds, and whether it is called."""
-    children = list(ast.iter_child_nodes(node))
-    match node:
-        case ast.Name(id=name) if name not in bound:
-            yield node, False
-        case ast.Call(func=ast.Name() as function):
-            yield function, True
-            children = children[1:]
-        case ast.GeneratorExp() | ast.ListComp():
-            for loop in node.generators:
-                yield from _mentions(loop.iter, bound)
-                bound |= {name.id for name in ast.walk(loop.target) if isinstance(name, ast.Name)}
-                for test in loop.ifs:
-                    yield from _mentions(test, bound)
-            children = [node.elt]
-    for child in children:
-        yield from _mentions(child, bound)
-
-
 class Reading:
     """The parsed texts of `typed`. Its `relation` may be any expression; `Body` asks for a condition."""
 
@@ -68,7 +41,7 @@ class Reading:
         self._parser = Parser()
         self.relation = self._parser.expression(Source(typed.relation, "the claim"))
         self.where = [self._parser.expression(Source(text, "--where")) for text in typed.where]
-        self.conditions = {ast.unparse(part): part for node in self.where for part in _conjuncts(node)}
+        self.conditions = {ast.unparse(part): part for node in self.where for part in conjuncts(node)}
         self.definitions: dict[str, Definition] = {}
         self._uses: dict[str, dict[str, ast.Name]] = {}
         for text in typed.let:
@@ -106,7 +79,7 @@ class Reading:
 
     def _free(self, node: ast.expr, bound: frozenset[str], within: tuple[str, ...]) -> dict[str, ast.Name]:
         found: dict[str, ast.Name] = {}
-        for name, called in _mentions(node, bound):
+        for name, called in mentions(node, bound):
             definition = self.definitions.get(name.id)
             if definition is None:
                 found |= {} if called or name.id in found else {name.id: name}

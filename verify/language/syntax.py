@@ -52,6 +52,14 @@ def links(node: ast.Compare) -> Iterator[ast.Compare]:
         yield ast.copy_location(ast.Compare(left, [op], [right]), node)
 
 
+def conjuncts(node: ast.expr) -> Iterator[ast.expr]:
+    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
+        for value in node.values:
+            yield from conjuncts(value)
+    else:
+        yield from links(node) if isinstance(node, ast.Compare) else [node]
+
+
 class Parser:
     """Parses the texts of one claim. A name keeps the spelling that it was first met in."""
 
