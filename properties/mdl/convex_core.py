@@ -41,7 +41,6 @@ from ..sources import mdl
 from .exponential_families import MEANS, is_finite, some_families
 
 EXTENDED = mdl("the convex core and extended exponential families")
-POSITIVE = reals(above=0)
 PARETO = Kinds(
     {TiltedPareto.name: st.builds(TiltedPareto, st.sampled_from([2, 3, Fraction(3, 2), Fraction(9, 2)]))}
 )
@@ -95,8 +94,10 @@ def core_extreme_point(let: Let, family: Family) -> Expr:
     return all_of(conditions)
 
 
-def _law_on_face(family: FiniteSupport, normal: Vector, odds: Vector) -> Vector:
-    """The base measure on the face that `normal` exposes, tilted by b = log(odds), in exact arithmetic."""
+def _law_on_face(family: FiniteSupport, normal: Vector, tilt: Vector) -> Vector:
+    """The base measure on the face that `normal` exposes, tilted by b = ±log(1 + |tilt|)."""
+    # Rational odds keep the mean exactly on the face, which no ball could be shown to be.
+    odds = Vector(where(entry > 0, 1 + entry, 1 / (1 - entry)) for entry in tilt)
     heights = Vector(family.points) @ normal
     masses = Vector(
         where(height == maximum(heights), weight * product(odds**point), 0)
@@ -121,9 +122,9 @@ def extended_family(let: Let, family: FiniteSupport) -> Expr:
     An extended member is a tilt of the base measure on a face. Pˣ is a law of mean x, and any extended
     member is the Pˣ of its own mean.
     """
-    x, size = let("x", family.core), family.dimension
-    normal, odds = let("normal", integers(), size=size), let("odds", POSITIVE, size=size)
-    law, member, points = _probabilities(family, x), _law_on_face(family, normal, odds), Vector(family.points)
+    x, tilt = let("x", family.core), let("tilt", family.parameters)
+    normal = let("normal", integers(), size=family.dimension)
+    law, member, points = _probabilities(family, x), _law_on_face(family, normal, tilt), Vector(family.points)
     return all_of([total(law) == 1, law @ points == x, _probabilities(family, member @ points) == member])
 
 
@@ -188,7 +189,7 @@ def endpoint_point_mass(let: Let, family: Family, is_right: bool) -> Expr:
     For three or more integer atoms, let r(s) be the odds against a at |b| = s, and a′ the next atom, g away.
     Then exp(−g·t)·P₀(a′)/P₀(a) < r(t) < exp(−g·(t − s))·r(s) for 0 < s < t.
     """
-    s = let("s", POSITIVE)
+    s = let("s", reals(above=0))
     t = let("t", reals(above=s))
     end, inward, gap = _end_and_gap(family, is_right)
     mass, next_mass = family.base.density(end), family.base.density(end + gap * inward)

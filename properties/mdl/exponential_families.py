@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from verify import (
+    Categorical,
     Expr,
     Family,
     Kinds,
@@ -39,7 +40,7 @@ def some_families(*names: str) -> Kinds:
     return Kinds({name: options[name] for name in names})
 
 
-_SCORED = some_families("binomial", "poisson", "gamma", "tweedie", "random-2d")
+_SCORED = some_families("gaussian", "bernoulli", "poisson", "gamma", "random-2d")
 
 
 def is_finite(point: Value) -> Expr:
@@ -126,8 +127,10 @@ def fisher_mean(let: Let, family: Family) -> Expr:
     return family.mean_fisher(y) == _precision(family, y)
 
 
-def _quadratic_form(matrix: Value, u: Value) -> Expr:
-    return dot(u, matrix @ u if isinstance(u, Vector) else matrix * u)
+def _squared_length(family: Family, y: Value, step: Value) -> Expr:
+    """step·V(y)⁻¹·step."""
+    precision, u = _precision(family, y), _free_part(family, step)
+    return dot(u, precision @ u if isinstance(u, Vector) else precision * u)
 
 
 @claim(
@@ -135,22 +138,27 @@ def _quadratic_form(matrix: Value, u: Value) -> Expr:
     source=COVARIANCE,
     uses=["divergence-is-bregman", "mean-parametrization"],
     family=some_families(
-        *("gaussian", "binomial", "poisson", "gamma", "negative-binomial", "inverse-gaussian", "tweedie"),
-        *("categorical", "multivariate-gaussian"),
-    ),
+        "gaussian",
+        "binomial",
+        "poisson",
+        "gamma",
+        "negative-binomial",
+        "inverse-gaussian",
+        "tweedie",
+        "multivariate-gaussian",
+    )
+    | Kinds({Categorical.name: Categorical(3)}),
 )
 def variance_determines_family(let: Let, family: Family) -> Expr:
-    """The Hessian of D(x‖y) in x is V(x)⁻¹. On the line, D(x‖y) = ∫ (x − t)/V(t) dt from y to x.
+    """The Hessian of D(x‖y) in x is V(x)⁻¹, and D(x‖y) = ∫₀¹ (1 − s)·u·V(y + s·u)⁻¹·u ds for u = x − y.
 
-    So V and D fix each other, and with them A* up to an affine term, which fixes the family. The Hessian is
-    taken along any direction z − x.
+    On the line that is ∫ (x − t)/V(t) dt from y to x. So V and D fix each other, and with them A* up to an
+    affine term, which fixes the family. The Hessian is taken along any direction z − x.
     """
     x, y, z = let("x", family.means), let("y", family.means), let("z", family.means)
     curvature = _second_derivative(lambda point: family.divergence(point, y), x, z)
-    by_hessian = curvature == _quadratic_form(_precision(family, x), _free_part(family, z - x))
-    if isinstance(x, Vector):
-        return by_hessian
-    return by_hessian & (family.divergence(x, y) == integral(lambda t: (x - t) / family.variance(t), y, x))
+    rebuilt = integral(lambda s: (1 - s) * _squared_length(family, y + s * (x - y), x - y), 0, 1)
+    return (curvature == _squared_length(family, x, z - x)) & (family.divergence(x, y) == rebuilt)
 
 
 def _second_derivative(function: Callable[[Value], Expr], start: Value, toward: Value) -> Expr:

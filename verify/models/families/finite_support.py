@@ -107,7 +107,7 @@ class MeanInverse:
     """From a mean: a parameter on its face, then for each point 1 if it lies on that face and else −1."""
 
     family: FiniteSupport
-    name: ClassVar[str] = "root"
+    name: ClassVar[str] = "mean_inverse"
 
     def enclose(self, *mean: Real) -> tuple[Real, ...]:
         points = self.family.points
