@@ -28,6 +28,7 @@ from verify import (
     Simplex,
     Tweedie,
     Value,
+    Vector,
     all_of,
     check,
     claim,
@@ -47,10 +48,12 @@ from verify import (
 )
 
 from ..sources import mdl
+from .jensen_gap import between
 from .regret_samples import FAMILIES, kinds, observed
 
 _PICKS = st.lists(st.integers(0, 20), min_size=1, max_size=4)
 _POSITIVE = reals(above=0)
+_SHARES = reals(above=0, at_most=1)
 _MOST_SEQUENCES = 16
 
 
@@ -69,7 +72,7 @@ def _letters(family: Family) -> list[Value]:
 def nml_minimax(let: Let, family: Family, is_restricted: bool) -> Expr:
     """NML is a distribution whose regret on every sequence is the logarithm of the Shtarkov sum.
 
-    No distribution q on the sequences has a smaller greatest regret. This holds as well when the rival
+    No distribution on the sequences has a smaller greatest regret. This holds as well when the rival
     members are those with means in an interval.
     """
     letters, over = _letters(family), None
@@ -78,8 +81,10 @@ def nml_minimax(let: Let, family: Family, is_restricted: bool) -> Expr:
         over = reals(at_least=a, at_most=let("b", reals(above=a, below=family.trials)))
     n = _horizon(letters)
     sequences = list(itertools.product(letters, repeat=n))
-    rival = let("q", Simplex(len(sequences), interior=True))
+    other, share = let("other", Simplex(len(sequences), interior=True)), let("share", _SHARES)
     code, minimax = [nml(family, xs, over=over) for xs in sequences], log(shtarkov_sum(family, n, over=over))
+    # Every distribution is one of these, and most of them lie near NML, where the bound is tight.
+    rival = between(Vector(code), other, share)
     worst = maximum([regret(family, xs, q, over=over) for xs, q in zip(sequences, rival, strict=True)])
     is_even = all_of(
         regret(family, xs, p, over=over) == minimax for xs, p in zip(sequences, code, strict=True)
