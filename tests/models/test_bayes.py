@@ -97,3 +97,13 @@ def test_objectives_that_fall_for_ever(size):
 @pytest.mark.parametrize("loss", [FIRST, lambda k: k])
 def test_a_normalizer_is_written_the_same_in_every_run(loss):
     assert repr(v.normalizer(PRIOR, loss, 1)) == f"Z({PRIOR!r}, <function>, 1)"
+
+
+def test_the_reference_takes_a_loss_on_vectors():
+    @v.claim("scratch")
+    def claim(let):
+        prior = v.Atoms([[0, 1], [2, 3]], let("p", v.Simplex(2)))
+        return v.normalizer(prior, lambda point: point @ point, 1) < 1
+
+    result = v.examine(claim, v.Settings(cases=20))
+    assert (result.verdict, result.reference.digits) == ("tested", 24)

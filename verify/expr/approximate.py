@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import mpmath
@@ -83,10 +83,9 @@ class Converter:
         if hasattr(value, "reference"):
             return value.reference(self)
         if callable(value):
-            function, parameters = bind(value)
-            evaluate = compile_graph(function.body, function.inputs, _arithmetic)
-            constants = [self(parameter) for parameter in parameters]
-            return lambda x: evaluate(x, *constants)
+            # Only its first call shows whether a function takes numbers or vectors.
+            traced = cache(partial(self._function, value))
+            return lambda x: traced(len(x))(*x) if isinstance(x, list) else traced(None)(x)
         value = as_value(value)
         if isinstance(value, Vector):
             return [self(entry) for entry in value]
@@ -96,6 +95,12 @@ class Converter:
         return compile_graph(substitute(value, self._calls), list(self._point), _arithmetic)(
             *self._point.values()
         )
+
+    def _function(self, function: Callable[[Any], Any], size: int | None) -> Callable[..., Any]:
+        bound, parameters = bind(function) if size is None else bind(lambda *x: function(Vector(x)), size)
+        evaluate = compile_graph(bound.body, bound.inputs, _arithmetic)
+        constants = [self(parameter) for parameter in parameters]
+        return lambda *x: evaluate(*x, *constants)
 
     def _deferred(self, call: Expr) -> Expr:
         return Expr("reference", data=_ReferenceValue(cache(lambda: call.data.reference(self))))
