@@ -69,11 +69,16 @@ def enclose(value: Any, *, bits: int = 64) -> Any:
         return [enclose(entry, bits=bits) for entry in value]
     evaluate = compile_graph(value, (), real_arithmetic)
     *lower, highest = [bits + 32, *(level for level in PRECISIONS if bits + 32 < level)]
+    earlier = arb.nan()
     for level in lower:
         with precision(level), suppress(Undecided):
             result = evaluate()
             if type(result) is not arb or result.rel_accuracy_bits() >= bits:
                 return result
+            # An integral that runs out of work only gets wider for aiming higher.
+            if earlier.rel_accuracy_bits() > max(result.rel_accuracy_bits(), 0):
+                return earlier
+            earlier = result
     with precision(highest):
         return evaluate()
 
