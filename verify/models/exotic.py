@@ -6,11 +6,17 @@ from fractions import Fraction
 
 from verify.calculus.integrals import integral
 from verify.expr.domains import reals
-from verify.expr.functions import atan, exp, inf, log, pi, where
+from verify.expr.functions import exp, inf, log, pi, where
 from verify.expr.graph import Expr, Scalar, as_expr, model_call
 from verify.models.families.family import is_never
 from verify.models.measures import Density
 from verify.reference import exotic as reference
+
+
+def _moment(b: Expr, order: int) -> Expr:
+    """∫ s^order·exp(b·s) over the continuous half of the base measure, with s = eᵛ/|b|."""
+    scaled = integral(lambda v: exp(order * v - exp(v)) / (1 + (v - log(-b)) ** 2), -inf, inf)
+    return scaled / (2 * pi * (-b) ** order)
 
 
 class ExoticFamily:
@@ -28,9 +34,7 @@ class ExoticFamily:
         b = as_expr(b)
         if is_never(b <= 0):
             raise ValueError(f"b must be at most 0, got {b}")
-        # By parts, the slow tails of the Cauchy density give way to those of exp(v − eᵛ).
-        tilted = integral(lambda v: exp(v - exp(v)) * atan(v - log(-b)), -inf, inf)
-        value = where(b == 0, 1, Fraction(3, 4) + tilted / (2 * pi))
+        value = where(b == 0, 1, Fraction(1, 2) + _moment(b, 0))
         return model_call("Z", (b,), value, lambda convert: reference.partition(convert(b)))
 
     def information(self, b: Scalar) -> Expr:
@@ -38,14 +42,8 @@ class ExoticFamily:
         b = as_expr(b)
         if is_never(b < 0):
             raise ValueError(f"b must be negative, got {b}")
-
-        def moment(k: int) -> Expr:
-            # The observation is eᵛ/|b|.
-            scaled = integral(lambda v: exp(k * v - exp(v)) / (1 + (v - log(-b)) ** 2), -inf, inf)
-            return scaled / (2 * pi * (-b) ** k)
-
         partition = self.partition(b)
-        value = moment(2) / partition - (moment(1) / partition) ** 2
+        value = _moment(b, 2) / partition - (_moment(b, 1) / partition) ** 2
         return model_call("V", (b,), value, lambda convert: reference.variance(convert(b)))
 
     def information_bounds(self, b: Scalar) -> tuple[Expr, Expr]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -53,7 +54,9 @@ class Jeffreys(Measure):
         return as_expr(exp(-log(variance) / 2))
 
     def integrate(self, function: Function) -> Expr:
-        raise TypeError(f"no function can be integrated over the means of {self.family.name}: they are vectors")
+        raise TypeError(
+            f"no function can be integrated over the means of {self.family.name}: they are vectors"
+        )
 
     def reweighted(self, log_factor: Function) -> Measure:
         raise TypeError(f"Jeffreys' prior for {self.family.name} cannot be reweighted: its means are vectors")
@@ -143,8 +146,12 @@ class _InTheParameter(_OnTheLine):
         if not isinstance(base, Atoms):
             return as_expr(log(derivative(self._log_partition, b, 2)))
         # Half the mean square difference of two draws, in which nothing cancels.
-        pairs = combinations(zip(flatten(base.points), base.masses, strict=True), 2)
-        spread = total(v * w * (s - t) ** 2 * exp(b * (s + t)) for (s, v), (t, w) in pairs)
+        points = [point.data if point.op == "number" else point for point in flatten(base.points)]
+        # Pairs of rational points with one sum share an exponential.
+        by_sum = defaultdict(list)
+        for (s, v), (t, w) in combinations(zip(points, base.masses, strict=True), 2):
+            by_sum[s + t].append(v * w * (s - t) ** 2)
+        spread = total(total(terms) * exp(b * both) for both, terms in by_sum.items())
         return as_expr(log(spread) - 2 * self._log_partition(b))
 
     def _coordinate(self, y: Expr) -> Expr:
@@ -169,7 +176,9 @@ class _InTheParameter(_OnTheLine):
             b = self._parameter(u)
             return _without_exp_of_log(self._log_information(b) / 2 - (b if self._is_discrete else 0))
 
-        return Density(log_density, Interval(*map(self._coordinate, (self.over.lower, self.over.upper))))
+        return Density(
+            log_density, Interval(self._coordinate(self.over.lower), self._coordinate(self.over.upper))
+        )
 
     @property
     def plain(self) -> Measure:

@@ -7,6 +7,7 @@ from mpmath import mp
 from verify.reference.accuracy import OutOfReach, Real
 from verify.reference.family import Family, prior_integral
 from verify.reference.measures import Density
+from verify.reference.tilted import Tilted
 
 
 def _fisher_information(family: Family, y: Real, scale: Real) -> Real:
@@ -22,6 +23,8 @@ def _fisher_information(family: Family, y: Real, scale: Real) -> Real:
 
 def jeffreys_integral(family: Family, means: Sequence[Real], over: Sequence[Real], x: Real, m: Real) -> Real:
     """∫ (Pʸ(x) / Pˣ(x))^m √I(y) dy on the line, where that is finite. Intervals are given by their ends."""
+    if isinstance(family, Tilted):
+        raise OutOfReach("every node would need a root of an integral")
 
     def log_density(y: Real) -> Real:
         room = min(y - means[0], means[1] - y, 1 + abs(y))
