@@ -69,3 +69,9 @@ def test_help_imports_nothing_heavy(project):
     assert "Exit status" in run.stdout
     assert "click" in imported
     assert not imported & {"flint", "hypothesis", "jinja2", "mpmath", "numpy", "rich", "scipy", "sympy"}
+
+
+def test_a_folder_includes_claims_made_through_partial(project):
+    source = "from functools import partial\nimport verify\nlemma = partial(verify.check, source='x')\n"
+    project.write("claims/made.py", source + "lemma('made')(lambda: True)\n")
+    assert "made" in project.verify("list", "claims").stdout
