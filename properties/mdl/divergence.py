@@ -2,19 +2,46 @@
 
 from __future__ import annotations
 
-from verify import Erratum, Expr, Family, Let, claim, exp, families, mean, product, sizes, total
+from verify import (
+    Atoms,
+    Erratum,
+    Expr,
+    Family,
+    Let,
+    Prior,
+    Value,
+    claim,
+    exp,
+    families,
+    mean,
+    product,
+    reals,
+    sizes,
+    total,
+)
 
 from ..sources import mdl
+from .aimed_cases import ON_THE_LINE, Aimed, aimed
+from .jensen_gap import some_families
+
+_FAMILIES = families()
+_FACTORIZATION_STEPS = ["posterior-one-step", "bregman-identity"]
 
 
-@claim("divergence-is-kl", source=mdl("definition of information divergence"), family=families())
+@claim("divergence-is-kl", source=mdl("definition of information divergence"), family=_FAMILIES)
 def divergence_is_kl(let: Let, family: Family) -> Expr:
     """D(x‖y) = ∫ log(dPˣ/dPʸ) dPˣ, for x and y in the convex core."""
     x, y = let("x", family.core), let("y", family.core)
     return family.divergence(x, y) == family.integrated_kl(x, y)
 
 
-@claim("bregman-identity", source=mdl("posterior of a sequence"), family=families(), m=sizes(1, 8))
+@claim(
+    "bregman-identity",
+    source=mdl("posterior of a sequence"),
+    uses=["divergence-is-kl", "divergence-is-bregman"],
+    family=_FAMILIES,
+    m=sizes(1, 8),
+)
 def bregman_identity(let: Let, family: Family, m: int) -> Expr:
     """Σ D(xᵢ‖y) = Σ D(xᵢ‖x̄) + m·D(x̄‖y), for m points of the convex core with average x̄."""
     xs, y = let("x", family.core, size=m), let("y", family.core)
@@ -24,7 +51,13 @@ def bregman_identity(let: Let, family: Family, m: int) -> Expr:
     return left == total(D(x, average) for x in xs) + m * D(average, y)
 
 
-@claim("posterior-factorization", source=mdl("posterior of a sequence"), family=families(), m=sizes(1, 8))
+@claim(
+    "posterior-factorization",
+    source=mdl("posterior of a sequence"),
+    uses=_FACTORIZATION_STEPS,
+    family=_FAMILIES,
+    m=sizes(1, 8),
+)
 def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
     """∏ Pʸ(xᵢ)/P^xᵢ(xᵢ) = exp(−m·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for m points of the convex core."""
     xs, y = let("x", family.core, size=m), let("y", family.core)
@@ -36,7 +69,8 @@ def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
 @claim(
     "posterior-factorization-as-printed",
     source=mdl("posterior of a sequence"),
-    family=families(),
+    uses=_FACTORIZATION_STEPS,
+    family=_FAMILIES,
     m=sizes(1, 8),
     erratum=Erratum("E2", "misprint", "The exponent holds m, the number of observations, not n."),
     further=sizes(1, 4),
@@ -47,3 +81,29 @@ def posterior_factorization_as_printed(let: Let, family: Family, m: int, further
     D, average, n = family.divergence, mean(xs), m + further
     likelihood = product(family.likelihood_ratio(x, y) for x in xs)
     return likelihood == exp(-n * D(average, y)) * product(exp(-D(x, average)) for x in xs)
+
+
+@claim(
+    "posterior-sufficiency",
+    source=mdl("posterior of a sequence"),
+    uses=["posterior-factorization"],
+    model=some_families("gaussian", "binomial", "poisson", "gamma", "categorical", "random-1d")
+    | aimed({"exponential-open-edge": ON_THE_LINE["exponential-open-edge"]}, points=0),
+    m=sizes(1, 4),
+)
+def posterior_sufficiency(let: Let, model: Family | Aimed, m: int) -> Expr:
+    """By Bayes' rule, m points of the core with average x̄ in F_m give ν-density exp(−m·D(x̄‖y))/I_m(x̄)."""
+    if isinstance(model, Family):
+        prior = Prior(model, Atoms(let("atom", model.means, size=2), let("weight", reals(above=0), size=2)))
+    else:
+        assert isinstance(model.improper.prior, Prior)
+        prior = model.improper.prior
+    family = prior.family
+    xs, y = let("x", family.core, size=m), let("y", family.means)
+    let.assume(prior.is_proper(mean(xs), m))
+
+    def likelihood(member: Value) -> Value:
+        return product(family.likelihood_ratio(x, member) for x in xs)
+
+    by_bayes: Expr = likelihood(y) / prior.measure.integrate(likelihood)
+    return by_bayes == exp(-m * family.divergence(mean(xs), y)) / prior.integral(mean(xs), m)

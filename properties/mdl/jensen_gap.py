@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify import Erratum, Expr, Family, Let, Value, all_of, claim, families, inf, maximum, reals
+from verify import Erratum, Expr, Family, Kinds, Let, Value, all_of, claim, exp, families, inf, maximum, reals
 
 from ..sources import mdl
 
@@ -10,6 +10,16 @@ CHERNOFF_STEP = Erratum(
     "E1", "proof gap", "Bound the gap by G_s itself, or by the least max(D(x₀‖y), D(x₁‖y)) over y."
 )
 SHARES = reals(above=0, below=1)
+_FAMILIES = families()
+
+
+def some_families(*names: str) -> Kinds:
+    return Kinds({name: _FAMILIES.options[name] for name in names})
+
+
+_SEVERAL = some_families(
+    "gaussian", "binomial", "poisson", "gamma", "inverse-gaussian", "categorical", "random-2d"
+)
 
 
 def between(x0: Value, x1: Value, s: Value) -> Value:
@@ -22,7 +32,48 @@ def jensen_gap(family: Family, x0: Value, x1: Value, s: Value) -> Expr:
     return (1 - s) * family.divergence(x0, middle) + s * family.divergence(x1, middle)
 
 
-@claim("jensen-gap-bound", source=mdl("proof that F_n is convex, repaired"), family=families())
+@claim(
+    "weighted-bregman-identity",
+    source=mdl("proof that F_n is convex"),
+    uses=["divergence-is-bregman"],
+    family=_SEVERAL,
+)
+def weighted_bregman_identity(let: Let, family: Family) -> Expr:
+    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1."""
+    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.core)
+    s, D = let("s", SHARES), family.divergence
+    right = (1 - s) * D(x0, y) + s * D(x1, y) - jensen_gap(family, x0, x1, s)
+    return family.kl(between(x0, x1, s), y) == right
+
+
+@claim("exp-convexity-step", source=mdl("proof that F_n is convex"))
+def exp_convexity_step(let: Let) -> Expr:
+    """exp(−(1−s)·u − s·v) ≤ (1−s)·exp(−u) + s·exp(−v), for real u and v and 0 ≤ s ≤ 1."""
+    u, v, s = let("u", reals()), let("v", reals()), let("s", reals(at_least=0, at_most=1))
+    bounded: Expr = exp(-(1 - s) * u - s * v) <= (1 - s) * exp(-u) + s * exp(-v)
+    return bounded
+
+
+@claim(
+    "extension-divergence-bound",
+    source=mdl("proof of the extension of F_m to F_n, repaired"),
+    uses=["weighted-bregman-identity"],
+    family=_SEVERAL,
+)
+def extension_divergence_bound(let: Let, family: Family) -> Expr:
+    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and any s = m/n < 1."""
+    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.core)
+    s, D = let("s", SHARES), family.divergence
+    bounded: Expr = D(between(x0, x1, s), y) >= s * D(x1, y) - jensen_gap(family, x0, x1, s)
+    return bounded
+
+
+@claim(
+    "jensen-gap-bound",
+    source=mdl("proof that F_n is convex, repaired"),
+    uses=["weighted-bregman-identity"],
+    family=_FAMILIES,
+)
 def jensen_gap_bound(let: Let, family: Family) -> Expr:
     """0 ≤ G_s ≤ min over y of max(D(x₀‖y), D(x₁‖y)) < ∞, where G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
 
@@ -40,7 +91,7 @@ def jensen_gap_bound(let: Let, family: Family) -> Expr:
     "jensen-gap-bound-as-printed",
     source=mdl("proof that F_n is convex"),
     erratum=CHERNOFF_STEP,
-    family=families(),
+    family=_FAMILIES,
 )
 def jensen_gap_bound_as_printed(let: Let, family: Family) -> Expr:
     """G_s ≤ C(P^x₀, P^x₁), the Chernoff information."""

@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 
 import verify
+from properties.mdl.aimed_cases import Aimed
 from properties.mdl.divergence import bregman_identity
-from properties.mdl.improper_priors import Aimed, ExponentialPole
+from properties.mdl.improper_priors import ExponentialPole
 from properties.mdl.proper_posteriors import fm_membership
 from verify import Kinds, Settings, examine, sin
 

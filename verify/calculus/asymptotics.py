@@ -90,6 +90,18 @@ def _enveloped(inverse: Germ, coefficient: Callable[[int], fmpq]) -> Germ:
     return total
 
 
+def _hyp0f1_beyond_one(b: Real, z: Germ) -> Any:
+    if not b > HALF:
+        if not b > 0:
+            raise Undecided("hyp0f1 may be outside its domain")
+        return _hyp0f1_beyond_one(b + 1, z) + z * _hyp0f1_beyond_one(b + 2, z) * (1 / (b * (b + 1)))
+    # By Poisson's integral (DLMF 10.32.2), the ratio to the leading term is the mean of (1 − S/2w)^(b − 3/2)
+    # over S < 2w, with w = 2√z and S of law Gamma(b − 1/2). For w ≥ 2 that is within (3 + b²)/w of 1.
+    ratio = z.power(-HALF) * z.constant(arb(0, 1) * (3 + b * b) / 2, loose=True) + ONE
+    leading = (z.power(HALF) * (2 * ONE)).exp() * z.power(HALF / 2 - b / 2)
+    return leading * ratio * (arb(b).gamma() * arb.pi().rsqrt() / 2)
+
+
 def _at_infinity(name: str, z: Germ, *constants: Real) -> Any:
     if name in ("sin", "cos"):
         return z.constant(arb(0, 1), loose=True)
@@ -117,8 +129,5 @@ def _at_infinity(name: str, z: Germ, *constants: Real) -> Any:
         case "lambertw", 1 if inverse.flattened().range() < fmpq(1, 3):
             return z.log() * z.constant(arb(0.75, 0.25), loose=True)
         case "hyp0f1", 1 if inverse.flattened().range() < 1:
-            # For z ≥ 1 the logarithmic derivative is 1/√z + θ/z, with −b/2 ≤ θ ≤ 1.
-            at_one, theta = functions.hyp0f1(constants[0], ONE), arb(1).union(arb(-constants[0] / 2))
-            power = (z.log() * z.constant(theta, loose=True)).exp()
-            return (z.power(HALF) * (2 * ONE) - 2 * ONE).exp() * power * at_one
+            return _hyp0f1_beyond_one(constants[0], z)
     raise Undecided(f"{name} has no known expansion at {'-' * (direction < 0)}inf")

@@ -44,6 +44,10 @@ class CheckTrial(Trial):
     def _fails(self, structure: Structure) -> bool:
         from hypothesis.errors import UnsatisfiedAssumption
 
+        # Different draws can make one case, which is no new evidence.
+        key = hash(fingerprint(structure))
+        if self.failure is None and key in self._seen:
+            return False
         judge, reason = None, ""
         try:
             judge = Judge(trace(self.claim, _copied(structure)))
@@ -57,8 +61,7 @@ class CheckTrial(Trial):
             reason = (
                 f"a side is undefined: {error}" if isinstance(error, Undefined) else explain_exception(error)
             )
-        # Different draws can make one case, which is no new evidence.
-        if self.failure is None and (key := hash(fingerprint(structure))) not in self._seen:
+        if self.failure is None:
             self._seen.add(key)
             numbers = [
                 (name, leaf) for name, value in numbers_of(structure).items() for leaf in leaves(value)

@@ -1,0 +1,57 @@
+"""The prior integrals I_m(x) that have a closed form."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import partial
+
+from hypothesis import strategies as st
+
+from verify import Expr, Kinds, check
+
+from ..sources import mdl
+from .aimed_cases import PRIORS, Aimed, chosen, mixed
+from .improper_priors import ImproperPrior
+
+_INSIDE = st.integers(2, 8).map(lambda tenths: Fraction(tenths, 10))
+_ON_EDGE = st.just(Fraction(0))
+# Where in F_m the integral is known.
+_DEPTHS = {
+    "exponential-open-edge": _INSIDE,
+    "exponential-closed-edge": _ON_EDGE,
+    "gaussian-open-interval": _INSIDE,
+    "poisson-pole": _INSIDE,
+    "bernoulli-poles": _INSIDE,
+    "plane-open-disc": _INSIDE,
+    "triangle-poles": _INSIDE,
+}
+
+
+def _case(improper: ImproperPrior, size: int, edge: int, depth: Fraction) -> Aimed:
+    m = improper.sizes()[size]
+    return Aimed(improper, m, (improper.into_core(mixed(*chosen(improper.edges(m), edge), depth)),))
+
+
+def _agrees(case: Aimed, miscount: int = 0) -> Expr:
+    [x], m = case.points, case.m
+    agrees: Expr = case.improper.prior.integral(x, m + miscount) == case.improper.closed_integral(x, m)
+    return agrees
+
+
+@check(
+    "prior-integral-closed-form",
+    source=mdl("definition of F_m, in worked examples"),
+    covers=(),
+    reconstructed=True,
+    costly=True,
+    case=Kinds(
+        {
+            name: st.builds(_case, PRIORS[name], st.integers(0, 5), st.integers(0, 15), depths)
+            for name, depths in _DEPTHS.items()
+        }
+    ),
+    variants={"the integral after one more observation": partial(_agrees, miscount=1)},
+)
+def prior_integral_closed_form(case: Aimed) -> Expr:
+    """I_m(x), enclosed by quadrature from the family and the prior's density, equals its closed form."""
+    return _agrees(case)
