@@ -83,6 +83,14 @@ def posterior_factorization_as_printed(let: Let, family: Family, m: int, further
     return likelihood == exp(-n * D(average, y)) * product(exp(-D(x, average)) for x in xs)
 
 
+def _prior(let: Let, model: Family | Aimed) -> Prior:
+    """For a family, a prior on two random means."""
+    if isinstance(model, Family):
+        return Prior(model, Atoms(let("atom", model.means, size=2), let("weight", reals(above=0), size=2)))
+    assert isinstance(model.improper.prior, Prior)
+    return model.improper.prior
+
+
 @claim(
     "posterior-sufficiency",
     source=mdl("posterior of a sequence"),
@@ -93,11 +101,7 @@ def posterior_factorization_as_printed(let: Let, family: Family, m: int, further
 )
 def posterior_sufficiency(let: Let, model: Family | Aimed, m: int) -> Expr:
     """By Bayes' rule, m points of the core with average x̄ in F_m give ν-density exp(−m·D(x̄‖y))/I_m(x̄)."""
-    if isinstance(model, Family):
-        prior = Prior(model, Atoms(let("atom", model.means, size=2), let("weight", reals(above=0), size=2)))
-    else:
-        assert isinstance(model.improper.prior, Prior)
-        prior = model.improper.prior
+    prior = _prior(let, model)
     family = prior.family
     xs, y = let("x", family.core, size=m), let("y", family.means)
     let.assume(prior.is_proper(mean(xs), m))
