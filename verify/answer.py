@@ -85,6 +85,7 @@ def check_claim(
     profile: str = Settings.profile,
     cases: int | None = None,
     timeout: float = Settings.timeout,
+    proofs: bool = True,
     **domain: Any,
 ) -> Answer:
     """What `verify claim` does. Text that cannot be read raises `InputError`.
@@ -95,5 +96,5 @@ def check_claim(
     >>> check_claim("log(t) > 1 - 1/t", where="t > 0").witness
     {'t': '1'}
     """
-    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout)
+    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
     return Question(Typed.from_dict({"relation": relation, **domain})).answer(settings)

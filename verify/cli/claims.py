@@ -47,6 +47,7 @@ def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -
 @options.seed
 @options.jobs
 @options.timeout
+@options.no_proofs
 @options.as_json
 @click.option(
     "--out",

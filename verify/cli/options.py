@@ -39,6 +39,9 @@ timeout = click.option(
     metavar="SECONDS",
     help="A claim with a case that takes longer is stopped, and undecided.",
 )
+no_proofs = click.option(
+    "--no-proofs", "proofs", flag_value=False, default=True, help="Only test; try no proof."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 

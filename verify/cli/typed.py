@@ -65,7 +65,7 @@ def _save(path: Path, source: str) -> None:
 @options.profile
 @options.timeout
 @options.as_json
-@click.option("--no-proofs", is_flag=True, expose_value=False, help="Only test; try no proof.")
+@options.no_proofs
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
 @click.option("--save", type=click.Path(path_type=Path), metavar="FILE.py", help="Write a new claim file.")
 def claim(
@@ -76,6 +76,7 @@ def claim(
     seed: int,
     profile: str,
     timeout: float,
+    proofs: bool,
     **texts: Any,
 ) -> int:
     """Judge one typed claim.
@@ -88,7 +89,7 @@ def claim(
     from verify.language.claims import claim_file
     from verify.language.typed import Typed
 
-    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout)
+    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
     question = Question(Typed.from_dict(texts))
     if out:
         from verify.report.files import require_writable

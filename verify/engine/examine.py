@@ -13,6 +13,7 @@ from verify.engine.detection import detection_power
 from verify.engine.encoding import numbers_of
 from verify.engine.formula import Cost
 from verify.engine.formula_trial import FormulaTrial, tightness_of
+from verify.engine.proving import attempt_proofs, weigh_proofs
 from verify.engine.results import ReferenceAgreement, Result, Verdict
 from verify.engine.settings import Settings
 from verify.engine.tally import Tally
@@ -28,10 +29,14 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
     started = time.perf_counter()
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
     result = _weigh(claim, trials)
+    formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
     if result.verdict is Verdict.TESTED:
-        result.tightness = tightness_of([trial for trial in trials if isinstance(trial, FormulaTrial)])
+        result.tightness = tightness_of(formula_trials)
         if settings.budget.mutant_work and claim.expected == "holds":
             result.mutants = detection_power(claim, trials, settings)
+    if claim.is_formula and settings.proofs and result.verdict not in (Verdict.ERROR, Verdict.VACUOUS):
+        attempt_proofs(result, formula_trials, settings.budget.proof_work)
+        weigh_proofs(result)
     result.seconds = round(time.perf_counter() - started, 3)
     return result
 

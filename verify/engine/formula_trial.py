@@ -29,7 +29,7 @@ class FormulaTrial(Trial):
         super().__init__(claim, kind, settings)
         self.formulas: list[tuple[Structure, Formula]] = []
         self.sweeps: list[Sweep] = []
-        self._all_structures = False
+        self.has_all_structures = False
         self._failing: tuple[Structure, Sweep] | None = None
 
     def prepare(self) -> None:
@@ -42,11 +42,11 @@ class FormulaTrial(Trial):
 
         # Hypothesis begins with its smallest examples, so draw many and keep a spread of them.
         most = self.budget.structures * max(1, 8 // len(self.claim.kinds))
-        self._all_structures = explore(self.parameters, keep, seed=self.seed, most=4 * most).exhausted
+        self.has_all_structures = explore(self.parameters, keep, seed=self.seed, most=4 * most).exhausted
         structures = list(drawn.values())
         if len(structures) > most:
             structures = [structures[index * len(structures) // most] for index in range(most)]
-            self._all_structures = False
+            self.has_all_structures = False
         self.formulas = [(structure, trace(self.claim, structure)) for structure in structures]
 
     @property
@@ -85,7 +85,7 @@ class FormulaTrial(Trial):
                     sweep.reach_out(self.tally)
                 self._note(structure, sweep)
         self.sweeps = sweeps
-        self.exhausted = self._all_structures and all(sweep.exhausted for sweep in sweeps)
+        self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
             self._cross_check(sweeps)
 

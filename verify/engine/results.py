@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from verify.engine.claims import Claim, Erratum, Expectation
 
@@ -71,6 +71,16 @@ class Tightness:
 
 
 @dataclass
+class Proof:
+    method: str
+    status: Literal["checked", "failed", "not-run"]
+    scope: str
+    # Whether it covers the whole stated domain, which makes the verdict `proved`.
+    whole: bool = False
+    reason: str = ""
+
+
+@dataclass
 class KindResult:
     verdict: Verdict
     cases: Counts
@@ -108,7 +118,9 @@ class Result:
     agreement_bits: tuple[int, int] | None = None
     reference: ReferenceAgreement = field(default_factory=ReferenceAgreement)
     mutants: dict[str, Any] = field(default_factory=lambda: {"tried": 0, "refuted": 0})
-    proofs: list[dict[str, str]] = field(default_factory=list)
+    proofs: list[Proof] = field(default_factory=list)
+    # Why each automatic prover that was tried gave up.
+    proof_attempts: dict[str, str] = field(default_factory=dict)
     # Where to get the claim again: {"catalogue": True}, {"path": ...} or {"typed": {...}}.
     origin: dict[str, Any] = field(default_factory=dict)
     timed_out: bool = False

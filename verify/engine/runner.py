@@ -39,6 +39,8 @@ def rerun_command(entry: Located, settings: Settings) -> str:
     words += ["-k", entry.claim.id, "--seed", str(settings.seed), "--profile", settings.profile]
     if settings.cases is not None:
         words += ["--cases", str(settings.cases)]
+    if not settings.proofs:
+        words.append("--no-proofs")
     if settings.timeout != Settings.timeout:
         words += ["--timeout", f"{settings.timeout:g}"]
     return shlex.join(words)

@@ -17,12 +17,13 @@ class Profile:
     search: int  # operations spent on minimising the slack of an inequality
     references: int  # cases of each kind that mpmath evaluates again
     mutant_work: int  # operations spent on each mutant; 0 for no mutants
+    proof_work: int  # operations that each automatic prover may spend on a claim
 
 
 PROFILES = {
-    "quick": Profile(1200, 210, 16, 8, 4, 300_000, 1, 0),
-    "ci": Profile(1600, 240, 16, 8, 4, 400_000, 1, 50_000),
-    "deep": Profile(100_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000),
+    "quick": Profile(1200, 210, 16, 8, 4, 300_000, 1, 0, 100_000),
+    "ci": Profile(1600, 240, 16, 8, 4, 400_000, 1, 50_000, 100_000),
+    "deep": Profile(100_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000),
 }
 
 
@@ -33,6 +34,7 @@ class Settings:
     cases: int | None = None
     # Seconds that a single case may take before its claim counts as hanging.
     timeout: float = 30
+    proofs: bool = True
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:

@@ -88,6 +88,8 @@ def details(result: Result) -> list[tuple[str, str]]:
         )
     if result.verdict is not Verdict.REFUTED:
         lines += _extent(result)
+    for proof in result.proofs:
+        lines.append(("proof", f"{proof.method}, {proof.status}: {proof.reason or proof.scope}"))
     lines += [("cases", case_summary(result.cases))]
     lines += [("replay", command) for command in (*result.replay, result.rerun)]
     return [(name, words) for name, words in lines if words]

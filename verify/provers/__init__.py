@@ -1,0 +1,1 @@
+"""Machine proofs: Coq, symbolic reduction, interval branch and bound, and exhaustion."""

@@ -1,0 +1,5 @@
+from verify.provers.goal import Goal, NotProved
+
+
+def prove(goal: Goal, work: int) -> None:
+    raise NotProved("no exhaustive proof was found")

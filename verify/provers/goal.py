@@ -1,0 +1,26 @@
+"""What a prover is asked, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verify.expr.domains import Domain
+from verify.expr.graph import Expr
+from verify.expr.vectors import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """Wherever each variable lies in its domain and the hypotheses hold, the conclusion has a value and holds.
+
+    A domain may depend on earlier variables. A point at which a hypothesis is undefined does not count.
+    """
+
+    variables: Sequence[tuple[Value, Domain]]
+    hypotheses: Sequence[Expr]
+    conclusion: Expr
+
+
+class NotProved(Exception):
+    """Why an automatic prover gave up. It says nothing about whether the goal is true."""
