@@ -8,5 +8,5 @@ leave_open(
     "maximal-family-simplex",
     statement="The laws that share a system's conditionals given the sum form a Choquet simplex.",
     source=mdl("proof that prediction systems are mixtures"),
-    reason="the text cites it from Lauritzen, and it is about infinite sequences, so no finite case tests it.",
+    reason="the text cites it from Lauritzen, and it is about infinite sequences, which no case can test.",
 )

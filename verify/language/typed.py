@@ -59,6 +59,7 @@ class Typed:
         words = ["verify", "claim", self.relation]
         words += [word for name in LISTS for text in getattr(self, name) for word in (f"--{name}", text)]
         words += ["--dim", self.dim] if self.dim != Typed.dim else []
+        words += [] if settings.proofs else ["--no-proofs"]
         for name in ("seed", "profile", "cases", "timeout"):
             if getattr(settings, name) != getattr(Settings, name):
                 words += [f"--{name}", str(getattr(settings, name))]

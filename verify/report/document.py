@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
+from typing import Any
 
 from verify.engine.claims import OpenStatement
 from verify.engine.results import Result, Verdict, exit_status
@@ -60,7 +61,7 @@ class Run:
             "cases": settings.cases,
             "versions": self.versions,
         }
-        lists = {"claims": self.results, "errata": self.errata, "open": self.open}
+        lists: dict[str, Sequence[Any]] = {"claims": self.results, "errata": self.errata, "open": self.open}
         document = {name: list(map(asdict, entries)) for name, entries in lists.items()}
         return json.dumps({"format": FORMAT, "run": run, **document}, indent=1) + "\n"
 
