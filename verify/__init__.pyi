@@ -6,7 +6,7 @@ from .calculus.integrals import converges, integral
 from .calculus.roots import root
 from .calculus.series import series
 from .catalogue import claims_over
-from .engine.claims import Claim, Erratum, Kinds, check, claim, leave_open
+from .engine.claims import Claim, CoqProof, Erratum, Kinds, check, claim, leave_open
 from .engine.examine import examine
 from .engine.formula import Let, TrivialIf, trivial_if
 from .engine.results import Result, Verdict
@@ -116,6 +116,7 @@ __all__ = [
     "Binomial",
     "Categorical",
     "Claim",
+    "CoqProof",
     "Counting",
     "Density",
     "Domain",

@@ -31,5 +31,6 @@ def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
             ):
                 parameters = {**entry.claim.parameters, parameter: Kinds({name: family})}
                 id = f"{entry.claim.id}-for-{'-'.join(name.split())}"
-                claims.append(register(replace(entry.claim, id=id, parameters=parameters)))
+                # Nothing shows that this family meets the hypotheses of a Coq theorem.
+                claims.append(register(replace(entry.claim, id=id, parameters=parameters, proofs=())))
     return claims

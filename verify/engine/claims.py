@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar
@@ -30,8 +30,10 @@ _ABOUT = (
     "asymptotic",
     "costly",
     "variants",
+    "proofs",
 )
 _ID = re.compile(r"\w[\w.+-]*")
+_COQ_NAME = r"[^\W\d][\w']*"
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,34 @@ class Erratum:
             )
 
 
+@dataclass(frozen=True)
+class CoqProof:
+    """A theorem about a claim, in a Coq file that is named relative to the claim's own file.
+
+    The built-in claims name a file of `proofs/`, as in "Inequalities.v".
+    """
+
+    file: str
+    theorem: str
+    # What the theorem covers and what it assumes, in words.
+    scope: str
+    # Whether it covers the whole stated domain, which makes the verdict `proved`.
+    whole: bool = False
+    # Whether it proves a counterexample, to a claim that is expected to be refuted.
+    refutes: bool = False
+
+    def __post_init__(self) -> None:
+        file = Path(self.file)
+        if file.suffix != ".v" or not re.fullmatch(_COQ_NAME, file.stem):
+            raise InputError(f'a Coq file has a name like "My_lemma.v", not {self.file!r}')
+        if not re.fullmatch(rf"{_COQ_NAME}(\.{_COQ_NAME})*", self.theorem):
+            raise InputError(f"{self.theorem!r} is not the name of a Coq theorem")
+        if not isinstance(self.scope, str) or not self.scope.strip():
+            raise InputError(f"the scope of {self.theorem} must say in words what it covers")
+        if self.whole and self.refutes:
+            raise InputError(f"{self.theorem} cannot both prove the whole claim and refute it")
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
     id: str
@@ -93,6 +123,7 @@ class Claim:
     costly: bool = False
     # False versions of a check's body, which show that it can fail.
     variants: Mapping[str, Body] = field(default_factory=dict)
+    proofs: Sequence[CoqProof] = ()
     # In a mutant, the label of the hypothesis that it goes without.
     dropped: str | None = None
 
@@ -103,6 +134,12 @@ class Claim:
             )
         if self.expected not in ("holds", "refuted"):
             raise InputError(f'{self.id}: expected must be "holds" or "refuted", not {self.expected!r}')
+        if not isinstance(self.proofs, Sequence) or not all(isinstance(p, CoqProof) for p in self.proofs):
+            raise InputError(
+                f'{self.id}: proofs must be a list, as in [CoqProof("Lemma.v", "lemma", "x > 0")]'
+            )
+        if self.expected == "holds" and any(proof.refutes for proof in self.proofs):
+            raise InputError(f'{self.id}: a claim with a proof that refutes it needs expected="refuted"')
         if sum(isinstance(value, Kinds) for value in self.parameters.values()) > 1:
             raise InputError(f"{self.id}: only one parameter may range over Kinds")
         try:

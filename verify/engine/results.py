@@ -78,6 +78,15 @@ class Proof:
     # Whether it covers the whole stated domain, which makes the verdict `proved`.
     whole: bool = False
     reason: str = ""
+    # Whether it proves a counterexample.
+    refutes: bool = False
+    # Of a Coq proof: where it is, its statement as Coq prints it, and the axioms that it rests on.
+    file: str = ""
+    theorem: str = ""
+    statement: str = ""
+    axioms: list[str] = field(default_factory=list)
+    # Whether Coq checked it against a statement generated from the claim. If not, the reader compares them.
+    generated: bool = False
 
 
 @dataclass
