@@ -9,7 +9,7 @@ import pytest
 LINE = [sys.executable, "-m", "verify", "claim", "log(t) >= 1 - 1/t", "--where", "t > 0", "--no-proofs"]
 
 
-@pytest.mark.parametrize("cases", [1200, 10**5, 10**6])
+@pytest.mark.parametrize("cases", [3000, 10**5, 10**6])
 def test_cases(benchmark, capsys, cases):
     def run():
         process = subprocess.Popen([*LINE, "--cases", str(cases)], stdout=subprocess.DEVNULL)

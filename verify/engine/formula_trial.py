@@ -22,6 +22,7 @@ from verify.engine.trial import ENOUGH, Trial, described
 
 _LEAST_PER_KIND = 16
 _FEW_KINDS = 10
+_SMALL_WORK = 200
 
 
 class FormulaTrial(Trial):
@@ -56,6 +57,8 @@ class FormulaTrial(Trial):
     def _share(self, closed_kinds: int) -> int:
         """The decided cases that fall to this kind."""
         budget, kinds = self.budget, len(self.claim.kinds)
+        if kinds == len(self.formulas) == 1 and self.formulas[0][1].work < _SMALL_WORK:
+            return budget.scalar_points
         if self.cost is Cost.CLOSED:
             return max(math.ceil(budget.points / max(closed_kinds, 1)), min(_LEAST_PER_KIND, budget.points))
         if self.cost is Cost.SOLVED:

@@ -5,6 +5,7 @@ A fresh process also makes runs repeat: what Hypothesis draws depends on which m
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -26,7 +27,7 @@ from verify.engine.settings import Settings
 _PULSE_SECONDS = 0.2
 # Imports are slow on a cold or busy machine, however short the timeout for a case is.
 _STARTUP_SECONDS = 60
-_PRELOADED = ["verify.engine.isolation", "verify.strategies", "hypothesis"]
+_PRELOADED = ["verify.engine.isolation", "verify.engine.warm_up"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: 
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     set_hypothesis_home_dir(scratch)
+    # Graphs are many small objects without cycles, on which frequent collections spend a tenth of a run.
+    gc.freeze()
+    gc.set_threshold(50_000)
     [claim] = [claim for claim in claims_in(path) if claim.id == id]
     sending = threading.Lock()
     threading.Thread(target=_pulse, args=(sender, sending), daemon=True).start()

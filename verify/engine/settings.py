@@ -10,6 +10,7 @@ from verify.errors import InputError
 @dataclass(frozen=True)
 class Profile:
     points: int  # decided cases of a closed formula, shared among its kinds
+    scalar_points: int  # the same for a small formula with no structure to draw, whose cases cost little
     examples: int  # decided cases of a check, shared likewise
     solved: int  # decided cases of each kind that needs a certified root or a finite sum
     integrated: int  # decided cases of each kind that needs an integral or a series
@@ -21,9 +22,9 @@ class Profile:
 
 
 PROFILES = {
-    "quick": Profile(1200, 210, 16, 8, 4, 300_000, 1, 0, 100_000),
-    "ci": Profile(1600, 240, 16, 8, 4, 400_000, 1, 50_000, 100_000),
-    "deep": Profile(100_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000),
+    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 100_000),
+    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 100_000),
+    "deep": Profile(100_000, 500_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000),
 }
 
 
@@ -45,4 +46,6 @@ class Settings:
     @property
     def budget(self) -> Profile:
         profile = PROFILES[self.profile]
-        return profile if self.cases is None else replace(profile, points=self.cases, examples=self.cases)
+        if self.cases is None:
+            return profile
+        return replace(profile, points=self.cases, scalar_points=self.cases, examples=self.cases)

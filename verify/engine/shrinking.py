@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 from flint import fmpq
 
@@ -15,7 +14,7 @@ _FAVOURITES = [
     exact(text)
     for text in ("1", "2", "0", "3", "4", "5", "-1", "-2", "1/2", "1/3", "1/4", "2/3", "3/4", "0.1", "10")
 ]
-_RANK = {value: rank for rank, value in enumerate(_FAVOURITES)}
+_RANK = {exact_text(value): rank for rank, value in enumerate(_FAVOURITES)}
 _DIGITS = (1, 2, 3, 4, 5, 7, 9, 12, 16, 21, 31, 46, 71)
 _MOST_NEIGHBOURS = 3
 
@@ -43,7 +42,6 @@ def _rescalings(x: fmpq) -> list[fmpq]:
     return [fmpq(10) ** step * (1 if x > 0 else -1) for step in sorted(steps, key=abs)] if x else []
 
 
-@lru_cache(maxsize=4096)
 def length(x: fmpq) -> int:
     return len(exact_text(x))
 
@@ -74,16 +72,18 @@ def shrink(
 ) -> Coordinates:
     """A witness with shorter numbers, off the boundary where that is possible."""
 
+    # By identity, as hashing a rational is slow. Each entry keeps its number alive.
+    sizes: dict[int, tuple[int, int, fmpq]] = {}
+
     def complexity(candidate: Coordinates) -> tuple[int, ...]:
-        on_boundary = sum(
-            not axis.integer and any(end is not None and value == end for end in ends)
-            for axis, value, ends in zip(space.axes, candidate, space.ends(candidate), strict=True)
-        )
-        return (
-            on_boundary,
-            sum(map(length, candidate)),
-            sum(_RANK.get(value, len(_RANK) + value.height_bits()) for value in candidate),
-        )
+        on_boundary = digits = rank = 0
+        for axis, value, ends in zip(space.axes, candidate, space.ends(candidate), strict=True):
+            if id(value) not in sizes:
+                text = exact_text(value)
+                sizes[id(value)] = len(text), _RANK.get(text, len(_RANK) + value.height_bits()), value
+            on_boundary += not axis.integer and any(end is not None and value == end for end in ends)
+            digits, rank = digits + sizes[id(value)][0], rank + sizes[id(value)][1]
+        return on_boundary, digits, rank
 
     tried: set[tuple[str, ...]] = set()
     improved = True

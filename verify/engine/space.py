@@ -36,6 +36,9 @@ def nearest_rational(value: Real) -> Bound:
 
 def approximation(value: Expr, inputs: Sequence[Expr]) -> Callable[[Point], Bound]:
     """A rational at or next to `value`, as a function of the entries `inputs`."""
+    if value.op == "number":
+        number = nearest_rational(value.data)
+        return lambda entries: number
     evaluate = compile_graph(value, inputs, real_arithmetic)
 
     def approximate(entries: Point) -> Bound:
@@ -96,6 +99,7 @@ class Space:
             parts = [list(islice(remaining, len(part.coordinates))) for part in variable.domain.parts]
             self.blocks.append(Block(variable.domain, parts, slice(start, len(self.axes))))
             earlier += math.prod(getattr(variable.value, "shape", ()))
+        self._has_moving_ends = not all(axis.fixed_ends for axis in self.axes)
         self.is_plain = all(isinstance(block.domain, Interval) for block in self.blocks)
 
     def point(self, coordinates: Coordinates) -> Point:
@@ -104,7 +108,7 @@ class Space:
         return [entry for block in self.blocks for entry in block.domain.place(coordinates[block.span])]
 
     def ends(self, coordinates: Coordinates) -> list[tuple[Bound, Bound]]:
-        point = self.point(coordinates)
+        point = self.point(coordinates) if self._has_moving_ends else ()
         return [axis.ends(point) for axis in self.axes]
 
     def enumeration(self, limit: int) -> list[Coordinates] | None:

@@ -87,7 +87,9 @@ class Sweep:
             wanted = (after_failure if self.failure is not None else cases) - (counts.decided - decided)
             if self.exhausted:
                 wanted = _BATCH
-            elif wanted <= 0 or counts.undecided - undecided > _UNDECIDED_PER_CASE * cases:
+            elif wanted <= 0 or counts.undecided - undecided > _UNDECIDED_PER_CASE * min(
+                cases, max(1000, counts.decided - decided)
+            ):
                 return
             if not self._judge_batch(tally, islice(draws, min(wanted, _BATCH))):
                 return
