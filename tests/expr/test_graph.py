@@ -16,6 +16,7 @@ from verify import (
     exp,
     implies,
     integers,
+    integral,
     log,
     rational,
     reals,
@@ -109,3 +110,8 @@ def test_domains(domain, inside, outside):
 
 def test_text_keeps_the_brackets_that_matter():
     assert repr((x - (y - 1)) / (2 * y) ** -x + (-x) ** 2) == "(x - (y - 1))/(2*y)**-x + (-x)**2"
+
+
+def test_an_integral_is_written_with_its_body():
+    t = variable("t")
+    assert repr(integral(lambda s: exp(-t * s) / log(x), 0, 1)) == "integral(exp(-t*u)/log(x), u, 0, 1)"

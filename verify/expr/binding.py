@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from verify.expr.compiler import Arithmetic, compile_graph
-from verify.expr.graph import CONDITIONS, Expr, as_expr, substitute, variable, walk
+from verify.expr.graph import CONDITIONS, Expr, as_expr, free_variables, substitute, variable, walk
 
 _fresh = count()
 
@@ -81,3 +81,16 @@ def abstract(body: Expr, bound: Sequence[Expr]) -> tuple[Lambda, tuple[Expr, ...
     slots = _slots(len(bound) + len(parameters))
     closed = substitute(body, dict(zip((*bound, *parameters), slots, strict=True)))
     return Lambda(closed, len(bound), len(parameters)), parameters
+
+
+def opened_binder(node: Expr) -> tuple[Expr, Expr, tuple[Expr, ...]] | None:
+    """For an integral, a sum or the like: a name for its variable, its body, and its other arguments."""
+    function = getattr(node.data, "function", None)
+    if not isinstance(function, Lambda) or function.arity != 1 or len(node.args) < function.parameter_count:
+        return None
+    split = len(node.args) - function.parameter_count
+    taken = {free.data for free in free_variables(node)}
+    letters = "kjil" if node.data.name == "series" else "tuvz"
+    names = (letter + "'" * primes for primes in count() for letter in letters)
+    bound = variable(next(name for name in names if name not in taken))
+    return bound, function(bound, *node.args[split:]), node.args[:split]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from inspect import isroutine
 
+from verify.expr.binding import opened_binder
 from verify.expr.graph import Expr, as_written, walk
 from verify.numbers.digits import exact_text
 from verify.numbers.reals import Infinity
@@ -67,5 +68,8 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
             binding = _INFIX[op]
             symbol = op if binding == _PRODUCT else f" {op} "
             return operand(0, binding) + symbol + operand(1, binding + (op not in ("and", "or"))), binding
+    if opened := opened_binder(node):
+        bound, body, others = opened
+        return f"{node.data.name}({', '.join(map(text, (body, bound, *others)))})", _ATOM
     name = node.data.name if node.op in ("routine", "test") else node.op
     return f"{name}({', '.join(operand(index) for index in range(len(node.args)))})", _ATOM
