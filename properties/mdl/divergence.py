@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from verify import (
     Atoms,
+    CoqProof,
     Erratum,
     Expr,
     Family,
@@ -41,6 +42,14 @@ def divergence_is_kl(let: Let, family: Family) -> Expr:
     uses=["divergence-is-kl", "divergence-is-bregman"],
     family=_FAMILIES,
     m=sizes(1, 8),
+    proofs=[
+        CoqProof(
+            "Bregman.v",
+            "bregman_identity",
+            "Any generator, dimension and sample size. Assumed: the divergences are finite and have Bregman"
+            " form, with the slope along the face at a point of the boundary.",
+        )
+    ],
 )
 def bregman_identity(let: Let, family: Family, m: int) -> Expr:
     """Σ D(xᵢ‖y) = Σ D(xᵢ‖x̄) + m·D(x̄‖y), for m points of the convex core with average x̄."""
@@ -57,6 +66,14 @@ def bregman_identity(let: Let, family: Family, m: int) -> Expr:
     uses=_FACTORIZATION_STEPS,
     family=_FAMILIES,
     m=sizes(1, 8),
+    proofs=[
+        CoqProof(
+            "Bregman.v",
+            "posterior_factorization",
+            "Any generator, dimension and sample size. Assumed: each likelihood ratio is exp(−D), and the "
+            "divergences are finite and have Bregman form.",
+        )
+    ],
 )
 def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
     """∏ Pʸ(xᵢ)/P^xᵢ(xᵢ) = exp(−m·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for m points of the convex core."""

@@ -8,7 +8,7 @@ from functools import partial
 
 from hypothesis import strategies as st
 
-from verify import Expr, Kinds, TrivialIf, all_of, check, iff, implies, sizes, trivial_if
+from verify import CoqProof, Expr, Kinds, TrivialIf, all_of, check, iff, implies, sizes, trivial_if
 
 from ..sources import mdl
 from .aimed_cases import Aimed, aimed, chosen, mixed, named, scaled
@@ -20,6 +20,12 @@ _SHARES = st.integers(0, 1000).map(lambda part: Fraction(part + 1, 1001))
 _REACHES = [_ONE] * 4 + [Fraction(9, 10), Fraction(1, 2), Fraction(1, 1000), 1000 * TINY, TINY]
 _HEADINGS = st.tuples(st.integers(0, 15), st.sampled_from(_REACHES))
 Heading = tuple[int, Fraction]
+_ANY_PRIOR = (
+    "Any dimension and any prior on the mean range, proper or not; data may lie on the boundary of "
+    "the core. Assumed: the prior integral obeys the laws in Integral.v (proved for finite sums and"
+    " for series), the core is convex, and D(x‖y) has Bregman form, is measurable in y and is not "
+    "negative."
+)
 
 
 def _toward(case: Aimed, heading: Heading) -> Point:
@@ -67,6 +73,15 @@ def _convex(case: Aimed, s: Fraction, overshoot: int = 0) -> TrivialIf:
     case=aimed(points=2),
     s=_SHARES,
     variants={"beyond the segment": partial(_convex, overshoot=1)},
+    proofs=[
+        CoqProof("ProperPosteriors.v", "fm_convex", _ANY_PRIOR),
+        CoqProof(
+            "SeriesPrior.v",
+            "steep_F1_is_half_line",
+            "One example, to show that F_m can have an edge: for unit Gaussians with weight exp(k²/2) at "
+            "each mean k = 0, 1, 2, …, F_1 is x < 0.",
+        ),
+    ],
 )
 def fm_convex(case: Aimed, s: Fraction) -> TrivialIf:
     """If x₀ and x₁ lie in F_m, so does (1−s)·x₀ + s·x₁, for s in [0, 1]."""
@@ -88,6 +103,7 @@ def _increasing(case: Aimed, step: int = 1, scale: Fraction = _ONE) -> TrivialIf
         "F_m within F_(m-1)": partial(_increasing, step=-1),
         "F_m/2 within F_(m+1)": partial(_increasing, scale=Fraction(1, 2)),
     },
+    proofs=[CoqProof("ProperPosteriors.v", "fm_increasing", _ANY_PRIOR)],
 )
 def fm_increasing(case: Aimed) -> TrivialIf:
     """F_m ⊆ F_(m+1)."""
@@ -109,6 +125,7 @@ def _extension(case: Aimed, further: int, heading: Heading, miscount: int = 0) -
     further=sizes(1, 6),
     heading=_HEADINGS,
     variants={"one observation fewer": partial(_extension, miscount=1)},
+    proofs=[CoqProof("ProperPosteriors.v", "fm_extension", _ANY_PRIOR)],
 )
 def fm_extension(case: Aimed, further: int, heading: Heading) -> TrivialIf:
     """If x₁ lies in F_m, x₀ in the convex core and n > m, then (1 − m/n)·x₀ + (m/n)·x₁ lies in F_n."""
