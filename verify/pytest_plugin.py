@@ -13,7 +13,10 @@ from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.engine.claims import Located
+    from verify.engine.coq_proofs import CoqChecks
 
+_COQ: pytest.StashKey[CoqChecks] = pytest.StashKey()
+_ADVICE = pytest.StashKey[str]()
 _SEEN = pytest.StashKey[dict[str, "Located"]]()
 
 
@@ -27,10 +30,22 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--verify-timeout", dest="verify_timeout", type=float, help="seconds that one case may take"
     )
+    group.addoption("--verify-no-proofs", dest="verify_proofs", action="store_false", help="only test claims")
+    group.addoption(
+        "--verify-require-proofs",
+        dest="verify_require_proofs",
+        action="store_true",
+        help="fail a claim whose Coq proof cannot be run",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claim: a claim that verify judges")
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    if _ADVICE in config.stash:
+        terminalreporter.write_line(config.stash[_ADVICE])
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile | None:
@@ -60,18 +75,23 @@ class ClaimItem(pytest.Item):
         self.add_marker("claim")
 
     def runtest(self) -> None:
+        from verify.engine.coq_proofs import NO_COQ, CoqChecks
         from verify.engine.runner import run
         from verify.engine.settings import Settings
         from verify.report.words import explanation
 
-        given = {
-            name: self.config.getoption(f"verify_{name}") for name in ("seed", "profile", "cases", "timeout")
-        }
+        names = ("seed", "profile", "cases", "timeout", "proofs", "require_proofs")
+        given = {name: self.config.getoption(f"verify_{name}") for name in names}
         try:
             settings = Settings(**{name: value for name, value in given.items() if value is not None})
         except InputError as error:
             pytest.exit(f"verify: {error}", returncode=pytest.ExitCode.USAGE_ERROR)
-        [result] = run([self.entry], settings, jobs=1)
+        if _COQ not in self.config.stash:
+            self.config.stash[_COQ] = CoqChecks(settings)
+            self.config.add_cleanup(self.config.stash[_COQ].close)
+        [result] = run([self.entry], settings, jobs=1, coq=self.config.stash[_COQ])
+        if any(proof.reason == NO_COQ for proof in result.proofs):
+            self.config.stash[_ADVICE] = f"verify did not run the Coq proofs: {NO_COQ}."
         if result.status:
             pytest.fail(explanation(result), pytrace=False)
 

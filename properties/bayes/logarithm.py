@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify import Expr, Let, all_of, claim, derivative, iff, log, reals, xlogy
+from verify import CoqProof, Expr, Let, all_of, claim, derivative, iff, log, reals, xlogy
 
 from ..sources import bayes
 
@@ -20,14 +20,24 @@ def _gap(t: Expr) -> Expr:
     return log(t) - 1 + 1 / t
 
 
-@claim("log-lower-bound", source=_SOURCE, uses=["log-gap-derivative"])
+@claim(
+    "log-lower-bound",
+    source=_SOURCE,
+    uses=["log-gap-derivative"],
+    proofs=[CoqProof("Inequalities.v", "log_lower_bound", "the whole domain", whole=True)],
+)
 def log_lower_bound(let: Let) -> Expr:
     """log t ≥ 1 − 1/t for t > 0, with equality only at t = 1."""
     t = let("t", reals(above=0), near=[1])
     return all_of([log(t) >= 1 - 1 / t, iff(log(t) > 1 - 1 / t, t != 1)])
 
 
-@claim("t-log-t-bound", source=_SOURCE, uses=["log-lower-bound"])
+@claim(
+    "t-log-t-bound",
+    source=_SOURCE,
+    uses=["log-lower-bound"],
+    proofs=[CoqProof("Inequalities.v", "t_log_t_bound", "the whole domain", whole=True)],
+)
 def t_log_t_bound(let: Let) -> Expr:
     """t·log t ≥ t − 1 for t ≥ 0, where 0·log 0 = 0, with equality only at t = 1."""
     t = let("t", reals(at_least=0), near=[1])

@@ -2,7 +2,22 @@
 
 from __future__ import annotations
 
-from verify import Erratum, Expr, Family, Kinds, Let, Value, all_of, claim, exp, families, inf, maximum, reals
+from verify import (
+    CoqProof,
+    Erratum,
+    Expr,
+    Family,
+    Kinds,
+    Let,
+    Value,
+    all_of,
+    claim,
+    exp,
+    families,
+    inf,
+    maximum,
+    reals,
+)
 
 from ..sources import mdl
 
@@ -37,6 +52,13 @@ def jensen_gap(family: Family, x0: Value, x1: Value, s: Value) -> Expr:
     source=mdl("proof that F_n is convex"),
     uses=["divergence-is-bregman"],
     family=_SEVERAL,
+    proofs=[
+        CoqProof(
+            "Bregman.v",
+            "weighted_bregman_identity",
+            "Any generator, dimension and real s. Assumed: the divergences are finite and have Bregman form.",
+        )
+    ],
 )
 def weighted_bregman_identity(let: Let, family: Family) -> Expr:
     """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1."""
@@ -46,7 +68,11 @@ def weighted_bregman_identity(let: Let, family: Family) -> Expr:
     return family.kl(between(x0, x1, s), y) == right
 
 
-@claim("exp-convexity-step", source=mdl("proof that F_n is convex"))
+@claim(
+    "exp-convexity-step",
+    source=mdl("proof that F_n is convex"),
+    proofs=[CoqProof("Inequalities.v", "exp_convexity_step", "the whole domain", whole=True)],
+)
 def exp_convexity_step(let: Let) -> Expr:
     """exp(−(1−s)·u − s·v) ≤ (1−s)·exp(−u) + s·exp(−v), for real u and v and 0 ≤ s ≤ 1."""
     u, v, s = let("u", reals()), let("v", reals()), let("s", reals(at_least=0, at_most=1))
@@ -59,6 +85,14 @@ def exp_convexity_step(let: Let) -> Expr:
     source=mdl("proof of the extension of F_m to F_n, repaired"),
     uses=["weighted-bregman-identity"],
     family=_SEVERAL,
+    proofs=[
+        CoqProof(
+            "Bregman.v",
+            "extension_divergence_bound",
+            "Any dimension and s ≤ 1. Assumed: the divergences are finite and have Bregman form, and the "
+            "generator lies above its tangent at y.",
+        )
+    ],
 )
 def extension_divergence_bound(let: Let, family: Family) -> Expr:
     """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and any s = m/n < 1."""
@@ -73,6 +107,16 @@ def extension_divergence_bound(let: Let, family: Family) -> Expr:
     source=mdl("proof that F_n is convex, repaired"),
     uses=["weighted-bregman-identity"],
     family=_FAMILIES,
+    proofs=[
+        CoqProof(
+            "Bregman.v",
+            "jensen_gap_bound",
+            "Any dimension; x₀ and x₁ may lie on the boundary. Assumed: the divergences are finite and have"
+            " Bregman form, the core is convex, and the generator lies above its tangents at x_s and y, as "
+            "is proved for Gaussians and for positive Poisson means. That the minimum is attained is not "
+            "proved.",
+        )
+    ],
 )
 def jensen_gap_bound(let: Let, family: Family) -> Expr:
     """0 ≤ G_s ≤ min over y of max(D(x₀‖y), D(x₁‖y)) < ∞, where G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
@@ -92,6 +136,15 @@ def jensen_gap_bound(let: Let, family: Family) -> Expr:
     source=mdl("proof that F_n is convex"),
     erratum=CHERNOFF_STEP,
     family=_FAMILIES,
+    proofs=[
+        CoqProof(
+            "ChernoffStep.v",
+            "chernoff_step_fails",
+            "The inverse Gaussian of shape 1, with x₀ = 1, x₁ = 4 and s = 1/3. C is proved to be the "
+            "supremum of the skew Jensen gap of ln Z. Assumed: ln Z(b) = −√(−2b), and D has Bregman form.",
+            refutes=True,
+        )
+    ],
 )
 def jensen_gap_bound_as_printed(let: Let, family: Family) -> Expr:
     """G_s ≤ C(P^x₀, P^x₁), the Chernoff information."""

@@ -11,6 +11,7 @@ from itertools import permutations, product
 from hypothesis import strategies as st
 
 from verify import (
+    CoqProof,
     Erratum,
     Expr,
     Let,
@@ -39,7 +40,20 @@ _CONVERSE = mdl("proof of Kraft's inequality for real lengths, the converse")
 _SHAPES = st.sampled_from([(2, 2), (2, 3), (3, 2), (2, 4), (4, 2), (3, 3), (5, 1)])
 
 
-@claim("kraft-product", source=_DIRECT, shape=_SHAPES, beta=sizes(2, 10))
+@claim(
+    "kraft-product",
+    source=_DIRECT,
+    shape=_SHAPES,
+    beta=sizes(2, 10),
+    proofs=[
+        CoqProof(
+            "Kraft.v",
+            "kraft_product",
+            "Any finite alphabet, real lengths, block length and β > 0.",
+            whole=True,
+        )
+    ],
+)
 def kraft_product(let: Let, shape: tuple[int, int], beta: int) -> Expr:
     """k(ℓⁿ) = k(ℓ)ⁿ, where the length ℓⁿ of a block is the sum over its n letters."""
     letters, n = shape
@@ -47,7 +61,21 @@ def kraft_product(let: Let, shape: tuple[int, int], beta: int) -> Expr:
     return kraft_sum(block_lengths(lengths, n), beta) == kraft_sum(lengths, beta) ** n
 
 
-@claim("kraft-ceiling", source=_DIRECT, uses=["kraft-product"], shape=_SHAPES, beta=sizes(2, 5))
+@claim(
+    "kraft-ceiling",
+    source=_DIRECT,
+    uses=["kraft-product"],
+    shape=_SHAPES,
+    beta=sizes(2, 5),
+    proofs=[
+        CoqProof(
+            "Kraft.v",
+            "kraft_ceiling",
+            "Any finite alphabet, real lengths, block length and β ≥ 1.",
+            whole=True,
+        )
+    ],
+)
 def kraft_ceiling(let: Let, shape: tuple[int, int], beta: int) -> Expr:
     """If k(ℓ) ≤ 1, then k(⌈ℓⁿ⌉) ≤ 1."""
     letters, n = shape
@@ -56,7 +84,11 @@ def kraft_ceiling(let: Let, shape: tuple[int, int], beta: int) -> Expr:
     return implies(kraft_sum(lengths, beta) <= 1, kraft_sum(ceil(block_lengths(lengths, n)), beta) <= 1)
 
 
-@claim("kraft-rounding", source=_DIRECT)
+@claim(
+    "kraft-rounding",
+    source=_DIRECT,
+    proofs=[CoqProof("Inequalities.v", "kraft_rounding", "the whole domain", whole=True)],
+)
 def kraft_rounding(let: Let) -> Expr:
     """Rounding up the length ℓⁿ of a block of n letters costs little a letter: 0 ≤ (⌈ℓⁿ⌉ − ℓⁿ)/n < 1/n."""
     length, n = let("block_length", reals()), let("n", integers(at_least=1))

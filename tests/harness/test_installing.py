@@ -11,7 +11,7 @@ import pytest
 
 @pytest.fixture
 def source(pytestconfig, tmp_path):
-    for name in ("verify", "properties", "tests"):
+    for name in ("verify", "properties", "proofs", "tests"):
         shutil.copytree(
             pytestconfig.rootpath / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__")
         )
@@ -28,7 +28,7 @@ def install_and_run(project, requirement):
     command, selection = target / "bin/verify", ["-k", "fm-increasing and not integral", "--json"]
     listing = project.python(command, "list", *selection, PYTHONPATH=str(target))
     assert Path(json.loads(listing.stdout)["claims"][0]["file"]).is_relative_to(target / "verify")
-    run = project.python(command, *selection, "--cases", 8, PYTHONPATH=str(target))
+    run = project.python(command, *selection, "--cases", 8, "--no-proofs", PYTHONPATH=str(target))
     assert run.returncode == 0, run.stderr
     assert project.results()["fm-increasing"]["verdict"] == "tested"
 
@@ -42,6 +42,8 @@ def test_the_wheel_is_complete_and_runs(project, source):
     assert {name.partition("/")[0] for name in names} == {"verify"}
     needed = ("py.typed", "__init__.pyi", "report/templates/index.html", "properties/mdl/divergence.py")
     assert {f"verify/{name}" for name in needed} <= names
+    assert {f"verify/proofs/{file.name}" for file in source.glob("proofs/*.v")} <= names
+    assert "verify/proofs/Inequalities.v" in names
     install_and_run(project, wheel)
 
 

@@ -48,6 +48,7 @@ def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -
 @options.jobs
 @options.timeout
 @options.no_proofs
+@options.require_proofs
 @options.as_json
 @click.option(
     "--out",
@@ -74,6 +75,7 @@ def run(
     from verify.engine.loading import open_statements
     from verify.report.document import Run
     from verify.report.files import name_witnesses, require_writable, write_reports
+    from verify.report.words import missing_coq
 
     settings = Settings(**budget)
     claims, origin = gather(paths, catalogue, keyword)
@@ -86,6 +88,8 @@ def run(
         click.echo(outcome.to_json(), nl=False)
     else:
         print_results(outcome)
+    if advice := missing_coq(results):
+        click.echo(advice, err=True)
     write_reports(outcome, out)
     click.echo(f"Reports: {out / 'index.html'}", err=as_json)
     return outcome.status

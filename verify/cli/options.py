@@ -42,6 +42,12 @@ timeout = click.option(
 no_proofs = click.option(
     "--no-proofs", "proofs", flag_value=False, default=True, help="Only test; try no proof."
 )
+require_proofs = click.option(
+    "--require-proofs",
+    is_flag=True,
+    envvar="VERIFY_REQUIRE_PROOFS",
+    help="Fail if a Coq proof cannot be run.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 

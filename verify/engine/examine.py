@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from verify.engine.certificate import certificate
 from verify.engine.check_trial import CheckTrial
 from verify.engine.claims import ANY_KIND, Claim
+from verify.engine.coq_proofs import listed_proofs
 from verify.engine.detection import detection_power
 from verify.engine.encoding import numbers_of
 from verify.engine.formula import Cost
@@ -24,7 +25,7 @@ _PERSISTENCE = 4
 
 
 def examine(claim: Claim, settings: Settings | None = None) -> Result:
-    """The verdict on `claim`, with its evidence."""
+    """The verdict on `claim`, with its evidence. Coq proofs are listed, and left for the runner to check."""
     settings = settings or Settings()
     started = time.perf_counter()
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
@@ -37,6 +38,8 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
     if claim.is_formula and settings.proofs and result.verdict not in (Verdict.ERROR, Verdict.VACUOUS):
         attempt_proofs(result, formula_trials, settings.budget.proof_work)
         weigh_proofs(result)
+    formulas = (formula for trial in formula_trials for _, formula in trial.formulas)
+    result.proofs += listed_proofs(claim, next(formulas, None))
     result.seconds = round(time.perf_counter() - started, 3)
     return result
 

@@ -80,11 +80,10 @@ class Proof:
     reason: str = ""
     # Whether it proves a counterexample.
     refutes: bool = False
-    # Of a Coq proof: where it is, its statement as Coq prints it, and the axioms that it rests on.
+    # Of a Coq proof: where it is, and its statement as Coq prints it.
     file: str = ""
     theorem: str = ""
     statement: str = ""
-    axioms: list[str] = field(default_factory=list)
     # Whether Coq checked it against a statement generated from the claim. If not, the reader compares them.
     generated: bool = False
 

@@ -8,6 +8,7 @@ import shlex
 import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from contextlib import closing, nullcontext
 from multiprocessing import resource_tracker
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from typing import Any
 
 from verify.engine.certificate import set_origin
 from verify.engine.claims import Located
+from verify.engine.coq_proofs import CoqChecks, listed_proofs
 from verify.engine.isolation import Lost, examine_isolated
 from verify.engine.loading import catalogue_path
 from verify.engine.results import Result, Verdict
@@ -41,6 +43,8 @@ def rerun_command(entry: Located, settings: Settings) -> str:
         words += ["--cases", str(settings.cases)]
     if not settings.proofs:
         words.append("--no-proofs")
+    if settings.require_proofs:
+        words.append("--require-proofs")
     if settings.timeout != Settings.timeout:
         words += ["--timeout", f"{settings.timeout:g}"]
     return shlex.join(words)
@@ -60,14 +64,20 @@ def run(
     *,
     jobs: int | None = None,
     on_result: Callable[[Result], None] = lambda result: None,
+    coq: CoqChecks | None = None,
 ) -> list[Result]:
-    """The results in the order of `claims`. `on_result` gets each as soon as it is known."""
+    """The results in the order of `claims`. `on_result` gets each as soon as it is known.
+
+    Runs that are given the same `coq` share its compiled files.
+    """
     results = {}
     others = set(multiprocessing.active_children())
     executor = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
-    with TemporaryDirectory() as scratch, executor:
-        futures = {}
+    own_or_shared = nullcontext(coq) if coq else closing(CoqChecks(settings))
+    with own_or_shared as checks, TemporaryDirectory() as scratch, executor:
+        futures, with_coq = {}, []
         try:
+            checks.start(claims)
             for entry in claims:
                 futures[
                     executor.submit(examine_isolated, entry.path, entry.claim.id, settings, Path(scratch))
@@ -77,10 +87,18 @@ def run(
                 if isinstance(result, Lost):
                     result = Result.of(entry.claim, result.verdict, result.reason)
                     result.timed_out = result.verdict is Verdict.UNDECIDED
+                    result.proofs = listed_proofs(entry.claim, None)
                 set_origin(result, origin_of(entry))
                 result.rerun = rerun_command(entry, settings)
                 results[entry.claim.id] = result
-                on_result(result)
+                if entry.claim.proofs:
+                    with_coq.append(checks.complete(entry, result))
+                else:
+                    on_result(result)
+                while with_coq and with_coq[0].done():
+                    on_result(with_coq.pop(0).result())
+            for completed in with_coq:
+                on_result(completed.result())
         finally:
             running = {future for future in futures if not future.cancel()}
             while running := wait(running, timeout=0.05).not_done:

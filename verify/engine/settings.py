@@ -22,8 +22,8 @@ class Profile:
 
 
 PROFILES = {
-    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 100_000),
-    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 100_000),
+    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 300_000),
+    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 300_000),
     "deep": Profile(100_000, 500_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000),
 }
 
@@ -36,10 +36,14 @@ class Settings:
     # Seconds that a single case may take before its claim counts as hanging.
     timeout: float = 30
     proofs: bool = True
+    # Whether a proof that was not run fails the run.
+    require_proofs: bool = False
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:
             raise InputError(f"profile must be one of {', '.join(PROFILES)}, not {self.profile!r}")
+        if self.require_proofs and not self.proofs:
+            raise InputError("proofs cannot be both required and switched off")
         if self.cases is not None and self.cases < 1:
             raise InputError(f"cases must be at least 1, not {self.cases}")
 

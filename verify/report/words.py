@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from verify.engine.claims import ANY_KIND
+from verify.engine.coq_proofs import NO_COQ
 from verify.engine.mutation import WITHOUT
 from verify.engine.results import Counts, Result, Verdict
 from verify.report.steps import RankedErratum
@@ -65,6 +66,12 @@ def erratum_summary(erratum: RankedErratum) -> str:
     return f"{erratum.repair}{doubt} {erratum.consequence.capitalize()}."
 
 
+def missing_coq(results: Iterable[Result]) -> str:
+    """The line that says how to install Coq, if a proof needed it."""
+    skipped = sum(proof.reason == NO_COQ for result in results for proof in result.proofs)
+    return f"{skipped} proof{'s' * (skipped != 1)} not run: {NO_COQ}." if skipped else ""
+
+
 def details(result: Result) -> list[tuple[str, str]]:
     """Labelled lines that say why a claim is not `tested`: the witness, both sides, and how to replay it."""
     lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
@@ -89,7 +96,12 @@ def details(result: Result) -> list[tuple[str, str]]:
     if result.verdict is not Verdict.REFUTED:
         lines += _extent(result)
     for proof in result.proofs:
-        lines.append(("proof", f"{proof.method}, {proof.status}: {proof.reason or proof.scope}"))
+        why = proof.scope if proof.reason in result.reason else proof.reason
+        lines.append(("proof", f"{proof.method}, {proof.status}: {why}"))
+        if proof.status == "checked" and proof.theorem:
+            role = ", a counterexample" * proof.refutes + ", matched to the claim by Coq" * proof.generated
+            statement = " ".join(proof.statement.split())
+            lines.append(("theorem", f"{proof.theorem} in {proof.file}{role}: {statement}"))
     lines += [("cases", case_summary(result.cases))]
     lines += [("replay", command) for command in (*result.replay, result.rerun)]
     return [(name, words) for name, words in lines if words]

@@ -1,0 +1,220 @@
+"""Compiles Coq files in a scratch folder, and asks Coq what their theorems say and rest on."""
+
+from __future__ import annotations
+
+import math
+import re
+import shutil
+import subprocess
+import textwrap
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+import verify
+
+# By the module of Coq's library that declares them.
+STANDARD_AXIOMS = {
+    "Coq.Reals.ClassicalDedekindReals": ("sig_forall_dec", "sig_not_dec"),
+    "Coq.Logic.FunctionalExtensionality": ("functional_extensionality_dep",),
+    "Coq.Logic.Classical_Prop": ("classic",),
+    "Coq.Logic.Description": ("constructive_definite_description",),
+    "Coq.Logic.ClassicalEpsilon": ("constructive_indefinite_description",),
+}
+_BUILT_IN, _OWN = "Verify", "Local"
+_LONGEST_MESSAGE = 1500
+
+
+class Rejected(Exception):
+    """Why a proof does not count."""
+
+
+class OutOfTime(Exception):
+    """Coq was stopped, which says nothing about the proof."""
+
+
+@dataclass(frozen=True)
+class Theorem:
+    file: Path
+    name: str
+    # The proposition that it has to prove, if one is prescribed.
+    statement: str = ""
+
+
+def is_installed() -> bool:
+    return all(map(shutil.which, ("coqc", "coqdep")))
+
+
+def proofs_path() -> Path:
+    """The built-in proofs: inside the package when it is installed, beside it in a checkout."""
+    package = Path(verify.__file__).resolve().parent
+    return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+
+
+def _audit_source(module: str, theorems: Sequence[Theorem], folder: str) -> str:
+    """Statements are read before the file is loaded, so that it cannot change their meaning.
+
+    The file is never imported, so that its own axioms print with a qualifier, and only Coq's print bare.
+    """
+    indexed = list(enumerate(theorems))
+    uses = "".join(
+        f"let use{i} := proves {f'statement{i}' if theorem.statement else '_'} (@{module}.{theorem.name}) in "
+        for i, theorem in indexed
+    )
+    lines = [
+        "From Coq Require Import Reals List.",
+        f"Require {' '.join(STANDARD_AXIOMS)}.",
+        "Import ListNotations. Open Scope R_scope.",
+        "Definition proves (P : Prop) (proof : P) := tt.",
+        *(f"Definition statement{i} : Prop := {t.statement}." for i, t in indexed if t.statement),
+        f"Require {module}.",
+        f"Import {' '.join(STANDARD_AXIOMS)}.",
+        "Set Printing Depth 1000000. Set Printing Width 100.",
+        f"Definition audited := {uses}tt.",
+        f'Redirect "{folder}/assumptions" Print Assumptions audited.',
+        *(f'Redirect "{folder}/statement{i}" Check @{module}.{theorem.name}.' for i, theorem in indexed),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _unaccepted(assumptions: str) -> list[str]:
+    """All that `Print Assumptions` lists but the standard axioms. A line of unknown form is among it."""
+    entries = [line.partition(" :")[0] for line in assumptions.splitlines() if line[:1].strip()]
+    if entries == ["Closed under the global context"]:
+        return []
+    if entries[:1] != ["Axioms:"]:
+        return entries or ["something that Coq did not print"]
+    return [entry for entry in entries[1:] if not any(entry in names for names in STANDARD_AXIOMS.values())]
+
+
+class Coq:
+    """Compiles each file once. One thread uses it, and any other may `stop` it."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._scratch = TemporaryDirectory(prefix="verify-coq-")
+        self._root = Path(self._scratch.name)
+        self._copies: dict[Path, str] = {}
+        self._compiled: dict[str, Rejected | OutOfTime | None] = {}
+        self._outcomes: dict[Theorem, str | Rejected | OutOfTime] = {}
+        self._starting = threading.Lock()
+        self._process: subprocess.Popen[str] | None = None
+        self._is_stopped = False
+
+    def stop(self) -> None:
+        with self._starting:
+            self._is_stopped = True
+            if self._process:
+                self._process.kill()
+
+    def clean_up(self) -> None:
+        self._scratch.cleanup()
+
+    def statement_of(self, theorem: Theorem) -> str:
+        """The statement as Coq prints it, if the proof counts. Raises `Rejected` or `OutOfTime`."""
+        self.prepare([theorem])
+        if isinstance(outcome := self._outcomes[theorem], Exception):
+            raise outcome
+        return outcome
+
+    def prepare(self, theorems: Sequence[Theorem]) -> None:
+        """Check theorems of one file together, since tracing the axioms of the reals takes a second."""
+        theorems = [theorem for theorem in dict.fromkeys(theorems) if theorem not in self._outcomes]
+        try:
+            self._outcomes.update(zip(theorems, self._audit(theorems) if theorems else (), strict=True))
+        except (Rejected, OutOfTime) as error:
+            if len(theorems) == 1:
+                self._outcomes[theorems[0]] = error
+            for theorem in theorems:
+                self.prepare([theorem])
+
+    def _audit(self, theorems: Sequence[Theorem]) -> list[str]:
+        file = theorems[0].file
+        if not file.is_file():
+            raise Rejected(f"{file} does not exist")
+        copy = self._copy_of(file.parent)
+        self._compile(f"{copy}/{file.name}")
+        # Made after compiling, under a random name, so that no file can have written its answers there.
+        folder = Path(mkdtemp(prefix="audit", dir=self._root))
+        module = f"{_BUILT_IN if copy == _BUILT_IN else _OWN}.{file.stem}"
+        (folder / "Audit.v").write_text(_audit_source(module, theorems, folder.name), encoding="utf-8")
+        if failure := self._coqc(copy, f"{folder.name}/Audit.v"):
+            wanted = (
+                f"a proof of the claim, which is {theorems[0].statement}" if theorems[0].statement else ""
+            )
+            message = failure.partition("Error: ")[2] or failure
+            raise Rejected(f"{theorems[0].name} in {file.name} is not {wanted or 'a theorem'}. {message}")
+        if unaccepted := _unaccepted((folder / "assumptions.out").read_text(encoding="utf-8")):
+            raise Rejected(f"it rests on what is admitted, assumed or unchecked: {'; '.join(unaccepted)}")
+        printed = [(folder / f"statement{i}.out").read_text(encoding="utf-8") for i in range(len(theorems))]
+        return [textwrap.dedent(text.partition("\n")[2].replace(":", " ", 1)).strip() for text in printed]
+
+    def _copy_of(self, folder: Path) -> str:
+        """Only sources are copied: a stale .vo must not stand in for one."""
+        for source in (proofs_path(), folder):
+            if source not in self._copies:
+                name = _BUILT_IN if source == proofs_path() else f"{_OWN}{len(self._copies)}"
+                self._copies[source] = name
+                (self._root / name).mkdir()
+                for file in source.glob("*.v"):
+                    try:
+                        shutil.copyfile(file, self._root / name / file.name)
+                    except OSError:
+                        # Coq reports it as missing to the proofs that need it.
+                        continue
+        return self._copies[folder]
+
+    def _compile(self, file: str) -> None:
+        if file not in self._compiled:
+            copy, _, name = file.partition("/")
+            self._compiled[file] = Rejected(f"{name} imports itself, directly or not")
+            try:
+                rule = self._run("coqdep", copy, file).stdout.partition("\n")[0].partition(": ")[2]
+                for needed in re.findall(rf"(?<!\S)((?:{_BUILT_IN}|{copy})/\S+\.v)o\b", rule):
+                    self._compile(needed)
+                if failure := self._coqc(copy, file):
+                    raise Rejected(f"{name} does not compile. {failure.replace(f'./{copy}/', '')}")
+                self._compiled[file] = None
+            except (Rejected, OutOfTime) as error:
+                self._compiled[file] = error
+        if problem := self._compiled[file]:
+            raise problem
+
+    def _coqc(self, copy: str, file: str) -> str:
+        """What went wrong, if anything."""
+        # Coq's own limit ends it even if this process is killed.
+        limit = f"Default Timeout={math.ceil(2 * self._patience)}"
+        done = self._run("coqc", copy, "-q", "-noglob", "-w", "-all", "-set", limit, file)
+        if done.returncode == 0:
+            return ""
+        return textwrap.shorten(done.stderr, _LONGEST_MESSAGE) or f"coqc ended with status {done.returncode}"
+
+    def _run(self, program: str, copy: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        own = [] if copy == _BUILT_IN else ["-R", copy, _OWN]
+        command = [program, "-Q", _BUILT_IN, _BUILT_IN, *own, *arguments]
+        with self._starting:
+            if self._is_stopped:
+                raise OutOfTime("the run was interrupted")
+            try:
+                process = self._process = subprocess.Popen(
+                    command,
+                    cwd=self._root,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    encoding="utf-8",
+                    errors="replace",
+                )
+            except OSError as error:
+                raise Rejected(f"{program} cannot be started: {error.strerror}") from None
+        with process:
+            try:
+                output, errors = process.communicate(timeout=self._patience)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise OutOfTime(
+                    f"Coq took over {self._patience:g} s on one file, so it was stopped"
+                ) from None
+        return subprocess.CompletedProcess(command, process.returncode, output, errors)
