@@ -39,11 +39,3 @@ Proof.
     rewrite <- (Rmult_0_r (INR (length lengths))), <- total_const.
     apply total_le. intros l. left. apply exp_pos.
 Qed.
-
-Theorem kraft_rounding : forall (block_length : R) (n : nat), (1 <= n)%nat ->
-  0 <= (ceiling block_length - block_length) / INR n < 1 / INR n.
-Proof.
-  intros l n nonempty. pose proof (ceiling_bounds l).
-  assert (0 < / INR n) by now apply Rinv_0_lt_compat, lt_0_INR.
-  unfold Rdiv. split; nra.
-Qed.

@@ -1,22 +1,10 @@
 (* The sets F_m of averages at which m observations make the posterior proper, for any prior. *)
 From Coq Require Import Reals Lra List.
-From Verify Require Import Integral Bregman.
+From Verify Require Import Inequalities Integral Bregman.
 Open Scope R_scope.
 
 Lemma exp_monotone u v : u <= v -> exp u <= exp v.
 Proof. intros [less | ->]; [left; now apply exp_increasing | apply Rle_refl]. Qed.
-
-Theorem exp_convexity_step : forall u v s : R, 0 <= s <= 1 ->
-  exp (- (1 - s) * u - s * v) <= (1 - s) * exp (- u) + s * exp (- v).
-Proof.
-  intros u v s share. set (c := - (1 - s) * u - s * v).
-  assert (tangent_at_c : forall z, exp c * (1 + (z - c)) <= exp z).
-  { intros z. replace (exp z) with (exp c * exp (z - c)) by (rewrite <- exp_plus; f_equal; ring).
-    apply Rmult_le_compat_l; [left; apply exp_pos | apply exp_ineq1_le]. }
-  replace (exp c) with ((1 - s) * (exp c * (1 + (- u - c))) + s * (exp c * (1 + (- v - c))))
-    by (unfold c; ring).
-  apply Rplus_le_compat; apply Rmult_le_compat_l; auto; lra.
-Qed.
 
 Section AnyPrior.
   (* The prior, proper or not, is an integral over an index t of the members, whose means are [mean t]. *)
