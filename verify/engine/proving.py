@@ -15,6 +15,7 @@ from verify.engine.results import Proof, Result, Verdict
 from verify.engine.structures import Structure
 from verify.engine.trial import described
 from verify.expr.domains import Domain, Interval, Simplex, Vectors
+from verify.models.model import Model
 from verify.provers import exhaustive, interval, symbolic
 from verify.provers.goal import Goal, NotProved
 
@@ -93,6 +94,13 @@ def _telling(trial: FormulaTrial, trials: Sequence[FormulaTrial]) -> list[tuple[
     return trial.formulas[:1]
 
 
+def _setting(structure: Structure) -> str:
+    return ", ".join(
+        text if isinstance(structure[name], Model) else f"{name} = {text}"
+        for name, text in described(structure).items()
+    )
+
+
 def _scope(settings: Sequence[str], inside: Sequence[str]) -> str:
     parts = []
     if settings:
@@ -114,7 +122,7 @@ def attempt_proofs(result: Result, trials: Sequence[FormulaTrial], work: int) ->
         is_whole &= trial.has_all_structures and bool(tried)
         for structure, formula in tried:
             share, kinds = work // len(tried), len(trials)
-            setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
+            setting = _setting(structure)
             if method := _first_to_prove(formula, share, kinds, result.proof_attempts):
                 proved[method].append(setting or trial.kind)
                 continue
