@@ -1,8 +1,25 @@
 (* The update is the one minimiser of J(nu) = w E_nu[loss] + KL(nu, prior).
    A rival nu is given by its density r with respect to the prior, which may vanish. *)
 From Coq Require Import Reals Lra List.
-From Verify Require Import Integral Logarithm TemperedUpdate.
+From Verify Require Import Inequalities Integral TemperedUpdate.
 Open Scope R_scope.
+
+Lemma ln_quotient a b : 0 < a -> 0 < b -> ln (a / b) = ln a - ln b.
+Proof. intros. unfold Rdiv. rewrite ln_mult, ln_Rinv; auto using Rinv_0_lt_compat. Qed.
+
+(* Gibbs' inequality at one point, where the two densities are r and s. In Coq, 0 * ln 0 = 0. *)
+Lemma entropy_gap r s :
+  0 <= r -> 0 <= s -> (s = 0 -> r = 0) ->
+  0 <= r * ln (r / s) - r + s /\ (r * ln (r / s) - r + s = 0 <-> r = s).
+Proof.
+  intros r_nonneg [s_positive | <-] dominated; [|rewrite dominated by reflexivity; repeat split; lra].
+  assert (ratio : r = r / s * s) by (field; lra).
+  revert ratio. generalize (r / s). intros h ->.
+  destruct (Req_dec h 1) as [-> | not_one].
+  - rewrite ln_1. repeat split; lra.
+  - destruct (t_log_t_bound h) as (_ & _ & _ & strict); [nra|]. specialize (strict not_one).
+    repeat split; nra.
+Qed.
 
 Section Variational.
   Context {T : Type} (prior : Integral T).

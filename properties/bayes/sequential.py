@@ -19,6 +19,7 @@ from verify import (
 )
 
 from ..sources import bayes
+from .coq_proofs import abstract_and_finite_proofs
 from .spaces import Finite, Loss, Space, discrete_spaces, setting, spaces
 
 _SOURCE = bayes("proof that sequential updates equal the batch update")
@@ -62,6 +63,11 @@ def normalizer_product(let: Let, space: Space, steps: int) -> Expr:
     reconstructed=True,
     space=spaces(),
     steps=sizes(2, 5),
+    proofs=abstract_and_finite_proofs(
+        "Sequential.v",
+        "sequential_coherence",
+        "Any prior, real losses, real w and n ≥ 0, with every zᵢ finite.",
+    ),
 )
 def sequential_coherence(let: Let, space: Space, steps: int) -> Expr:
     """After n updates at one temperature, πₙ = exp(−w·Σ lossᵢ)·π₀/cₙ, and cₙ = z₁···zₙ.

@@ -22,6 +22,7 @@ from verify import (
 )
 
 from ..sources import bayes
+from .coq_proofs import abstract_and_finite_proofs, abstract_proof
 from .spaces import Space, discrete_spaces, setting, spaces
 
 _PROBABILITY = bayes("proof that the update is a probability")
@@ -39,7 +40,14 @@ def weighted_measure(let: Let, space: Space) -> Expr:
 
 
 @claim(
-    "update-normalized", source=_PROBABILITY, uses=["weighted-measure"], reconstructed=True, space=spaces()
+    "update-normalized",
+    source=_PROBABILITY,
+    uses=["weighted-measure"],
+    reconstructed=True,
+    space=spaces(),
+    proofs=abstract_and_finite_proofs(
+        "TemperedUpdate.v", "update_normalized", "Any prior, real loss and real w with Z finite."
+    ),
 )
 def update_normalized(let: Let, space: Space) -> Expr:
     """q = exp(−w·loss)·π/Z has total mass 1."""
@@ -47,7 +55,17 @@ def update_normalized(let: Let, space: Space) -> Expr:
     return TemperedUpdate(prior, loss, w).mass == 1
 
 
-@claim("update-density-positive", source=_DENSITIES, uses=["update-normalized"], space=spaces())
+@claim(
+    "update-density-positive",
+    source=_DENSITIES,
+    uses=["update-normalized"],
+    space=spaces(),
+    proofs=[
+        abstract_proof(
+            "TemperedUpdate.v", "update_density_positive", "Any prior, real loss and real w with Z finite."
+        )
+    ],
+)
 def update_density_positive(let: Let, space: Space) -> Expr:
     """g = exp(−w·loss)/Z is positive everywhere, however large the real loss is."""
     prior, loss, w = setting(let, space)

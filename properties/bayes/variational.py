@@ -23,6 +23,7 @@ from verify import (
 )
 
 from ..sources import bayes
+from .coq_proofs import abstract_and_finite_proofs, abstract_proof
 from .spaces import Space, discrete_spaces, setting, spaces
 
 _PROOF = "proof of the variational characterisation"
@@ -33,6 +34,13 @@ _PROOF = "proof of the variational characterisation"
     source=bayes(_PROOF),
     uses=["update-normalized", "update-density-positive"],
     space=discrete_spaces(),
+    proofs=[
+        abstract_proof(
+            "Variational.v",
+            "update_admissible",
+            "Any prior, real loss and real w with Z and E_q|loss| finite.",
+        )
+    ],
 )
 def update_admissible(let: Let, space: Space) -> Expr:
     """If E_q|loss| is finite, then KL(q‖π) = −w·E_q[loss] − log Z, which is finite."""
@@ -47,6 +55,11 @@ def update_admissible(let: Let, space: Space) -> Expr:
     source=bayes(_PROOF),
     uses=["density-chain-rule", "log-density-integrable"],
     space=spaces(),
+    proofs=abstract_and_finite_proofs(
+        "Variational.v",
+        "variational_identity",
+        "Any prior, real loss and real w with Z finite, and any ν with KL(ν‖π) and E_ν|loss| finite.",
+    ),
 )
 def variational_identity(let: Let, space: Space) -> TrivialIf:
     """J(ν) = KL(ν‖q) − log Z, for every ν with KL(ν‖π) and E_ν|loss| finite."""
@@ -75,7 +88,17 @@ def kl_density_form(let: Let, space: Space) -> Expr:
     return relative_entropy(rival, update) == update.integrate(lambda theta: xlogy(h(theta), h(theta)))
 
 
-@claim("gibbs-inequality", source=bayes(_PROOF), uses=["t-log-t-bound", "kl-density-form"], space=spaces())
+@claim(
+    "gibbs-inequality",
+    source=bayes(_PROOF),
+    uses=["t-log-t-bound", "kl-density-form"],
+    space=spaces(),
+    proofs=abstract_and_finite_proofs(
+        "Variational.v",
+        "gibbs_inequality",
+        "Any probabilities ν ≪ q with KL(ν‖q) finite. ν = q means equal densities almost everywhere.",
+    ),
+)
 def gibbs_inequality(let: Let, space: Space) -> TrivialIf:
     """KL(ν‖q) ≥ 0, with equality if and only if ν = q.
 
@@ -93,6 +116,12 @@ def gibbs_inequality(let: Let, space: Space) -> TrivialIf:
     uses=["update-admissible", "variational-identity", "gibbs-inequality"],
     reconstructed=True,
     space=spaces(),
+    proofs=abstract_and_finite_proofs(
+        "Variational.v",
+        "variational_optimality",
+        "Any prior, real loss and real w with Z and E_q|loss| finite, against any ν with KL(ν‖π) and "
+        "E_ν|loss| finite. The density of the minimiser is unique almost everywhere.",
+    ),
 )
 def variational_optimality(let: Let, space: Space) -> TrivialIf:
     """J(q) = −log Z and J(ν) − J(q) = KL(ν‖q). So q is the only minimiser: J(ν) > J(q) wherever ν ≠ q."""
