@@ -65,13 +65,13 @@ class CoqChecks:
 
     def start(self, entries: Iterable[Located]) -> None:
         """Begin with the proofs that need nothing from the claim's own process."""
-        by_file = defaultdict(list)
+        by_folder = defaultdict(list)
         for entry in () if self._obstacle else entries:
             for proof in entry.claim.proofs:
                 if not _is_generated(entry.claim, proof):
                     file = _file(entry, proof.file)
-                    by_file[file].append(coq.Theorem(file, proof.theorem))
-        for theorems in by_file.values():
+                    by_folder[file.parent].append(coq.Theorem(file, proof.theorem))
+        for theorems in by_folder.values():
             self._thread.submit(self._coq.prepare, theorems)
 
     def complete(self, entry: Located, result: Result) -> Future[Result]:

@@ -53,14 +53,16 @@ def proofs_path() -> Path:
     return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
 
 
-def _audit_source(module: str, theorems: Sequence[Theorem], folder: str) -> str:
-    """Statements are read before the file is loaded, so that it cannot change their meaning.
+def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
+    """Statements are read before the files are loaded, so that those cannot change their meaning.
 
-    The file is never imported, so that its own axioms print with a qualifier, and only Coq's print bare.
+    They are never imported, so that their own axioms print with a qualifier, and only Coq's print bare.
     """
     indexed = list(enumerate(theorems))
+    modules = [f"{root}.{theorem.file.stem}" for theorem in theorems]
+    names = [f"{root}.{theorem.file.stem}.{theorem.name}" for theorem in theorems]
     uses = "".join(
-        f"let use{i} := proves {f'statement{i}' if theorem.statement else '_'} (@{module}.{theorem.name}) in "
+        f"let use{i} := proves {f'statement{i}' if theorem.statement else '_'} (@{names[i]}) in "
         for i, theorem in indexed
     )
     lines = [
@@ -69,12 +71,12 @@ def _audit_source(module: str, theorems: Sequence[Theorem], folder: str) -> str:
         "Import ListNotations. Open Scope R_scope.",
         "Definition proves (P : Prop) (proof : P) := tt.",
         *(f"Definition statement{i} : Prop := {t.statement}." for i, t in indexed if t.statement),
-        f"Require {module}.",
+        f"Require {' '.join(dict.fromkeys(modules))}.",
         f"Import {' '.join(STANDARD_AXIOMS)}.",
         "Set Printing Depth 1000000. Set Printing Width 100.",
         f"Definition audited := {uses}tt.",
         f'Redirect "{folder}/assumptions" Print Assumptions audited.',
-        *(f'Redirect "{folder}/statement{i}" Check @{module}.{theorem.name}.' for i, theorem in indexed),
+        *(f'Redirect "{folder}/statement{i}" Check @{name}.' for i, name in enumerate(names)),
     ]
     return "\n".join(lines) + "\n"
 
@@ -120,26 +122,28 @@ class Coq:
         return outcome
 
     def prepare(self, theorems: Sequence[Theorem]) -> None:
-        """Check theorems of one file together, since tracing the axioms of the reals takes a second."""
+        """Check theorems of one folder together, since tracing the axioms of the reals takes seconds."""
         theorems = [theorem for theorem in dict.fromkeys(theorems) if theorem not in self._outcomes]
         try:
             self._outcomes.update(zip(theorems, self._audit(theorems) if theorems else (), strict=True))
         except (Rejected, OutOfTime) as error:
             if len(theorems) == 1:
                 self._outcomes[theorems[0]] = error
-            for theorem in theorems:
-                self.prepare([theorem])
+            else:
+                self.prepare(theorems[: len(theorems) // 2])
+                self.prepare(theorems[len(theorems) // 2 :])
 
     def _audit(self, theorems: Sequence[Theorem]) -> list[str]:
-        file = theorems[0].file
-        if not file.is_file():
-            raise Rejected(f"{file} does not exist")
-        copy = self._copy_of(file.parent)
-        self._compile(f"{copy}/{file.name}")
+        """The message of a rejection is exact only for a single theorem."""
+        copy = self._copy_of(theorems[0].file.parent)
+        for file in (theorem.file for theorem in theorems):
+            if not file.is_file():
+                raise Rejected(f"{file} does not exist")
+            self._compile(f"{copy}/{file.name}")
         # Made after compiling, under a random name, so that no file can have written its answers there.
         folder = Path(mkdtemp(prefix="audit", dir=self._root))
-        module = f"{_BUILT_IN if copy == _BUILT_IN else _OWN}.{file.stem}"
-        (folder / "Audit.v").write_text(_audit_source(module, theorems, folder.name), encoding="utf-8")
+        root = _BUILT_IN if copy == _BUILT_IN else _OWN
+        (folder / "Audit.v").write_text(_audit_source(root, theorems, folder.name), encoding="utf-8")
         if failure := self._coqc(copy, f"{folder.name}/Audit.v"):
             wanted = (
                 f"a proof of the claim, which is {theorems[0].statement}" if theorems[0].statement else ""
