@@ -15,7 +15,7 @@ def judged(statement, *domains, given=None):
             let.assume(given(*values))
         return statement(*values)
 
-    return v.examine(v.claim("scratch")(body))
+    return v.examine(v.claim("scratch")(body), v.Settings(proofs=False))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ POSITIVE = reals(above=0)
 
 def judged(statement, domain=POSITIVE, **settings):
     claim = v.claim("scratch")(lambda let: statement(let("x", domain)))
-    return v.examine(claim, Settings(**{"cases": 300} | settings))
+    return v.examine(claim, Settings(**{"cases": 300, "proofs": False} | settings))
 
 
 def checked(body, **parameters):
@@ -85,7 +85,7 @@ def test_one_kind_without_cases_keeps_a_claim_from_being_tested():
         let.assume(x < bound)
         return x < 6
 
-    result = v.examine(claim)
+    result = v.examine(claim, Settings(proofs=False))
     assert (result.verdict, result.families["empty"]) == ("undecided", 0)
 
 

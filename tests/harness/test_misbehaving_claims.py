@@ -67,7 +67,7 @@ def test_each_gets_its_verdict_and_the_run_gives_no_answer(project):
         "crashes": "error",
         "impossible": "vacuous",
         "prints": "tested",
-        "square": "tested",
+        "square": "proved",
     }
     assert run.returncode == 3
     assert claims == project.results()

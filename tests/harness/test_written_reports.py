@@ -64,7 +64,7 @@ def test_results_keep_the_contract(finished):
         assert {"decided", "ties", "undecided", "discarded"} <= claim["cases"].keys()
         assert {"tried", "refuted"} <= claim["mutants"].keys()
     tangent, power, _ = document["claims"]
-    assert (tangent["verdict"], tangent["witness"]) == ("tested", None)
+    assert (tangent["verdict"], tangent["witness"]) == ("proved", None)
     x, n = (Fraction(power["witness"][name]) for name in "xn")
     assert 0 < x**n < x
 

@@ -22,7 +22,7 @@ def test_a_refutation_is_echoed_and_its_line_repeats_it(project):
 
 @pytest.mark.parametrize(
     ("relation", "status", "words"),
-    [("x^2 >= 0", 0, "tested"), ("x/x == 1", 3, "x = 0"), ("2x > 0", 2, "2*x")],
+    [("x^2 >= 0", 0, "proved"), ("x/x == 1", 3, "x = 0"), ("2x > 0", 2, "2*x")],
 )
 def test_exit_status(project, relation, status, words):
     done = project.verify("claim", relation)

@@ -5,7 +5,9 @@ from verify.language.claims import claim_of
 
 
 def judged(relation, where=(), **options):
-    return examine(claim_of({"relation": relation, "where": where, **options}), Settings(cases=30))
+    return examine(
+        claim_of({"relation": relation, "where": where, **options}), Settings(cases=30, proofs=False)
+    )
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_the_domain_is_exactly_the_conjunction_that_was_typed():
     ],
 )
 def test_conditions_become_bounds_so_that_few_cases_are_discarded(relation, domain):
-    result = examine(claim_of({"relation": relation, **domain}), Settings(cases=200))
+    result = examine(claim_of({"relation": relation, **domain}), Settings(cases=200, proofs=False))
     assert result.verdict == "tested"
     assert result.cases.discarded < result.cases.decided
 

@@ -143,7 +143,7 @@ def _critical_values(integrand: Integrand, node: Expr, middle: fmpq) -> Iterator
         yield from ((factor, ZERO) for factor in _factors(node.args[0]))
 
 
-def _simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
+def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
     """The rational of least denominator in a closed interval."""
     if lower <= 0 <= upper:
         return ZERO
@@ -162,7 +162,7 @@ def _zero(function: Callable[[Real], Real], lower: fmpq, upper: fmpq) -> Real | 
     below, above = function(lower), function(upper)
     if below == above:
         return None
-    guesses = [lower, upper, _simplest_between(lower, upper)]
+    guesses = [lower, upper, simplest_between(lower, upper)]
     crosses = below * above < 0
     if crosses and type(below) is type(above) is fmpq:
         guesses.append(lower + (upper - lower) * below / (below - above))
@@ -174,7 +174,7 @@ def _zero(function: Callable[[Real], Real], lower: fmpq, upper: fmpq) -> Real | 
             # Off centre, so that a simple rational zero, whose sign may be unknown, is not hit early.
             middle = lower + (upper - lower) * fmpq(127, 257)
             lower, upper = (middle, upper) if sign(function(middle)) == sign(below) else (lower, middle)
-    guess = _simplest_between(lower, upper)
+    guess = simplest_between(lower, upper)
     return guess if function(guess) == 0 else arb(lower).union(arb(upper))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias
@@ -110,28 +110,3 @@ class Space:
     def ends(self, coordinates: Coordinates) -> list[tuple[Bound, Bound]]:
         point = self.point(coordinates) if self._has_moving_ends else ()
         return [axis.ends(point) for axis in self.axes]
-
-    def enumeration(self, limit: int) -> list[Coordinates] | None:
-        """Every point, if all axes are bounded integers and there are at most `limit`."""
-        if not all(axis.integer for axis in self.axes):
-            return None
-        points: list[Coordinates] = [[]]
-        for axis in self.axes:
-            try:
-                points = list(islice(_extended(points, axis), limit + 1))
-            except OverflowError:
-                return None
-            if len(points) > limit:
-                return None
-        return points
-
-
-def _extended(points: list[Coordinates], axis: Axis) -> Iterator[Coordinates]:
-    for point in points:
-        lower, upper = axis.ends(point)
-        if lower is None or upper is None:
-            raise OverflowError
-        # An irrational end is only approximated, so one integer beyond it is left for the judge to rule on.
-        margin = not (axis.interval.lower.op == axis.interval.upper.op == "number")
-        for value in range(int(lower) - margin, int(upper) + 1 + margin):
-            yield [*point, fmpq(value)]

@@ -33,6 +33,7 @@ from verify.engine.tally import Tally
 from verify.expr.graph import Expr
 from verify.expr.vectors import flatten
 from verify.numbers.digits import decimal_text
+from verify.provers.points import integer_points
 
 _BATCH = 512
 _LEAST_SCREENED = 32
@@ -74,7 +75,8 @@ class Sweep:
 
     def cover(self, tally: Tally, cases: int, *, after_failure: int = 0) -> None:
         """Decide `cases` more points, or give up. After a failure, stop at `after_failure` of them."""
-        self._enumerated = self.space.enumeration(limit=max(cases, _SHRINK_WORK // 4 // self.formula.work))
+        variables = [(variable.value, variable.domain) for variable in self.formula.variables]
+        self._enumerated = integer_points(variables, max(cases, _SHRINK_WORK // 4 // self.formula.work))
         draws = (
             islice(self.sampler, _DRAWS_PER_CASE * cases)
             if self._enumerated is None
