@@ -126,6 +126,8 @@ class Claim:
     proofs: Sequence[CoqProof] = ()
     # In a mutant, the label of the hypothesis that it goes without.
     dropped: str | None = None
+    # Given the claim and the settings, its `Result`. An audit has one, and is not judged by the engine.
+    examiner: Callable[[Claim, Any], Any] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not _ID.fullmatch(self.id):

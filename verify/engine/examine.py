@@ -28,6 +28,10 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
     """The verdict on `claim`, with its evidence. Coq proofs are listed, and left for the runner to check."""
     settings = settings or Settings()
     started = time.perf_counter()
+    if claim.examiner:
+        audited: Result = claim.examiner(claim, settings)
+        audited.seconds = round(time.perf_counter() - started, 3)
+        return audited
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
     result = _weigh(claim, trials)
     formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]

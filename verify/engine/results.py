@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from verify.engine.claims import Claim, Erratum, Expectation
+from verify.engine.findings import AuditResult
 
 # Of a stored counterexample. Every later release must read every earlier one.
 WITNESS_FORMAT = 1
@@ -129,6 +130,7 @@ class Result:
     proofs: list[Proof] = field(default_factory=list)
     # Why each automatic prover that was tried gave up.
     proof_attempts: dict[str, str] = field(default_factory=dict)
+    audit: AuditResult | None = None
     # Where to get the claim again: {"catalogue": True}, {"path": ...} or {"typed": {...}}.
     origin: dict[str, Any] = field(default_factory=dict)
     timed_out: bool = False

@@ -1,0 +1,1 @@
+"""Judges a floating-point function against a formula, or against a suite of identities."""
