@@ -1,3 +1,7 @@
+from typing import ClassVar
+
+from hypothesis import strategies as st
+
 import verify as v
 from verify.engine.mutation import mutants_of
 
@@ -57,3 +61,12 @@ def test_the_variants_of_a_check_are_its_mutants():
 def test_the_quick_profile_makes_none():
     claim = v.claim("scratch")(lambda let: let("x", v.reals(above=0)) + 1 > 1)
     assert v.examine(claim).mutants == {"tried": 0, "refuted": 0}
+
+
+def test_a_model_with_an_unset_class_variable():
+    class Shape(v.Model):
+        unset: ClassVar[int]
+        size: int
+
+    claim = v.check("scratch", shape=st.builds(Shape, st.integers(0, 9)))(lambda shape: shape.size < 5)
+    assert v.examine(claim).witness == {"shape.size": "5"}

@@ -85,7 +85,7 @@ def test_one_kind_without_cases_keeps_a_claim_from_being_tested():
         let.assume(x < bound)
         return x < 6
 
-    result = v.examine(claim, Settings(proofs=False))
+    result = v.examine(claim)
     assert (result.verdict, result.families["empty"]) == ("undecided", 0)
 
 

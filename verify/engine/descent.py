@@ -127,16 +127,17 @@ class Descent:
         return best
 
     def _snap(self, coordinates: Coordinates) -> None:
-        """A strict inequality may fail on a thin set only, which the descent nears but does not hit."""
+        """An inequality may fail on a thin set only, which the descent nears but does not hit."""
         snapped = [list(point) for point in zip(*map(convergents, coordinates), strict=True)]
         for point in snapped:
             self._height(point)
-        if self._gauge.is_strict and self._height(snapped[0]) < _WORST:
-            index = self._random.randrange(len(coordinates))
-            self._relative = False
-            zero = toward_zero(self._height, snapped[0], index, self._steps(snapped[0])[index])
-            for value in convergents(zero[index]):
-                self._height([*zero[:index], value, *zero[index + 1 :]])
+        # Parabolas close in slowly on a kink, where a root finder is at home.
+        index = self._random.randrange(len(coordinates))
+        start = [*snapped[0][:index], coordinates[index], *snapped[0][index + 1 :]]
+        self._relative = False
+        zero = toward_zero(self._height, start, index, self._steps(start)[index] / 2**16)
+        for value in convergents(zero[index]):
+            self._height([*zero[:index], value, *zero[index + 1 :]])
 
     def _pairs(self) -> list[tuple[int, int]]:
         pairs = list(combinations(range(len(self._space.axes)), 2))

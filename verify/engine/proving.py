@@ -144,6 +144,8 @@ def weigh_proofs(result: Result) -> None:
     whole = [proof for proof in result.proofs if proof.status == "checked" and proof.whole]
     has_no_value = result.verdict is Verdict.ERROR and result.reason.startswith("a side is undefined")
     is_disproved = any(proof.status == "checked" and proof.refutes for proof in result.proofs)
+    # Anything follows from hypotheses that nothing satisfies.
+    is_in_doubt = result.timed_out or any(kind.verdict is Verdict.VACUOUS for kind in result.kinds.values())
     if whole and (result.verdict is Verdict.REFUTED or has_no_value or is_disproved):
         result.verdict = Verdict.ERROR
         result.reason = (
@@ -155,5 +157,5 @@ def weigh_proofs(result: Result) -> None:
             Verdict.ERROR,
             f"its {failed[0].method} proof failed: {failed[0].reason}",
         )
-    elif whole and result.verdict in (Verdict.TESTED, Verdict.UNDECIDED) and not result.timed_out:
+    elif whole and result.verdict in (Verdict.TESTED, Verdict.UNDECIDED) and not is_in_doubt:
         result.verdict, result.reason = Verdict.PROVED, ""

@@ -55,7 +55,6 @@ class Gauge:
             [formula.admissible, *inequality.args, *terms], formula.inputs, real_arithmetic
         )
         self._unsigned = inequality.op == "!="
-        self.is_strict = inequality.op != "<="
         self._ladder, self._work = ladder, formula.work
         # The bits spent so far, in units of the first precision.
         self.effort = 0.0

@@ -24,6 +24,13 @@ def is_strategy(value: Any) -> bool:
     return any(base.__module__.startswith("hypothesis.") for base in type(value).__mro__)
 
 
+class _Sealed:
+    """Keeps a structure from Hypothesis's printer, which is slow and fails on some dataclasses."""
+
+    def __init__(self, structure: Structure) -> None:
+        self.structure = structure
+
+
 class _Enough(BaseException):
     """Ends an exploration early. Hypothesis would take an `Exception` for a failure, and shrink it."""
 
@@ -52,13 +59,14 @@ def explore(
     calls_since_failure = 0
 
     @st.composite
-    def structures(draw: st.DrawFn) -> Structure:
+    def structures(draw: st.DrawFn) -> _Sealed:
         nonlocal started
         started += 1
-        return {name: draw(value) if name in strategies else value for name, value in parameters.items()}
+        return _Sealed({n: draw(value) if n in strategies else value for n, value in parameters.items()})
 
-    def condition(structure: Structure) -> bool:
+    def condition(sealed: _Sealed) -> bool:
         nonlocal calls_since_failure
+        structure = sealed.structure
         if failures:
             if fingerprint(structure) in failures:
                 return True
@@ -83,7 +91,9 @@ def explore(
         verbosity=Verbosity.quiet,
     )
     try:
-        return Exploration(False, find(structures(), condition, settings=options, random=Random(seed)))
+        return Exploration(
+            False, find(structures(), condition, settings=options, random=Random(seed)).structure
+        )
     except (NoSuchExample, Unsatisfiable):
         # Short of `most`, Hypothesis stops only when it has run out of new choices.
         return Exploration(started < most, None)
