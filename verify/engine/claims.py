@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import FrameType
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from verify.discovery import REGISTRY
@@ -20,7 +21,7 @@ ANY_KIND = "all"
 AS_PRINTED = "-as-printed"
 # From the gravest to the slightest.
 ERRATUM_SORTS = ("proof gap", "missing hypothesis", "misprint")
-_ABOUT = (
+ABOUT = (
     "expected",
     "source",
     "covers",
@@ -100,6 +101,18 @@ class CoqProof:
             raise InputError(f"{self.theorem} cannot both prove the whole claim and refute it")
 
 
+def _module_frame() -> FrameType | None:
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame
+
+
+def _current_place() -> tuple[str, int]:
+    frame = _module_frame()
+    return (frame.f_globals.get("__name__", ""), frame.f_lineno) if frame else ("", 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
     id: str
@@ -126,6 +139,8 @@ class Claim:
     proofs: Sequence[CoqProof] = ()
     # In a mutant, the label of the hypothesis that it goes without.
     dropped: str | None = None
+    # The module and the line of the statement that made it.
+    made_at: tuple[str, int] = field(default_factory=_current_place)
     # Given the claim and the settings, its `Result`. An audit has one, and is not judged by the engine.
     examiner: Callable[[Claim, Any], Any] | None = None
 
@@ -187,10 +202,7 @@ def leave_open(id: str, /, *, statement: str, reason: str, source: str = "") -> 
 
 def register(entry: Entry) -> Entry:
     """List `entry` in the module being imported, where a reused function name cannot hide it."""
-    frame = inspect.currentframe()
-    while frame is not None and frame.f_code.co_name != "<module>":
-        frame = frame.f_back
-    if frame is not None:
+    if frame := _module_frame():
         frame.f_globals.setdefault(REGISTRY, []).append(entry)
     return entry
 
@@ -199,7 +211,7 @@ def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable
     if not isinstance(id, str):
         raise InputError('a claim needs an id, as in @claim("my-lemma")')
     about: dict[str, Any] = {"expected": "refuted" if id.endswith(AS_PRINTED) else "holds", "covers": (id,)}
-    about |= {name: arguments.pop(name) for name in _ABOUT if name in arguments}
+    about |= {name: arguments.pop(name) for name in ABOUT if name in arguments}
     for name in {"covers", "uses"} & about.keys():
         about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])
 

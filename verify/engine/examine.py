@@ -10,12 +10,13 @@ from verify.engine.certificate import certificate
 from verify.engine.check_trial import CheckTrial
 from verify.engine.claims import ANY_KIND, Claim
 from verify.engine.coq_proofs import listed_proofs
-from verify.engine.detection import detection_power
+from verify.engine.detection import Hunt
 from verify.engine.encoding import numbers_of
 from verify.engine.formula import Cost
 from verify.engine.formula_trial import FormulaTrial, tightness_of
 from verify.engine.proving import attempt_proofs, weigh_proofs
-from verify.engine.results import ReferenceAgreement, Result, Verdict
+from verify.engine.recall import recall_refutation, refuting, storable, usable
+from verify.engine.results import Memory, ReferenceAgreement, Result, Verdict
 from verify.engine.settings import Settings
 from verify.engine.tally import Tally
 from verify.engine.trial import Trial, explain_exception
@@ -33,12 +34,23 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
         audited.seconds = round(time.perf_counter() - started, 3)
         return audited
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
+    memory = None if settings.memories is None else usable(claim, settings.memories.get(claim.id, Memory()))
+    if memory and claim.expected == "refuted":
+        recall_refutation(claim, trials, memory.witness)
     result = _weigh(claim, trials)
+    hunt = Hunt(claim, trials, settings, memory or Memory())
     formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
     if result.verdict is Verdict.TESTED:
         result.tightness = tightness_of(formula_trials)
         if settings.budget.mutant_work and claim.expected == "holds":
-            result.mutants = detection_power(claim, trials, settings)
+            result.mutants = hunt.detection_power()
+    if memory:
+        result.memory = Memory(memory.statement)
+        if claim.expected == "holds" and result.verdict in (Verdict.TESTED, Verdict.UNDECIDED):
+            result.memory.mutants, result.memory.escaped = hunt.remembered()
+        elif settings.accepting and result.status == 0 and result.counterexample:
+            is_current = refuting(claim, memory.witness)
+            result.memory.witness = memory.witness if is_current else storable(claim, result.counterexample)
     if claim.is_formula and settings.proofs and result.verdict not in (Verdict.ERROR, Verdict.VACUOUS):
         attempt_proofs(result, formula_trials, settings.budget.proof_work)
         weigh_proofs(result)

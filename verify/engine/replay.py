@@ -119,6 +119,14 @@ def rejudge(claim: Claim, example: Counterexample) -> Outcome:
     return _judged(claim, example)[0].outcome
 
 
+def broken_case(claim: Claim, example: Counterexample) -> tuple[Judge, Point] | None:
+    """The judge and the point of a witness at which `replay` finds the claim broken."""
+    if _never_drawn(claim, example.kind, structure_of(claim, example)):
+        return None
+    result, case = _judged(claim, example)
+    return case if result.outcome is BROKEN else None
+
+
 def replay(claim: Claim, example: Counterexample) -> Replay:
     """Like `rejudge`, with both sides or the reason, and with a look at what the strategies can draw."""
     if reason := _never_drawn(claim, example.kind, structure_of(claim, example)):

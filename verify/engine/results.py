@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from verify.engine.claims import Claim, Erratum, Expectation
 from verify.engine.findings import AuditResult
@@ -103,6 +103,24 @@ class ReferenceAgreement:
     digits: int | None = None
 
 
+# A witness as its "kind", "drawn" parameters and "point"; or, if it is no plain data, the "seed" that finds one.
+Stored: TypeAlias = dict[str, Any]
+
+
+@dataclass
+class Memory:
+    """What a baseline keeps of a claim, so that the next run need not be as lucky as the last."""
+
+    # The digest of the statement.
+    statement: str = ""
+    # Of an expected refutation.
+    witness: Stored | None = None
+    # The refuted mutants by name.
+    mutants: dict[str, Stored | None] = field(default_factory=dict)
+    # Those that the baseline has as refuted, and that now have "survived", or are "undefined" or "gone".
+    escaped: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass
 class Result:
     id: str
@@ -133,6 +151,8 @@ class Result:
     audit: AuditResult | None = None
     # Where to get the claim again: {"catalogue": True}, {"path": ...} or {"typed": {...}}.
     origin: dict[str, Any] = field(default_factory=dict)
+    # Only in a run with a baseline.
+    memory: Memory | None = None
     timed_out: bool = False
     rerun: str = ""
     # The commands that check the witness again, once it is saved.

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.engine.results import Memory
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,10 @@ class Settings:
     proofs: bool = True
     # Whether a proof that was not run fails the run.
     require_proofs: bool = False
+    # In a run with a baseline, what that keeps of each claim, by id.
+    memories: Mapping[str, Memory] | None = field(default=None, compare=False, repr=False)
+    # Whether the results are to be the next baseline, which wants short witnesses.
+    accepting: bool = False
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:

@@ -75,6 +75,12 @@ class Trial:
         if judge and outcome is UNDEFINED:
             self.error = f"a side is undefined: {judge.reason}"
 
+    def adopt(self, structure: Structure, judge: Judge, point: Point) -> None:
+        """Take a case that was found elsewhere to break the claim."""
+        self.tally.counts.decided += 1
+        self.tally.counts.broken += 1
+        self._record_failure(BROKEN, structure, judge, point)
+
     def result(self) -> KindResult:
         verdict, reason = self._verdict()
         return KindResult(verdict, self.tally.counts, self.tally.reach, reason)
