@@ -12,4 +12,4 @@ KNOWN = json.loads((Path(__file__).parents[1] / "known_claims.json").read_text(e
 @pytest.mark.parametrize("case", KNOWN, ids=lambda case: case["name"])
 def test_a_known_claim_gets_its_verdict(case):
     verdict = examine(claim_of(case["typed"])).verdict
-    assert ("tested" if verdict == "proved" else verdict) in case["verdicts"]
+    assert verdict in case["verdicts"] or (verdict == "proved" and "tested" in case["verdicts"])

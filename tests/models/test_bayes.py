@@ -105,5 +105,5 @@ def test_the_reference_takes_a_loss_on_vectors():
         prior = v.Atoms([[0, 1], [2, 3]], let("p", v.Simplex(2)))
         return v.normalizer(prior, lambda point: point @ point, 1) < 1
 
-    result = v.examine(claim, v.Settings(cases=20))
+    result = v.examine(claim, v.Settings(cases=20, proofs=False))
     assert (result.verdict, result.reference.digits) == ("tested", 24)
