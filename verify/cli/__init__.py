@@ -9,7 +9,8 @@ from typing import NoReturn
 
 import click
 
-from verify.cli.claims import list_claims, run, show
+from verify.cli.audit import audit
+from verify.cli.claims import accept, list_claims, run, show
 from verify.cli.integral import integral
 from verify.cli.replay import replay
 from verify.cli.typed import claim
@@ -27,7 +28,7 @@ class _RunByDefault(click.Group):
 
 @click.group(
     cls=_RunByDefault,
-    commands=[run, claim, integral, list_claims, show, replay],
+    commands=[run, accept, claim, integral, audit, list_claims, show, replay],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="mdl-verify")
@@ -37,7 +38,7 @@ def verify() -> None:
     Without a command, `verify [PATH]... [OPTIONS]` is `verify run`; see `verify run --help`.
 
     \b
-    Exit status: 0 all as expected; 1 refuted; 2 bad input; 3 undecided, vacuous or error.
+    Exit status: 0 all as expected; 1 refuted or regressed; 2 bad input; 3 undecided, vacuous or error.
     """
 
 

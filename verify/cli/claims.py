@@ -1,4 +1,4 @@
-"""The commands that work on claim files: run, list and show."""
+"""The commands that work on claim files: run, accept, list and show."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from verify.engine.settings import Settings
 from verify.errors import InputError
 
 if TYPE_CHECKING:
+    from verify.cli.gate import Gate
     from verify.engine.claims import Located
 
 
@@ -38,6 +39,19 @@ def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -
     return select(load(paths), keyword), origin
 
 
+def _gather_for(
+    gate: Gate | None, paths: Sequence[Path], catalogue: bool, keyword: str | None
+) -> tuple[list[Located], str, list[str]]:
+    """Also the selected claims that only the baseline still has, which may be all that `keyword` selects."""
+    from verify.engine.selection import matches, select
+
+    claims, origin = gather(paths, catalogue)
+    gone = gate.missing({entry.claim.id for entry in claims}, keyword) if gate else []
+    if gone and keyword and keyword.strip():
+        return [entry for entry in claims if matches(keyword, entry.claim.id)], origin, gone
+    return select(claims, keyword), origin, gone
+
+
 @click.command()
 @options.paths
 @options.catalogue
@@ -49,6 +63,7 @@ def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -
 @options.timeout
 @options.no_proofs
 @options.require_proofs
+@options.baseline
 @options.as_json
 @click.option(
     "--out",
@@ -64,12 +79,14 @@ def run(
     jobs: int | None,
     as_json: bool,
     out: Path,
+    baseline: Path | None,
     **budget: Any,
 ) -> int:
     """Judge claims and write reports.
 
     With no PATH: the [tool.verify] paths of this project, or else the built-in catalogue.
     """
+    from verify.cli.gate import Gate
     from verify.cli.terminal import print_results, progress
     from verify.engine import runner
     from verify.engine.loading import open_statements
@@ -78,11 +95,13 @@ def run(
     from verify.report.words import missing_coq
 
     settings = Settings(**budget)
-    claims, origin = gather(paths, catalogue, keyword)
+    gate = Gate.open(baseline, settings) if baseline else None
+    claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)
     require_writable(out)
     with progress(len(claims), origin, settings) as advance:
-        results = runner.run(claims, settings, jobs=jobs, on_result=advance)
-    outcome = Run(settings, results, () if keyword else open_statements(resolve(paths, catalogue)[0]))
+        results = runner.run(claims, gate.settings if gate else settings, jobs=jobs, on_result=advance)
+    left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
+    outcome = Run(settings, results, left_open, baseline=gate.compare(results, gone) if gate else None)
     name_witnesses(outcome, out)
     if as_json:
         click.echo(outcome.to_json(), nl=False)
@@ -93,6 +112,54 @@ def run(
     write_reports(outcome, out)
     click.echo(f"Reports: {out / 'index.html'}", err=as_json)
     return outcome.status
+
+
+@click.command()
+@options.paths
+@options.catalogue
+@options.keyword
+@click.option(
+    "--profile",
+    # What only a deep run can refute or prove would fail every ordinary one.
+    type=click.Choice(["quick", "ci"]),
+    default="ci",
+    show_default=True,
+    help="How much work.",
+)
+@options.seed
+@options.jobs
+@options.timeout
+@options.no_proofs
+@options.require_proofs
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    default="reports/baseline.json",
+    show_default=True,
+    metavar="FILE",
+    help="The file to rewrite.",
+)
+def accept(
+    paths: Sequence[Path],
+    catalogue: bool,
+    keyword: str | None,
+    jobs: int | None,
+    baseline: Path,
+    **budget: Any,
+) -> int:
+    """Judge claims and make the results the baseline.
+
+    With -k, the other entries stay. A claim that does not come out as expected is never accepted.
+    """
+    from verify.cli.gate import Gate
+    from verify.cli.terminal import progress
+    from verify.engine import runner
+
+    gate = Gate.open(baseline, Settings(**budget), accepting=True)
+    claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)
+    with progress(len(claims), origin, gate.settings) as advance:
+        results = runner.run(claims, gate.settings, jobs=jobs, on_result=advance)
+    return gate.accept(results, gone)
 
 
 def _description(entry: Located) -> dict[str, Any]:

@@ -48,6 +48,9 @@ require_proofs = click.option(
     envvar="VERIFY_REQUIRE_PROOFS",
     help="Fail if a Coq proof cannot be run.",
 )
+baseline = click.option(
+    "--baseline", type=click.Path(path_type=Path), metavar="FILE", help="Fail on a regression from this file."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 

@@ -75,4 +75,6 @@ def print_results(run: Run) -> None:
     for result in sorted(run.results, key=lambda result: bool(result.status)):
         if result.status or (result.counterexample and are_few):
             console.print(explanation(result), end="\n\n", soft_wrap=True)
+    for change in run.baseline.changes if run.baseline else ():
+        console.print(str(change), style=_STYLES[change.status], soft_wrap=True)
     console.print(run.headline, style=_STYLES[run.status], soft_wrap=True)

@@ -12,6 +12,7 @@ from verify.engine.claims import ANY_KIND, Claim
 from verify.engine.judge import BROKEN
 from verify.engine.replay import broken_case, rejudge, structure_of
 from verify.engine.results import Counterexample, Memory, Stored
+from verify.engine.settings import Settings
 from verify.engine.statement import statement_digest
 from verify.engine.structures import is_strategy
 from verify.engine.trial import Trial
@@ -49,7 +50,7 @@ def storable(claim: Claim, example: Counterexample) -> Stored | None:
 
 
 def usable(claim: Claim, memory: Memory) -> Memory:
-    """What still applies of `memory`. Once the statement changes, a drawn value may be outside its strategy."""
+    """What still applies of `memory`. After a change, a drawn value may be outside its strategy."""
     digest = statement_digest(claim)
     if digest == memory.statement:
         return memory
@@ -59,6 +60,13 @@ def usable(claim: Claim, memory: Memory) -> Memory:
 
     mutants = {name: kept(stored) for name, stored in memory.mutants.items()}
     return replace(memory, statement=digest, witness=kept(memory.witness), mutants=mutants)
+
+
+def audit_settings(claim: Claim, settings: Settings) -> Settings:
+    """Findings can only be compared with accepted ones if they come from the same search."""
+    if ran := (settings.memories or {}).get(claim.id, Memory()).audit:
+        return replace(settings, seed=ran["seed"], profile=ran["profile"], cases=None)
+    return settings
 
 
 def recall_refutation(claim: Claim, trials: Sequence[Trial], stored: Stored | None) -> None:

@@ -103,7 +103,7 @@ class ReferenceAgreement:
     digits: int | None = None
 
 
-# A witness as its "kind", "drawn" parameters and "point"; or, if it is no plain data, the "seed" that finds one.
+# A witness as its "kind", "drawn" parameters and "point"; if it is no data, the "seed" that finds one.
 Stored: TypeAlias = dict[str, Any]
 
 
@@ -119,6 +119,8 @@ class Memory:
     mutants: dict[str, Stored | None] = field(default_factory=dict)
     # Those that the baseline has as refuted, and that now have "survived", or are "undefined" or "gone".
     escaped: dict[str, str] = field(default_factory=dict)
+    # Of an audit with accepted faults: its "seed" and "profile", and the severity of its "findings".
+    audit: dict[str, Any] | None = None
 
 
 @dataclass

@@ -16,6 +16,8 @@ from typing import Any
 from verify.engine.claims import ABOUT, Claim
 
 _IGNORED_FIELDS = ("annotation", "returns", "type_comment", "type_params", "kind", "ctx")
+# Its name once it is installed.
+_CATALOGUE = "verify.properties"
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -127,11 +129,12 @@ def _imports(module: ModuleType) -> list[tuple[str, str, str]]:
 def _holds_helpers(module: ModuleType) -> bool:
     """A file that imports verify or Hypothesis helps to state claims. Any other is code under test."""
     top, _, rest = module.__name__.partition(".")
-    if top == "verify":
-        return rest.partition(".")[0] in ("strategies", "properties")
+    if top == "verify" and not module.__name__.startswith(_CATALOGUE):
+        return rest == "strategies"
     if top == "hypothesis" or top in sys.stdlib_module_names:
         return False
-    return any(origin.partition(".")[0] in ("verify", "hypothesis") for _, origin, _ in _imports(module))
+    origins = (origin for _, origin, _ in _imports(module) if not origin.startswith(_CATALOGUE))
+    return any(origin.partition(".")[0] in ("verify", "hypothesis") for origin in origins)
 
 
 class _Collector:

@@ -60,7 +60,7 @@ def _text(value: Any, known: dict[Expr, str]) -> str:
 
 
 def _simplest(parameters: Mapping[str, Any]) -> Structure | None:
-    """Hypothesis's first draw makes the simplest choice everywhere. If that is filtered out, chance follows."""
+    """Hypothesis's first draw is the simplest. If a filter rejects that, what follows is chance."""
     if not any(map(is_strategy, parameters.values())):
         return dict(parameters)
     from hypothesis import strategies as st
@@ -90,6 +90,9 @@ def _graph(claim: Claim, parameters: Mapping[str, Any]) -> str:
 
 def statement_digest(claim: Claim) -> str:
     """Of its source and, in each kind, its fixed parameters and its graph at the simplest structure."""
+    if claim.examiner:
+        # The source of an audit would take in the very function whose changes it is there to judge.
+        return _digest(claim.statement)
     kinds = {
         kind: (
             {name: value for name, value in values.items() if not is_strategy(value)},

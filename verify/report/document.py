@@ -14,6 +14,7 @@ from typing import Any
 from verify.engine.claims import OpenStatement
 from verify.engine.results import Result, Verdict, exit_status
 from verify.engine.settings import Settings
+from verify.report.gate import Comparison
 from verify.report.steps import RankedErratum, Steps
 
 FORMAT = 1
@@ -25,6 +26,7 @@ class Run:
     settings: Settings
     results: Sequence[Result]
     open: Sequence[OpenStatement] = ()
+    baseline: Comparison | None = None
 
     @cached_property
     def steps(self) -> Steps:
@@ -36,7 +38,7 @@ class Run:
 
     @property
     def status(self) -> int:
-        return exit_status(result.status for result in self.results)
+        return exit_status(part.status for part in (*self.results, self.baseline) if part)
 
     @property
     def versions(self) -> dict[str, str]:
@@ -51,7 +53,11 @@ class Run:
         wrong = sum(result.status != 0 for result in self.results)
         claims = f"{len(self.results)} claim{'s' * (len(self.results) != 1)}"
         closing = f"{wrong} not as expected." if wrong else "All as expected."
-        return f"{claims}: {', '.join(f'{number} {name}' for name, number in labels.items())}. {closing}"
+        if self.baseline:
+            is_clean = not wrong and self.baseline.status == 0
+            closing = f"{closing} {self.baseline.headline}" if wrong or is_clean else self.baseline.headline
+        verdicts = ", ".join(f"{number} {name}" for name, number in labels.items())
+        return f"{claims}{': ' * bool(verdicts)}{verdicts}. {closing}"
 
     def to_json(self) -> str:
         settings = self.settings
@@ -63,7 +69,8 @@ class Run:
         }
         lists: dict[str, Sequence[Any]] = {"claims": self.results, "errata": self.errata, "open": self.open}
         document = {name: list(map(asdict, entries)) for name, entries in lists.items()}
-        return json.dumps({"format": FORMAT, "run": run, **document}, indent=1) + "\n"
+        baseline = self.baseline and asdict(self.baseline) | {"status": self.baseline.status}
+        return json.dumps({"format": FORMAT, "run": run, **document, "baseline": baseline}, indent=1) + "\n"
 
 
 def label(result: Result) -> str:

@@ -1,4 +1,4 @@
-"""JUnit XML: one test case a claim. Only a claim that came out as expected passes."""
+"""JUnit XML: one test case a claim, and one a regression. Only a claim that came out as expected passes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit(run: Run) -> str:
-    statuses = [result.status for result in run.results]
+    changes = [change for change in run.baseline.changes if change.status] if run.baseline else []
+    statuses = [result.status for result in run.results] + [change.status for change in changes]
     root = ElementTree.Element("testsuites")
     counts = {
         "tests": len(statuses),
@@ -33,6 +34,10 @@ def junit(run: Run) -> str:
                 case, "failure" if result.status == 1 else "error", message=label(result)
             )
             problem.text = explanation(result)
+    for change in changes:
+        name = f"{change.id}: {change.message}"
+        case = ElementTree.SubElement(suite, "testcase", classname="verify.baseline", name=name)
+        ElementTree.SubElement(case, "failure" if change.status == 1 else "error", message=str(change))
     ElementTree.indent(root)
     return (
         _FORBIDDEN.sub("\ufffd", ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode())

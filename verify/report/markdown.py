@@ -24,6 +24,11 @@ def summary(run: Run) -> str:
     blocks = [
         "# Verification results",
         f"{run.headline} Seed {run.settings.seed}, profile `{run.settings.profile}`.",
+        *(
+            [code_block("\n".join(map(str, run.baseline.changes)))]
+            if run.baseline and run.baseline.changes
+            else []
+        ),
         "\n".join(["| claim | verdict | cases | agreement |", "|---|---|---|---|", *rows]),
         *(code_block(explanation(result)) for result in noteworthy),
     ]
