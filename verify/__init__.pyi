@@ -1,5 +1,10 @@
 from . import float64, strategies
 from .answer import Answer, check_claim
+from .audit.calls import AuditAnswer, audit_claim, audit_function
+from .audit.known import known_fault
+from .audit.suites.divergences import divergence_suite
+from .audit.suites.families import exponential_family_suite
+from .audit.suites.updates import update_suite
 from .calculus.derivatives import derivative, gradient, hessian
 from .calculus.extrema import infimum, supremum
 from .calculus.integrals import converges, integral
@@ -112,6 +117,7 @@ __all__ = [
     "AbstractPrior",
     "Answer",
     "Atoms",
+    "AuditAnswer",
     "Bernoulli",
     "Binomial",
     "Categorical",
@@ -170,6 +176,8 @@ __all__ = [
     "asinh",
     "atan",
     "atanh",
+    "audit_claim",
+    "audit_function",
     "beta",
     "binary_entropy",
     "binary_kl",
@@ -189,6 +197,7 @@ __all__ = [
     "density_ratio",
     "derivative",
     "digamma",
+    "divergence_suite",
     "dot",
     "enclose",
     "entropy",
@@ -198,6 +207,7 @@ __all__ = [
     "examine",
     "exp",
     "expm1",
+    "exponential_family_suite",
     "factorial",
     "families",
     "float64",
@@ -217,6 +227,7 @@ __all__ = [
     "jeffreys_prior",
     "jeffreys_sample_size",
     "kl",
+    "known_fault",
     "kraft_sum",
     "lambertw",
     "leave_open",
@@ -266,6 +277,7 @@ __all__ = [
     "trivial_if",
     "tv",
     "typed_claim",
+    "update_suite",
     "variational_objective",
     "where",
     "xlogy",

@@ -7,6 +7,7 @@ from typing import Any
 
 from verify.engine.claims import ANY_KIND
 from verify.engine.coq_proofs import NO_COQ
+from verify.engine.findings import AuditResult
 from verify.engine.mutation import WITHOUT
 from verify.engine.results import Counts, Result, Verdict
 from verify.report.steps import RankedErratum
@@ -72,6 +73,24 @@ def missing_coq(results: Iterable[Result]) -> str:
     return f"{skipped} proof{'s' * (skipped != 1)} not run: {NO_COQ}." if skipped else ""
 
 
+def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
+    lines = []
+    for finding in audit.findings:
+        status = (
+            f"known: {finding.excuse}" if finding.known else "" if finding.fails else "fails only if strict"
+        )
+        lines += [
+            ("finding", finding.identity + f" ({status})" * bool(status)),
+            ("  at", _assignments(finding.inputs)),
+            ("  got", finding.got),
+            ("  true", finding.expected),
+            ("  python", finding.reproduce),
+        ]
+        if finding.fails and not finding.known:
+            lines.append(("  accept", f'known_fault("REASON", "{finding.kind}", "{finding.region}")'))
+    return lines
+
+
 def details(result: Result) -> list[tuple[str, str]]:
     """Labelled lines that say why a claim is not `tested`: the witness, both sides, and how to replay it."""
     lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
@@ -80,6 +99,7 @@ def details(result: Result) -> list[tuple[str, str]]:
     lines.append(("checked", result.asymptotic and f"as a limit, through this: {result.asymptotic}"))
     if erratum := result.erratum:
         lines += [("erratum", f"{erratum.label}, a {erratum.sort}"), ("repair", erratum.repair)]
+    lines += _audit_lines(result.audit) if result.audit else []
     if example := result.counterexample:
         values = {**example.setting, **example.point}
         lines += [

@@ -1,0 +1,52 @@
+"""The floating-point formats that a function can be audited in."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from flint import arb
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    bits: int
+    # The exponent of the least subnormal.
+    least: int
+    largest: float
+
+    @property
+    def unit(self) -> float:
+        return 2.0**-self.bits
+
+    @property
+    def tiny(self) -> float:
+        return math.ldexp(1, self.least)
+
+    @property
+    def cancelled(self) -> float:
+        """The relative error at which half of the digits are lost."""
+        return 2.0 ** -(self.bits // 2)
+
+    def rounded(self, value: float) -> float:
+        if abs(value) > self.largest:
+            return math.copysign(math.inf, value)
+        return float(np.float32(value)) if self.name == "float32" else value
+
+    def text(self, value: float) -> str:
+        """The shortest spelling that gives `value` again in this format."""
+        is_narrow = self.name == "float32" and self.rounded(value) == value
+        return repr(float(str(np.float32(value))) if is_narrow else value)
+
+    def ulp(self, value: arb) -> arb:
+        mantissa, exponent = value.mid().man_exp()
+        place = int(exponent) + mantissa.bit_length() - self.bits if mantissa else self.least
+        return arb(2) ** max(place, self.least)
+
+
+FORMATS = {
+    "float64": Format("float64", 53, -1074, float(np.finfo(np.float64).max)),
+    "float32": Format("float32", 24, -149, float(np.finfo(np.float32).max)),
+}
