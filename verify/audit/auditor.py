@@ -218,7 +218,7 @@ class Audit:
         formula = ast.unparse(self.reading.relation)
         word: AuditVerdict = "faulty" if new or gone else "undecided" if doubt else "agrees"
         result.audit = AuditResult(
-            word, self.target.name, formula, self.dtype, findings, gone, _samples(decided)
+            word, self.target.name, formula, self.dtype, findings, gone, doubt, _samples(decided)
         )
         return result
 

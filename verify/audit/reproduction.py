@@ -41,13 +41,12 @@ def reproduction(target: Target, caller: Caller, judge: Judge, case: Case) -> tu
     setup = dict.fromkeys([*[numpy] * ("np." in "".join(arguments)), *target.setup])
 
     expected = repr(case.expected) if math.isfinite(case.expected) else f'float("{case.expected}")'
-    name = re.sub(
-        r"[^a-z0-9]+", "_", f"{target.name.rpartition(':')[2][:30]} {case.kind} {case.region}".lower()
-    )
+    words = f"{target.name.rpartition(':')[2][:30]} {case.kind} {case.region.replace('-inf', 'minus inf')}"
+    name = "_".join(re.findall(r"[a-z0-9]+", words.lower()))
     test = [
         *dict.fromkeys([numpy, "import pytest", *target.setup]),
         "\n",
-        f"def test_{name.replace('_inf_', '_minus_inf_' if case.got == -math.inf else '_inf_').strip('_')}():",
+        f"def test_{name}():",
         f"    got = float(np.real_if_close({call}).item()){remark}",
         f"    assert got == pytest.approx({expected}, rel=0, abs={judge.tolerance(case)!r})\n",
     ]

@@ -58,4 +58,6 @@ class AuditResult:
     findings: list[Finding] = field(default_factory=list)
     # The known faults that no longer show.
     fixed: list[str] = field(default_factory=list)
+    # Why the search cannot vouch for the function, whatever becomes of its findings.
+    doubt: str = ""
     samples: list[Sample] = field(default_factory=list)
