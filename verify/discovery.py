@@ -9,7 +9,10 @@ from pathlib import Path
 REGISTRY = "__claims__"
 
 _IMPORTS_VERIFY = re.compile(rb"\b(from|import)\s+verify\b")
-_MAKES_CLAIMS = re.compile(rb"\b(claim|check|claims_over|leave_open|(typed|audit)_claim)(\s*[(,]|\s+as\b)")
+_MAKES_CLAIMS = re.compile(
+    rb"\b(claim|check|claims_over|leave_open|(typed|audit)_claim|(divergence|exponential_family|update)_suite)"
+    rb"(\s*[(,]|\s+as\b)"
+)
 _DECORATES = re.compile(rb"^\s*@(claim|check)\(\s*f?[\"']", re.MULTILINE)
 
 

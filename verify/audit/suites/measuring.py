@@ -1,0 +1,119 @@
+"""Calls a user's function, and keeps beside each exact result the size of the terms that rounding acts on."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.audit.suites.inputs import Point, RangedFormat, Space
+from verify.engine.trial import explain_exception
+from verify.errors import InputError
+
+Shape: TypeAlias = tuple[int, ...]
+
+
+class NoValue(Exception):
+    """A function raised, or gave no usable number, on valid inputs."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """An exact value. A sound computation of it is off by a few roundings of `size`."""
+
+    value: Fraction
+    size: float = 0.0
+
+    def __add__(self, other: Measured) -> Measured:
+        return Measured(self.value + other.value, self.size + other.size)
+
+    def __sub__(self, other: Measured) -> Measured:
+        return self + other * -1
+
+    def __mul__(self, factor: Fraction | int) -> Measured:
+        return Measured(self.value * factor, self.size * abs(float(factor)))
+
+
+ZERO = Measured(Fraction(0))
+
+
+def weighted(terms: Iterable[Measured], weights: Iterable[Fraction | int]) -> Measured:
+    return sum((term * weight for term, weight in zip(terms, weights, strict=True)), ZERO)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A function under test, with the names of its arguments and the shape of its result."""
+
+    name: str
+    function: Callable[..., Any]
+    arguments: tuple[str, ...]
+    shape: Shape
+    format: RangedFormat
+
+    def __post_init__(self) -> None:
+        wanted = f"{self.name} must be a function of ({', '.join(self.arguments)})"
+        if not callable(self.function):
+            raise InputError(f"{wanted}, not {self.function!r:.80}")
+        if isinstance(self.function, np.ufunc):
+            if self.function.nin != len(self.arguments):
+                raise InputError(f"{wanted}, but {self.function.__name__} takes {self.function.nin}")
+            return
+        try:
+            inspect.signature(self.function).bind(*self.arguments)
+        except TypeError as error:
+            raise InputError(f"{wanted}: {error}; a lambda can adapt it") from None
+        except ValueError:
+            pass  # A compiled function may have no signature.
+
+    def written(self, *points: Point) -> str:
+        return f"{self.name}({', '.join(map(repr, points))})"
+
+    def __call__(self, *points: Point, log_of_zero: bool = False) -> NDArray[np.float64]:
+        """The flat result. It is finite, except for -inf where `log_of_zero` allows it."""
+        try:
+            with np.errstate(all="ignore"):
+                returned = self.function(*(np.array(point, self.format.name)[()] for point in points))
+        except Exception as error:
+            raise NoValue(f"{self.written(*points)} raised {explain_exception(error)}") from None
+        try:
+            result = np.asarray(returned)
+        except ValueError:
+            result = np.asarray(None)
+        if result.dtype.kind not in "fiu":
+            raise InputError(f"{self.name} must return real numbers, not {returned!r:.80}")
+        if result.shape != self.shape:
+            wanted = f"an array of shape {self.shape}" if self.shape else "one number"
+            raise InputError(f"{self.name} must return {wanted}, not an array of shape {result.shape}")
+        if not np.all(np.isfinite(result) | (log_of_zero & (result == -np.inf))):
+            raise NoValue(f"{self.written(*points)} returned {result.tolist()}")
+        return result.astype(np.float64).ravel()
+
+    def measure(
+        self, space: Space, *points: Point, blur: Iterable[list[Measured]] = (), logs: bool = False
+    ) -> list[Measured]:
+        """Each entry of the result, with the size 1 + |f| + Σ|xᵢ·Δf/Δxᵢ|.
+
+        Arguments that were themselves computed give their `blur`, whose sizes replace |xᵢ|. With `logs`, the
+        formula may also hold the arguments and the ends of their range, times their logarithms.
+        """
+        result = self(*points)
+        entries = [np.abs(np.ravel(point)).tolist() for point in points]
+        sizes = [[entry.size for entry in argument] for argument in blur] or entries
+        size = 1 + np.abs(result)
+        for position, point in enumerate(points):
+            for index, moved, step in space.probes(point):
+                neighbour = self(*points[:position], moved, *points[position + 1 :])
+                size += np.abs(neighbour - result) / step * sizes[position][index]
+        if logs:
+            flat = [entry for argument in entries for entry in argument if entry]
+            size = (size + sum(flat) + space.extent) * (1 + max((abs(math.log(x)) for x in flat), default=0))
+        if not np.isfinite(size).all():
+            raise NoValue(f"{self.written(*points)} is so large that its rounding has no bound")
+        return [Measured(Fraction(v), s) for v, s in zip(result.tolist(), size.tolist(), strict=True)]
