@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import click
 
 from verify.cli import options
 from verify.engine.settings import Settings
+from verify.errors import InputError
 
 
 @click.command()
@@ -26,9 +28,11 @@ from verify.engine.settings import Settings
 @options.seed
 @options.profile
 @options.timeout
+@options.baseline
+@click.option("--accept", is_flag=True, help="Write today's findings to the --baseline file.")
 @options.as_json
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
-def audit(as_json: bool, out: Path | None, **given: Any) -> int:
+def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, **given: Any) -> int:
     """Judge a floating-point function against a formula. It may also be named as FILE.py:FUNCTION.
 
     \b
@@ -38,17 +42,36 @@ def audit(as_json: bool, out: Path | None, **given: Any) -> int:
     Exit status: 0 agrees; 1 faulty; 2 bad input; 3 undecided.
     """
     from verify.audit.calls import audit_function
+    from verify.cli.gate import Gate
+    from verify.engine.recall import audit_memory, audit_settings
     from verify.report.document import Run
     from verify.report.files import require_writable, write_reports
 
     if out:
         require_writable(out)
-    answer = audit_function(**given)
+    if accept and (baseline is None or given["cases"]):
+        raise InputError("--accept needs --baseline FILE, and does not go with --cases")
+    settings = Settings(**{name: given[name] for name in ("seed", "profile", "cases", "timeout")})
+    gate = Gate.open(baseline, settings, accepting=accept) if baseline else None
+    answer, comparison = audit_function(**given), None
+    if gate:
+        # Only now is its id known, and with that the search that the baseline has.
+        if (stored := audit_settings(answer.result.id, gate.settings)) != gate.settings:
+            given.update(seed=stored.seed, profile=stored.profile, cases=None)
+            answer = audit_function(**given)
+        answer.result.memory = audit_memory(answer.result)
+        if accept:
+            gate.accept([answer.result], standalone=True)
+        else:
+            comparison = gate.compare([answer.result])
+    outcome = Run(settings, [answer.result], baseline=comparison)
     if out:
         answer.result.rerun = shlex.join(["verify", *sys.argv[1:]])
-        settings = Settings(**{name: given[name] for name in ("seed", "profile", "cases", "timeout")})
-        write_reports(Run(settings, [answer.result]), out)
-    click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else repr(answer))
+        write_reports(outcome, out)
+    document = answer.to_dict() | {"baseline": comparison and asdict(comparison)}
+    click.echo(json.dumps(document, indent=1) if as_json else repr(answer))
+    if comparison:
+        click.echo("\n".join([*map(str, comparison.changes), comparison.headline]), err=as_json)
     if out:
         click.echo(f"reports:   {out / 'index.html'}", err=as_json)
-    return answer.result.status
+    return outcome.status

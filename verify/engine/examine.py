@@ -15,10 +15,9 @@ from verify.engine.encoding import numbers_of
 from verify.engine.formula import Cost
 from verify.engine.formula_trial import FormulaTrial, tightness_of
 from verify.engine.proving import attempt_proofs, weigh_proofs
-from verify.engine.recall import audit_settings, recall_refutation, refuting, storable, usable
+from verify.engine.recall import audit_memory, audit_settings, recall_refutation, refuting, storable, usable
 from verify.engine.results import Memory, ReferenceAgreement, Result, Verdict
 from verify.engine.settings import Settings
-from verify.engine.statement import statement_digest
 from verify.engine.tally import Tally
 from verify.engine.trial import Trial, explain_exception
 
@@ -31,9 +30,9 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
     settings = settings or Settings()
     started = time.perf_counter()
     if claim.examiner:
-        audited: Result = claim.examiner(claim, audit_settings(claim, settings))
+        audited: Result = claim.examiner(claim, audit_settings(claim.id, settings))
         if settings.memories is not None:
-            audited.memory = Memory(statement_digest(claim))
+            audited.memory = audit_memory(audited)
         audited.seconds = round(time.perf_counter() - started, 3)
         return audited
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)

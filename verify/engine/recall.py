@@ -11,9 +11,9 @@ from verify.engine import heartbeat
 from verify.engine.claims import ANY_KIND, Claim
 from verify.engine.judge import BROKEN
 from verify.engine.replay import broken_case, rejudge, structure_of
-from verify.engine.results import Counterexample, Memory, Stored
+from verify.engine.results import Counterexample, Memory, Result, Stored
 from verify.engine.settings import Settings
-from verify.engine.statement import statement_digest
+from verify.engine.statement import digest, statement_digest
 from verify.engine.structures import is_strategy
 from verify.engine.trial import Trial
 
@@ -51,22 +51,27 @@ def storable(claim: Claim, example: Counterexample) -> Stored | None:
 
 def usable(claim: Claim, memory: Memory) -> Memory:
     """What still applies of `memory`. After a change, a drawn value may be outside its strategy."""
-    digest = statement_digest(claim)
-    if digest == memory.statement:
+    statement = statement_digest(claim)
+    if statement == memory.statement:
         return memory
 
     def kept(stored: Stored | None) -> Stored | None:
         return None if stored is None or "drawn" in stored else stored
 
     mutants = {name: kept(stored) for name, stored in memory.mutants.items()}
-    return replace(memory, statement=digest, witness=kept(memory.witness), mutants=mutants)
+    return replace(memory, statement=statement, witness=kept(memory.witness), mutants=mutants)
 
 
-def audit_settings(claim: Claim, settings: Settings) -> Settings:
+def audit_settings(id: str, settings: Settings) -> Settings:
     """Findings can only be compared with accepted ones if they come from the same search."""
-    if ran := (settings.memories or {}).get(claim.id, Memory()).audit:
+    if ran := (settings.memories or {}).get(id, Memory()).audit:
         return replace(settings, seed=ran["seed"], profile=ran["profile"], cases=None)
     return settings
+
+
+def audit_memory(result: Result) -> Memory:
+    """An audit counts by its words: its source would take in the very function that it is there to judge."""
+    return Memory(digest(result.statement))
 
 
 def recall_refutation(claim: Claim, trials: Sequence[Trial], stored: Stored | None) -> None:

@@ -23,7 +23,7 @@ from verify.expr.vectors import Vector
 from verify.numbers.reals import Infinity
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -36,7 +36,7 @@ def _text(value: Any, known: dict[Expr, str]) -> str:
                 if node not in known:
                     arguments = [] if node.op == "call" else [known[argument] for argument in node.args]
                     data = re.sub(r"^_t\d+$", "_t", node.data) if node.op == "variable" else node.data
-                    known[node] = _digest(f"{node.op}{arguments}{_text(data, known)}")
+                    known[node] = digest(f"{node.op}{arguments}{_text(data, known)}")
             return known[value]
         case Enum():
             return value.name
@@ -90,9 +90,6 @@ def _graph(claim: Claim, parameters: Mapping[str, Any]) -> str:
 
 def statement_digest(claim: Claim) -> str:
     """Of its source and, in each kind, its fixed parameters and its graph at the simplest structure."""
-    if claim.examiner:
-        # The source of an audit would take in the very function whose changes it is there to judge.
-        return _digest(claim.statement)
     kinds = {
         kind: (
             {name: value for name, value in values.items() if not is_strategy(value)},
@@ -101,4 +98,4 @@ def statement_digest(claim: Claim) -> str:
         for kind, values in claim.kinds.items()
     }
     # The graphs of a typed claim are all of it, however it is spelt.
-    return _digest(_text([kinds, [] if isinstance(claim.body, Rewritable) else source_of(claim)], {}))
+    return digest(_text([kinds, [] if isinstance(claim.body, Rewritable) else source_of(claim)], {}))

@@ -112,7 +112,10 @@ def _excuse(result: Result, findings: Sequence[Finding]) -> None:
     for finding in findings:
         finding.known, finding.excuse = True, "it is in the baseline"
     if findings and result.audit and not _open_findings(result) and not result.audit.fixed:
-        result.audit.verdict, result.verdict, result.reason = "agrees", Verdict.TESTED, ""
+        # After the count of faults, the reason says why the search was too thin, if it was.
+        result.reason = result.reason.partition("; ")[2]
+        result.verdict = Verdict.UNDECIDED if result.reason else Verdict.TESTED
+        result.audit.verdict = "undecided" if result.reason else "agrees"
         result.witness = result.counterexample = None
 
 
@@ -131,8 +134,11 @@ def _audit_changes(old: Accepted, result: Result) -> list[Change]:
             changes.append(Change(result.id, "finding", REGRESSED, f"{finding.identity} grew {growth}"))
         else:
             excused.append(finding)
-    for identity in sorted(accepted.keys() - {finding.identity for finding in findings}):
-        changes.append(Change(result.id, "fixed", REGRESSED, f"{identity} is fixed; accept, to remove it"))
+    unseen = accepted.keys() - {finding.identity for finding in findings}
+    for identity in () if result.timed_out else sorted(unseen):
+        changes.append(
+            Change(result.id, "fixed", REGRESSED, f"{identity} no longer fails: accept again, to remove it")
+        )
     _excuse(result, excused)
     return changes
 
