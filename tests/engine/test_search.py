@@ -51,3 +51,23 @@ def test_the_smallest_slack_and_its_place():
 def test_the_smallest_slack_on_a_finite_domain():
     tightness = judged(lambda n: (2 * n - 41) ** 2 + n > 0, v.integers(at_least=0, at_most=99)).tightness
     assert (Fraction(tightness.slack), tightness.point) == (21, {"x": "20"})
+
+
+@pytest.mark.parametrize(
+    ("statement", "domain", "verdict"),
+    [
+        (lambda x: (x**2 - 2) ** 2 > 0, POSITIVE, "undecided"),
+        (lambda x: x**2 != 2, POSITIVE, "undecided"),
+        (lambda x: v.sin(x) > 0, reals(above=0, at_most=v.pi), "undecided"),
+        (lambda x: v.sin(x) > 0, reals(above=0, below=v.pi), "tested"),
+        (lambda x: (x**2 - 2) ** 2 >= 0, POSITIVE, "tested"),
+        (lambda x: exp(-(x**2)) > 0, reals(), "tested"),
+    ],
+)
+def test_a_strict_inequality_that_fails_at_an_irrational_does_not_pass(statement, domain, verdict):
+    assert judged(statement, domain).verdict == verdict
+
+
+def test_a_sum_that_fails_only_when_it_is_long():
+    answer = v.check_claim("sum(1/k^2 for k in range(1, n)) < 1.6449", int="n", where="n >= 1")
+    assert answer.verdict == "refuted"

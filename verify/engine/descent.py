@@ -42,6 +42,8 @@ class Descent:
         self._fails = fails
         self._budget = 0
         self._relative = True
+        # Where the root finder ended, and which coordinate it moved.
+        self.zeros: list[tuple[Coordinates, int]] = []
         self.witness: Coordinates | None = None
         self.tightest: tuple[Slack, Coordinates] | None = None
 
@@ -136,6 +138,7 @@ class Descent:
         start = [*snapped[0][:index], coordinates[index], *snapped[0][index + 1 :]]
         self._relative = False
         zero = toward_zero(self._height, start, index, self._steps(start)[index] / 2**16)
+        self.zeros.append((zero, index))
         for value in convergents(zero[index]):
             self._height([*zero[:index], value, *zero[index + 1 :]])
 

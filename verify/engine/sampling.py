@@ -156,6 +156,13 @@ class Sampler:
                     if _strictly_within(value, lower, upper):
                         yield [*point[:index], value, *point[index + 1 :]]
 
+    def large_integers(self, index: int) -> Iterator[Coordinates]:
+        """A moderate point with one integer coordinate ever larger, as far as its range goes."""
+        point = self.draw_moderate()
+        for value in (_POWERS[exponent] for exponent in range(3, 13) if self._space.axes[index].integer):
+            if _within(value, *self._space.ends(point)[index]):
+                yield [*point[:index], value, *point[index + 1 :]]
+
     def _beside(self, model: Coordinates, axes: list[Axis], entries: list[fmpq]) -> Coordinates | None:
         """A copy of an earlier part, as it is or slightly moved."""
         if len(model) != len(axes):

@@ -10,6 +10,7 @@ from itertools import islice
 from random import Random
 
 from verify.engine.descent import Descent
+from verify.engine.doubts import doubt
 from verify.engine.formula import Cost, Formula, Point
 from verify.engine.hazards import hazards, infeasibility
 from verify.engine.judge import (
@@ -32,6 +33,7 @@ from verify.engine.space import Coordinates, Space
 from verify.engine.tally import Tally
 from verify.expr.graph import Expr
 from verify.expr.vectors import flatten
+from verify.numbers import meter
 from verify.numbers.digits import decimal_text
 from verify.provers.points import integer_points
 
@@ -45,6 +47,7 @@ _SHRINK_WORK = 1_500_000
 _MOST_HAZARDS = 6
 # About what an operation costs at the highest precision.
 _HIGHEST_COST = 600
+_MOST_TERMS = 20_000
 _SHORT_NUMBER = 22
 _MOST_FAR_POINTS = 24
 _SHORT_DESCENT = 50
@@ -164,6 +167,11 @@ class Sweep:
         for coordinates in islice(self.sampler.far_points(), _MOST_FAR_POINTS):
             if self.failure is None:
                 self._judge_batch(tally, [coordinates])
+        for index in range(len(self.space.axes) if self.formula.cost is Cost.SOLVED else 0):
+            terms_before = meter.terms
+            for coordinates in self.sampler.large_integers(index):
+                if self.failure is None and meter.terms - terms_before < _MOST_TERMS:
+                    self._judge_batch(tally, [coordinates])
         targets = inequalities(self.formula) if self.formula.cost is Cost.INTEGRATED else []
         for inequality in targets:
             work = _SHORT_DESCENT * self.formula.work // len(targets)
@@ -189,6 +197,10 @@ class Sweep:
             slack, coordinates = descent.tightest
             if self.tightest is None or slack.gap < self.tightest[0].gap:
                 self.tightest = slack, inequality, coordinates
+        if is_claimed and self.failure is None and not tally.doubt:
+            tally.doubt = doubt(
+                self.formula, self.space, inequality, descent.zeros, self.sampler.draw_moderate
+            )
 
     def _descent(self, inequality: Expr) -> Descent:
         gauge = Gauge(self.formula, inequality, self.judge.ladder)
@@ -223,8 +235,13 @@ class Sweep:
         work = self.formula.work * (_HIGHEST_COST if self._needs_highest else 1)
         attempts = max(20, min(3000, _SHRINK_WORK // work))
 
+        most_terms = meter.terms + 5 * _MOST_TERMS
+
+        def is_witness(candidate: Coordinates) -> bool:
+            return meter.terms < most_terms and self.outcome(candidate) is wanted
+
         def shortened(witness: Coordinates) -> Coordinates:
-            return shrink(self.space, witness, lambda candidate: self.outcome(candidate) is wanted, attempts)
+            return shrink(self.space, witness, is_witness, attempts)
 
         best = shortened(failure)
         # A descent can run far down a thin valley, where no rounding stays inside. Another may stop sooner.

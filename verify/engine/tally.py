@@ -45,6 +45,8 @@ class Tally:
         self.decided, self.undecided = Ranges(), Ranges()
         self.agreement: list[int] = []
         self.why_undecided = ""
+        # Why the claim seems false although no exact witness shows it.
+        self.doubt = ""
 
     def add(self, outcome: Outcome, names: Sequence[str], points: Sequence[Sequence[fmpq]]) -> None:
         """Count `points`, whose entries belong to the variables `names`."""

@@ -94,6 +94,8 @@ class Trial:
             return Verdict.REFUTED, "its Python returned False, which is taken on trust" if by_word else ""
         if not (counts.decided or counts.undecided or counts.trivial):
             return Verdict.VACUOUS, "no case that was tried satisfies the hypotheses"
+        if self.tally.doubt:
+            return Verdict.UNDECIDED, self.tally.doubt
         needed = (counts.decided + counts.undecided + 1) // 2 if self.exhausted else min(self.wanted, ENOUGH)
         if counts.decided >= max(needed, 1):
             return Verdict.TESTED, ""
