@@ -427,3 +427,10 @@ def test_docstring_examples(module):
     results = doctest.testmod(module)
     assert results.attempted > 0
     assert results.failed == 0
+
+
+def test_a_subnormal_gap_keeps_its_last_bit():
+    tiny = 5e-324
+    assert float64.gaussian_divergence(1001 * tiny, 0, variance=tiny) == pytest.approx(
+        1001**2 / 2 * tiny, rel=0, abs=tiny
+    )

@@ -81,8 +81,10 @@ def poisson_deficit(x: Floats, y: Floats) -> Floats:
 
 
 def _gaussian(x: Floats, y: Floats, variance: Floats) -> Floats:
-    half_gap = x / 2 - y / 2  # x - y could overflow
-    return np.where(np.isfinite(half_gap), quotient([half_gap, half_gap, 2], [variance]), np.nan)
+    # x - y could overflow, but halving a subnormal would lose its last bit.
+    scale = np.where(np.isinf(x - y), 2.0, 1.0)
+    gap = x / scale - y / scale
+    return np.where(np.isfinite(gap), quotient([gap, gap, scale * scale / 2], [variance]), np.nan)
 
 
 def _binomial(x: Floats, y: Floats, trials: Floats) -> Floats:
