@@ -224,9 +224,9 @@ def test_averages_are_exact(domain, dtype):
         (lambda: divergence(kl, reals(above=1, below=0)), "more than one number"),
         (lambda: divergence(kl, dtype="int8"), "float32"),
         (lambda: divergence(kl, roundings=math.inf), "roundings"),
-        (lambda: divergence(kl, known=known_fault("why", "wrong-value")), "must name each identity"),
+        (lambda: divergence(kl, known=known_fault("why")), "must name each identity"),
         (
-            lambda: divergence(kl, known={"bergman": known_fault("why", "wrong-value")}),
+            lambda: divergence(kl, known={"bergman": known_fault("why")}),
             "identities are diagonal",
         ),
         (lambda: update(float64.tempered_update), r"function of \(prior, loss, temperature\)"),
@@ -242,9 +242,7 @@ def test_bad_arguments_are_named(make, words):
     [(special.rel_entr, "one number, not an array of shape (3,)"), (lambda p, q: None, "real numbers")],
 )
 def test_a_result_of_the_wrong_shape_is_an_error_even_if_a_fault_is_known(function, words):
-    result = judged(
-        divergence(function, Simplex(3), known={"diagonal": known_fault("why", "wrong-value")}), "diagonal"
-    )
+    result = judged(divergence(function, Simplex(3), known={"diagonal": known_fault("why")}), "diagonal")
     assert (result.verdict, result.status) == ("error", 3)
     assert words in result.reason
 
@@ -261,6 +259,11 @@ def test_a_known_fault_is_accepted_until_it_is_fixed_or_joined_by_another_kind()
     assert (status, "remove it" in reason) == (1, True)
     status, reason = outcome(lambda p, loss, w: unshifted_update(p, abs(loss), w))
     assert (status, reason.startswith("wrong-value")) == (1, True)
+
+
+def test_the_reason_alone_accepts_a_fault():
+    claims = divergence(special.rel_entr, known={"nonnegative": known_fault("it lacks y - x")})
+    assert judged(claims, "nonnegative", cases=20).status == 0
 
 
 def test_one_line_makes_pytest_tests(project):

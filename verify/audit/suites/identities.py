@@ -115,12 +115,12 @@ class _Trial:
                 examine(replace(claim, body=body, expected=expected, examiner=None), settings)
             )
 
-        kinds = {fault.kind for fault in self.known}
+        kinds = {kind for fault in self.known for kind in _kinds(fault)}
         result = excusing(kinds, "holds")
         if not self.known or result.verdict in (Verdict.REFUTED, Verdict.ERROR):
             return result
         for fault in self.known:
-            result = excusing(kinds - {fault.kind}, "refuted")
+            result = excusing(kinds - _kinds(fault), "refuted")
             if result.verdict is Verdict.TESTED:
                 result.reason = f"{fault} no longer shows, so remove it"
             if result.status:
@@ -143,6 +143,10 @@ class _Trial:
                     balls = (arb(exact(side.value)) for side in (sides.left, sides.right))
                     example.left, example.right = distinguishing_text(*balls)
         return result
+
+
+def _kinds(fault: KnownFault) -> set[str]:
+    return {fault.kind} if fault.kind else set(_KINDS)
 
 
 def suite(
@@ -179,7 +183,7 @@ def suite(
 
 
 def _faults(known: Known, names: list[str]) -> dict[str, list[KnownFault]]:
-    usage = f'known must name each identity, as in {{"{names[0]}": known_fault("why", "wrong-value")}}'
+    usage = f'known must name each identity, as in {{"{names[0]}": known_fault("why")}}'
     if not isinstance(known, Mapping):
         raise InputError(usage)
     faults = {name: list(given) if isinstance(given, Sequence) else [given] for name, given in known.items()}
@@ -188,6 +192,6 @@ def _faults(known: Known, names: list[str]) -> dict[str, list[KnownFault]]:
             raise InputError(f"known names {name!r}, but the identities are {', '.join(names)}")
         if not all(isinstance(fault, KnownFault) for fault in listed):
             raise InputError(usage)
-        if any(fault.region or fault.kind not in _KINDS for fault in listed):
+        if any(fault.region or not _kinds(fault) <= set(_KINDS) for fault in listed):
             raise InputError(f"a known fault of a suite has no region, and its kind is {' or '.join(_KINDS)}")
     return faults

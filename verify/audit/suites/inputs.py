@@ -41,7 +41,8 @@ _RANGES = {
 def format_of(dtype: Any) -> RangedFormat:
     try:
         name = np.dtype(dtype).name
-        return RangedFormat(**asdict(FORMATS[name]), **_RANGES[name])
+        fields: dict[str, Any] = asdict(FORMATS[name]) | _RANGES[name]
+        return RangedFormat(**fields)
     except (KeyError, TypeError):
         raise InputError(f'dtype must be "float64" or "float32", not {dtype!r}') from None
 
