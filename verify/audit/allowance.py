@@ -62,6 +62,8 @@ def _carried(node: Expr, values: list[Any], errors: list[Any], result: Real) -> 
             return errors[0] / _size(a)
         case "exp":
             return errors[0] * size
+        case "**" if Infinity not in (type(a), type(b)) and a > 0:
+            return size * (errors[0] * _size(b) / _size(a) + errors[1] * abs(arb(a).log()))
         case "sqrt" if a != 0:
             return errors[0] / (2 * size)
         case "xlog_ratio" if a != 0:

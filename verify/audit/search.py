@@ -11,7 +11,7 @@ from verify.audit.judging import NON_FINITE, WRONG_VALUE, Case, Judge, Skipped
 from verify.audit.reference import Floats
 
 # A case counts as several once it takes more elementary operations than this.
-_CASE_WORK = 400
+_CASE_WORK = 250
 _DISCARD_COST = 0.25
 _CLIMB_SHARE = 0.3
 _STEPS = 25
