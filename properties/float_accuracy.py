@@ -37,6 +37,8 @@ from verify import (
     total,
 )
 
+from .plots import error_against_input
+
 _SOURCE = "the documentation of verify.float64"
 _LARGEST = sys.float_info.max
 _RELATIVE_ERROR, _ABSOLUTE_ERROR = Fraction(1, 10**12), Fraction(1, 2**1022)
@@ -149,6 +151,7 @@ _IN_SINGLE_PRECISION = "rounded to single precision"
 
 @check(
     "float64-divergence",
+    plot=error_against_input,
     source=_SOURCE,
     covers=(),
     case=Kinds({name: cases for name, (_, cases) in _DIVERGENCES.items()}),

@@ -29,6 +29,7 @@ from verify import (
 )
 from verify.strategies import shapes
 
+from ..plots import objective_around_minimiser
 from ..sources import bayes
 from .spaces import Finite, setting
 
@@ -38,6 +39,7 @@ _USES = ("update-admissible", "variational-identity", "gibbs-inequality")
 
 @claim(
     "variational-optimality-nearby",
+    plot=objective_around_minimiser,
     source=_SOURCE,
     covers=["variational-optimality"],
     uses=_USES,

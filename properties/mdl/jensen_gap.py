@@ -19,6 +19,7 @@ from verify import (
     reals,
 )
 
+from ..plots import gap_and_chernoff_information
 from ..sources import mdl
 
 CHERNOFF_STEP = Erratum(
@@ -133,6 +134,7 @@ def jensen_gap_bound(let: Let, family: Family) -> Expr:
 
 @claim(
     "jensen-gap-bound-as-printed",
+    plot=gap_and_chernoff_information,
     source=mdl("proof that F_n is convex"),
     erratum=CHERNOFF_STEP,
     family=_FAMILIES,

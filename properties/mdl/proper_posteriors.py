@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from verify import CoqProof, Expr, Kinds, TrivialIf, all_of, check, iff, implies, sizes, trivial_if
 
+from ..plots import growing_sets
 from ..sources import mdl
 from .aimed_cases import Aimed, aimed, chosen, mixed, named, scaled
 from .improper_priors import TINY, ExponentialPole, Point
@@ -95,6 +96,7 @@ def _increasing(case: Aimed, step: int = 1, scale: Fraction = _ONE) -> TrivialIf
 
 @check(
     "fm-increasing",
+    plot=growing_sets,
     source=mdl("proof that the sets F_n increase"),
     uses=["prior-integral-decreasing"],
     reconstructed=True,

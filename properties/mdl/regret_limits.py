@@ -44,6 +44,7 @@ from verify import (
     total,
 )
 
+from ..plots import regret_and_expansion
 from ..sources import mdl
 from .regret_samples import kinds, observed
 
@@ -94,6 +95,7 @@ def _minimax(family: Family, marks: list[int], n: int, expansion: Expansion = re
 
 @check(
     "minimax-regret-expansion",
+    plot=regret_and_expansion,
     source=mdl("equation (2), repaired"),
     uses=["nml-minimax", "jeffreys-compact-finite"],
     asymptotic="With L = J_K·√(n/2π), exp(C_n) = 1 + L·(1 + θ·κ/(4n)), where |θ| ≤ 1 and κ is the greatest "

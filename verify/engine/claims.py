@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from verify.discovery import REGISTRY
+from verify.engine.plots import Plot
 from verify.errors import InputError
 
 Body: TypeAlias = Callable[..., Any]
@@ -32,6 +33,7 @@ ABOUT = (
     "costly",
     "variants",
     "proofs",
+    "plot",
 )
 _ID = re.compile(r"\w[\w.+-]*")
 _COQ_NAME = r"[^\W\d][\w']*"
@@ -137,6 +139,8 @@ class Claim:
     # False versions of a check's body, which show that it can fail.
     variants: Mapping[str, Body] = field(default_factory=dict)
     proofs: Sequence[CoqProof] = ()
+    # Computes a picture for the report, after the verdict.
+    plot: Callable[[], Plot] | None = None
     # In a mutant, the label of the hypothesis that it goes without.
     dropped: str | None = None
     # The module and the line of the statement that made it.

@@ -20,6 +20,7 @@ from verify.engine.results import Memory, ReferenceAgreement, Result, Verdict
 from verify.engine.settings import Settings
 from verify.engine.tally import Tally
 from verify.engine.trial import Trial, explain_exception
+from verify.engine.typesetting import typeset
 
 # How much harder the search tries before it concedes that an expected refutation is not there.
 _PERSISTENCE = 4
@@ -58,6 +59,7 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
         weigh_proofs(result)
     formulas = (formula for trial in formula_trials for _, formula in trial.formulas)
     result.proofs += listed_proofs(claim, next(formulas, None))
+    result.typeset = typeset(formula_trials)
     result.seconds = round(time.perf_counter() - started, 3)
     return result
 

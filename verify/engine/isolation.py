@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,12 +21,15 @@ from tempfile import TemporaryDirectory
 from verify.engine import heartbeat
 from verify.engine.examine import examine
 from verify.engine.loading import claims_in, import_root
+from verify.engine.plots import computed
 from verify.engine.results import Result, Verdict
 from verify.engine.settings import Settings
+from verify.engine.trial import explain_exception
 
 _PULSE_SECONDS = 0.2
 # Imports are slow on a cold or busy machine, however short the timeout for a case is.
 _STARTUP_SECONDS = 60
+_UNFINISHED_PLOT = "it took too long, or its process died"
 _PRELOADED = ["verify.engine.isolation", "verify.engine.warm_up"]
 
 
@@ -38,36 +41,41 @@ class Lost:
     reason: str
 
 
-def examine_isolated(path: Path, id: str, settings: Settings, scratch: Path | None = None) -> Result | Lost:
-    """Judge the claim `id` of the file `path`. Workers that share `scratch` share Hypothesis's caches."""
+def examine_isolated(path: Path, id: str, settings: Settings) -> Result | Lost:
+    """Judge the claim `id` of the file `path`."""
     if "forkserver" in multiprocessing.get_all_start_methods():
         multiprocessing.set_forkserver_preload(_PRELOADED)
         start = multiprocessing.get_context("forkserver").Process
     else:
         start = multiprocessing.get_context("spawn").Process  # type: ignore[assignment]
+    # The workers of a pool are often daemons, which may have no children. Ours end when their parent does.
+    multiprocessing.current_process().daemon = False
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    with receiver, TemporaryDirectory(dir=scratch) as own_scratch:
-        worker = start(target=_work, args=(sender, path, id, settings, scratch or own_scratch), daemon=True)
+    with receiver, TemporaryDirectory() as scratch:
+        worker = start(target=_work, args=(sender, path, id, settings, scratch), daemon=True)
         with sender:
             worker.start()
+        judged: Result | None = None
         try:
             patience = max(settings.timeout, _STARTUP_SECONDS)
             while receiver.poll(patience):
                 if (result := receiver.recv()) is not None:
-                    return result
+                    if result.plot_failure != _UNFINISHED_PLOT:
+                        return result
+                    judged = result
                 patience = settings.timeout
-            return Lost(
+            return judged or Lost(
                 Verdict.UNDECIDED, f"one case took over {settings.timeout:g} s, so the claim was stopped"
             )
         except EOFError:
             worker.join(1)
-            return Lost(Verdict.ERROR, f"its process died with exit code {worker.exitcode}")
+            return judged or Lost(Verdict.ERROR, f"its process died with exit code {worker.exitcode}")
         finally:
             worker.kill()
             worker.join()
 
 
-def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: Path) -> None:
+def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: str) -> None:
     from hypothesis.configuration import set_hypothesis_home_dir
 
     # Ctrl-C is the parent's to handle, and standard output is its to write.
@@ -83,6 +91,14 @@ def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: 
     threading.Thread(target=_pulse, args=(sender, sending), daemon=True).start()
     with import_root(path):
         result = examine(claim, settings)
+        if claim.plot:
+            # The verdict goes first, so that not even a plot that hangs or crashes can change it.
+            with sending:
+                sender.send(replace(result, plot_failure=_UNFINISHED_PLOT))
+            try:
+                result.plot = computed(claim.plot)
+            except Exception as error:
+                result.plot_failure = explain_exception(error)
     with sending:
         sender.send(result)
 

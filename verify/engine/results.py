@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from verify.engine.claims import Claim, Erratum, Expectation
 from verify.engine.findings import AuditResult
+from verify.engine.plots import Plot
 
 # Of a stored counterexample. Every later release must read every earlier one.
 WITNESS_FORMAT = 1
@@ -103,6 +104,16 @@ class ReferenceAgreement:
     digits: int | None = None
 
 
+@dataclass
+class Typeset:
+    """A formula at one structure. Each line is MathML."""
+
+    setting: dict[str, str]
+    domains: list[str]
+    hypotheses: list[str]
+    conclusions: list[str]
+
+
 # A witness as its "kind", "drawn" parameters and "point"; if it is no data, the "seed" that finds one.
 Stored: TypeAlias = dict[str, Any]
 
@@ -151,6 +162,10 @@ class Result:
     # Why each automatic prover that was tried gave up.
     proof_attempts: dict[str, str] = field(default_factory=dict)
     audit: AuditResult | None = None
+    typeset: Typeset | None = None
+    plot: Plot | None = None
+    # Why a claim that has a plot shows none.
+    plot_failure: str = ""
     # Where to get the claim again: {"catalogue": True}, {"path": ...} or {"typed": {...}}.
     origin: dict[str, Any] = field(default_factory=dict)
     # Only in a run with a baseline.
