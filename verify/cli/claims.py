@@ -60,6 +60,7 @@ def _gather_for(
 @options.cases
 @options.seed
 @options.jobs
+@options.scheduler
 @options.timeout
 @options.no_proofs
 @options.require_proofs
@@ -77,6 +78,7 @@ def run(
     catalogue: bool,
     keyword: str | None,
     jobs: int | None,
+    scheduler: str | None,
     as_json: bool,
     out: Path,
     baseline: Path | None,
@@ -86,6 +88,7 @@ def run(
 
     With no PATH: the [tool.verify] paths of this project, or else the built-in catalogue.
     """
+    from verify.cli.cluster import cluster
     from verify.cli.gate import Gate
     from verify.cli.terminal import print_results, progress
     from verify.engine import runner
@@ -98,8 +101,10 @@ def run(
     gate = Gate.open(baseline, settings) if baseline else None
     claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)
     require_writable(out)
-    with progress(len(claims), origin, settings) as advance:
-        results = runner.run(claims, gate.settings if gate else settings, jobs=jobs, on_result=advance)
+    with cluster(scheduler) as executor, progress(len(claims), origin, settings) as advance:
+        results = runner.run(
+            claims, gate.settings if gate else settings, jobs=jobs, executor=executor, on_result=advance
+        )
     left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
     outcome = Run(settings, results, left_open, baseline=gate.compare(results, gone) if gate else None)
     name_witnesses(outcome, out)

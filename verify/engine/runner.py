@@ -7,11 +7,10 @@ import os
 import shlex
 import signal
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed, wait
 from contextlib import closing, nullcontext
 from multiprocessing import resource_tracker
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from verify.engine.certificate import set_origin
@@ -63,27 +62,32 @@ def run(
     settings: Settings,
     *,
     jobs: int | None = None,
+    executor: Executor | None = None,
     on_result: Callable[[Result], None] = lambda result: None,
     coq: CoqChecks | None = None,
 ) -> list[Result]:
     """The results in the order of `claims`. `on_result` gets each as soon as it is known.
 
-    Runs that are given the same `coq` share its compiled files.
+    They are judged `jobs` at a time, or by `executor`, whose workers must see the same files at the same
+    paths. Coq always runs here. Runs that are given the same `coq` share its compiled files.
     """
     results = {}
     others = set(multiprocessing.active_children())
-    executor = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
+    threads = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
     own_or_shared = nullcontext(coq) if coq else closing(CoqChecks(settings))
-    with own_or_shared as checks, TemporaryDirectory() as scratch, executor:
+    with own_or_shared as checks, threads:
         futures, with_coq = {}, []
         try:
             checks.start(claims)
             for entry in claims:
                 futures[
-                    executor.submit(examine_isolated, entry.path, entry.claim.id, settings, Path(scratch))
+                    (executor or threads).submit(examine_isolated, entry.path, entry.claim.id, settings)
                 ] = entry
             for future in as_completed(futures):
-                entry, result = futures[future], future.result()
+                entry, failure = futures[future], future.exception()
+                result = (
+                    Lost(Verdict.ERROR, f"its worker failed: {failure!r}") if failure else future.result()
+                )
                 if isinstance(result, Lost):
                     result = Result.of(entry.claim, result.verdict, result.reason)
                     result.timed_out = result.verdict is Verdict.UNDECIDED
@@ -100,7 +104,7 @@ def run(
             for completed in with_coq:
                 on_result(completed.result())
         finally:
-            running = {future for future in futures if not future.cancel()}
+            running = {future for future in futures if not future.cancel() and executor is None}
             while running := wait(running, timeout=0.05).not_done:
                 for worker in set(multiprocessing.active_children()) - others:
                     worker.kill()

@@ -1,0 +1,40 @@
+from distributed import LocalCluster
+
+CLAIMS = """
+    import os
+    import verify as v
+
+    @v.claim("symmetric", family=v.Kinds({"gamma": v.strategies.shapes().map(v.Gamma)}))
+    def symmetric(let, family):
+        x, y = let("x", family.means), let("y", family.means)
+        return family.divergence(x, y) == family.divergence(y, x)
+
+    v.check("squares", n=v.sizes(0, 10**6))(lambda n: n * n >= n)
+    v.check("crashes")(lambda: os._exit(7))
+"""
+
+
+def test_a_dask_cluster_gives_the_same_results(project):
+    project.write("claims.py", CLAIMS)
+    local = project.verify("claims.py")
+    expected = project.results()
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(**options) as cluster:
+        spread = project.verify("claims.py", "--scheduler", cluster.scheduler_address)
+    assert spread.returncode == local.returncode == 1, spread.stderr
+    assert [claim["verdict"] for claim in expected.values()] == ["refuted", "tested", "error"]
+    for id, claim in project.results().items():
+        assert claim | {"seconds": 0} == expected[id] | {"seconds": 0}
+
+
+def test_an_address_that_is_none_is_refused(project):
+    project.write("claims.py", CLAIMS)
+    refused = project.verify("claims.py", "--scheduler", "nonsense://127.0.0.1:1")
+    assert refused.returncode == 2
+    assert "no Dask scheduler" in refused.stderr
+    assert "Traceback" not in refused.stderr
