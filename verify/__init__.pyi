@@ -14,6 +14,7 @@ from .catalogue import claims_over
 from .engine.claims import Claim, CoqProof, Erratum, Kinds, check, claim, leave_open
 from .engine.examine import examine
 from .engine.formula import Let, TrivialIf, trivial_if
+from .engine.plots import Curve, Plot
 from .engine.results import Result, Verdict
 from .engine.settings import Settings
 from .errors import InputError
@@ -124,6 +125,7 @@ __all__ = [
     "Claim",
     "CoqProof",
     "Counting",
+    "Curve",
     "Density",
     "Domain",
     "Erratum",
@@ -146,6 +148,7 @@ __all__ = [
     "Model",
     "MultivariateGaussian",
     "NegativeBinomial",
+    "Plot",
     "Poisson",
     "PositiveDefinite",
     "PredictionSystem",
