@@ -71,7 +71,7 @@ def gap_and_chernoff_information() -> Plot:
         gaps.append((s, (1 - s) * family.divergence(x0, middle) + s * family.divergence(x1, middle)))
     bound = family.chernoff_information(x0, x1)
     return Plot(
-        "The Jensen gap crosses the Chernoff information",
+        "The Jensen gap crosses its printed bound",
         "share s",
         "nats",
         [Curve("Jensen gap G_s", gaps), Curve("Chernoff information C", [(0, bound), (1, bound)])],

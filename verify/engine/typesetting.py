@@ -38,7 +38,8 @@ def _plainness(formula: Formula) -> tuple[bool, int]:
 
 def typeset(trials: Sequence[FormulaTrial]) -> Typeset | None:
     """None if the formula is too long at every structure."""
-    for trial in trials:
+    # A kind in which the claim is false shows it best.
+    for trial in sorted(trials, key=lambda trial: trial.counterexample is None):
         for structure, formula in sorted(trial.formulas, key=lambda traced: _plainness(traced[1])):
             # Neither a long formula nor a user's own `__repr__` may cost a claim its verdict.
             with suppress(Exception):

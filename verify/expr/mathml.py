@@ -16,11 +16,12 @@ from verify.expr.vectors import Vector
 _IF, _OR, _AND, _NOT, _RELATION, _SUM, _SIGN, _PRODUCT, _FRACTION, _POWER, _ATOM = range(11)
 _SYMBOLS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "*": "⋅", "and": "∧", "or": "∨"}
 _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
-_NAMES = {"log": "ln", "gamma": "Γ", "digamma": "ψ", "kl": "KL"}
+_NAMES = {"log": "ln", "gamma": "Γ", "digamma": "ψ", "kl": "KL", "divergence": "D"}
 _GREEK = {"alpha": "α", "beta": "β", "delta": "δ", "epsilon": "ε", "theta": "θ", "mu": "μ", "sigma": "σ"}
-_DIVERGENCES = ("D", "KL", "kl")
+_DIVERGENCES = ("divergence", "KL", "kl")
 # Shared nodes are written out at each use, which can double the markup at every level.
 _LONGEST = 12_000
+_LONGEST_UNBROKEN = 900
 _LONGEST_MODEL = 60
 
 
@@ -70,7 +71,9 @@ def _listed(rows: list[str], separator: str = ",", fences: str = "()") -> str:
 
 def _infix(left: _Written, symbol: str, right: _Written, binding: int) -> _Written:
     operator = f'<mo form="infix">{escape(_SYMBOLS.get(symbol, symbol))}</mo>'
-    return _Written((*left.pieces, operator + right.pieces[0], *right.pieces[1:]), binding)
+    pieces = (*left.pieces, operator + right.pieces[0], *right.pieces[1:])
+    is_short_product = symbol in "*×" and sum(map(len, pieces)) < _LONGEST_UNBROKEN
+    return _Written(("".join(pieces),) if is_short_product else pieces, binding)
 
 
 def _name(name: str) -> str:

@@ -1,11 +1,21 @@
-"""summary.md."""
+"""summary.md, which fits a pull-request comment."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
-from verify.report.document import Run, label
-from verify.report.words import agreement_summary, case_summary, explanation
+from verify.report.document import Run
+from verify.report.outline import attribution, faults
+from verify.report.words import explanation
+
+# In characters. GitHub refuses a comment of more than 65,536.
+_LONGEST_ENTRY, _LONGEST_SECTION = 1500, 7000
+
+
+def inline(text: str) -> str:
+    """`text` on one line, with whatever Markdown would read as markup escaped."""
+    return re.sub(r"([\\`*_\[\]<>|&~#$])", r"\\\1", " ".join(text.split()))
 
 
 def code_block(text: str) -> str:
@@ -14,22 +24,40 @@ def code_block(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_ENTRY else text[:_LONGEST_ENTRY] + "…"
+
+
+def _section(title: str, entries: Iterable[str], separator: str = "\n", note: str = "") -> list[str]:
+    """Entries go in a code block, where they can neither make a link nor mention anyone."""
+    every = list(map(_clipped, entries))
+    shown, length = [], 0
+    for entry in every:
+        if (length := length + len(entry) + len(separator)) > _LONGEST_SECTION:
+            break
+        shown.append(entry)
+    left_out = f"And {len(every) - len(shown)} more, in `index.html`." * (len(shown) < len(every))
+    # A fence grows with the backticks inside it, and so long runs of them are broken up.
+    block = code_block(re.sub("(`{20})(?=`)", r"\1 ", separator.join(shown)))
+    return [f"## {title}", inline(_clipped(note)), block, left_out] if every else []
+
+
 def summary(run: Run) -> str:
-    rows = [
-        f"| `{result.id}` | {'**' * bool(result.status)}{label(result)}{'**' * bool(result.status)} "
-        f"| {case_summary(result.cases)} | {agreement_summary(result)} |"
-        for result in run.results
+    changes = sorted(run.baseline.changes if run.baseline else [], key=lambda c: (not c.status, c.status))
+    unexpected = sorted((result for result in run.results if result.status), key=lambda r: r.status)
+    accepted = [f"{r.id}: {finding.identity}" for r in run.results for finding in faults(r) if finding.known]
+    errata = [
+        f"{erratum.label}, {erratum.sort}{' (not confirmed)' * (not erratum.confirmed)}: {erratum.repair}"
+        for erratum in run.errata
     ]
-    noteworthy = sorted((r for r in run.results if r.status or r.counterexample), key=lambda r: not r.status)
     blocks = [
         "# Verification results",
-        f"{run.headline} Seed {run.settings.seed}, profile `{run.settings.profile}`.",
-        *(
-            [code_block("\n".join(map(str, run.baseline.changes)))]
-            if run.baseline and run.baseline.changes
-            else []
-        ),
-        "\n".join(["| claim | verdict | cases | agreement |", "|---|---|---|---|", *rows]),
-        *(code_block(explanation(result)) for result in noteworthy),
+        f"**{inline(_clipped(run.headline))}** Seed {run.settings.seed}, profile `{run.settings.profile}`.",
+        *_section("Changes from the baseline", map(str, changes)),
+        *_section("Not as expected", map(explanation, unexpected), "\n\n"),
+        *_section("Errata", errata, note=" ".join(attribution(run))),
+        *_section("Accepted faults", accepted),
+        *_section("Not checked", (f"{statement.id}: {statement.reason}" for statement in run.open)),
+        "The evidence for each claim is in `index.html`.",
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"

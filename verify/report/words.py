@@ -37,7 +37,7 @@ def mutant_summary(result: Result) -> str:
     )
 
 
-def _assignments(values: Mapping[str, Any]) -> str:
+def assignments(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {spelled(value)}" for name, value in values.items())
 
 
@@ -48,14 +48,14 @@ def _extent(result: Result) -> list[tuple[str, str]]:
         ranges = {name: getattr(reach, outcome) for name, reach in result.reach.items()}
         lines += [(outcome, f"{name} from {ends[0]} to {ends[1]}") for name, ends in ranges.items() if ends]
     if tightness := result.tightness:
-        place = _assignments({**tightness.setting, **tightness.point})
+        place = assignments({**tightness.setting, **tightness.point})
         lines.append(("tightest", f"slack {tightness.slack}" + f" at {place}" * bool(place)))
     lines += [("agreement", agreement_summary(result)), ("mutants", mutant_summary(result))]
     for mutant in result.mutants.get("list", ()):
         example = mutant["counterexample"]
         if example and mutant["name"].startswith(WITHOUT):
             lines.append(
-                ("refuted", f"{mutant['name']}, at {_assignments(example['setting'] | example['point'])}")
+                ("refuted", f"{mutant['name']}, at {assignments(example['setting'] | example['point'])}")
             )
         elif mutant["status"] != "undefined":
             lines.append((mutant["status"], mutant["name"]))
@@ -81,7 +81,7 @@ def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
         )
         lines += [
             ("finding", finding.identity + f" ({status})" * bool(status)),
-            ("  at", _assignments(finding.inputs)),
+            ("  at", assignments(finding.inputs)),
             ("  got", finding.got),
             ("  true", finding.expected),
             ("  python", finding.reproduce),
@@ -104,7 +104,7 @@ def details(result: Result) -> list[tuple[str, str]]:
         values = {**example.setting, **example.point}
         lines += [
             ("kind", "" if example.kind == ANY_KIND else example.kind),
-            ("witness", _assignments(values)),
+            ("witness", assignments(values)),
             ("fails", "" if example.part in (None, "False") else str(example.part)),
             ("left", example.left or ""),
             ("right", example.right or ""),

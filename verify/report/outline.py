@@ -1,0 +1,98 @@
+"""How a report sorts the results of a run: by what they establish, and by the document they come from."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from verify.engine.findings import Finding
+from verify.engine.results import Result, Verdict
+from verify.report.document import Run
+
+MEANINGS = {
+    Verdict.PROVED: "A machine-checked proof covers the whole stated domain.",
+    Verdict.TESTED: "Enough cases were decided, in every family named, and none breaks it. This is no proof.",
+    Verdict.REFUTED: "A witness lies in the domain for certain, and breaks the claim for certain.",
+    Verdict.UNDECIDED: "Too few cases could be decided. The claim may be true or false.",
+    Verdict.VACUOUS: "No case that was drawn satisfies the hypotheses.",
+    Verdict.ERROR: "The claim raised, a side is undefined in its domain, or the reference disagrees.",
+}
+_MOST_COLUMNS = 16
+
+
+def faults(result: Result) -> list[Finding]:
+    """Those of an audit, including the accepted ones, with which it still passes."""
+    return [finding for finding in result.audit.findings if finding.fails] if result.audit else []
+
+
+def standing(result: Result) -> Literal["holds", "false", "open"]:
+    if result.verdict is Verdict.REFUTED or faults(result):
+        return "false"
+    return "open" if result.status else "holds"
+
+
+def with_standing(run: Run, wanted: str) -> list[Result]:
+    return [result for result in run.results if standing(result) == wanted]
+
+
+def document_of(result: Result) -> str:
+    """A source reads "document: place"."""
+    document, separator, _ = result.source.partition(": ")
+    return document if separator else ""
+
+
+def place_of(result: Result) -> str:
+    return result.source.split(": ", 1)[-1]
+
+
+def documents(results: Iterable[Result]) -> dict[str, list[Result]]:
+    """The longest first, and last the claims that name none."""
+    groups = defaultdict(list)
+    for result in results:
+        groups[document_of(result)].append(result)
+    return dict(sorted(groups.items(), key=lambda group: (not group[0], -len(group[1]), group[0])))
+
+
+def attribution(run: Run) -> list[str]:
+    """Whose mistakes the errata are."""
+    sentences = []
+    for document, results in documents(run.results).items():
+        if any(result.erratum for result in results):
+            text = f"the text of “{document}”" if document else "the text"
+            sentences.append(f"These errata are attributed to {text} that was checked, and to no other copy.")
+            if any(result.reconstructed for result in results):
+                sentences.append(
+                    "Theorem statements are missing from that text, and were reconstructed from the proofs."
+                )
+    return sentences
+
+
+def clusters(results: Sequence[Result], keys: Callable[[Result], Iterable[Hashable]]) -> list[list[Result]]:
+    """The groups that shared keys tie together, the largest first."""
+    groups: list[set[Hashable]] = []
+    for result in results:
+        own = {("claim", result.id), *keys(result)}
+        groups = [*(g for g in groups if not g & own), own.union(*(g for g in groups if g & own))]
+    members = ([result for result in results if ("claim", result.id) in group] for group in groups)
+    return sorted(members, key=len, reverse=True)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    rows: list[Result]
+    columns: list[str]
+
+    def others(self, result: Result) -> list[str]:
+        return [kind for kind in result.kinds if kind not in self.columns]
+
+
+def matrices(results: Sequence[Result]) -> list[Matrix]:
+    """One for each group of claims that share families. In a wide one, a column needs two claims."""
+    found = []
+    for rows in clusters([result for result in results if result.kinds], lambda result: result.kinds):
+        uses = Counter(kind for result in rows for kind in result.kinds)
+        is_narrow = len(uses) <= _MOST_COLUMNS or len(rows) == 1
+        found.append(Matrix(rows, [kind for kind, times in uses.most_common() if is_narrow or times > 1]))
+    return found
