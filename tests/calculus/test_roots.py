@@ -1,3 +1,4 @@
+import itertools
 import random
 from fractions import Fraction
 
@@ -104,6 +105,7 @@ def test_a_simple_rational_root_is_exact(function, expected):
         (lambda x: f.where(x < THIRD, x - 1, x), 0, 1),
         (lambda x: (x**2 - THIRD**2) / (x - THIRD) - 2 * THIRD, 0, 1),
         (lambda x: 0 * x, 0, 1),
+        (lambda x: f.where(f.floor(x / 10) ** 2 < 0, x - 1, (x - 1) * (x - 2) * (x - 3)), THIRD, 4),
         (lambda x: x, 0, 1),
         (exp, -inf, inf),
     ],
@@ -206,6 +208,28 @@ def test_an_open_range_holds_the_value_at_each_of_its_points(op):
                 assert FALSE not in (less(result.lower, value), less(value, result.upper))
         checked += 1
     assert checked > 3
+
+
+@pytest.mark.parametrize("op", [*(op for op in PARTIALS if op != "call"), "digamma"])
+def test_the_range_at_a_single_point_holds_the_value_there(op):
+    names = [variable(f"x{index}") for index in range(len(PARTIALS.get(op, [None])))]
+    on_ranges, on_points = (
+        compile_graph(apply(op, *names), names, a) for a in (range_arithmetic, real_arithmetic)
+    )
+    checked = 0
+    for point in itertools.product([fmpq(n, 2) for n in (-4, -2, 0, 1, 2, 4, 6)], repeat=len(names)):
+        try:
+            result = on_ranges(*(Range(x, x) for x in point))
+        except Undecided:
+            continue
+        with precision(512):
+            value = on_points(*point)
+            if result.is_point:
+                assert value == result.lower, point
+            else:
+                assert less(result.lower, value) & less(value, result.upper), point
+        checked += 1
+    assert checked
 
 
 def test_a_tilt_is_enclosed_at_the_working_precision():

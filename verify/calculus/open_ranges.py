@@ -98,7 +98,7 @@ def _power(base: Range, exponent: Range) -> Range:
     if n <= 0:
         return _divide(Range(ONE, ONE), _power(base, _negate(exponent))) if n < 0 else Range(ONE, ONE)
     ends = [power(end, n) for end in base]
-    if not base.sign and arb(n / 2).is_integer():
+    if not base.sign and not base.is_point and arb(n / 2).is_integer():
         return between(padded(ZERO), maximum(*ends))
     return between(minimum(*ends), maximum(*ends))
 
