@@ -200,6 +200,11 @@ def test_an_empty_range_is_zero():
     assert enclose(integral(lambda x: 1 / x, 0, 0)) == 0
 
 
+def test_a_varying_power_of_inf_is_undecided():
+    with pytest.raises(Undecided, match="infinite"):
+        enclose(integral(lambda x: inf ** (-x), 1, inf))
+
+
 def test_a_nested_integral_is_refused_by_name():
     with pytest.raises(Undecided, match="integral of a varying argument"):
         enclose(integral(lambda x: integral(lambda y: x * y, 0, 1), 0, 1))

@@ -120,9 +120,9 @@ def _power(base: Any, exponent: Any) -> Any:
     if direction == 0:
         return elementary.power(ZERO, fmpq(exponent.sign()))
     if direction > 0:
-        return _exp(
-            _multiply(exponent, base.log()) if isinstance(base, Varying) else exponent.times_log(base)
-        )
+        if isinstance(base, Varying):
+            return _exp(_multiply(exponent, base.log()))
+        return _exp(exponent.times_log(finite(base)))
     return _multiply(fmpq((-1) ** exponent.parity()), _power(base * -ONE, exponent))
 
 
