@@ -83,6 +83,7 @@ def test_mass_where_the_other_law_has_none_is_infinite():
         rational(-8) ** rational("1/3"),
         functions.sqrt(-1),
         functions.gamma(-2),
+        functions.binomial(-1, functions.sqrt(2)),
         functions.asin(2),
         functions.xlogy(0, -1),
         inf - inf,
@@ -102,6 +103,12 @@ def test_certainly_undefined(expression):
 def test_a_ball_across_an_edge_is_undecided_not_undefined(function):
     with pytest.raises(Undecided):
         function(AROUND_ZERO)
+
+
+@pytest.mark.parametrize(("n", "k"), [(fmpq(-1), arb(1)), (fmpq(-1), 2 + AROUND_ZERO), (arb(-1), fmpq(100))])
+def test_a_binomial_of_a_negative_integer_is_not_undefined_where_k_may_be_whole(n, k):
+    with pytest.raises(Undecided):
+        special.binomial(n, k)
 
 
 def test_the_square_of_a_ball_that_holds_zero():

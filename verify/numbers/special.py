@@ -80,6 +80,8 @@ def binomial(n: Real, k: Real) -> Real:
             for factor in range(int(k.p)):
                 product = product * (n - factor) / (factor + 1)
             return product
+    if _is_pole_of_gamma(n + 1) and (k.q == 1 if type(k) is fmpq else k.contains_integer()):
+        raise Undecided("binomial of a negative integer needs arguments that are known exactly")
     return gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
