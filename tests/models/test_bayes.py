@@ -32,6 +32,13 @@ def test_a_worked_example(value, digits):
         assert abs(v.enclose(value, bits=100) - arb(digits)) < 1e-24
 
 
+@pytest.mark.parametrize("point", [0, [0, 1]])
+def test_a_point_listed_twice_does_not_set_equal_measures_apart(point):
+    halves, quarters = (v.Atoms([point, point], [share, 1 - share]) for share in (F(1, 2), F(1, 4)))
+    with pytest.raises(ValueError, match="each point listed once"):
+        v.relative_entropy(halves, quarters)
+
+
 def test_measures_on_different_points_have_no_relative_entropy():
     with pytest.raises(TypeError, match="not known"):
         v.relative_entropy(v.Atoms([0, 1], [1, 0]), v.Atoms([1, 0], [1, 0]))

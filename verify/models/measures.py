@@ -84,6 +84,8 @@ class Atoms(Measure):
 
     def log_ratio_integral(self, other: Measure) -> Expr:
         if isinstance(other, Atoms) and _identical(flatten(self.points), flatten(other.points)):
+            if len({tuple(flatten(point)) for point in self.points}) < len(self.points):
+                raise ValueError(f"a relative entropy needs each point listed once, got {self.points}")
             return kl(self.masses, other.masses)
         return super().log_ratio_integral(other)
 
