@@ -112,8 +112,7 @@ def _excuse(result: Result, findings: Sequence[Finding]) -> None:
     for finding in findings:
         finding.known, finding.excuse = True, "it is in the baseline"
     if findings and result.audit and not _open_findings(result) and not result.audit.fixed:
-        # After the count of faults, the reason says why the search was too thin, if it was.
-        result.reason = result.reason.partition("; ")[2]
+        result.reason = result.audit.doubt
         result.verdict = Verdict.UNDECIDED if result.reason else Verdict.TESTED
         result.audit.verdict = "undecided" if result.reason else "agrees"
         result.witness = result.counterexample = None
