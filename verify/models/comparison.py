@@ -39,7 +39,7 @@ def mixture_gain(prior: Prior, member: Value, average: Value, n: Scalar) -> Expr
     _require_prior("prior", prior)
     evidence, family = _evidence("prior", prior, average, n), prior.family
     return as_expr(
-        family.divergence(average, family._checked("member", member, family.core)) + log(evidence) / n
+        family.divergence(average, family.checked("member", member, family.core)) + log(evidence) / n
     )
 
 
@@ -51,7 +51,7 @@ def density_ratio(first: Prior, second: Prior, at: Value) -> Expr:
     limit of `mixture_ratio` as the average tends to z at the rate 1/n.
     """
     require_comparable(first, second)
-    at = first.family._checked("at", at, first.family.core)
+    at = first.family.checked("at", at, first.family.core)
     scale = mass_of("second", second) / mass_of("first", first)
     return model_call("r", (at,), scale * unscaled_ratio(first.measure, second.measure, at))
 
@@ -113,6 +113,6 @@ def mass_of(name: str, prior: Prior) -> Expr:
 def _evidence(name: str, prior: Prior, average: Value, n: Scalar) -> Expr:
     if is_never(as_expr(n) > 0):
         raise ValueError(f"n must be positive, got {n}")
-    return prior.integral(prior.family._checked("average", average, prior.family.core), n) / mass_of(
+    return prior.integral(prior.family.checked("average", average, prior.family.core), n) / mass_of(
         name, prior
     )

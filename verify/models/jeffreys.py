@@ -24,7 +24,7 @@ class _JeffreysPrior(Prior):
     measure: Jeffreys
 
     def integral(self, x: Value, m: Scalar) -> Expr:
-        x, m = self.family._checked("x", x, self.family.core), _sample_size(m)
+        x, m = self.family.checked("x", x, self.family.core), _sample_size(m)
         value = product(factor.mass for factor in self.measure.factors(x, m))
         return model_call("J", (x, m), value, self.measure.integral_reference(x, m))
 
@@ -32,7 +32,7 @@ class _JeffreysPrior(Prior):
         m = _sample_size(m)
         if is_never(in_core := self.family.core.contains(x)):
             return in_core
-        factors = self.measure.factors(self.family._checked("x", x, self.family.core), m)
+        factors = self.measure.factors(self.family.checked("x", x, self.family.core), m)
         return in_core & all_of(factor.is_integrable(lambda _: 1) for factor in factors)
 
 
@@ -82,7 +82,7 @@ def jeffreys_sample_size(family: Family, x: Value, *, over: Interval | None = No
     >>> jeffreys_sample_size(Bernoulli(), 1), jeffreys_sample_size(Poisson(), 0)
     (0, 1)
     """
-    prior, x = jeffreys_prior(family, over), family._checked("x", x, family.core)
+    prior, x = jeffreys_prior(family, over), family.checked("x", x, family.core)
 
     def is_finite(m: int) -> bool:
         truth = decide(prior.is_proper(x, m))

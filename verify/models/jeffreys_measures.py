@@ -187,7 +187,7 @@ class _InTheParameter(_OnTheLine):
     def factors(self, x: Value | None, m: Expr) -> list[Measure]:
         if x is None:
             return [self._source]
-        best = self.family._member(x).log_density(x)
+        best = self.family.member(x).log_density(x)
 
         def log_weight(u: Value) -> Expr:
             b = self._parameter(u)

@@ -72,7 +72,7 @@ def losing_sequence(first: Prior, second: Prior) -> LosingSequence:
     even = enclose(first_mass / second_mass)
     for part in parts_of(second.measure):
         for point in _candidates(part):
-            target = family._checked("each point of second", point, family.core)
+            target = family.checked("each point of second", point, family.core)
             ratio = unscaled_ratio(first.measure, second.measure, target)
             with suppress(Undefined, Undecided):
                 if less(enclose(ratio), even) is TRUE and _is_limit(first.measure, second.measure, target):
@@ -132,7 +132,7 @@ def _outcomes(family: Family, target: Value) -> list[Value]:
         elif isinstance(part, Density):
             is_inside = decide(part.on.contains(target)) is TRUE
             points.append(target if is_inside else _inside(part.on, Fraction(1, 2)))
-    return [point for point in points if decide(family._is_carried(point, target)) is TRUE]
+    return [point for point in points if decide(family.is_carried(point, target)) is TRUE]
 
 
 def _coordinates(point: Value) -> list[fmpq]:

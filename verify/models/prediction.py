@@ -96,7 +96,7 @@ def _points(family: Family, name: str, points: Iterable[Any]) -> list[Value]:
     listed = list(islice(points, MAX_LENGTH + 1))
     if len(listed) > MAX_LENGTH:
         raise ValueError(f"{name} may have at most {MAX_LENGTH} points")
-    return [family._checked(f"each point of {name}", point, family.core) for point in listed]
+    return [family.checked(f"each point of {name}", point, family.core) for point in listed]
 
 
 def _weighted(family: Family, measure: Measure, points: list[Value]) -> Measure:
@@ -108,10 +108,10 @@ def _weighted(family: Family, measure: Measure, points: list[Value]) -> Measure:
     if isinstance(measure, Sum):
         return Sum(tuple(_weighted(family, part, points) for part in measure.parts))
     if not isinstance(measure, Atoms):
-        return measure.reweighted(lambda y: m * family._interior_member(y).log_density(average))
+        return measure.reweighted(lambda y: m * family.interior_member(y).log_density(average))
     # Only an atom can put mass on a member of the boundary.
     factors = [
-        where(family._is_carried(average, y), exp(m * family._member(y).log_density(average)), 0)
+        where(family.is_carried(average, y), exp(m * family.member(y).log_density(average)), 0)
         for y in _points(family, "the prior", measure.points)
     ]
     return Atoms(measure.points, measure.masses * Vector(factors))

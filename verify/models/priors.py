@@ -9,7 +9,7 @@ from functools import cached_property
 from verify import reference
 from verify.expr.binding import fresh_variable
 from verify.expr.graph import Expr, Scalar, as_expr, model_call, substitute
-from verify.expr.vectors import Value, Vector, as_value, flatten
+from verify.expr.vectors import Value, flatten
 from verify.models.families import Family
 from verify.models.measures import Measure
 
@@ -34,7 +34,7 @@ class AbstractPrior(ABC):
         This follows from the integrand at each end and singularity. Quadrature cannot tell.
         """
         average, size, condition = self._membership
-        entries = zip(flatten(average), flatten(self._shaped(x)), strict=True)
+        entries = zip(flatten(average), flatten(self.family.shaped("x", x, self.family.core)), strict=True)
         return substitute(condition, {**dict(entries), size: as_expr(m)})
 
     @cached_property
@@ -42,13 +42,6 @@ class AbstractPrior(ABC):
         """Traced once with variables, so that all x and m share one compiled integrand."""
         x, m = self.family.core.declare(fresh_variable().data), fresh_variable()
         return x, m, self.family.core.contains(x) & self._is_finite(x, m)
-
-    def _shaped(self, x: Value) -> Value:
-        x, like = as_value(x), self.family.core.declare("x")
-        if getattr(x, "shape", ()) != getattr(like, "shape", ()):
-            kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
-            raise ValueError(f"x must be {kind} in the {self.family.name} family, got {x}")
-        return x
 
 
 @dataclass(frozen=True, eq=False)

@@ -125,7 +125,7 @@ def mixture_regret(
     """
     family, start = prior.family, observations(prior.family, "given", given, least=0)
     n = integer("n", n, max(len(start), 1), MAX_MIXTURE_HORIZON)
-    average = family._checked("average", average, family.core)
+    average = family.checked("average", average, family.core)
     check_restriction(family, over)
     m, further = len(start), n - len(start)
     if start and is_never(

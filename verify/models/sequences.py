@@ -61,7 +61,7 @@ def observations(family: Family, name: str, sequence: Any, *, least: int = 1) ->
 # Sequences repeat a few letters many times.
 @lru_cache(maxsize=256)
 def _observation(family: Family, name: str, entries: Expr | tuple[Expr, ...]) -> Value:
-    point = family._checked(f"each of {name}", entries, family.core)
+    point = family.checked(f"each of {name}", entries, family.core)
     if is_never(_in_support(family.base, point)):
         raise ValueError(f"{name} holds {point}, which the {family.name} family never gives")
     return point
@@ -78,7 +78,7 @@ def check_restriction(family: Family, over: Interval | None) -> None:
         raise ValueError(f"over must not be empty, got {over}")
     for end in (over.lower, over.upper):
         if end.data is not INF and end.data is not NEG_INF:
-            family._checked("each end of over", end, family.core)
+            family.checked("each end of over", end, family.core)
 
 
 def best_mean(average: Value, over: Interval | None) -> Value:
@@ -93,7 +93,7 @@ def best_mean(average: Value, over: Interval | None) -> Value:
 def log_best_density(family: Family, summed: Value, n: int, over: Interval | None = None) -> Expr:
     """The greatest b·s − n·A(b): the log density against the base of n observations that sum to s."""
     average = as_value(summed) / n
-    return n * family._member(best_mean(average, over)).log_density(average)
+    return n * family.member(best_mean(average, over)).log_density(average)
 
 
 def best_density(family: Family, summed: Value, n: int, over: Interval | None = None) -> Expr:
@@ -121,12 +121,12 @@ def sequence_log_likelihood(family: Family, sequence: Iterable[Any], y: Value) -
     >>> float(exp(sequence_log_likelihood(Bernoulli(), [0, 1, 1], as_expr(1) / 2)))
     0.125
     """
-    points, y = observations(family, "sequence", sequence), family._checked("y", y, family.core)
+    points, y = observations(family, "sequence", sequence), family.checked("y", y, family.core)
     base, average = family.base, mean(points)
-    value = len(points) * family._member(y).log_density(average) + total(log_base(base, x) for x in points)
+    value = len(points) * family.member(y).log_density(average) + total(log_base(base, x) for x in points)
     return model_call(
         "log_likelihood",
         (Vector(points), y),
-        where(family._is_carried(average, y), value, -inf),
+        where(family.is_carried(average, y), value, -inf),
         lambda convert: reference.log_likelihood(convert(family), convert(points), convert(y)),
     )

@@ -101,7 +101,7 @@ class StickBreakingPrior(AbstractPrior):
         ]
 
     def integral(self, x: Value, m: Scalar) -> Expr:
-        x = self._shaped(x)
+        x = self.family.shaped("x", x, self.family.core)
         if is_never(self.family.core.contains(x)):
             raise ValueError(f"x must lie in the {self.family.core}, got {x}")
         factors = [prior.integral(share, count) for prior, share, count in self._splits(x, m)]

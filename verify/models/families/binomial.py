@@ -45,11 +45,11 @@ class Binomial(Family):
         return reals(above=0, below=self.trials)
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return log(y / (self.trials - y))
 
     def variance(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return y * (1 - y / self.trials)
 
     def _divergence(self, x: Value, y: Value) -> Value:

@@ -65,11 +65,11 @@ class Categorical(PolytopeFamily):
         return log(total(exp(b)))
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return log(y / y[-1])
 
     def variance(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return Vector(probability * (cell - y) for probability, cell in zip(y, self.base.points, strict=True))
 
     def _mean_axes(self, y: Value) -> list[Value]:

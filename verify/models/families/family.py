@@ -96,7 +96,7 @@ class Family(Model):
 
     def partition(self, b: Value) -> Expr:
         """Z(b) by its definition, ∫ exp(b·t) d base(t). It is inf outside `parameters`."""
-        b = self._shaped("b", b, self.parameters)
+        b = self.shaped("b", b, self.parameters)
         return self.base.reweighted(lambda t: dot(b, t)).mass
 
     def mean(self, b: Value) -> Value:
@@ -108,14 +108,14 @@ class Family(Model):
 
     def integrated_mean(self, b: Value) -> Value:
         """The mean of the member of parameter b by its definition, a sum or an integral. It may be inf."""
-        b = self._checked("b", b, self.parameters)
+        b = self.checked("b", b, self.parameters)
         if isinstance(b, Vector):
             return Vector(self._moment(b, itemgetter(axis)) for axis in range(len(b)))
         return self._moment(b, lambda t: t)
 
     def canonical(self, y: Value) -> Value:
         """The parameter b of mean y, for y in `means`."""
-        y, parameters = self._checked("y", y, self.means), _parameter_interval(self)
+        y, parameters = self.checked("y", y, self.means), _parameter_interval(self)
         # A is strictly convex, as the support has more than one point.
         return increasing_root(
             lambda b: slope(as_expr(self.log_partition(b)), b) - y, parameters.lower, parameters.upper
@@ -130,35 +130,33 @@ class Family(Model):
 
     def canonical_fisher(self, b: Value) -> Value:
         """Fisher information in the parameter, by its definition as the covariance of the score."""
-        b = self._checked("b", b, self.parameters)
+        b = self.checked("b", b, self.parameters)
         return score_covariance(self.log_partition, self._moment, as_value, b, unit_axes(b, self.dimension))
 
     def mean_fisher(self, y: Value) -> Value:
         """Fisher information in the mean, by its definition as the covariance of the score."""
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return score_covariance(self.log_partition, self._moment, self.canonical, y, self._mean_axes(y))
 
     def expectation(self, y: Value, function: Callable[[Value], Expr]) -> Expr:
         """∫ function dPʸ, for y in the core. On its boundary, Pʸ lives on the least face that holds y."""
-        return as_expr(self._expectation(self._checked("y", y, self.core), function))
+        return as_expr(self._expectation(self.checked("y", y, self.core), function))
 
     def log_likelihood(self, b: Value, x: Value) -> Expr:
         """b·x − A(b): the log density at x against the base measure, or its average over data of mean x."""
-        b, x = self._checked("b", b, self.parameters), self._checked("x", x, self.convex_support)
+        b, x = self.checked("b", b, self.parameters), self.checked("x", x, self.convex_support)
         return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b))
 
     def maximum_likelihood(self, x: Value) -> Value:
         """The parameter b that maximises `log_likelihood(b, x)`. There is one only for x in `interior`."""
-        return self.canonical(self._checked("x", x, self.means))
+        return self.canonical(self.checked("x", x, self.means))
 
     def conjugate(self, x: Value) -> Expr:
         """A*(x), the supremum of b·x − A(b), for x in the convex support. Outside the core it is inf."""
-        x = self._checked("x", x, self.convex_support)
+        x = self.checked("x", x, self.convex_support)
         if is_never(self.core.contains(x)):
             return inf
-        return model_call(
-            "conjugate", (x,), where(self.core.contains(x), self._member(x).log_density(x), inf)
-        )
+        return model_call("conjugate", (x,), where(self.core.contains(x), self.member(x).log_density(x), inf))
 
     def divergence(self, x: Value, y: Value) -> Expr:
         """D(x‖y) in closed form, or else as A*(x) − b(y)·x + A(b(y))."""
@@ -178,7 +176,7 @@ class Family(Model):
 
     def chernoff_information(self, x: Value, y: Value) -> Expr:
         """−log of the least ∫ p^(1−s)·q^s over 0 < s < 1, for x and y in `means`."""
-        x, y = self._checked("x", x, self.means), self._checked("y", y, self.means)
+        x, y = self.checked("x", x, self.means), self.checked("y", y, self.means)
         return self._call("chernoff_information", self._chernoff_information, x, y, "chernoff_information")
 
     def reference(self, convert: Converter) -> Any:
@@ -187,20 +185,22 @@ class Family(Model):
         return reference.Tilted(convert(self.base), convert(parameters.lower), convert(parameters.upper))
 
     def _call(self, name: str, formula: Callable[[Value, Value], Any], x: Value, y: Value, twin: str) -> Expr:
-        x, y = self._checked("x", x, self.core), self._checked("y", y, self.core)
+        x, y = self.checked("x", x, self.core), self.checked("y", y, self.core)
         return model_call(
             name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
         )
 
-    def _shaped(self, name: str, value: Value, domain: Domain) -> Value:
+    def shaped(self, name: str, value: Value, domain: Domain) -> Value:
+        """The argument `name`, unless its shape is not that of the points of `domain`."""
         value, like = as_value(value), domain.declare(name)
         if getattr(value, "shape", ()) != getattr(like, "shape", ()):
             kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
             raise ValueError(f"{name} must be {kind} in the {self.name} family, got {value}")
         return value
 
-    def _checked(self, name: str, value: Value, domain: Domain) -> Value:
-        value = self._shaped(name, value, domain)
+    def checked(self, name: str, value: Value, domain: Domain) -> Value:
+        """The argument `name`, unless it certainly lies outside `domain`."""
+        value = self.shaped(name, value, domain)
         if is_never(domain.contains(value)):
             raise ValueError(f"{name} must lie in {domain} in the {self.name} family, got {value}")
         return value
@@ -213,11 +213,12 @@ class Family(Model):
         """How a mean moves with each of its free coordinates."""
         return unit_axes(y, self.dimension)
 
-    def _interior_member(self, y: Value) -> Member:
+    def interior_member(self, y: Value) -> Member:
+        """Pʸ, for y in `means`."""
         b = self.maximum_likelihood(y)
         return Member(b, as_expr(self.log_partition(b)), self.mean(b))
 
-    def _member(self, y: Value) -> Member:
+    def member(self, y: Value) -> Member:
         """Pʸ, for y anywhere in the core."""
         return _traced_member(self, y.entries if isinstance(y, Vector) else y)
 
@@ -228,34 +229,34 @@ class Family(Model):
         for point, member in atoms:
             if is_never(y != point):
                 return member
-        member = self._interior_member(y)
+        member = self.interior_member(y)
         for point, point_mass in atoms:
             member = either(y == point, point_mass, member)
         return member
 
-    def _is_carried(self, x: Value, y: Value) -> Expr:
+    def is_carried(self, x: Value, y: Value) -> Expr:
         """Whether Pˣ is absolutely continuous with respect to Pʸ."""
         return all_of((y != end.point) | (x == end.point) for end in _ends(self) if end.mass is not None)
 
     def _divergence(self, x: Value, y: Value) -> Value:
         return where(
-            self._is_carried(x, y), self._member(x).log_density(x) - self._member(y).log_density(x), inf
+            self.is_carried(x, y), self.member(x).log_density(x) - self.member(y).log_density(x), inf
         )
 
     def _kl(self, x: Value, y: Value) -> Value:
-        p, q = self._member(x), self._member(y)
+        p, q = self.member(x), self.member(y)
         expected = dot(p.parameter - q.parameter, p.mean) - p.log_partition + q.log_partition
-        return where(self._is_carried(x, y), expected, inf)
+        return where(self.is_carried(x, y), expected, inf)
 
     def _integrated_kl(self, x: Value, y: Value) -> Value:
-        p, q = self._member(x), self._member(y)
+        p, q = self.member(x), self.member(y)
         integral = self._expectation(x, lambda t: p.log_density(t) - q.log_density(t))
         # No number of digits would show that the logarithm of a ratio of equal irrationals is 0.
-        return where(equal(x, y), 0, where(self._is_carried(x, y), integral, inf))
+        return where(equal(x, y), 0, where(self.is_carried(x, y), integral, inf))
 
     def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
         """∫ function dPʸ."""
-        member = self._member(y)
+        member = self.member(y)
         result = self.base.reweighted(member.log_density).integrate(function)
         for end in _ends(self):
             if end.mass is not None:
@@ -263,8 +264,8 @@ class Family(Model):
         return result
 
     def _likelihood_ratio(self, x: Value, y: Value) -> Value:
-        under_x, under_y = (exp(self._member(mean).log_density(x)) for mean in (x, y))
-        return where(self._is_carried(x, y), under_y / under_x, 0)
+        under_x, under_y = (exp(self.member(mean).log_density(x)) for mean in (x, y))
+        return where(self.is_carried(x, y), under_y / under_x, 0)
 
     def _chernoff_information(self, x: Value, y: Value) -> Value:
         start, end, A = self.canonical(x), self.canonical(y), self.log_partition

@@ -84,7 +84,7 @@ class FiniteSupport(PolytopeFamily):
         return log(dot(self.weights, exp(Vector(self.points) @ b)))
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         # No parameter has a mean on the boundary.
         return where(self.means.contains(y), self._face_parameter(y), log(0))
 

@@ -37,11 +37,11 @@ class Gamma(Family):
         return -self.shape * log(-b)
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return -self.shape / y
 
     def variance(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return y**2 / self.shape
 
     def _divergence(self, x: Value, y: Value) -> Value:

@@ -38,7 +38,7 @@ class Gaussian(Family):
         return self.known_variance * as_expr(b) ** 2 / 2
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return y / self.known_variance
 
     def variance(self, y: Value) -> Value:

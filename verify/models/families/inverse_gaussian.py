@@ -44,11 +44,11 @@ class InverseGaussian(Family):
         return model_call("mean", (as_expr(b),), where(as_expr(b) == 0, inf, super().mean(b)))
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return -self.shape / (2 * y**2)
 
     def variance(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return y**3 / self.shape
 
     def _divergence(self, x: Value, y: Value) -> Value:

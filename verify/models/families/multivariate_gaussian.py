@@ -91,11 +91,11 @@ class MultivariateGaussian(Family):
         return dot(b, Vector(self.covariance) @ b) / 2
 
     def partition(self, b: Value) -> Expr:
-        b = self._shaped("b", b, self.parameters)
+        b = self.shaped("b", b, self.parameters)
         return as_expr(product(part.partition(dot(b, direction)) for part, direction in self._factors))
 
     def canonical(self, y: Value) -> Value:
-        return self._inverse_covariance @ self._checked("y", y, self.means)
+        return self._inverse_covariance @ self.checked("y", y, self.means)
 
     def variance(self, y: Value) -> Value:
         return Vector(self.covariance)
@@ -110,13 +110,13 @@ class MultivariateGaussian(Family):
         return result
 
     def integrated_mean(self, b: Value) -> Value:
-        b = self._checked("b", b, self.parameters)
+        b = self.checked("b", b, self.parameters)
         return total(part.integrated_mean(dot(b, direction)) * direction for part, direction in self._factors)
 
     def _trace_member(self, y: Value) -> Member:
-        return self._interior_member(y)
+        return self.interior_member(y)
 
-    def _is_carried(self, x: Value, y: Value) -> Expr:
+    def is_carried(self, x: Value, y: Value) -> Expr:
         return as_condition(True)
 
     def _divergence(self, x: Value, y: Value) -> Value:

@@ -40,11 +40,11 @@ class NegativeBinomial(Family):
         return -self.successes * log(-expm1(b))
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return log(y / (y + self.successes))
 
     def variance(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return y + y**2 / self.successes
 
     def _divergence(self, x: Value, y: Value) -> Value:

@@ -28,10 +28,10 @@ class Poisson(Family):
         return exp(b)
 
     def canonical(self, y: Value) -> Value:
-        return log(self._checked("y", y, self.means))
+        return log(self.checked("y", y, self.means))
 
     def variance(self, y: Value) -> Value:
-        return self._checked("y", y, self.means)
+        return self.checked("y", y, self.means)
 
     def _divergence(self, x: Value, y: Value) -> Value:
         return xlogy(x, x / y) - x + y

@@ -48,11 +48,11 @@ class PolytopeFamily(Family, ABC):
         is_interior = all_of(self._face(y))
         if is_never(is_interior):
             return on_face
-        return either(is_interior, self._interior_member(y), on_face)
+        return either(is_interior, self.interior_member(y), on_face)
 
-    def _is_carried(self, x: Value, y: Value) -> Expr:
+    def is_carried(self, x: Value, y: Value) -> Expr:
         return all_of(map(implies, self._face(x), self._face(y)))
 
     def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
-        member = self._member(y)
+        member = self.member(y)
         return self._on_face(y, lambda point, mass: mass * exp(member.log_density(point)) * function(point))

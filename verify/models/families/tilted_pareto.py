@@ -60,7 +60,7 @@ class TiltedPareto(Family):
         return where(as_expr(y) == self.means.upper, 0, super().canonical(y))
 
     def maximum_likelihood(self, x: Value) -> Value:
-        x = self._checked("x", x, self.interior)
+        x = self.checked("x", x, self.interior)
         # The slope x − mean(b) of the log likelihood stays positive up to b = 0 if x exceeds every mean.
         return model_call("maximum_likelihood", (x,), self.canonical(minimum(x, self.means.upper)))
 

@@ -32,11 +32,11 @@ class Tweedie(Family):
         return -4 / as_expr(b)
 
     def canonical(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return -2 / sqrt(y)
 
     def variance(self, y: Value) -> Value:
-        y = self._checked("y", y, self.means)
+        y = self.checked("y", y, self.means)
         return y * sqrt(y)
 
     def _divergence(self, x: Value, y: Value) -> Value:
