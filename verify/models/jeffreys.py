@@ -29,10 +29,10 @@ class _JeffreysPrior(Prior):
         return model_call("J", (x, m), value, self.measure.integral_reference(x, m))
 
     def is_proper(self, x: Value, m: Scalar) -> Expr:
-        m = _sample_size(m)
+        x, m = self.family.shaped("x", x, self.family.core), _sample_size(m)
         if is_never(in_core := self.family.core.contains(x)):
             return in_core
-        factors = self.measure.factors(self.family.checked("x", x, self.family.core), m)
+        factors = self.measure.factors(x, m)
         return in_core & all_of(factor.is_integrable(lambda _: 1) for factor in factors)
 
 
