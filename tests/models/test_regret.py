@@ -1,5 +1,5 @@
 from fractions import Fraction
-from itertools import product
+from itertools import product, repeat
 
 import pytest
 from flint import arb, fmpq
@@ -164,6 +164,7 @@ def test_a_sequence_that_a_member_rules_out_has_log_likelihood_minus_infinity():
         (lambda: snml(Poisson(), [Fraction(1, 2)]), "sequence holds 1/2"),
         (lambda: nml(Bernoulli(), [Fraction(1, 2)]), "sequence holds 1/2"),
         (lambda: nml(Bernoulli(), []), "sequence must have 1 to 1000"),
+        (lambda: nml(Bernoulli(), repeat(1)), "sequence may have at most 1000"),
         (lambda: nml(Bernoulli(), "01"), "sequence must be a list"),
         (lambda: snml(Bernoulli(), [0], given=2), "given must be an integer from 0 to 1"),
         (lambda: snml(Binomial(100), [0] * 60), "sequence is too long"),

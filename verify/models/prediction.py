@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from verify.expr.approximate import Converter
@@ -15,6 +14,7 @@ from verify.expr.vectors import Value, Vector, dot, mean, total
 from verify.models.families.family import Family, is_never
 from verify.models.measures import Atoms, Measure, Sum
 from verify.models.priors import Prior
+from verify.models.sequences import listed
 from verify.reference.prediction import mixture_ratio
 
 MAX_LENGTH = 10_000
@@ -91,12 +91,10 @@ def _if_finite(evidence: Expr, value: Expr) -> Expr:
 
 
 def _points(family: Family, name: str, points: Iterable[Any]) -> list[Value]:
-    if isinstance(points, str) or not isinstance(points, Iterable):
-        raise TypeError(f"{name} must be a list of observations, got {points!r}")
-    listed = list(islice(points, MAX_LENGTH + 1))
-    if len(listed) > MAX_LENGTH:
-        raise ValueError(f"{name} may have at most {MAX_LENGTH} points")
-    return [family.checked(f"each point of {name}", point, family.core) for point in listed]
+    return [
+        family.checked(f"each point of {name}", point, family.core)
+        for point in listed(name, points, MAX_LENGTH)
+    ]
 
 
 def _weighted(family: Family, measure: Measure, points: list[Value]) -> Measure:

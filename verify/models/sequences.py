@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from verify.expr.domains import Interval, integers
@@ -47,12 +48,20 @@ def log_base(measure: Measure, point: Value) -> Expr:
     return as_expr(log(measure.density(point)))
 
 
+def listed(name: str, points: Any, most: int) -> list[Any]:
+    """The argument `name` as a list. One without an end is refused too."""
+    if isinstance(points, str) or not isinstance(points, Iterable):
+        raise TypeError(f"{name} must be a list of observations, got {points!r}")
+    first = list(islice(points, most + 1))
+    if len(first) > most:
+        raise ValueError(f"{name} may have at most {most} observations")
+    return first
+
+
 def observations(family: Family, name: str, sequence: Any, *, least: int = 1) -> list[Value]:
     """The argument `name` as a list of points of the support."""
-    if not isinstance(sequence, Iterable) or isinstance(sequence, str):
-        raise TypeError(f"{name} must be a list of observations, got {sequence!r}")
-    points = list(sequence)
-    if not least <= len(points) <= MAX_LENGTH:
+    points = listed(name, sequence, MAX_LENGTH)
+    if len(points) < least:
         raise ValueError(f"{name} must have {least} to {MAX_LENGTH} observations, got {len(points)}")
     values = map(as_value, points)
     return [_observation(family, name, x.entries if isinstance(x, Vector) else x) for x in values]
