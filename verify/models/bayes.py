@@ -47,6 +47,9 @@ class TemperedUpdate(Derived):
         log_z = log(self.normalizer)
         return self.prior.reweighted(lambda theta: -as_expr(self.temperature) * self.loss(theta) - log_z)
 
+    def density(self, point: Value) -> Expr:
+        return self.plain.density(point)
+
     def reference(self, convert: Converter) -> Any:
         return reference.update(*map(convert, (self.prior, self.loss, self.temperature)))
 

@@ -20,7 +20,7 @@ from verify.expr.matrices import logdet
 from verify.expr.vectors import Value, Vector, as_value, dot, flatten, product, total
 from verify.models.families import Categorical, Family, FiniteSupport, MultivariateGaussian
 from verify.models.families.family import is_never
-from verify.models.measures import Atoms, Counting, Density, Function, Measure
+from verify.models.measures import Atoms, Counting, Density, Derived, Function, Measure
 from verify.reference import jeffreys as reference
 
 _HALF, _ZERO = Fraction(1, 2), as_expr(0)
@@ -66,21 +66,12 @@ class Jeffreys(Measure):
 
 
 @dataclass(frozen=True, eq=False)
-class _OnTheLine(Jeffreys):
+class _OnTheLine(Derived, Jeffreys):
     over: Interval
 
     @property
     @abstractmethod
     def plain(self) -> Measure: ...
-
-    def integrate(self, function: Function) -> Expr:
-        return self.plain.integrate(function)
-
-    def is_integrable(self, function: Function) -> Expr:
-        return self.plain.is_integrable(function)
-
-    def reweighted(self, log_factor: Function) -> Measure:
-        return self.plain.reweighted(log_factor)
 
     def reference(self, convert: Converter) -> Any:
         return convert(self.plain)

@@ -173,7 +173,7 @@ class Sum(Measure):
 
 
 class Derived(Measure):
-    """A measure that is computed as `plain`, while its reference is made by another route."""
+    """A measure that is integrated as `plain`, while its density or its reference comes by another route."""
 
     def integrate(self, function: Function) -> Expr:
         return self.plain.integrate(function)
@@ -183,9 +183,6 @@ class Derived(Measure):
 
     def reweighted(self, log_factor: Function) -> Measure:
         return self.plain.reweighted(log_factor)
-
-    def density(self, point: Value) -> Expr:
-        return self.plain.density(point)
 
 
 def _identical(first: list[Expr], second: list[Expr]) -> bool:
