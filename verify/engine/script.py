@@ -20,12 +20,12 @@ from verify.calculus.series import Series
 from verify.expr.binding import Lambda
 from verify.expr.graph import CONDITIONS, RELATIONS, Expr, as_expr, as_written, walk
 from verify.expr.polytopes import facets
+from verify.expr.precedence import AND, ATOM, IF, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
 from verify.models.families.finite_support import MeanInverse
 from verify.numbers.digits import exact_text
 from verify.numbers.reals import INF, Infinity
 from verify.numbers.truth import UNKNOWN
 
-_IF, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
 _ARB_METHODS = {"loggamma": "lgamma"} | {
     name: name
     for name in (
@@ -83,7 +83,7 @@ def is_estimated(node: Expr) -> bool:
 
 class _Code(NamedTuple):
     text: str
-    binding: int = _ATOM
+    binding: int = ATOM
     # A rational, or a comparison of rationals, which Python's own operators get right.
     is_exact: bool = False
     may_be_infinite: bool = False
@@ -151,7 +151,7 @@ class Writer:
                     # A branch that is not taken need not have a value.
                     value = code.text if node in certain else f"cache(lambda: {code.text})"
                     lines.append(f"    {word} = {value}")
-                    code = code._replace(text=word if node in certain else f"{word}()", binding=_ATOM)
+                    code = code._replace(text=word if node in certain else f"{word}()", binding=ATOM)
                 codes[node] = code
             lines.append(f"    {verb} {codes[root].text}")
         self.functions.append("\n".join(lines))
@@ -184,36 +184,36 @@ class Writer:
             case "call":
                 return args[0]
             case "neg":
-                return args[0]._replace(text="-" + args[0].within(_SIGN), binding=_SIGN)
+                return args[0]._replace(text="-" + args[0].within(SIGN), binding=SIGN)
             case "not":
-                return args[0]._replace(text="not " + args[0].within(_NOT), binding=_NOT)
+                return args[0]._replace(text="not " + args[0].within(NOT), binding=NOT)
             case "abs":
                 return call("abs")._replace(is_exact=is_exact)
             case "if":
-                condition, then, otherwise = (argument.within(_OR) for argument in args)
-                return _Code(f"{then} if {condition} else {otherwise}", _IF, is_exact, infinite)
+                condition, then, otherwise = (argument.within(OR) for argument in args)
+                return _Code(f"{then} if {condition} else {otherwise}", IF, is_exact, infinite)
             case "and" | "or" if args[0].is_exact:
-                return infix(_AND if op == "and" else _OR)
+                return infix(AND if op == "and" else OR)
             case "and" | "or":
                 return call("both" if op == "and" else "either", *(f"lambda: {a.text}" for a in args))
             case _ if op in RELATIONS:
                 if is_exact and not is_shown:
-                    return infix(_RELATION)
+                    return infix(RELATION)
                 left, right = reversed(args) if node.data else args
                 return call(
                     "show" if is_shown else "holds", left.text, f'"{as_written(node)[1]}"', right.text
                 )
             case "+" | "-":
-                return infix(_SUM)
+                return infix(SUM)
             case "*" | "/":
-                return call("times" if op == "*" else "over") if infinite else infix(_PRODUCT)
+                return call("times" if op == "*" else "over") if infinite else infix(PRODUCT)
             case "**" if is_exact and _is_small_integer(node.args[1]) and node.args[1].data <= 16:
                 # Not marked exact, so that a tower of powers goes through `power`, which limits its size.
-                return _Code(f"{args[0].within(_ATOM)}**{node.args[1].data}", _POWER)
+                return _Code(f"{args[0].within(ATOM)}**{node.args[1].data}", POWER)
             case "**":
                 return call("power")
             case "item":
-                return _Code(f"{args[0].within(_ATOM)}[{int(node.args[1].data)}]")
+                return _Code(f"{args[0].within(ATOM)}[{int(node.args[1].data)}]")
             case "routine":
                 name, *texts = self._routine(node, [argument.text for argument in args])
                 return call(name, *texts)._replace(may_be_infinite=name == "finite_sum")
@@ -261,7 +261,7 @@ def _is_small_integer(node: Expr) -> bool:
 def _number(node: Expr) -> _Code:
     value = node.data
     if type(value) is Infinity:
-        return _Code(repr(value), _SIGN, may_be_infinite=True)
+        return _Code(repr(value), SIGN, may_be_infinite=True)
     if value.height_bits() > 20:
         return _Code(f'number("{exact_text(value)}")', is_exact=True)
     return _Code(f"Q({value.p})" if value.q == 1 else f"Q({value.p}, {value.q})", is_exact=True)
