@@ -9,11 +9,11 @@ from typing import Any
 
 from flint import arb, ctx
 
+from verify.calculus.continuity import Continuous
 from verify.calculus.discs import Disc
 from verify.calculus.exact_limits import Pin
 from verify.calculus.germs import Germ
 from verify.calculus.lowering import lowered
-from verify.calculus.spans import Span
 from verify.calculus.varying import finite, varying_arithmetic
 from verify.expr.binding import Lambda
 from verify.expr.compiler import compile_graph
@@ -77,7 +77,7 @@ class Integrand:
     def is_plainly_continuous(self, lower: Real, upper: Real) -> bool:
         """Whether signs alone show it to be defined and continuous on the open interval."""
         try:
-            finite(self._varying(Span(lower, upper), *self._parameters))
+            finite(self._varying(Continuous(lower, upper), *self._parameters))
         except (Undecided, Undefined):
             return False
         return True
