@@ -64,7 +64,7 @@ def regret_and_expansion() -> Plot:
 
 
 def gap_and_chernoff_information() -> Plot:
-    family, x0, x1 = InverseGaussian(1), 1, 4
+    family, x0, x1 = InverseGaussian(Fraction(1)), 1, 4
     gaps = []
     for s in (Fraction(step, 40) for step in range(41)):
         middle = (1 - s) * x0 + s * x1

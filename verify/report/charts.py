@@ -40,7 +40,7 @@ def _logarithmic(values: Sequence[float]) -> Scale:
     powers = [math.log10(abs(value)) for value in values if value] or [0]
     low, high = math.floor(min(powers)), max(*powers, math.floor(min(powers)) + 1)
     signs = {math.copysign(1, value) for value in values if value}
-    origin = low - (high - low) / 6
+    origin = low - (high - low) / 3
     ticks = [(0.0, "0")] * (0 in values or len(signs) > 1)
     for sign in signs:
         for power in _multiples(low, high, 1, _TICKS // len(signs) + 1):

@@ -13,7 +13,7 @@ from verify.report.document import Run, label
 from verify.report.graph import graphs
 
 # A tone is a colour. Its mark says the same to a reader who cannot see it.
-_MARKS = {"proved": "∎", "tested": "✓", "false": "✗", "open": "?"}
+_MARKS = {"proved": "★", "tested": "✓", "false": "✗", "open": "?"}
 _TONES = dict.fromkeys(Verdict, "open") | {
     Verdict.PROVED: "proved",
     Verdict.TESTED: "tested",

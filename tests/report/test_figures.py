@@ -1,0 +1,119 @@
+"""Plots, graphs and typeset formulas."""
+
+import math
+import re
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+
+from verify import Curve, Plot, Result, Verdict, implies, integral, log, reals, series, sqrt
+from verify.engine.loading import catalogue_path, load
+from verify.engine.plots import computed
+from verify.expr.graph import rational, variable
+from verify.expr.mathml import TooLong, mathml, membership
+from verify.report.charts import chart
+from verify.report.graph import graphs
+from verify.report.steps import Steps
+
+x, y, z = map(variable, "xyz")
+
+
+def read(markup):
+    """The text of MathML, with braces where the layout groups."""
+    markup = re.sub(r"<(mfrac|msup|msqrt)>", r"\1{", re.sub(r"</(mfrac|msup|msqrt)>", "}", markup))
+    return "".join(ElementTree.fromstring(f"<p>{markup}</p>").itertext())
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (x - (y - z), "x−(y−z)"),
+        (x - y - z, "x−y−z"),
+        (x * -y, "x⋅(−y)"),
+        (-(x + y), "−(x+y)"),
+        ((-x) ** 2, "msup{(−x)2}"),
+        (-(x**2), "−msup{x2}"),
+        ((x**y) ** z, "msup{(msup{xy})z}"),
+        (rational("1/3") ** x, "msup{(mfrac{13})x}"),
+        (rational(-2) ** x, "msup{(−2)x}"),
+        ((x + y) / sqrt(z) >= log(x), "mfrac{x+ymsqrt{z}}≥ln(x)"),
+        (((x < y) | (y < z)) & (x != z), "(x<y∨y<z)∧x≠z"),
+        (implies(x > 0, y > 0), "x>0⇒y>0"),
+        (integral(lambda t: t + x, 0, 1), "∫01(t+x)dt"),
+        (series(lambda k: k * x, 1, 4) * y, "(∑1≤k<4k⋅x)⋅y"),
+    ],
+)
+def test_a_formula_keeps_its_meaning_when_typeset(formula, expected):
+    assert read(mathml(formula)) == expected
+
+
+def test_a_domain_shows_which_ends_it_holds():
+    assert read(membership("s", reals(above=0, at_most=1))) == "s∈(0,1]"
+
+
+def test_a_formula_that_doubles_at_each_level_is_refused():
+    formula = x
+    for _ in range(100):
+        formula = formula + formula
+    with pytest.raises(TooLong):
+        mathml(formula)
+
+
+def test_a_plot_that_fails_leaves_the_verdict_alone(run):
+    drawn, raised, _, crashed, _ = run.results
+    assert drawn.plot.curves[0].points == [(1, 0), (2, pytest.approx(math.log(2)))]
+    assert (raised.verdict, "ZeroDivisionError" in raised.plot_failure) == (Verdict.REFUTED, True)
+    assert (crashed.verdict, "died" in crashed.plot_failure) == (Verdict.TESTED, True)
+
+
+def test_the_plots_of_the_catalogue_show_what_their_titles_say():
+    plots = {e.claim.id: computed(e.claim.plot) for e in load([catalogue_path()]) if e.claim.plot}
+    heights = {id: [[y for _, y in curve.points] for curve in plot.curves] for id, plot in plots.items()}
+    inside, outside = plots["fm-increasing"].curves
+    assert {x * m > 3 for x, m in inside.points} == {x * m <= 3 for x, m in outside.points} == {True}
+    gap, bound = heights["jensen-gap-bound-as-printed"]
+    assert min(gap) < bound[0] < max(gap)
+    objective, least, update = heights["variational-optimality-nearby"]
+    assert min(objective) > least[0] == pytest.approx(update[0])
+    remainders = [a - b for a, b in zip(*heights["minimax-regret-expansion"], strict=True)]
+    assert 0 < remainders[-1] < remainders[0] / 10
+    ours, naive = heights["float64-divergence"]
+    assert max(ours) < 1e-12 < 0.1 < max(naive)
+
+
+@pytest.mark.parametrize("is_logarithmic", [False, True])
+@pytest.mark.parametrize(
+    "values", [[0], [5], [-1.7e308, -1, 0, 5e-324, 1.7e308], [1, 1 + 1e-15], [0, 5e-324]]
+)
+def test_any_finite_points_fall_inside_the_frame_in_order(values, is_logarithmic):
+    drawn = chart(Plot("", "", "", [Curve("", [(v, v) for v in values])], log_x=is_logarithmic))
+    across = [x for x, _ in drawn.curves[0].points]
+    assert across == sorted(across)
+    assert drawn.frame[0] < across[0] <= across[-1] < drawn.frame[1]
+    assert drawn.x_ticks
+
+
+def test_a_point_lies_on_the_tick_that_names_it():
+    drawn = chart(Plot("", "", "", [Curve("", [(-100, 0), (0, 2), (1, 4), (100, 6)])], log_x=True))
+    across, up = dict(drawn.x_ticks), dict(drawn.y_ticks)
+    named = [(across[x], up[y]) for x, y in drawn.curves[0].points]
+    assert named == [("−10²", "0"), ("0", "2"), ("1", "4"), ("10²", "6")]
+
+
+def laid_out(uses):
+    results = [Result(id, Verdict.TESTED, "holds", "", "", [], uses=list(used)) for id, used in uses.items()]
+    return graphs(results, Steps(results))
+
+
+def test_edges_point_forward_and_nodes_do_not_overlap():
+    [graph], [alone] = laid_out({"e": "abd", "a": "", "b": "a", "c": "a", "d": "bc", "f": ""})
+    assert (alone.id, len(graph.edges)) == ("f", 7)
+    assert all(edge.route[0].x < edge.route[-1].x for edge in graph.edges)
+    for a, b in combinations({node for edge in graph.edges for node in edge.route}, 2):
+        assert a.x != b.x or abs(a.y - b.y) >= (a.room + b.room) / 2 - 1
+
+
+def test_a_circular_proof_is_still_drawn():
+    [graph], _ = laid_out({"a": "b", "b": "a"})
+    assert {(edge.used, edge.user) for edge in graph.edges} == {("a", "b"), ("b", "a")}
