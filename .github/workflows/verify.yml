@@ -23,6 +23,8 @@ jobs:
           pip install .
       - name: Judge the claims against the baseline
         run: verify --profile ci --require-proofs --baseline reports/baseline.json
+      - name: Check that the findings are current
+        run: verify findings --check
       - name: Publish the summary
         if: ${{ !cancelled() && hashFiles('reports/latest/summary.md') != '' }}
         run: cat reports/latest/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -12,7 +12,7 @@ from verify.expr.approximate import Converter
 from verify.expr.evaluate import OPERATIONS
 from verify.expr.graph import apply
 from verify.numbers import elementary, reals, special
-from verify.numbers.digits import distinguishing_text, exact_text
+from verify.numbers.digits import decimal_text, distinguishing_text, exact_text
 from verify.numbers.reals import INF, NEG_INF, exact, precision
 
 AROUND_ZERO = arb(0, 1e-30)
@@ -154,3 +154,8 @@ def test_every_operation_agrees_with_mpmath(op):
     expression = apply(op, *[first, Fraction(11, 4), Fraction(2, 9)][:arity])
     with precision(200), mpmath.workdps(50):
         assert abs(arb(str(Converter()(expression))) - enclose(expression, bits=160)) < 1e-45
+
+
+def test_an_astronomical_exponent_is_cut_short():
+    with precision(256):
+        assert decimal_text(arb(-(10**30)).exp(), 3).endswith("e(-4.34294e29)")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from flint import arb, fmpq, fmpz
 
 from verify.numbers.reals import Infinity, Real, precision
@@ -49,7 +51,9 @@ def decimal_text(x: Real, digits: int = 12) -> str:
         return text
     with precision(4 * digits + 64):
         ball = arb(x)
-        return str(ball.str(digits, radius=ball.rel_accuracy_bits() < 8))
+        text = str(ball.str(digits, radius=ball.rel_accuracy_bits() < 8))
+    # The exponent of exp(-1e300) alone has 300 digits.
+    return re.sub(r"e([+-]\d)(\d{20,})", lambda m: f"e({m[1]}.{m[2][:5]}e{len(m[2])})", text)
 
 
 def distinguishing_text(a: Real, b: Real) -> tuple[str, str]:
