@@ -12,9 +12,10 @@ from verify.expr.vectors import Value
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """Wherever each variable lies in its domain and the hypotheses hold, the conclusion has a value and holds.
+    """Wherever the variables lie in their domains and the hypotheses hold, the conclusion is true.
 
-    A domain may depend on earlier variables. A point at which a hypothesis is undefined does not count.
+    It must have a value there. A domain may depend on earlier variables. A point at which a hypothesis is
+    undefined does not count.
     """
 
     variables: Sequence[tuple[Value, Domain]]
