@@ -75,3 +75,12 @@ def test_a_folder_includes_claims_made_through_partial(project):
     source = "from functools import partial\nimport verify\nlemma = partial(verify.check, source='x')\n"
     project.write("claims/made.py", source + "lemma('made')(lambda: True)\n")
     assert "made" in project.verify("list", "claims").stdout
+
+
+def test_workers_do_not_import_a_package_of_our_name_from_the_current_folder(project):
+    project.write("verify/__init__.py", "raise RuntimeError('the wrong copy')")
+    project.write("claims/true.py", "import verify\nverify.check('true')(lambda: True)\n")
+    # As for the installed command, the current folder is not on the path.
+    project.write("bin/run.py", "from verify.cli import main\nif __name__ == '__main__':\n    main()\n")
+    finished = project.python("bin/run.py", "claims")
+    assert finished.returncode == 0, finished.stderr

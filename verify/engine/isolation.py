@@ -31,6 +31,7 @@ _PULSE_SECONDS = 0.2
 _STARTUP_SECONDS = 60
 _UNFINISHED_PLOT = "it took too long, or its process died"
 _PRELOADED = ["verify.engine.isolation", "verify.engine.warm_up"]
+_starting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,31 @@ class Lost:
     reason: str
 
 
+def _start_fork_server() -> None:
+    """Start it on this process's import path.
+
+    It is a `python -c`, which would look in the current folder first, and in a clone find another `verify`.
+    """
+    from multiprocessing import forkserver
+
+    with _starting:
+        before = {name: os.environ.get(name) for name in ("PYTHONSAFEPATH", "PYTHONPATH")}
+        os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(map(os.path.abspath, sys.path)))
+        try:
+            forkserver.set_forkserver_preload(_PRELOADED)
+            forkserver.ensure_running()
+        finally:
+            for name, value in before.items():
+                if value is None:
+                    del os.environ[name]
+                else:
+                    os.environ[name] = value
+
+
 def examine_isolated(path: Path, id: str, settings: Settings) -> Result | Lost:
     """Judge the claim `id` of the file `path`."""
     if "forkserver" in multiprocessing.get_all_start_methods():
-        multiprocessing.set_forkserver_preload(_PRELOADED)
+        _start_fork_server()
         start = multiprocessing.get_context("forkserver").Process
     else:
         start = multiprocessing.get_context("spawn").Process  # type: ignore[assignment]
@@ -81,6 +103,8 @@ def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: 
     # Ctrl-C is the parent's to handle, and standard output is its to write.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
+    # Scripts that a claim starts must find the files beside them.
+    os.environ.pop("PYTHONSAFEPATH", None)
     sys.stdout = sys.stderr
     set_hypothesis_home_dir(scratch)
     # Graphs are many small objects without cycles, on which frequent collections spend a tenth of a run.
