@@ -8,7 +8,7 @@ from flint import arb
 from scipy.special import kl_div
 
 from verify.float64 import poisson_divergence
-from verify.numbers.reals import precision
+from verify.kernel.numbers.reals import precision
 
 VALUES, SAMPLE = 10**6, 3000
 FUNCTIONS = {"scipy": kl_div, "verify.float64": poisson_divergence}

@@ -13,9 +13,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import verify as v
-from verify.engine.formula import trace
-from verify.engine.sweep import Sweep
-from verify.numbers.reals import precision
+from verify.kernel.numbers.reals import precision
+from verify.kernel.statement import trace
+from verify.search.points.sweep import Sweep
 
 CASES, HAND_CASES, SAMPLE, SHAPE = 100_000, 2000, 4, 3
 OPEN_UNIT, POSITIVE = v.reals(above=0, below=1), v.reals(above=0)

@@ -1,27 +1,31 @@
 from . import float64, strategies
-from .answer import Answer, check_claim
-from .audit.calls import AuditAnswer, audit_claim, audit_function
+from .analysis.derivatives import derivative, gradient, hessian
+from .analysis.extrema import infimum, supremum
+from .analysis.integrals import converges, integral
+from .analysis.matrices import PositiveDefinite, logdet, solve, trace
+from .analysis.roots.root import root
+from .analysis.series import series
+from .audit.entry_points import AuditAnswer, audit_claim, audit_function
 from .audit.known import known_fault
 from .audit.suites.divergences import divergence_suite
 from .audit.suites.families import exponential_family_suite
 from .audit.suites.updates import update_suite
-from .calculus.derivatives import derivative, gradient, hessian
-from .calculus.extrema import infimum, supremum
-from .calculus.integrals import converges, integral
-from .calculus.roots import root
-from .calculus.series import series
-from .catalogue import claims_over
-from .engine.claims import Claim, CoqProof, Erratum, Kinds, check, claim, leave_open
-from .engine.examine import examine
-from .engine.formula import Let, TrivialIf, trivial_if
-from .engine.plots import Curve, Plot
-from .engine.results import Result, Verdict
-from .engine.settings import Settings
 from .errors import InputError
-from .expr.derived import beta, binary_entropy, binary_kl, entropy, factorial, log10, normal_cdf, tv
-from .expr.domains import Domain, Simplex, Vectors, integers, reals
-from .expr.evaluate import decide, enclose
-from .expr.functions import (
+from .kernel.domains import Domain, Simplex, Vectors, integers, reals
+from .kernel.evaluate import decide, enclose
+from .kernel.graph import Expr, rational
+from .kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
+from .kernel.operators.derived import (
+    beta,
+    binary_entropy,
+    binary_kl,
+    entropy,
+    factorial,
+    log10,
+    normal_cdf,
+    tv,
+)
+from .kernel.operators.functions import (
     acos,
     acosh,
     all_of,
@@ -63,24 +67,9 @@ from .expr.functions import (
     where,
     xlogy,
 )
-from .expr.graph import Expr, rational
-from .expr.matrices import PositiveDefinite, logdet, solve, trace
-from .expr.vectors import Value, Vector, dot, mean, product, total
-from .language.claims import typed_claim
-from .language.integrals import IntegralAnswer, check_integral
-from .models.bayes import (
-    TemperedUpdate,
-    cumulative_loss,
-    normalizer,
-    radon_nikodym,
-    relative_entropy,
-    sequential_updates,
-    variational_objective,
-)
-from .models.codes import PrefixCode, ambiguity, block_lengths, is_uniquely_decodable, kraft_sum, prefix_code
-from .models.comparison import density_ratio, mixture_gain, mixture_ratio
-from .models.exotic import ExoticFamily
-from .models.families import (
+from .kernel.statement import Let, TrivialIf, trivial_if
+from .kernel.vectors import Value, Vector, dot, mean, product, total
+from .probability.families import (
     Bernoulli,
     Binomial,
     Categorical,
@@ -97,19 +86,39 @@ from .models.families import (
     TiltedPareto,
     Tweedie,
 )
-from .models.jeffreys import jeffreys_integral, jeffreys_prior, jeffreys_sample_size
-from .models.losing_sequences import LosingSequence, losing_sequence
-from .models.measures import Atoms, Counting, Density, Measure
-from .models.model import Model
-from .models.prediction import Mixture, recover_prior
-from .models.prediction_systems import PredictionSystem
-from .models.priors import AbstractPrior, Prior
-from .models.regret import mixture_regret, nml, regret, regret_expansion, snml
-from .models.sequences import sequence_log_likelihood
-from .models.shtarkov import shtarkov_sum
-from .models.vector_priors import RadialPrior, StickBreakingPrior
-from .numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
+from .probability.measures import Atoms, Counting, Density, Measure
+from .probability.model import Model
+from .report.answer import Answer, check_claim
+from .run.catalogue import claims_over
+from .run.claims import Claim, CoqProof, Erratum, Kinds, check, claim, leave_open
+from .run.examine import examine
+from .run.plots import Curve, Plot
+from .run.results import Result, Verdict
+from .run.typed_claims import typed_claim
+from .run.typed_integrals import IntegralAnswer, check_integral
+from .search.settings import Settings
 from .strategies import families, sizes
+from .theory.codes import PrefixCode, ambiguity, block_lengths, is_uniquely_decodable, kraft_sum, prefix_code
+from .theory.comparison import density_ratio, mixture_gain, mixture_ratio
+from .theory.jeffreys.exotic_family import ExoticFamily
+from .theory.jeffreys.prior import jeffreys_integral, jeffreys_prior, jeffreys_sample_size
+from .theory.losing_sequences import LosingSequence, losing_sequence
+from .theory.prediction import Mixture, recover_prior
+from .theory.prediction_systems import PredictionSystem
+from .theory.priors import AbstractPrior, Prior
+from .theory.regret import mixture_regret, nml, regret, regret_expansion, snml
+from .theory.sequences import sequence_log_likelihood
+from .theory.shtarkov import shtarkov_sum
+from .theory.updates import (
+    TemperedUpdate,
+    cumulative_loss,
+    normalizer,
+    radon_nikodym,
+    relative_entropy,
+    sequential_updates,
+    variational_objective,
+)
+from .theory.vector_priors import RadialPrior, StickBreakingPrior
 
 __all__ = [
     "FALSE",

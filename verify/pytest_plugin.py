@@ -12,8 +12,8 @@ from verify.discovery import may_hold_claims
 from verify.errors import InputError
 
 if TYPE_CHECKING:
-    from verify.engine.claims import Located
-    from verify.engine.coq_proofs import CoqChecks
+    from verify.run.claims import Located
+    from verify.run.coq_checks import CoqChecks
 
 _COQ: pytest.StashKey[CoqChecks] = pytest.StashKey()
 _ADVICE = pytest.StashKey[str]()
@@ -54,8 +54,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile 
 
 class ClaimFile(pytest.File):
     def collect(self) -> Iterator[ClaimItem]:
-        from verify.engine.claims import Located
-        from verify.engine.loading import claims_in, require_unique
+        from verify.run.claims import Located
+        from verify.run.loading import claims_in, require_unique
 
         try:
             for claim in claims_in(self.path):
@@ -75,10 +75,10 @@ class ClaimItem(pytest.Item):
         self.add_marker("claim")
 
     def runtest(self) -> None:
-        from verify.engine.coq_proofs import NO_COQ, CoqChecks
-        from verify.engine.runner import run
-        from verify.engine.settings import Settings
-        from verify.report.words import explanation
+        from verify.report.plain_text import explanation
+        from verify.run.coq_checks import NO_COQ, CoqChecks
+        from verify.run.runner import run
+        from verify.search.settings import Settings
 
         names = ("seed", "profile", "cases", "timeout", "proofs", "require_proofs")
         given = {name: self.config.getoption(f"verify_{name}") for name in names}

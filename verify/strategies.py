@@ -6,8 +6,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from verify.engine.claims import Kinds
-from verify.models.families import (
+from verify.probability.families import (
     Bernoulli,
     Binomial,
     Categorical,
@@ -22,6 +21,7 @@ from verify.models.families import (
     Poisson,
     Tweedie,
 )
+from verify.run.claims import Kinds
 
 
 def sizes(least: int, most: int) -> st.SearchStrategy[int]:

@@ -10,8 +10,8 @@ from flint import fmpq
 
 from verify import InputError, audit_function, float64, known_fault, log
 from verify.audit.allowance import Sensitivity
-from verify.expr.graph import variable
-from verify.numbers.reals import precision
+from verify.kernel.graph import variable
+from verify.kernel.numbers.reals import precision
 
 POISSON = {"formula": "x*log(x/y) - x + y", "args": "x,y", "where": ["x > 0", "y > 0"]}
 

@@ -22,7 +22,7 @@ from verify import (
     update_suite,
 )
 from verify.audit.suites.inputs import format_of, means_of
-from verify.report.words import explanation
+from verify.report.plain_text import explanation
 
 POSITIVE, NONNEGATIVE, UNIT = reals(above=0), reals(at_least=0), reals(at_least=0, at_most=1)
 

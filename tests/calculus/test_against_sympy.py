@@ -3,7 +3,7 @@ import sympy
 from flint import arb
 
 import verify as v
-from verify.numbers.reals import precision
+from verify.kernel.numbers.reals import precision
 
 FUNCTIONS = ["exp", "log", "sqrt", "tan", "asin", "atanh", "erf", "gamma", "loggamma"]
 

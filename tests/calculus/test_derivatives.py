@@ -4,15 +4,15 @@ import mpmath
 import pytest
 from flint import arb, fmpq
 
-from verify.calculus.derivatives import NotDifferentiable, derivative, gradient, hessian
-from verify.calculus.extrema import supremum
-from verify.calculus.slopes import PARTIALS
-from verify.expr import functions as f
-from verify.expr.approximate import Converter
-from verify.expr.evaluate import OPERATIONS, enclose
-from verify.expr.graph import RELATIONS, apply, rational
-from verify.numbers.reals import precision
-from verify.numbers.truth import Undecided, Undefined
+from verify.analysis.approximation import Converter
+from verify.analysis.derivatives import NotDifferentiable, derivative, gradient, hessian
+from verify.analysis.extrema import supremum
+from verify.kernel.evaluate import OPERATIONS, enclose
+from verify.kernel.graph import RELATIONS, apply, rational
+from verify.kernel.numbers.reals import precision
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators import functions as f
+from verify.kernel.operators.slopes import PARTIALS
 
 HALF = Fraction(1, 2)
 SLOTS = [

@@ -7,15 +7,15 @@ from contextlib import suppress
 import pytest
 from flint import arb, fmpq
 
-from verify.calculus.integrand import Integrand
-from verify.calculus.places import Approach, Place
-from verify.expr import functions as f
-from verify.expr.binding import bind
-from verify.expr.compiler import compile_graph
-from verify.expr.evaluate import real_arithmetic
-from verify.expr.graph import rational
-from verify.numbers.reals import INF, NEG_INF, precision
-from verify.numbers.truth import Undecided, Undefined
+from verify.analysis.integration.integrand import Integrand
+from verify.analysis.integration.singularities import Approach, Place
+from verify.kernel.binders import bind
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import rational
+from verify.kernel.numbers.reals import INF, NEG_INF, precision
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators import functions as f
 
 UNARY = [
     *(f.exp, f.log, f.sqrt, abs, f.sin, f.cos, f.atan, f.erf, f.erfc, f.gamma, f.loggamma, f.digamma),

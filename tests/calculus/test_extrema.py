@@ -4,8 +4,8 @@ import pytest
 from flint import arb, fmpq
 
 from verify import enclose, exp, floor, inf, infimum, log, pi, rational, sin, sqrt, supremum, where, xlogy
-from verify.numbers.reals import INF, NEG_INF, precision
-from verify.numbers.truth import Undecided, Undefined
+from verify.kernel.numbers.reals import INF, NEG_INF, precision
+from verify.kernel.numbers.truth import Undecided, Undefined
 
 THIRD = rational("1/3")
 KNOWN = {

@@ -3,13 +3,13 @@
 import pytest
 from flint import arb
 
-from verify.calculus.integrals import converges, examine, integral
-from verify.expr import functions as f
-from verify.expr.evaluate import decide, enclose
-from verify.expr.functions import cos, exp, gamma, inf, log, pi, sin, sqrt, where
-from verify.expr.graph import rational as q
-from verify.numbers.reals import INF, NEG_INF, precision
-from verify.numbers.truth import FALSE, TRUE, UNKNOWN, Undecided, Undefined
+from verify.analysis.integrals import converges, examine, integral
+from verify.kernel.evaluate import decide, enclose
+from verify.kernel.graph import rational as q
+from verify.kernel.numbers.reals import INF, NEG_INF, precision
+from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Undecided, Undefined
+from verify.kernel.operators import functions as f
+from verify.kernel.operators.functions import cos, exp, gamma, inf, log, pi, sin, sqrt, where
 
 
 def beta(a, b):

@@ -5,13 +5,13 @@ import random
 import pytest
 from flint import arb, fmpq
 
-from verify.calculus.integrals import converges, integral
-from verify.expr.compiler import compile_graph
-from verify.expr.evaluate import enclose, real_arithmetic
-from verify.expr.functions import erfc, exp, gamma, hyp0f1, inf, log, loggamma, pi, sqrt, xlogy
-from verify.expr.graph import rational as q
-from verify.numbers.reals import INF, precision
-from verify.numbers.truth import Truth
+from verify.analysis.integrals import converges, integral
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import enclose, real_arithmetic
+from verify.kernel.graph import rational as q
+from verify.kernel.numbers.reals import INF, precision
+from verify.kernel.numbers.truth import Truth
+from verify.kernel.operators.functions import erfc, exp, gamma, hyp0f1, inf, log, loggamma, pi, sqrt, xlogy
 
 OFFSETS = [fmpq(0), *(sign * fmpq(1, 10**digits) for sign in (1, -1) for digits in (1, 3, 30))]
 

@@ -5,20 +5,20 @@ from fractions import Fraction
 import pytest
 from flint import arb, fmpq
 
-from verify.calculus.derivatives import derivative
-from verify.calculus.open_ranges import Range, between, range_arithmetic
-from verify.calculus.roots import increasing_root, root
-from verify.calculus.slopes import PARTIALS
-from verify.calculus.tilting import centring_tilt
-from verify.expr import functions as f
-from verify.expr.binding import Lambda
-from verify.expr.compiler import compile_graph
-from verify.expr.evaluate import enclose, real_arithmetic
-from verify.expr.functions import exp, inf, log, pi, sqrt, xlogy
-from verify.expr.graph import apply, rational, variable
-from verify.expr.vectors import product
-from verify.numbers.reals import INF, NEG_INF, less, precision
-from verify.numbers.truth import FALSE, Undecided, Undefined
+from verify.analysis.derivatives import derivative
+from verify.analysis.ranges import Range, between, range_arithmetic
+from verify.analysis.roots.root import increasing_root, root
+from verify.analysis.roots.tilting import centring_tilt
+from verify.kernel.binders import Lambda
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import enclose, real_arithmetic
+from verify.kernel.graph import apply, rational, variable
+from verify.kernel.numbers.reals import INF, NEG_INF, less, precision
+from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
+from verify.kernel.operators import functions as f
+from verify.kernel.operators.functions import exp, inf, log, pi, sqrt, xlogy
+from verify.kernel.operators.slopes import PARTIALS
+from verify.kernel.vectors import product
 
 HUGE, TINY, THIRD = rational("1e300"), rational("1e-300"), rational("1/3")
 

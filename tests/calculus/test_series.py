@@ -5,12 +5,25 @@ import random
 import pytest
 from flint import arb, fmpq
 
-from verify.calculus.series import MAX_TERMS, series
-from verify.expr.evaluate import enclose
-from verify.expr.functions import binomial, cos, exp, gamma, inf, log, loggamma, pi, sin, sqrt, tanh, where
-from verify.expr.graph import rational as q
-from verify.numbers.reals import INF, NEG_INF, precision
-from verify.numbers.truth import Undecided, Undefined
+from verify.analysis.series import MAX_TERMS, series
+from verify.kernel.evaluate import enclose
+from verify.kernel.graph import rational as q
+from verify.kernel.numbers.reals import INF, NEG_INF, precision
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.functions import (
+    binomial,
+    cos,
+    exp,
+    gamma,
+    inf,
+    log,
+    loggamma,
+    pi,
+    sin,
+    sqrt,
+    tanh,
+    where,
+)
 
 
 def assert_holds(total, closed_form):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from verify.engine.loading import catalogue_path, load, open_statements
+from verify.run.loading import catalogue_path, load, open_statements
 
 STATEMENTS = set(Path(__file__).with_name("statements.txt").read_text(encoding="utf-8").splitlines()[1:])
 

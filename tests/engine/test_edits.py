@@ -1,6 +1,6 @@
 import ast
 
-from verify.engine.edits import edits
+from verify.search.mutants.edits import edits
 
 
 def test_equal_arguments_are_not_swapped():

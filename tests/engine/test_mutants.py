@@ -3,7 +3,7 @@ from typing import ClassVar
 from hypothesis import strategies as st
 
 import verify as v
-from verify.engine.mutation import mutants_of
+from verify.search.mutants.mutation import mutants_of
 
 CI = v.Settings(profile="ci", cases=200)
 

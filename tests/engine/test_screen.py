@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 import verify as v
-from verify.engine.formula import trace
-from verify.engine.judge import HOLDS, TIE
-from verify.engine.screen import Screen
-from verify.engine.sweep import Sweep
+from verify.kernel.judge import HOLDS, TIE
+from verify.kernel.statement import trace
+from verify.search.points.screen import Screen
+from verify.search.points.sweep import Sweep
 
 UNARY = [
     v.log,

@@ -1,7 +1,7 @@
 from flint import arb, ctx
 
 from verify import enclose
-from verify.expr.graph import Expr
+from verify.kernel.graph import Expr
 
 
 class Tiring:

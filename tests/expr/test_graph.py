@@ -22,10 +22,10 @@ from verify import (
     reals,
     where,
 )
-from verify.expr.binding import bind
-from verify.expr.compiler import compile_graph
-from verify.expr.evaluate import real_arithmetic
-from verify.expr.graph import variable
+from verify.kernel.binders import bind
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import variable
 
 x, y = variable("x"), variable("y")
 TIE = log(exp(1)) <= 1

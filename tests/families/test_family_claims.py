@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from verify import Exponential, Poisson, Verdict, examine, exp, reals
-from verify.engine.loading import catalogue_path, load
+from verify.run.loading import catalogue_path, load
 
 
 class OpenCore(Poisson):

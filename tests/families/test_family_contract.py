@@ -11,16 +11,17 @@ import mpmath
 import pytest
 from flint import arb, fmpq
 
-from verify.calculus.derivatives import derivative
-from verify.expr.approximate import Converter
-from verify.expr.compiler import compile_graph
-from verify.expr.domains import Interval
-from verify.expr.evaluate import decide, enclose, real_arithmetic
-from verify.expr.functions import exp
-from verify.expr.polytopes import free_axes
-from verify.expr.vectors import Vector, as_value, dot, flatten, mean, total
-from verify.models import families
-from verify.models.families import (
+from verify.analysis.approximation import Converter
+from verify.analysis.derivatives import derivative
+from verify.analysis.polytopes import free_axes
+from verify.kernel.compiler import compile_graph
+from verify.kernel.domains import Interval
+from verify.kernel.evaluate import decide, enclose, real_arithmetic
+from verify.kernel.numbers.reals import INF, NEG_INF, PRECISIONS, precision
+from verify.kernel.numbers.truth import TRUE, Undecided
+from verify.kernel.operators.functions import exp
+from verify.kernel.vectors import Vector, as_value, dot, flatten, mean, total
+from verify.probability.families import (
     Bernoulli,
     Binomial,
     Categorical,
@@ -37,8 +38,7 @@ from verify.models.families import (
     TiltedPareto,
     Tweedie,
 )
-from verify.numbers.reals import INF, NEG_INF, PRECISIONS, precision
-from verify.numbers.truth import TRUE, Undecided
+from verify.strategies import families
 
 Logarithmic = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "own_family.py"))["Logarithmic"]
 

@@ -29,7 +29,7 @@ from verify import (
     total,
     where,
 )
-from verify.expr.vectors import flatten
+from verify.kernel.vectors import flatten
 
 HALF, THIRD, SIXTH = Fraction(1, 2), Fraction(1, 3), Fraction(1, 6)
 TRIANGLE = FiniteSupport([(0, 0), (2, 0), (0, 2), (1, 0)], [1, 2, 3, 4])

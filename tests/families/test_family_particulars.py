@@ -4,13 +4,15 @@ from fractions import Fraction
 import pytest
 from flint import fmpq
 
-from verify.expr.domains import reals
-from verify.expr.evaluate import decide, enclose
-from verify.expr.functions import exp, expm1, log, sqrt
-from verify.expr.graph import rational, variable, walk
-from verify.expr.polytopes import Hull, facets
-from verify.expr.vectors import Vector, mean, total
-from verify.models.families import (
+from verify.analysis.polytopes import Hull, facets
+from verify.kernel.domains import reals
+from verify.kernel.evaluate import decide, enclose
+from verify.kernel.graph import rational, variable, walk
+from verify.kernel.numbers.reals import INF
+from verify.kernel.numbers.truth import FALSE, TRUE, Undecided, Undefined
+from verify.kernel.operators.functions import exp, expm1, log, sqrt
+from verify.kernel.vectors import Vector, mean, total
+from verify.probability.families import (
     Bernoulli,
     Binomial,
     Categorical,
@@ -25,9 +27,7 @@ from verify.models.families import (
     Poisson,
     Tweedie,
 )
-from verify.models.measures import Atoms, Counting, Density
-from verify.numbers.reals import INF
-from verify.numbers.truth import FALSE, TRUE, Undecided, Undefined
+from verify.probability.measures import Atoms, Counting, Density
 
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
 TRIANGLE = FiniteSupport([(0, 0), (2, 0), (0, 2), (1, 0)], [1, 2, 3, 4])

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from verify.engine.findings import AuditResult, Finding
-from verify.engine.results import Proof, Result, Verdict
-from verify.engine.settings import Settings
 from verify.errors import InputError
-from verify.report.baseline import baseline_text, read_baseline
-from verify.report.gate import accept, compare
+from verify.run.audit_findings import AuditResult, Finding
+from verify.run.baseline.file import baseline_text, read_baseline
+from verify.run.baseline.gate import accept, compare
+from verify.run.results import Proof, Result, Verdict
+from verify.search.settings import Settings
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1.json"
 TEXT = SAMPLE.read_text(encoding="utf-8")

@@ -1,7 +1,7 @@
 import pytest
 
-from verify.engine.loading import claims_in
-from verify.engine.statement import statement_digest
+from verify.run.baseline.digest import statement_digest
+from verify.run.loading import claims_in
 
 FILES = {
     "__init__": "",

@@ -75,7 +75,7 @@ def test_a_run_without_claims_imports_nothing_heavy(project):
 
         def test_light():
             assert "verify.pytest_plugin" in sys.modules
-            assert not sys.modules.keys() & {"verify.engine", "flint", "mpmath", "numpy", "scipy", "sympy"}
+            assert not sys.modules.keys() & {"verify.kernel", "flint", "mpmath", "numpy", "scipy", "sympy"}
         """,
     )
     assert run_pytest(project)[1] == [("test_light", "PASSED")]

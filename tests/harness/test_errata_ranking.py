@@ -1,5 +1,5 @@
 import verify as v
-from verify.report.steps import Steps
+from verify.report.dependencies import Steps
 
 
 def result(id, verdict="tested", **about):

@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from verify import check_claim
-from verify.language.claims import claim_of
+from verify.run.typed_claims import claim_of
 
 
 def test_a_refutation_is_echoed_and_its_line_repeats_it(project):

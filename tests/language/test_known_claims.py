@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from verify import examine
-from verify.language.claims import claim_of
+from verify.run.typed_claims import claim_of
 
 KNOWN = json.loads((Path(__file__).parents[1] / "known_claims.json").read_text(encoding="utf-8"))["claims"]
 

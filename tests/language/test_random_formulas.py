@@ -7,7 +7,7 @@ from random import Random
 import mpmath
 
 from verify import Settings, examine
-from verify.language.claims import claim_of
+from verify.run.typed_claims import claim_of
 
 FUNCTIONS = {name: getattr(mpmath, name) for name in ("log", "sqrt", "atan", "tanh", "erf", "log1p", "sin")}
 RELATIONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, "==": operator.eq}

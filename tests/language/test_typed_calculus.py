@@ -1,7 +1,7 @@
 import pytest
 
 from verify import InputError, Settings, examine
-from verify.language.claims import claim_of
+from verify.run.typed_claims import claim_of
 
 
 def judged(relation, where=(), **options):

@@ -6,9 +6,9 @@ import pytest
 from flint import fmpq
 
 from verify import Settings, examine
-from verify.engine.formula import trace
-from verify.engine.judge import Judge
-from verify.language.claims import claim_of
+from verify.kernel.judge import Judge
+from verify.kernel.statement import trace
+from verify.run.typed_claims import claim_of
 
 SIDES = [
     "x",

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from verify import InputError, decide
-from verify.engine.formula import Let
-from verify.language.claims import claim_of
-from verify.language.echo import echo
+from verify.kernel.statement import Let
+from verify.run.typed_claims import claim_of
+from verify.syntax.typed.echo import echo
 
 
 def graph(relation, **domain):

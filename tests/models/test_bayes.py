@@ -4,7 +4,7 @@ import pytest
 from flint import arb
 
 import verify as v
-from verify.numbers.reals import INF, precision
+from verify.kernel.numbers.reals import INF, precision
 
 POINTS, W = range(3), F(3, 4)
 PRIOR = v.Atoms(POINTS, [F(1, 2), F(1, 3), F(1, 6)])

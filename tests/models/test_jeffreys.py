@@ -37,7 +37,7 @@ from verify import (
     reals,
     sqrt,
 )
-from verify.expr.approximate import Converter
+from verify.analysis.approximation import Converter
 
 HALF = Fraction(1, 2)
 TWO_COINS = FiniteSupport(((0,), (1,), (2,)), (1, 2, 1))
@@ -145,7 +145,7 @@ def test_the_logarithmic_family_needs_more_than_half_an_observation():
 
 
 def test_a_sample_size_past_the_limit_is_not_guessed(monkeypatch):
-    monkeypatch.setattr("verify.models.jeffreys.MAX_SAMPLE_SIZE", 0)
+    monkeypatch.setattr("verify.theory.jeffreys.prior.MAX_SAMPLE_SIZE", 0)
     with pytest.raises(Undecided, match="no larger m is tried"):
         jeffreys_sample_size(Poisson(), 1)
 

@@ -28,8 +28,8 @@ from verify import (
     recover_prior,
     total,
 )
-from verify.expr.approximate import Converter
-from verify.expr.graph import as_expr, substitute
+from verify.analysis.approximation import Converter
+from verify.kernel.graph import as_expr, substitute
 
 UNIT = reals(above=0, below=1)
 UNIFORM = Mixture(Prior(Bernoulli(), Density(lambda y: 0, UNIT)))

@@ -29,8 +29,8 @@ from verify import (
     reals,
     sqrt,
 )
-from verify.calculus.expansions import LINEAR, Tail
-from verify.calculus.germs import Germ
+from verify.analysis.expansions.germs import Germ
+from verify.analysis.expansions.monomials import LINEAR, Tail
 
 PLANE = MultivariateGaussian([[1, 0], [0, 1]])
 HALF, THIRD, TINY = Fraction(1, 2), Fraction(1, 3), Fraction(1, 10**30)

@@ -43,8 +43,8 @@ from verify import (
     sqrt,
     total,
 )
-from verify.expr.approximate import Converter
-from verify.expr.graph import walk
+from verify.analysis.approximation import Converter
+from verify.kernel.graph import walk
 
 A, B = [1, 0, 0], [0, 1, 0]
 MIDDLE = reals(at_least=Fraction(1, 4), at_most=Fraction(3, 4))

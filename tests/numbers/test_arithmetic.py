@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify import FALSE, TRUE, UNKNOWN, Undecided, Undefined, enclose, inf, rational
-from verify.expr import functions
-from verify.expr.approximate import Converter
-from verify.expr.evaluate import OPERATIONS
-from verify.expr.graph import apply
-from verify.numbers import elementary, reals, special
-from verify.numbers.digits import decimal_text, distinguishing_text, exact_text
-from verify.numbers.reals import INF, NEG_INF, exact, precision
+from verify.analysis.approximation import Converter
+from verify.kernel.evaluate import OPERATIONS
+from verify.kernel.graph import apply
+from verify.kernel.numbers import elementary, reals, special
+from verify.kernel.numbers.digits import decimal_text, distinguishing_text, exact_text
+from verify.kernel.numbers.reals import INF, NEG_INF, exact, precision
+from verify.kernel.operators import functions
 
 AROUND_ZERO = arb(0, 1e-30)
 

@@ -5,12 +5,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from verify import examine
-from verify.engine.formula import trace
-from verify.engine.mutation import mutants_of
-from verify.engine.proving import goal_of
-from verify.engine.settings import Settings
-from verify.language.claims import claim_of
-from verify.provers.goal import NotProved
+from verify.kernel.statement import trace
+from verify.prove.attempts import goal_of
+from verify.prove.goal import NotProved
+from verify.run.typed_claims import claim_of
+from verify.search.mutants.mutation import mutants_of
+from verify.search.settings import Settings
 
 WORK = Settings().budget.proof_work
 _KNOWN = json.loads((Path(__file__).parents[1] / "known_claims.json").read_text(encoding="utf-8"))["claims"]

@@ -10,11 +10,11 @@ import psutil
 import pytest
 
 from verify import CoqProof, Gaussian, InputError, Result, Settings, Verdict, check, claims_over
-from verify.engine.claims import Located
-from verify.engine.coq_proofs import CoqChecks, listed_proofs
-from verify.engine.proving import weigh_proofs
-from verify.engine.results import Proof
-from verify.provers import coq
+from verify.prove.attempts import weigh_proofs
+from verify.prove.coq import checker as coq
+from verify.run.claims import Located
+from verify.run.coq_checks import CoqChecks, listed_proofs
+from verify.run.results import Proof
 
 needs_coq = pytest.mark.skipif(not coq.is_installed() and not os.environ.get("CI"), reason="needs Coq")
 

@@ -3,9 +3,9 @@
 import pytest
 
 from verify import erf, inf, log, reals, sqrt, xlogy
-from verify.expr.graph import variable
-from verify.provers.coq_statement import NotExpressible, statement
-from verify.provers.goal import Goal
+from verify.kernel.graph import variable
+from verify.prove.coq.translation import NotExpressible, statement
+from verify.prove.goal import Goal
 
 x = variable("x")
 

@@ -3,10 +3,10 @@ import random
 import pytest
 from proof_cases import FALSE_CASES, WORK, last_goal, proves, refuted_mutants, searched, typed
 
-from verify.language.claims import claim_of
-from verify.provers import exhaustive
-from verify.provers.goal import NotProved
-from verify.provers.points import integer_points
+from verify.prove import exhaustive
+from verify.prove.goal import NotProved
+from verify.prove.points import integer_points
+from verify.run.typed_claims import claim_of
 
 
 def on_integers(text):

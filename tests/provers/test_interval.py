@@ -4,9 +4,9 @@ import pytest
 from proof_cases import FALSE_CASES, WORK, around_witness, last_goal, proves, refuted_mutants, searched, typed
 
 from verify import examine
-from verify.language.claims import claim_of
-from verify.provers import interval
-from verify.provers.goal import NotProved
+from verify.prove import interval
+from verify.prove.goal import NotProved
+from verify.run.typed_claims import claim_of
 
 TRUE = [
     "log(t) >= 1 - 1/t; t > 0",

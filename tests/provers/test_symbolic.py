@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from verify import Kinds, claim, families, mean, sizes, total
-from verify.engine.examine import examine
-from verify.engine.formula import trace
-from verify.engine.mutation import mutants_of
-from verify.engine.proving import goal_of
-from verify.engine.settings import Settings
-from verify.engine.structures import explore
-from verify.language.claims import claim_of
-from verify.provers.goal import NotProved
-from verify.provers.symbolic import prove
+from verify.kernel.statement import trace
+from verify.prove.attempts import goal_of
+from verify.prove.goal import NotProved
+from verify.prove.symbolic import prove
+from verify.run.examine import examine
+from verify.run.typed_claims import claim_of
+from verify.search.mutants.mutation import mutants_of
+from verify.search.settings import Settings
+from verify.search.structures import explore
 
 KNOWN = json.loads((Path(__file__).parents[1] / "known_claims.json").read_text(encoding="utf-8"))["claims"]
 SEARCH = Settings(cases=150, proofs=False)

@@ -11,20 +11,20 @@ from random import Random
 import pytest
 
 import verify as v
-from verify.calculus.derivatives import derivative
-from verify.calculus.integrals import converges, integral
-from verify.calculus.roots import root
-from verify.calculus.series import series
-from verify.engine.certificate import certificate
-from verify.engine.claims import Claim
-from verify.engine.formula import trace
-from verify.engine.judge import BROKEN, HOLDS, Judge
-from verify.engine.replay import point_of
-from verify.engine.results import Counterexample
-from verify.expr import functions as f
-from verify.expr.graph import apply, rational
-from verify.language.claims import claim_of
-from verify.models.families import FiniteSupport
+from verify.analysis.derivatives import derivative
+from verify.analysis.integrals import converges, integral
+from verify.analysis.roots.root import root
+from verify.analysis.series import series
+from verify.kernel.graph import apply, rational
+from verify.kernel.judge import BROKEN, HOLDS, Judge
+from verify.kernel.operators import functions as f
+from verify.kernel.statement import trace
+from verify.probability.families import FiniteSupport
+from verify.prove.certificates.certificate import certificate
+from verify.run.claims import Claim
+from verify.run.results import Counterexample
+from verify.run.typed_claims import claim_of
+from verify.search.replay import point_of
 
 RUNNER = """
 import contextlib, io, json, sys

@@ -11,10 +11,10 @@ import pytest
 from click.testing import CliRunner
 
 from verify.cli import verify as command
-from verify.engine.encoding import decode, encode
-from verify.engine.structures import explore
 from verify.errors import InputError
-from verify.models.model import Model
+from verify.probability.model import Model
+from verify.search.encoding import decode, encode
+from verify.search.structures import explore
 from verify.strategies import families
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from verify.report.saved import read_run
+from verify.report.saved_results import read_run
 
 HOSTILE = """</script></svg></math>"'><img src=x onerror="document.title='hacked'"> ``` | *b* [a](b) &amp;"""
 CLAIMS = f"""

@@ -8,13 +8,13 @@ from xml.etree import ElementTree
 import pytest
 
 from verify import Curve, Plot, Result, Verdict, implies, integral, log, reals, series, sqrt
-from verify.engine.loading import catalogue_path, load
-from verify.engine.plots import computed
-from verify.expr.graph import rational, variable
-from verify.expr.mathml import TooLong, mathml, membership
-from verify.report.charts import chart
-from verify.report.graph import graphs
-from verify.report.steps import Steps
+from verify.kernel.graph import rational, variable
+from verify.report.dependencies import Steps
+from verify.report.html.charts import chart
+from verify.report.html.graph import graphs
+from verify.run.loading import catalogue_path, load
+from verify.run.plots import computed
+from verify.syntax.mathml import TooLong, mathml, membership
 
 x, y, z = map(variable, "xyz")
 

@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 
 from verify import InputError, Settings, Verdict
 from verify.cli.findings import findings
-from verify.engine.results import Counts, Proof
-from verify.report.gate import Change, Comparison
+from verify.report.findings_page import overview
 from verify.report.markdown import summary
-from verify.report.overview import overview
-from verify.report.saved import read_run
+from verify.report.saved_results import read_run
+from verify.run.baseline.gate import Change, Comparison
+from verify.run.results import Counts, Proof
 
 
 def test_a_run_reads_back_as_it_was_written(run, reports):

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from verify.report.gate import Change, Comparison
-from verify.report.page import page as rendered
+from verify.report.html.page import page as rendered
+from verify.run.baseline.gate import Change, Comparison
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 

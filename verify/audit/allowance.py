@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from verify.engine.formula import Point
-from verify.expr.compiler import compile_graph
-from verify.expr.evaluate import real_arithmetic
-from verify.expr.graph import CONDITIONS, Expr, walk
-from verify.numbers.reals import Infinity, Real
-from verify.numbers.truth import Undecided, Undefined
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.numbers.reals import Infinity, Real
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.statement import Point
 
 # A value, and the first-order bound on its rounding error.
 Bounded: TypeAlias = tuple[Any, Any]

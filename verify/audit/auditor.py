@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-from verify.audit.calling import Argument, Caller, Hung, Reply, require_arguments
+from verify.audit.caller import Argument, Caller, Hung, Reply, require_arguments
 from verify.audit.formats import FORMATS
 from verify.audit.inputs import Inputs, constants_in
 from verify.audit.judging import NON_FINITE, WRONG_VALUE, Case, Judge, Skipped
@@ -21,13 +21,13 @@ from verify.audit.reference import Floats, Reference
 from verify.audit.reproduction import reproduction
 from verify.audit.search import Search
 from verify.audit.target import Target
-from verify.engine.claims import Claim
-from verify.engine.findings import KINDS, AuditResult, AuditVerdict, Finding, Sample
-from verify.engine.formula import Cost
-from verify.engine.results import Counts, Reach, Result, Verdict
-from verify.engine.settings import Settings
 from verify.errors import InputError
-from verify.language.reading import Reading
+from verify.kernel.statement import Cost
+from verify.run.audit_findings import KINDS, AuditResult, AuditVerdict, Finding, Sample
+from verify.run.claims import Claim
+from verify.run.results import Counts, Reach, Result, Verdict
+from verify.search.settings import Settings
+from verify.syntax.typed.reading import Reading
 
 _CASES = {Cost.CLOSED: 3600, Cost.SOLVED: 600, Cost.INTEGRATED: 90}
 _DEEP = 20

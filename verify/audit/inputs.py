@@ -13,8 +13,8 @@ from typing import Any
 from flint import arb
 
 from verify.audit.reference import Floats, Reference
-from verify.engine.sampling import Sampler
-from verify.engine.space import Coordinates, Space
+from verify.search.points.sampling import Sampler
+from verify.search.points.space import Coordinates, Space
 
 # Code often loops up to an integer, so only stated bounds take one further.
 _USUAL_INTEGERS = 100_000

@@ -11,14 +11,14 @@ from functools import cache
 from flint import arb
 
 from verify.audit.allowance import Sensitivity
-from verify.audit.calling import CRASH, Caller, Hung, Reply
+from verify.audit.caller import CRASH, Caller, Hung, Reply
 from verify.audit.reference import Floats, Reference
-from verify.engine.findings import KINDS
-from verify.engine.formula import Point
 from verify.errors import InputError
-from verify.numbers.reals import Infinity, Real, precision
-from verify.numbers.truth import Undecided, Undefined
-from verify.report.words import spelled
+from verify.kernel.numbers.reals import Infinity, Real, precision
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.statement import Point
+from verify.report.plain_text import spelled
+from verify.run.audit_findings import KINDS
 
 NON_FINITE, WRONG_VALUE, WRONG_SIGN, CANCELLATION, INACCURATE = KINDS
 MARGIN = 64

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from verify.engine.findings import KINDS, Finding
 from verify.errors import InputError
+from verify.run.audit_findings import KINDS, Finding
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from verify.audit.formats import Format
-from verify.engine.formula import Cost, Formula, Let, Point
 from verify.errors import InputError
-from verify.expr.compiler import Program, compile_graph
-from verify.expr.evaluate import real_arithmetic
-from verify.expr.functions import all_of
-from verify.expr.vectors import Value, Vector, flatten
-from verify.language.reading import Reading
-from verify.numbers.reals import ZERO, Real, precision
-from verify.numbers.truth import TRUE, Undecided, Undefined
+from verify.kernel.compiler import Program, compile_graph
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.numbers.reals import ZERO, Real, precision
+from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
+from verify.kernel.operators.functions import all_of
+from verify.kernel.statement import Cost, Formula, Let, Point
+from verify.kernel.vectors import Value, Vector, flatten
+from verify.syntax.typed.reading import Reading
 
 # The entries of all arguments, in the order of `Formula.inputs`. Integers are whole floats.
 Floats: TypeAlias = tuple[float, ...]

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from verify.audit.calling import Caller
+from verify.audit.caller import Caller
 from verify.audit.judging import Case, Judge
 from verify.audit.target import Target
-from verify.report.words import spelled
+from verify.report.plain_text import spelled
 
 _UNNAMED = "  # `function` is the audited callable"
 

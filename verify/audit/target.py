@@ -15,10 +15,10 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from verify.audit.calling import output_diverted
-from verify.engine.loading import import_root
-from verify.engine.trial import explain_exception
+from verify.audit.caller import output_diverted
 from verify.errors import InputError
+from verify.run.loading import import_root
+from verify.search.trial import explain_exception
 
 
 @dataclass(frozen=True)

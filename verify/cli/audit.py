@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 from verify.cli import options
-from verify.engine.settings import Settings
 from verify.errors import InputError
+from verify.search.settings import Settings
 
 
 @click.command()
@@ -41,11 +41,11 @@ def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, 
     \b
     Exit status: 0 agrees; 1 faulty; 2 bad input; 3 undecided.
     """
-    from verify.audit.calls import audit_function
+    from verify.audit.entry_points import audit_function
     from verify.cli.gate import Gate
-    from verify.engine.recall import audit_memory, audit_settings
     from verify.report.document import Run
     from verify.report.files import require_writable, write_reports
+    from verify.search.stored_witnesses import audit_memory, audit_settings
 
     if out:
         require_writable(out)

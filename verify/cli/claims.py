@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verify.cli import options
-from verify.engine.settings import Settings
 from verify.errors import InputError
+from verify.search.settings import Settings
 
 if TYPE_CHECKING:
     from verify.cli.gate import Gate
-    from verify.engine.claims import Located
+    from verify.run.claims import Located
 
 
 def resolve(paths: Sequence[Path], catalogue: bool) -> tuple[Sequence[Path], str]:
     """The paths that the arguments ask for, and the same in words."""
-    from verify.engine.loading import catalogue_path, project_paths
+    from verify.run.loading import catalogue_path, project_paths
 
     origins = [str(path) for path in paths]
     if not paths and not catalogue and (paths := project_paths()):
@@ -32,8 +32,8 @@ def resolve(paths: Sequence[Path], catalogue: bool) -> tuple[Sequence[Path], str
 
 
 def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -> tuple[list[Located], str]:
-    from verify.engine.loading import load
-    from verify.engine.selection import select
+    from verify.run.loading import load
+    from verify.run.selection import select
 
     paths, origin = resolve(paths, catalogue)
     return select(load(paths), keyword), origin
@@ -43,7 +43,7 @@ def _gather_for(
     gate: Gate | None, paths: Sequence[Path], catalogue: bool, keyword: str | None
 ) -> tuple[list[Located], str, list[str]]:
     """Also the selected claims that only the baseline still has, which may be all that `keyword` selects."""
-    from verify.engine.selection import matches, select
+    from verify.run.selection import matches, select
 
     claims, origin = gather(paths, catalogue)
     gone = gate.missing({entry.claim.id for entry in claims}, keyword) if gate else []
@@ -91,11 +91,11 @@ def run(
     from verify.cli.cluster import cluster
     from verify.cli.gate import Gate
     from verify.cli.terminal import print_results, progress
-    from verify.engine import runner
-    from verify.engine.loading import open_statements
     from verify.report.document import Run
     from verify.report.files import name_witnesses, require_writable, write_reports
-    from verify.report.words import missing_coq
+    from verify.report.plain_text import missing_coq
+    from verify.run import runner
+    from verify.run.loading import open_statements
 
     settings = Settings(**budget)
     gate = Gate.open(baseline, settings) if baseline else None
@@ -158,7 +158,7 @@ def accept(
     """
     from verify.cli.gate import Gate
     from verify.cli.terminal import progress
-    from verify.engine import runner
+    from verify.run import runner
 
     gate = Gate.open(baseline, Settings(**budget), accepting=True)
     claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)

@@ -31,8 +31,8 @@ def findings(results: Path, out: Path, check: bool) -> int:
     RESULTS is the results.json of a run, by default that in reports/latest.
     """
     from verify.report.files import replace_files
-    from verify.report.overview import FIRST_LINES, incomplete, overview
-    from verify.report.saved import read_run
+    from verify.report.findings_page import FIRST_LINES, incomplete, overview
+    from verify.report.saved_results import read_run
 
     run = read_run(results)
     if ids := incomplete(run):

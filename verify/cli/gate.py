@@ -10,13 +10,13 @@ from pathlib import Path
 
 import click
 
-from verify.engine.results import Result, exit_status
-from verify.engine.selection import matches
-from verify.engine.settings import Settings
-from verify.report.baseline import Baseline, baseline_text, read_baseline
 from verify.report.document import label
 from verify.report.files import replace_files, require_writable
-from verify.report.gate import NOT_COMPARED, Comparison, accept, compare
+from verify.run.baseline.file import Baseline, baseline_text, read_baseline
+from verify.run.baseline.gate import NOT_COMPARED, Comparison, accept, compare
+from verify.run.results import Result, exit_status
+from verify.run.selection import matches
+from verify.search.settings import Settings
 
 
 @dataclass(frozen=True)

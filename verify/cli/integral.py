@@ -26,7 +26,7 @@ def integral(integrand: str, over: str, timeout: float, as_json: bool) -> int:
     \b
     verify integral "1/(y*log(y)^2)" --over "2 < y < inf"
     """
-    from verify.language.integrals import answer_integral
+    from verify.run.typed_integrals import answer_integral
 
     answer = answer_integral(integrand, over, timeout, fork=True)
     click.echo(json.dumps(asdict(answer), indent=1) if as_json else repr(answer))

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from verify.engine.settings import PROFILES, Settings
+from verify.search.settings import PROFILES, Settings
 
 paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 catalogue = click.option(

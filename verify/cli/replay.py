@@ -27,9 +27,9 @@ _OUTCOMES = {
 
 def _entries(file: Path, keyword: str | None, mutant: str | None) -> list[dict[str, Any]]:
     """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
-    from verify.engine.selection import matches
     from verify.report.document import FORMAT
-    from verify.report.witnesses import read_document, require_format
+    from verify.report.saved_witnesses import read_document, require_format
+    from verify.run.selection import matches
 
     match document := read_document(file):
         case {"claims": entries}:
@@ -66,10 +66,10 @@ def _of_mutant(entry: dict[str, Any], name: str) -> Any:
 
 
 def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str, Any]:
-    from verify.engine.encoding import describe
-    from verify.engine.mutation import mutants_of
-    from verify.engine.replay import replay, structure_of
-    from verify.report import witnesses
+    from verify.report import saved_witnesses as witnesses
+    from verify.search.encoding import describe
+    from verify.search.mutants.mutation import mutants_of
+    from verify.search.replay import replay, structure_of
 
     example, claim = witnesses.counterexample_of(entry), witnesses.claim_of(entry, file)
     notes = []
@@ -97,7 +97,7 @@ def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str
 
 
 def _words(report: dict[str, Any]) -> str:
-    from verify.report.words import spelled
+    from verify.report.plain_text import spelled
 
     values = ", ".join(f"{name} = {spelled(value)}" for name, value in report.get("witness", {}).items())
     shown = report | {"witness": values, "fails": report.get("part")}

@@ -11,10 +11,16 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Column, Table
 from rich.text import Text
 
-from verify.engine.results import Result
-from verify.engine.settings import Settings
 from verify.report.document import Run, label
-from verify.report.words import agreement_summary, case_summary, erratum_summary, explanation, mutant_summary
+from verify.report.plain_text import (
+    agreement_summary,
+    case_summary,
+    erratum_summary,
+    explanation,
+    mutant_summary,
+)
+from verify.run.results import Result
+from verify.search.settings import Settings
 
 # With more, the expected ones are left to the report.
 _MOST_WITNESSES = 5

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from verify.cli import options
-from verify.engine.settings import Settings
 from verify.errors import InputError
+from verify.search.settings import Settings
 
 
 class FormulaCommand(click.Command):
@@ -85,9 +85,9 @@ def claim(
     verify claim "binary_kl(p,q) >= 2*(p-q)^2" --where "0<p<1" --where "0<q<1"
     verify claim "kl(p@W, q@W) <= kl(p, q)" --simplex p --simplex q --stochastic W
     """
-    from verify.answer import Question, aligned
-    from verify.language.claims import claim_file
-    from verify.language.typed import Typed
+    from verify.report.answer import Question, aligned
+    from verify.run.typed_claims import claim_file
+    from verify.syntax.typed.arguments import Typed
 
     settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
     question = Question(Typed.from_dict(texts))

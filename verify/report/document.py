@@ -11,11 +11,11 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
-from verify.engine.claims import OpenStatement
-from verify.engine.results import Result, Verdict, exit_status
-from verify.engine.settings import Settings
-from verify.report.gate import Comparison
-from verify.report.steps import RankedErratum, Steps
+from verify.report.dependencies import RankedErratum, Steps
+from verify.run.baseline.gate import Comparison
+from verify.run.claims import OpenStatement
+from verify.run.results import Result, Verdict, exit_status
+from verify.search.settings import Settings
 
 FORMAT = 1
 _DISTRIBUTIONS = ("mdl-verify", "python-flint", "mpmath", "hypothesis", "numpy", "scipy")

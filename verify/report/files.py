@@ -9,13 +9,13 @@ from os.path import lexists
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from verify.engine.certificate import FIRST_LINE
-from verify.engine.results import Result, Verdict
 from verify.errors import InputError
+from verify.prove.certificates.certificate import FIRST_LINE
 from verify.report.document import Run
+from verify.report.html.page import page
 from verify.report.junit import junit
 from verify.report.markdown import summary
-from verify.report.page import page
+from verify.run.results import Result, Verdict
 
 
 def _refusal(path: Path, error: OSError) -> InputError:

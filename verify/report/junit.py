@@ -6,7 +6,7 @@ import re
 from xml.etree import ElementTree
 
 from verify.report.document import Run, label
-from verify.report.words import explanation
+from verify.report.plain_text import explanation
 
 # XML 1.0 has no way to write these, not even escaped.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from verify.report.document import Run
 from verify.report.outline import attribution, faults
-from verify.report.words import explanation
+from verify.report.plain_text import explanation
 
 # In characters. GitHub refuses a comment of more than 65,536.
 _LONGEST_ENTRY, _LONGEST_SECTION = 1500, 7000

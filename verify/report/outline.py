@@ -7,9 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from verify.engine.findings import Finding
-from verify.engine.results import Result, Verdict
 from verify.report.document import Run
+from verify.run.audit_findings import Finding
+from verify.run.results import Result, Verdict
 
 MEANINGS = {
     Verdict.PROVED: "A machine-checked proof covers the whole stated domain.",

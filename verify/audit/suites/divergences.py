@@ -13,8 +13,8 @@ import numpy as np
 from verify.audit.suites.identities import Case, Comparison, Identity, Known, suite
 from verify.audit.suites.inputs import Line, Point, Space, format_of, means_of, scale
 from verify.audit.suites.measuring import ZERO, Measured, Subject
-from verify.engine.claims import Claim
-from verify.expr.domains import Domain
+from verify.kernel.domains import Domain
+from verify.run.claims import Claim
 
 
 @dataclass(frozen=True)

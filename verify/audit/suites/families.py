@@ -14,8 +14,8 @@ import numpy as np
 from verify.audit.suites.identities import Case, Comparison, Identity, Known, suite
 from verify.audit.suites.inputs import Line, Point, Space, closeness, format_of, line_of, means_of
 from verify.audit.suites.measuring import Measured, NoValue, Subject, weighted
-from verify.engine.claims import Claim
-from verify.expr.domains import Domain
+from verify.kernel.domains import Domain
+from verify.run.claims import Claim
 
 _BOOLE = [Fraction(weight, 90) for weight in (7, 32, 12, 32, 7)]
 _SIMPSON = [Fraction(weight, 6) for weight in (1, 0, 4, 0, 1)]

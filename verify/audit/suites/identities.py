@@ -16,15 +16,15 @@ from flint import arb
 from verify.audit.known import KnownFault
 from verify.audit.suites.inputs import RangedFormat
 from verify.audit.suites.measuring import Measured, NoValue
-from verify.engine.claims import Claim, Expectation, register
-from verify.engine.encoding import decode
-from verify.engine.examine import examine
-from verify.engine.formula import TrivialIf, trivial_if
-from verify.engine.results import Result, Verdict
-from verify.engine.settings import Settings
 from verify.errors import InputError
-from verify.numbers.digits import distinguishing_text
-from verify.numbers.reals import PRECISIONS, exact, precision
+from verify.kernel.numbers.digits import distinguishing_text
+from verify.kernel.numbers.reals import PRECISIONS, exact, precision
+from verify.kernel.statement import TrivialIf, trivial_if
+from verify.run.claims import Claim, Expectation, register
+from verify.run.examine import examine
+from verify.run.results import Result, Verdict
+from verify.search.encoding import decode
+from verify.search.settings import Settings
 
 Case: TypeAlias = dict[str, Any]
 Known: TypeAlias = Mapping[str, KnownFault | Sequence[KnownFault]]

@@ -13,9 +13,9 @@ import numpy as np
 
 from verify.audit.formats import FORMATS, Format
 from verify.errors import InputError
-from verify.expr.domains import Domain, Interval, Simplex
-from verify.expr.graph import free_variables
-from verify.numbers.reals import INF, NEG_INF
+from verify.kernel.domains import Domain, Interval, Simplex
+from verify.kernel.graph import free_variables
+from verify.kernel.numbers.reals import INF, NEG_INF
 
 # A float, or a list of them.
 Point: TypeAlias = Any

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.audit.suites.inputs import Point, RangedFormat, Space
-from verify.engine.trial import explain_exception
 from verify.errors import InputError
+from verify.search.trial import explain_exception
 
 Shape: TypeAlias = tuple[int, ...]
 

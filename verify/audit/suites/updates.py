@@ -15,8 +15,8 @@ from flint import arb
 from verify.audit.suites.identities import Case, Comparison, Identity, Known, suite
 from verify.audit.suites.inputs import RangedFormat, format_of, normalised, probabilities, short
 from verify.audit.suites.measuring import Measured, NoValue, Subject
-from verify.engine.claims import Claim
-from verify.numbers.reals import as_fraction, precision
+from verify.kernel.numbers.reals import as_fraction, precision
+from verify.run.claims import Claim
 
 Floats = list[float]
 

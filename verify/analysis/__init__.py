@@ -1,0 +1,1 @@
+"""Rigorous ranges, derivatives, roots, sums, extrema, integrals and exact algebra."""

@@ -1,0 +1,1 @@
+"""Exact normal forms: quotients of polynomials in logarithms, exponentials, roots and angles."""

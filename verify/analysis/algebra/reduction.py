@@ -1,0 +1,189 @@
+"""Turns an expression into a ratio of atoms, having shown that each step has a finite value."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+
+from flint import fmpq
+
+from verify.analysis.algebra.atoms import Atoms
+from verify.analysis.algebra.known_signs import ANY, NEGATIVE, NONZERO, POSITIVE, ZERO, Signs
+from verify.analysis.algebra.ratios import Ratio
+from verify.kernel.graph import RELATIONS, Expr
+from verify.kernel.numbers.truth import TRUE, UNKNOWN
+from verify.prove.goal import NotProved
+
+# The signs of left − right at which a relation holds.
+HOLDS_AT = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, "==": ZERO, "!=": NONZERO}
+_RING_OPERATIONS: dict[str, Callable[..., Ratio]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "neg": operator.neg,
+    "call": lambda value: value,
+}
+
+
+class Split(Exception):
+    """The reduction depends on which of these sets holds the sign of `value`. They cover the case."""
+
+    def __init__(self, value: Expr, parts: list[Signs]) -> None:
+        self.value, self.parts = value, parts
+
+
+class Reduction:
+    def __init__(self, atoms: Atoms, variables: dict[Expr, Ratio]) -> None:
+        self.atoms, self.knowledge, self.ring = atoms, atoms.knowledge, atoms.ring
+        self._values = dict(variables)
+        self._truths: dict[Expr, bool] = {}
+
+    def truth(self, condition: Expr) -> bool:
+        """The truth that `condition` has throughout the case."""
+        if condition not in self._truths:
+            self._truths[condition] = self._truth(condition)
+        return self._truths[condition]
+
+    def _truth(self, condition: Expr) -> bool:
+        self.ring.budget.spend(3)
+        if condition.op in RELATIONS:
+            return self._has_sign(condition.args[0] - condition.args[1], HOLDS_AT[condition.op])
+        match condition.op:
+            case "and":
+                return all(map(self.truth, condition.args))
+            case "or":
+                return any(map(self.truth, condition.args))
+            case "not":
+                return not self.truth(condition.args[0])
+            case "truth" if condition.data is not UNKNOWN:
+                return condition.data is TRUE
+        raise NotProved("a condition could not be decided")
+
+    def _has_sign(self, node: Expr, wanted: Signs) -> bool:
+        signs = self.knowledge.signs(self.value(node))
+        if signs & wanted and signs - wanted:
+            # A proof most often fails where something is 0, so that part goes first.
+            raise Split(node, sorted([signs & wanted, signs - wanted], key=lambda part: 0 not in part))
+        return signs <= wanted
+
+    def _required(self, value: Ratio, wanted: Signs, reason: str) -> Ratio:
+        if not self.knowledge.signs(value) <= wanted:
+            raise NotProved(reason)
+        return value
+
+    def _divide(self, a: Ratio, b: Ratio) -> Ratio:
+        return a / self._required(b, NONZERO, "a divisor was not shown to differ from 0")
+
+    def _log(self, x: Ratio) -> Ratio:
+        return self.atoms.log(self._required(x, POSITIVE, "a log was not shown to have a positive argument"))
+
+    def exponent(self, node: Expr) -> Ratio | None:
+        """The logarithm of a product of exponentials, which is far smaller than its value. Else None."""
+        self.ring.budget.spend(3)
+        match node.op:
+            case "exp":
+                return self.value(node.args[0])
+            case "call":
+                return self.exponent(node.args[0])
+            case "if":
+                return self.exponent(self._branch(node))
+            case "*" | "/":
+                a = self.exponent(node.args[0])
+                b = a and self.exponent(node.args[1])
+                return a and b and (a + b if node.op == "*" else a - b)
+        return None
+
+    def _branch(self, node: Expr) -> Expr:
+        return node.args[1 if self.truth(node.args[0]) else 2]
+
+    def value(self, node: Expr) -> Ratio:
+        if node not in self._values:
+            self.ring.budget.spend(8)
+            self._values[node] = self._value(node)
+        return self._values[node]
+
+    def _value(self, node: Expr) -> Ratio:
+        if node.op == "if":
+            return self.value(self._branch(node))
+        values = [self.value(argument) for argument in node.args]
+        if node.op in _RING_OPERATIONS:
+            return _RING_OPERATIONS[node.op](*values)
+        match node.op:
+            case "number":
+                if type(node.data) is not fmpq:
+                    raise NotProved("a side may be infinite")
+                return self.ring.constant(node.data)
+            case "pi":
+                return self.atoms.pi
+            case "/":
+                return self._divide(*values)
+            case "**":
+                return self._power(node.args[0], values[1])
+            case "sqrt":
+                return self._power(node.args[0], self.ring.constant(fmpq(1, 2)))
+            case "abs":
+                return values[0] if self._is_above(node.args[0]) else -values[0]
+            case "min" | "max":
+                return values[self._is_above(node.args[0] - node.args[1]) == (node.op == "min")]
+            case "xlog_ratio":
+                return self._xlog_ratio(*node.args)
+        if len(values) != 1:
+            raise NotProved(f"there is no rule for {node.op}")
+        return self._function(node.op, values[0])
+
+    def _is_above(self, node: Expr) -> bool:
+        """True if node ≥ 0 throughout the case, and False if node ≤ 0."""
+        return self.knowledge.signs(self.value(node)) <= POSITIVE | ZERO or self._has_sign(node, POSITIVE)
+
+    def _power(self, base: Expr, exponent: Ratio) -> Ratio:
+        value, number = self.value(base), exponent.number
+        if number is not None and number.q == 1:
+            power = value ** abs(int(number.p))
+            if number >= 0:
+                return power
+            self._required(value, NONZERO, "a negative power was not shown to have a base other than 0")
+            return self.ring.constant(1) / power
+        self._required(value, POSITIVE | ZERO, "a root or a power may have a negative base")
+        if self._has_sign(base, ZERO):
+            self._required(exponent, POSITIVE, "a power of 0 was not shown to have a positive exponent")
+            return self.ring.constant(0)
+        return self.atoms.exp(exponent * self.atoms.log(value))
+
+    def _xlog_ratio(self, x: Expr, above: Expr, below: Expr) -> Ratio:
+        if not self._has_sign(below, ZERO) and not self._has_sign(above, ZERO):
+            return self.value(x) * self._log(self.value(above) / self.value(below))
+        for part in (above, below):
+            self._required(self.value(part), POSITIVE | ZERO, "a log may have a negative argument")
+        self._required(self.value(x), ZERO, "a side may be infinite")
+        return self.ring.constant(0)
+
+    def _function(self, name: str, x: Ratio) -> Ratio:
+        atoms = self.atoms
+        match name:
+            case "log":
+                return self._log(x)
+            case "log1p":
+                return self._log(x + 1)
+            case "log2":
+                return self._log(x) / self._log(self.ring.constant(2))
+            case "exp":
+                return atoms.exp(x)
+            case "expm1":
+                return atoms.exp(x) - 1
+            case "sinh" | "cosh" | "tanh":
+                rising, falling = atoms.exp(x), atoms.exp(-x)
+                odd, even = (rising - falling) / 2, (rising + falling) / 2
+                return odd if name == "sinh" else even if name == "cosh" else odd / even
+            case "sin" | "cos" | "tan":
+                cos, sin = atoms.circle(x)
+                return sin if name == "sin" else cos if name == "cos" else self._divide(sin, cos)
+            case "erfc":
+                return -atoms.named("erf", x) + 1
+            case "erf" | "atan" | "asinh":
+                return atoms.named(name, x)
+            case "gamma" | "loggamma" if x.number in (1, 2):
+                return self.ring.constant(int(name == "gamma"))
+            case "gamma" | "loggamma" | "digamma":
+                self._required(x, POSITIVE, f"{name} was not shown to have a positive argument")
+                return atoms.named(name, x, POSITIVE if name == "gamma" else ANY)
+        raise NotProved(f"there is no rule for {name}")

@@ -1,0 +1,156 @@
+"""Symbolic derivatives. Where a rule does not apply, as at a kink, evaluating the result is `Undecided`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, runtime_checkable
+
+from flint import acb, fmpq
+
+from verify.kernel.binders import Lambda, fresh_variable
+from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, substitute, walk
+from verify.kernel.numbers.reals import Infinity, Real
+from verify.kernel.numbers.truth import Undecided
+from verify.kernel.operators.functions import all_of, where
+from verify.kernel.operators.slopes import PARTIALS, provided
+from verify.kernel.vectors import Vector, as_value, total
+
+MAX_ORDER = 8
+_ZERO, _ONE = as_expr(0), as_expr(1)
+
+
+class NotDifferentiable(ValueError):
+    """There is no rule for the derivative of a part of the expression."""
+
+
+@runtime_checkable
+class Differentiable(Protocol):
+    """A routine that knows its partial derivatives."""
+
+    def partial(self, result: Expr, index: int) -> Expr:
+        """The derivative of `result`, the routine's node or an item of it, in the argument at `index`."""
+
+
+def derivative(function: Callable[[Expr], Any], at: Any, order: int = 1) -> Expr:
+    """The derivative of `function` at `at`. It has no value where the function has no finite one.
+
+    >>> from verify.kernel.evaluate import enclose
+    >>> enclose(derivative(lambda x: 1 / x, 2, order=2))
+    1/4
+    """
+    if type(order) is not int or not 0 <= order <= MAX_ORDER:
+        raise ValueError(f"order must be an integer from 0 to {MAX_ORDER}, got {order!r}")
+    x = fresh_variable()
+    result = body = as_expr(function(x))
+    for _ in range(order):
+        result = slope(result, x)
+    return substitute(_where_finite(body, result) if order else body, {x: as_expr(at)})
+
+
+def gradient(function: Callable[[Vector], Any], at: Any) -> Vector:
+    """The partial derivatives at the vector `at`."""
+    point, body = _trace(function, at)
+    return Vector(substitute(_where_finite(body, slope(body, x)), point) for x in point)
+
+
+def hessian(function: Callable[[Vector], Any], at: Any) -> Vector:
+    """The matrix of second partial derivatives at the vector `at`."""
+    point, body = _trace(function, at)
+    return Vector(
+        [substitute(_where_finite(body, slope(slope(body, x), y)), point) for y in point] for x in point
+    )
+
+
+def _trace(function: Callable[[Vector], Any], at: Any) -> tuple[dict[Expr, Expr], Expr]:
+    at = as_value(at)
+    if not isinstance(at, Vector) or len(at.shape) > 1:
+        raise TypeError(f"at must be a vector, got {at}")
+    point = {fresh_variable(): entry for entry in at}
+    return point, as_expr(function(Vector(point)))
+
+
+def slope_in(function: Lambda, index: int) -> Lambda:
+    """The partial derivative in the input at `index`. It has no value where `function` has no finite one."""
+    body = _where_finite(function.body, slope(function.body, function.inputs[index]))
+    return Lambda(body, function.arity, function.parameter_count)
+
+
+def _where_finite(value: Expr, result: Expr) -> Expr:
+    # The factor is exactly 1 or has no value: 1/x must not pass for the slope of log(x) at x = -1.
+    return (0 * value) ** 0 * result
+
+
+def slope(body: Expr, variable: Expr) -> Expr:
+    """The derivative of `body` in `variable`, to be evaluated only where `body` is finite."""
+    slopes = {variable: _ONE}
+    # For a condition that depends on the variable: that it keeps its truth in a neighbourhood.
+    steady: dict[Expr, Expr] = {}
+    for node in walk(body):
+        if not any(argument in slopes or argument in steady for argument in node.args):
+            continue
+        if node.op in CONDITIONS:
+            steady[node] = _steadiness(node, slopes, steady)
+        elif node.op == "if":
+            condition, then, otherwise = node.args
+            branch = where(condition, slopes.get(then, _ZERO), slopes.get(otherwise, _ZERO))
+            slopes[node] = provided(steady[condition], branch) if condition in steady else branch
+        else:
+            arguments = node.args[0].args if node.op == "item" else node.args
+            slopes[node] = total(
+                _times(_partial(node, index), slopes[argument])
+                for index, argument in enumerate(arguments)
+                if argument in slopes
+            )
+    return slopes.get(body, _ZERO)
+
+
+def _times(a: Expr, b: Expr) -> Expr:
+    # A factor 0 stays: the other factor may have no value.
+    return b if a is _ONE else a if b is _ONE else a * b
+
+
+def _steadiness(condition: Expr, slopes: dict[Expr, Expr], steady: dict[Expr, Expr]) -> Expr:
+    if condition.op in RELATIONS:
+        left, right = condition.args
+        # A side that has a slope does not jump.
+        return left != _where_finite(slopes.get(left, _ZERO) + slopes.get(right, _ZERO), right)
+    if condition.op == "test":
+        raise NotDifferentiable(f"cannot differentiate a branch on {condition.data.name}")
+    first, *rest = condition.args
+    settles = first if condition.op == "or" else ~first
+    return all_of(
+        steady[part] if index == 0 else settles | steady[part]
+        for index, part in enumerate([first, *rest])
+        if part in steady
+    )
+
+
+def _partial(node: Expr, index: int) -> Expr:
+    if node.op == "digamma":
+        return Polygamma(0).partial(node, index)
+    if node.op in ("routine", "item"):
+        routine = (node.args[0] if node.op == "item" else node).data
+        if not isinstance(routine, Differentiable):
+            raise NotDifferentiable(f"cannot differentiate {routine.name}")
+        return routine.partial(node, index)
+    rule = PARTIALS[node.op][index]
+    if rule is None:
+        raise NotDifferentiable(f"cannot differentiate {node.op} in its argument {index + 1}")
+    return as_expr(rule(node, *node.args))
+
+
+@dataclass(frozen=True)
+class Polygamma:
+    order: int
+    name: ClassVar[str] = "polygamma"
+
+    def enclose(self, x: Real) -> Real:
+        if type(x) is not Infinity:
+            value = acb(x).polygamma(acb(fmpq(self.order))).real
+            if value.is_finite():
+                return value
+        raise Undecided("polygamma could not be enclosed")
+
+    def partial(self, result: Expr, index: int) -> Expr:
+        return Expr("routine", result.args, Polygamma(self.order + 1))

@@ -1,0 +1,1 @@
+"""Asymptotic expansions whose remainders are enclosed."""

@@ -1,0 +1,133 @@
+"""Special functions of a germ: Taylor's series at a finite limit, and enveloping series at infinity."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, arb_series, ctx, fmpq
+
+from verify.analysis.expansions.monomials import UNIT, UP_TO_ONE
+from verify.analysis.varying import finite, is_natural
+from verify.kernel.numbers import elementary
+from verify.kernel.numbers import special as functions
+from verify.kernel.numbers.reals import HALF, ONE, ZERO, Real
+from verify.kernel.numbers.truth import Undecided, Undefined
+
+if TYPE_CHECKING:
+    from verify.analysis.expansions.germs import Germ
+
+_MOST_GAMMA_SHIFTS = 32
+
+
+def taylor_coefficients(function: Callable[[Any], Any], x: Real, count: int) -> list[Real]:
+    """Of a function written for Arb's power series."""
+    before, ctx.cap = ctx.cap, count + 1
+    try:
+        coefficients = function(arb_series([arb(x), 1], prec=count + 1)).coeffs()
+    except (ValueError, ZeroDivisionError) as error:
+        raise Undecided("a singularity may be near") from error
+    finally:
+        ctx.cap = before
+    return [finite(c) for c in [*coefficients, *[ZERO] * count][:count]]
+
+
+def _sine_taylor(quarter_turns: int, x: Real, count: int) -> list[Real]:
+    sine, cosine = (ZERO, ONE) if x == 0 else arb(x).sin_cos()
+    cycle = sine, cosine, -sine, -cosine
+    return [cycle[(k + quarter_turns) % 4] / math.factorial(k) for k in range(count)]
+
+
+def _hyp0f1_taylor(b: Real, x: Real, count: int) -> list[Real]:
+    return [functions.hyp0f1(b + k, x) / (arb(b).rising(k) * math.factorial(k)) for k in range(count)]
+
+
+_TAYLOR: dict[str, Callable[..., list[Real]]] = {
+    "sin": partial(_sine_taylor, 0),
+    "cos": partial(_sine_taylor, 1),
+    "hyp0f1": _hyp0f1_taylor,
+    "loggamma": partial(taylor_coefficients, arb_series.lgamma),
+    "digamma": partial(taylor_coefficients, lambda z: z.lgamma().derivative()),
+    **{
+        name: partial(taylor_coefficients, getattr(arb_series, name))
+        for name in ("atan", "erf", "erfc", "gamma", "lambertw")
+    },
+}
+
+
+def special(name: str, z: Germ, *constants: Real) -> Any:
+    if z.is_unbounded():
+        return _at_infinity(name, z, *constants)
+    flat = z.flattened()
+    limit = flat.coefficient(UNIT)
+    if name == "floor":
+        nearest = elementary.floor(arb(limit).mid() + HALF)
+        if not abs(flat.range() - nearest) < 1:
+            raise Undecided("a value may cross an integer")
+        return nearest - 1 if (z - nearest).sign() < 0 else nearest
+    if name == "loggamma" and z.sign() < 0:
+        raise Undefined("loggamma outside its domain")
+    if name in ("gamma", "loggamma", "digamma") and is_natural(-limit) and -limit < _MOST_GAMMA_SHIFTS:
+        shifted = special(name, z + ONE)
+        if name == "loggamma":
+            return shifted - z.log()
+        return shifted * z.power(-ONE) if name == "gamma" else shifted - z.power(-ONE)
+    if name in ("loggamma", "digamma") and not flat.range() > 0:
+        raise Undecided(f"{name} may be singular")
+    if name == "lambertw" and not flat.range() > -arb(-1).exp():
+        raise Undecided("lambertw may be outside its domain")
+    return z.composed(partial(_TAYLOR[name], *constants))
+
+
+def _enveloped(inverse: Germ, coefficient: Callable[[int], fmpq]) -> Germ:
+    """Σ coefficient(j)·inverse^2j, of a series whose remainder is a share of the next term."""
+    count, square = inverse.tail.order // 2 + 1, inverse * inverse
+    total = inverse.constant(UP_TO_ONE * coefficient(count), loose=True)
+    for j in reversed(range(count)):
+        total = total * square + coefficient(j)
+    return total
+
+
+def _hyp0f1_beyond_one(b: Real, z: Germ) -> Any:
+    if not b > HALF:
+        if not b > 0:
+            raise Undecided("hyp0f1 may be outside its domain")
+        return _hyp0f1_beyond_one(b + 1, z) + z * _hyp0f1_beyond_one(b + 2, z) * (1 / (b * (b + 1)))
+    # By Poisson's integral (DLMF 10.32.2), the ratio to the leading term is the mean of (1 − S/2w)^(b − 3/2)
+    # over S < 2w, with w = 2√z and S of law Gamma(b − 1/2). For w ≥ 2 that is within (3 + b²)/w of 1.
+    ratio = z.power(-HALF) * z.constant(arb(0, 1) * (3 + b * b) / 2, loose=True) + ONE
+    leading = (z.power(HALF) * (2 * ONE)).exp() * z.power(HALF / 2 - b / 2)
+    return leading * ratio * (arb(b).gamma() * arb.pi().rsqrt() / 2)
+
+
+def _at_infinity(name: str, z: Germ, *constants: Real) -> Any:
+    if name in ("sin", "cos"):
+        return z.constant(arb(0, 1), loose=True)
+    if name == "floor":
+        return z - z.constant(UP_TO_ONE, loose=True)
+    direction, inverse = z.sign(), z.power(-ONE)
+    match name, direction:
+        case "atan", _:
+            return inverse.composed(_TAYLOR["atan"]) * -ONE + direction * arb.pi() / 2
+        case "erf", _:
+            return (_at_infinity("erfc", z * fmpq(direction)) - ONE) * fmpq(-direction)
+        case "erfc", -1:
+            return _at_infinity("erfc", z * -ONE) * -ONE + 2 * ONE
+        case "erfc", 1:
+            series = _enveloped(inverse, lambda j: math.prod(range(1, 2 * j, 2)) * (-HALF) ** j)
+            return (z * z * -ONE).exp() * inverse * series * arb.pi().rsqrt()
+        case "gamma", 1:
+            return _at_infinity("loggamma", z).exp()
+        case "loggamma", 1:
+            series = _enveloped(inverse, lambda j: fmpq.bernoulli(2 * j + 2) / ((2 * j + 2) * (2 * j + 1)))
+            return (z - HALF) * z.log() - z + (2 * arb.pi()).log() / 2 + inverse * series
+        case "digamma", 1:
+            series = _enveloped(inverse, lambda j: fmpq.bernoulli(2 * j + 2) / (2 * j + 2))
+            return z.log() - inverse * HALF - inverse * inverse * series
+        case "lambertw", 1 if inverse.flattened().range() < fmpq(1, 3):
+            return z.log() * z.constant(arb(0.75, 0.25), loose=True)
+        case "hyp0f1", 1 if inverse.flattened().range() < 1:
+            return _hyp0f1_beyond_one(constants[0], z)
+    raise Undecided(f"{name} has no known expansion at {'-' * (direction < 0)}inf")

@@ -1,0 +1,131 @@
+"""A function of one variable at given parameters, and the ways of looking at it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any
+
+from flint import arb, ctx
+
+from verify.analysis.expansions.germs import Germ
+from verify.analysis.integration.continuity import Continuous
+from verify.analysis.integration.discs import Disc
+from verify.analysis.integration.end_values import Pin
+from verify.analysis.integration.lowering import lowered
+from verify.analysis.varying import finite, varying_arithmetic
+from verify.kernel.binders import Lambda
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import Expr, walk
+from verify.kernel.numbers.reals import ONE, ZERO, Real, exact
+from verify.kernel.numbers.truth import Undecided, Undefined
+
+_GUARD_BITS = 32
+MOST_GOOD_BITS = 448
+# In evaluations at a point, which take some 20 µs each.
+_WORK_LIMIT = 60_000
+_DISC_COST = 6
+
+
+class OutOfWork(Exception):
+    """The budget is spent. Not an `Undecided`, which the analysis answers by trying harder."""
+
+
+def good_bits() -> int:
+    """The relative accuracy that an integral or a series aims for at the current precision."""
+    return min(max(ctx.prec - ctx.prec // 8 - 20, 16), MOST_GOOD_BITS)
+
+
+def working_bits() -> int:
+    """The precision that they compute with."""
+    return min(ctx.prec, MOST_GOOD_BITS + 192) + _GUARD_BITS
+
+
+def exact_if_possible(x: Real) -> Real:
+    if type(x) is arb and x.is_exact() and x.is_finite() and abs(x.man_exp()[1]) < 4096:
+        return x.fmpq()
+    return x
+
+
+class Integrand:
+    def __init__(self, function: Lambda, parameters: Sequence[Real]) -> None:
+        self._parameters = [exact_if_possible(parameter) for parameter in parameters]
+        self.lowered = lowered(function)
+        self._real = function.compiled(real_arithmetic)
+        self._varying = self.lowered.compiled(varying_arithmetic)
+        self._work = 0
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _WORK_LIMIT:
+            raise OutOfWork
+
+    def __call__(self, x: Real) -> Real:
+        return self._real(x, *self._parameters)
+
+    def part(self, node: Expr) -> Callable[[Real], Real]:
+        """A node of the lowered graph, as a function of the variable."""
+        evaluate = Lambda(node, 1, len(self._parameters)).compiled(real_arithmetic)
+        return lambda x: evaluate(x, *self._parameters)
+
+    def of(self, node: Expr) -> Integrand:
+        """A node of the lowered graph, as an integrand of its own."""
+        return Integrand(Lambda(node, 1, len(self._parameters)), self._parameters)
+
+    def is_plainly_continuous(self, lower: Real, upper: Real) -> bool:
+        """Whether signs alone show it to be defined and continuous on the open interval."""
+        try:
+            finite(self._varying(Continuous(lower, upper), *self._parameters))
+        except (Undecided, Undefined):
+            return False
+        return True
+
+    def on_disc(self, centre: Real, radius: Real) -> Disc:
+        self.spend(_DISC_COST)
+        value = self._varying(Disc.around(centre, radius), *self._parameters)
+        return value if isinstance(value, Disc) else Disc(arb(finite(value)))
+
+    @cached_property
+    def nodes(self) -> list[Expr]:
+        """Of the lowered graph, in the order that pins count."""
+        return walk(self.lowered.body)
+
+    def continuous_pins(self, pins: Sequence[Pin], place: arb) -> tuple[Pin, ...]:
+        """Those whose node has a value all over the ball, and so no pole and no jump in it."""
+        kept = []
+        for pin in pins:
+            with suppress(Undecided, Undefined):
+                finite(self.part(self.nodes[pin.position])(place))
+                kept.append(pin)
+        return tuple(kept)
+
+    def on_tail(self, x: Germ, pins: Sequence[Pin] = ()) -> Germ:
+        """`pins` give the values that nodes are known to tend to."""
+        self.spend(x.tail.order**2)
+        evaluate = self._varying
+        if pins:
+            pinned = {self.nodes[pin.position]: pin for pin in pins}
+            evaluate = compile_graph(self.lowered.body, self.lowered.inputs, partial(_pinning, pinned))
+        value = evaluate(x, *self._parameters)
+        return value if isinstance(value, Germ) else x.constant(value)
+
+
+def _pinning(pinned: dict[Expr, Pin], node: Expr) -> Callable[..., Any]:
+    operation, pin = varying_arithmetic(node), pinned.get(node)
+    if pin is None:
+        return operation
+
+    def limited(*arguments: Any) -> Any:
+        value = operation(*arguments)
+        return value.with_limit(exact(pin.value)).simplest() if isinstance(value, Germ) else value
+
+    def turned(angle: Any) -> Any:
+        if not isinstance(angle, Germ):
+            return operation(angle)
+        quarters = int(pin.value + (node.op == "cos")) % 4
+        wave = angle.with_limit(ZERO).special("cos" if quarters % 2 else "sin")
+        return (wave * (ONE if quarters < 2 else -ONE)).simplest()
+
+    return turned if pin.turned else limited

@@ -1,0 +1,233 @@
+"""The places where an integrand needs an expansion: its ends, and its singularities and kinks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+
+from flint import arb, ctx, fmpq
+
+from verify.analysis.expansions.germs import Germ
+from verify.analysis.expansions.monomials import LINEAR, Tail
+from verify.analysis.integration.end_values import Pin
+from verify.analysis.integration.integrand import Integrand
+from verify.analysis.varying import Obstacle
+from verify.kernel.graph import RELATIONS, Expr, walk
+from verify.kernel.numbers.elementary import floor
+from verify.kernel.numbers.reals import (
+    HALF,
+    INF,
+    NEG_INF,
+    ONE,
+    ZERO,
+    Infinity,
+    Real,
+    as_fraction,
+    precision,
+    sign,
+)
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.functions import pi
+
+_FIRST_LEVEL = 4
+_TWO = fmpq(2)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A point of the extended line. A ball may come with nodes that certainly take given values at it."""
+
+    value: Real
+    pins: tuple[Pin, ...] = ()
+    singular: bool = True
+
+
+@dataclass(frozen=True)
+class Approach:
+    """One side of a place, in the variable t ≥ 2^level: t = 1/distance, or |x| at an infinite place."""
+
+    place: Place
+    # +1 if the points lie above the place.
+    side: int
+    level: int = _FIRST_LEVEL
+
+    @property
+    def cut(self) -> fmpq:
+        """The point at which it starts."""
+        value = self.place.value
+        if type(value) is Infinity:
+            return -self.side * _TWO**self.level
+        if type(value) is arb:
+            if not value.rad() * _TWO**self.level < fmpq(1, 16):
+                raise Undecided("a place is not known accurately enough")
+            value = value.mid().fmpq()
+        start: fmpq = value + self.side / _TWO**self.level
+        return start
+
+    def deeper(self, levels: int) -> Approach:
+        return replace(self, level=self.level + levels)
+
+    def tail(self, order: int) -> Tail:
+        value = self.place.value
+        if type(value) is arb:
+            return Tail(-abs(self.cut - value).log(), order)
+        return Tail(self.level * arb.const_log2(), order)
+
+    def values(self, integrand: Integrand, tail: Tail) -> Germ:
+        """The integrand as a function of t."""
+        if type(self.place.value) is Infinity:
+            return integrand.on_tail(Germ(tail.term(fmpq(-self.side), LINEAR)))
+        x = Germ(tail.term(self.place.value) + tail.term(fmpq(self.side), (-1, 0, 0)))
+        return integrand.on_tail(x, self.place.pins)
+
+    def density(self, values: Germ) -> Germ:
+        """The integrand times |dx/dt|."""
+        if type(self.place.value) is Infinity:
+            return values
+        return values * Germ(values.tail.term(ONE, (-2, 0, 0)))
+
+
+def log2_above(x: Real) -> int:
+    """An integer n with |x| < 2^n, close to the least."""
+    mantissa, exponent = arb(x).abs_upper().man_exp()
+    return int(mantissa.bit_length() + exponent)
+
+
+def precision_for(lower: fmpq, upper: fmpq) -> AbstractContextManager[None]:
+    """More bits for an interval that is short for its distance from 0."""
+    return precision(ctx.prec + max(0, log2_above(lower / (upper - lower))) // 32 * 32)
+
+
+def end_place(integrand: Integrand, value: Real, pins: tuple[Pin, ...] = ()) -> Place:
+    if type(value) is arb:
+        return Place(value, integrand.continuous_pins(pins, value))
+    if type(value) is fmpq:
+        with suppress(Undecided, Undefined):
+            integrand.on_disc(value, (abs(value) or ONE) / _TWO ** (ctx.prec // 2))
+            return Place(value, singular=False)
+    return Place(value)
+
+
+def approaches(left: Place, right: Place) -> list[Approach]:
+    """From inside the interval to each singular end. They leave some room between them."""
+    a, b = left.value, right.value
+    if a is NEG_INF or b is INF:
+        far = max((log2_above(end) + 1 for end in (a, b) if type(end) is not Infinity), default=0)
+        levels = [far if type(end) is Infinity else 0 for end in (a, b)]
+    elif b - a > 0:
+        levels = [log2_above(4 / (b - a))] * 2
+    else:
+        raise Undecided("two places are too close to tell apart")
+    sides = zip((left, right), (1, -1), levels, strict=True)
+    return [Approach(place, side, max(level, _FIRST_LEVEL)) for place, side, level in sides if place.singular]
+
+
+def between(left: Place, right: Place, ends: list[Approach]) -> tuple[fmpq, fmpq]:
+    """The closed interval that the approaches leave uncovered."""
+    cuts = {1: left.value, -1: right.value} | {approach.side: approach.cut for approach in ends}
+    return cuts[1], cuts[-1]
+
+
+def split_at(place: Place, lower: fmpq, upper: fmpq) -> list[tuple[Place, Place]]:
+    left, right = Place(lower, singular=False), Place(upper, singular=False)
+    return [(a, b) for a, b in ((left, place), (place, right)) if not a.value == b.value]  # noqa: SIM201
+
+
+def _factors(node: Expr) -> Iterator[Expr]:
+    """The innermost nodes whose zeros are those of `node`."""
+    if node.op in ("*", "/", "**", "neg", "abs"):
+        for argument in node.args[: 2 if node.op == "*" else 1]:
+            yield from _factors(argument)
+    else:
+        yield node
+
+
+def _critical_values(integrand: Integrand, node: Expr, middle: fmpq) -> Iterator[tuple[Expr, fmpq]]:
+    """The arguments of `node`, each with a value at which the operation is not smooth."""
+    if node.op in ("floor", "gamma", "digamma"):
+        nearest = floor(arb(integrand.part(node.args[0])(middle)).mid() + HALF)
+        yield node.args[0], nearest if node.op == "floor" else min(nearest, ZERO)
+    elif node.op in ("/", "xlog_ratio"):
+        yield from ((factor, ZERO) for argument in node.args[1:] for factor in _factors(argument))
+    elif node.op in ("**", "log", "abs", "loggamma") or node.op in RELATIONS:
+        yield from ((factor, ZERO) for factor in _factors(node.args[0]))
+
+
+def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
+    """The rational of least denominator in a closed interval."""
+    if lower <= 0 <= upper:
+        return ZERO
+    wholes = []
+    while lower.ceil() > upper:
+        wholes.append(lower.floor())
+        lower, upper = 1 / (upper - wholes[-1]), 1 / (lower - wholes[-1])
+    result = fmpq(lower.ceil())
+    for whole in reversed(wholes):
+        result = whole + 1 / result
+    return result
+
+
+def _zero(function: Callable[[Real], Real], lower: fmpq, upper: fmpq) -> Real | None:
+    """An exact zero of a continuous function, or a ball that holds one, if a little searching finds it."""
+    below, above = function(lower), function(upper)
+    if below == above:
+        return None
+    guesses = [lower, upper, simplest_between(lower, upper)]
+    crosses = below * above < 0
+    if crosses and type(below) is type(above) is fmpq:
+        guesses.append(lower + (upper - lower) * below / (below - above))
+    exact = next((guess for guess in guesses if function(guess) == 0), None)
+    if exact is not None or not crosses:
+        return exact
+    with suppress(Undecided):
+        for _ in range(ctx.prec):
+            # Off centre, so that a simple rational zero, whose sign may be unknown, is not hit early.
+            middle = lower + (upper - lower) * fmpq(127, 257)
+            lower, upper = (middle, upper) if sign(function(middle)) == sign(below) else (lower, middle)
+    guess = simplest_between(lower, upper)
+    return guess if function(guess) == 0 else arb(lower).union(arb(upper))
+
+
+def _crest(integrand: Integrand, failed: Expr, lower: fmpq, upper: fmpq) -> Place | None:
+    """A whole number of quarter turns of an angle, where an argument such as 1 + cos x touches 0."""
+    waves = [node for node in walk(failed, stop=lambda node: node.op == "if") if node.op in ("sin", "cos")]
+    for angle in dict.fromkeys(wave.args[0] for wave in waves if wave is not failed):
+        turns = integrand.part(2 * angle / pi)
+        start, stop = arb(turns(lower)), arb(turns(upper))
+        quarters = floor(start.mid() + HALF)
+        if not (abs(stop - start) < fmpq(1, 64) and (start - quarters) * (stop - quarters) < 0):
+            continue
+        integrand.spend(ctx.prec)
+        zero = _zero(integrand.part(2 * angle / pi - quarters), lower, upper)
+        if type(zero) is arb and lower < zero < upper:
+            nodes = enumerate(integrand.nodes)
+            positions = [
+                index for index, node in nodes if node.op in ("sin", "cos") and node.args[0] is angle
+            ]
+            return Place(
+                zero, tuple(Pin(position, as_fraction(quarters), turned=True) for position in positions)
+            )
+    return None
+
+
+def locate(integrand: Integrand, obstacle: Undecided, lower: fmpq, upper: fmpq) -> Place | None:
+    """A place in a closed interval that explains why the integrand failed on a disc around it.
+
+    The arguments of the failed operation were analytic on that disc, so a change of sign proves a zero.
+    """
+    if not isinstance(obstacle, Obstacle) or obstacle.node is None:
+        return None
+    with suppress(Undecided, Undefined):
+        for node, value in _critical_values(integrand, obstacle.node, (lower + upper) / 2):
+            integrand.spend(4)
+            zero = _zero(integrand.part(node - value), lower, upper)
+            if type(zero) is fmpq:
+                return Place(zero)
+            if zero is not None:
+                integrand.spend(ctx.prec)
+                if lower < zero < upper:
+                    positions = (index for index, other in enumerate(integrand.nodes) if other is node)
+                    return Place(zero, tuple(Pin(position, as_fraction(value)) for position in positions))
+        return _crest(integrand, obstacle.node, lower, upper)
+    return None

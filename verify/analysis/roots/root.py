@@ -1,0 +1,86 @@
+"""Certified roots of functions of one variable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from verify.analysis.derivatives import slope
+from verify.analysis.ranges import between, range_arithmetic
+from verify.analysis.roots.bracketing import Span, enclose_root
+from verify.analysis.roots.uniqueness import isolate_root
+from verify.kernel.binders import Lambda, bind
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import Expr, as_expr
+from verify.kernel.numbers.reals import Real, less
+from verify.kernel.numbers.truth import Undefined
+from verify.kernel.operators.slopes import provided
+
+
+def root(function: Callable[[Expr], Any], lower: Any, upper: Any) -> Expr:
+    """The only root strictly between `lower` and `upper`, which may be infinite or singular.
+
+    Evaluating it is `Undecided` unless the root is shown to exist and to be the only one.
+
+    >>> from verify.kernel.evaluate import enclose
+    >>> enclose(root(lambda x: x**2 - 2, 0, 5)).str(10, radius=False)
+    '1.414213562'
+    >>> enclose(root(lambda x: 1 / x - 3, 0, 1))
+    1/3
+    """
+    return _node(function, lower, upper, is_increasing=False)
+
+
+def increasing_root(function: Callable[[Expr], Any], lower: Any, upper: Any) -> Expr:
+    """Like `root`, but the caller vouches that the function is continuous and strictly increasing."""
+    return _node(function, lower, upper, is_increasing=True)
+
+
+def _node(function: Callable[[Expr], Any], lower: Any, upper: Any, *, is_increasing: bool) -> Expr:
+    bound, parameters = bind(function)
+    return Expr("routine", (as_expr(lower), as_expr(upper), *parameters), Root(bound, is_increasing))
+
+
+@dataclass(frozen=True)
+class Root:
+    """The arguments are the two ends, then the parameters of `function`."""
+
+    function: Lambda
+    is_increasing: bool
+    name: ClassVar[str] = "root"
+
+    def __post_init__(self) -> None:
+        # A function without a derivative is refused when the formula is written, not when it is evaluated.
+        self._slope_in(0)
+
+    @cached_property
+    def _slope(self) -> Lambda:
+        return self._slope_in(0)
+
+    def _slope_in(self, index: int) -> Lambda:
+        function = self.function
+        return Lambda(slope(function.body, function.inputs[index]), 1, function.parameter_count)
+
+    def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
+        if not less(lower, upper):
+            raise Undefined("a root in an empty interval")
+        span, direction = Span(lower, upper), 1
+        if not self.is_increasing:
+            span, direction = self._isolate(span, parameters)
+        value, rate = self.function.compiled(real_arithmetic), self._slope.compiled(real_arithmetic)
+        return enclose_root(
+            lambda x: direction * value(x, *parameters), lambda x: direction * rate(x, *parameters), span
+        )
+
+    def _isolate(self, span: Span, parameters: tuple[Real, ...]) -> tuple[Span, int]:
+        ranges = [between(parameter, parameter) for parameter in parameters]
+        value, rate = self.function.compiled(range_arithmetic), self._slope.compiled(range_arithmetic)
+        return isolate_root(lambda x: value(x, *ranges), lambda x: rate(x, *ranges), span)
+
+    def partial(self, result: Expr, index: int) -> Expr:
+        """By the implicit function theorem. The ends do not move a root that lies between them."""
+        point = (result, *result.args[2:])
+        rate = self._slope(*point)
+        return provided(rate != 0, 0 if index < 2 else -self._slope_in(index - 1)(*point) / rate)

@@ -1,0 +1,168 @@
+"""Finite and infinite sums. An infinite one is never just truncated: its tail is enclosed too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from flint import arb, fmpq
+
+from verify.analysis.derivatives import NotDifferentiable, slope_in
+from verify.analysis.expansions.germs import Germ
+from verify.analysis.expansions.monomials import LINEAR, Tail
+from verify.analysis.expansions.tails import ORDERS, divergence, falls_soon, far_tail, order_for, tail_sum
+from verify.analysis.integration.integrand import (
+    Integrand,
+    OutOfWork,
+    exact_if_possible,
+    good_bits,
+    working_bits,
+)
+from verify.analysis.ranges import neighbourhood
+from verify.kernel.binders import Lambda, bind
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import Expr, Scalar, as_expr
+from verify.kernel.numbers import meter
+from verify.kernel.numbers.elementary import MAX_EXACT_BITS
+from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, less_equal, precision
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.functions import where
+
+MAX_TERMS = 200_000
+# Before the tail of an infinite series.
+MAX_LEADING_TERMS = 1 << 16
+_LEAST_GOOD_BITS = 10
+
+
+def _integer(x: Real) -> int:
+    x = exact_if_possible(x)
+    if type(x) is fmpq and x.q == 1:
+        return int(x.p)
+    if x is NEG_INF or (type(x) is arb and x.contains_integer()):
+        raise Undecided("an end of a sum is not known to be an integer")
+    raise Undefined("the ends of a sum must be integers")
+
+
+def _finite_sum(term: Callable[[Real], Real], start: int, stop: int) -> Real:
+    if stop - start > MAX_TERMS:
+        raise Undecided(f"a sum has more than {MAX_TERMS} terms")
+    total: Real = ZERO
+    # Each exact addition costs the length of the total, so a long sum turns into a ball sooner.
+    most_bits = MAX_EXACT_BITS * 1024 // max(stop - start, 1024)
+    for k in range(start, stop):
+        total = total + term(fmpq(k))
+        if type(total) is fmpq and total.height_bits() > most_bits:
+            total = arb(total)
+    return total
+
+
+def _tail_terms(term: Integrand, tail: Tail, stride: int) -> list[Germ]:
+    """Germs whose sums over t ≥ T add up to the sum over k ≥ stride·T. A stride of 2 resolves (−1)^k."""
+    germs = [
+        term.on_tail(Germ(tail.term(fmpq(stride), LINEAR) + tail.term(fmpq(residue))))
+        for residue in range(stride)
+    ]
+    if stride == 1:
+        return germs
+    directions = {divergence(germ) for germ in germs}
+    if not {1, -1} <= directions:
+        return germs
+    # Terms may be taken in pairs only if they tend to 0.
+    if not all(germ.growth() and germ.growth().terms[0][1] < 0 for germ in germs):
+        raise Undecided("the terms alternate and may not tend to 0")
+    return [germs[0] + germs[1]]
+
+
+def _shape(term: Integrand) -> tuple[int, int, int]:
+    """The stride and the order that show whether the series converges, and the sign of its divergence."""
+    reasons = []
+    for order in ORDERS:
+        for stride in (1, 2):
+            try:
+                germs = _tail_terms(term, far_tail(order, integer=True), stride)
+                return stride, order, max(map(divergence, germs), key=abs)
+            except Undecided as error:
+                reasons.append(str(error))
+    raise Undecided(f"the tail of a series could not be analysed: {reasons[-1]}")
+
+
+def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
+    stride, order, direction = _shape(term)
+    head: Real = arb(0)
+    size, summed, best = arb(0), start, None
+    length = 32
+    while (cut := max(start, 0) // stride + length) * stride - start <= MAX_LEADING_TERMS:
+        length *= 2
+        try:
+            germs = _tail_terms(term, Tail(arb(cut).log(), order, integer=True), stride)
+            if cut >= 128 and not all(falls_soon(germ, bits, 4) for germ in germs):
+                order = max(order, order_for(bits))
+            rest: Real = INF * direction if direction else sum(tail_sum(germ, bits) for germ in germs)
+        except Undecided:
+            continue
+        for k in range(summed, cut * stride):
+            value = term(fmpq(k))
+            head, size = head + value, size + abs(value)
+        summed, best = cut * stride, head + rest
+        if type(best) is Infinity:
+            return best
+        size_with_rest = size + rest.abs_lower()
+        if rest.rad() <= head.rad().max(best.abs_lower() * arb(2) ** -bits):
+            return best
+    if best is not None and best.rad() < size_with_rest * arb(2) ** -_LEAST_GOOD_BITS:
+        return best
+    raise Undecided(f"the tail of a series is not under control after {MAX_LEADING_TERMS} terms")
+
+
+@dataclass(frozen=True)
+class Series:
+    function: Lambda
+    # The parameters in which a sum was differentiated term by term to give this one.
+    moved: frozenset[int] = frozenset()
+    name = "series"
+
+    def partial(self, result: Expr, index: int) -> Expr:
+        if index < 2:
+            raise NotDifferentiable("cannot differentiate a sum in one of its ends")
+        derived = Series(slope_in(self.function, index - 1), self.moved | {index - 2})
+        return Expr("routine", result.args, derived)
+
+    def enclose(self, start: Real, stop: Real, *parameters: Real) -> Real:
+        if not (self.moved and stop is INF):
+            return self._sum(start, stop, *parameters)
+        # One bound on the tail for a whole neighbourhood shows that the convergence is uniform there.
+        with suppress(Undefined):
+            if type(value := self._sum(start, stop, *neighbourhood(parameters, self.moved))) is not Infinity:
+                return value
+        raise Undecided("a series could not be differentiated term by term")
+
+    def _sum(self, start: Real, stop: Real, *parameters: Real) -> Real:
+        if less_equal(stop, start):
+            return ZERO
+        if stop is not INF:
+            term = self.function.compiled(real_arithmetic)
+            result = _finite_sum(lambda k: term(k, *parameters), _integer(start), _integer(stop))
+            meter.terms += _integer(stop) - _integer(start)
+            return result
+        bits = good_bits()
+        with precision(working_bits()), suppress(OutOfWork):
+            return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)
+        raise Undecided("a series needs more work than the limit allows")
+
+
+def series(function: Callable[[Expr], Any], start: Scalar, stop: Scalar) -> Expr:
+    """Σ function(k) over range(start, stop), where `stop` may be inf.
+
+    >>> from verify.kernel.evaluate import enclose
+    >>> enclose(series(lambda k: 1 / k, 1, 4)), enclose(series(lambda k: 1 / k, 1, INF))
+    (11/6, inf)
+    """
+    start, stop = as_expr(start), as_expr(stop)
+    bound, parameters = bind(function)
+    node = Expr("routine", (start, stop, *parameters), Series(bound))
+    if stop.data is INF or all(parameter.op == "variable" for parameter in parameters):
+        return node
+    # The parameters of an empty sum need not be defined.
+    return as_expr(where(start < stop, node, 0))

@@ -1,0 +1,193 @@
+"""The arithmetic of quantities that vary over a set, each kind of which is a `Varying`.
+
+Constants stay plain numbers. An operation succeeds only if its result is defined on the whole set, and raises
+`Undefined` only if it is defined nowhere on it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from flint import arb, fmpq
+
+from verify.kernel.evaluate import OPERATIONS, real_arithmetic
+from verify.kernel.graph import RELATIONS, Expr
+from verify.kernel.numbers import elementary, reals
+from verify.kernel.numbers.reals import ONE, ZERO, Infinity, Real
+from verify.kernel.numbers.truth import Undecided, Undefined
+
+
+class Obstacle(Undecided):
+    """An operation may be singular or not smooth on the set, though its arguments are not."""
+
+    def __init__(self, reason: str, node: Expr | None = None) -> None:
+        super().__init__(reason)
+        self.node = node
+
+
+class Varying(ABC):
+    """The other operand of + and * is of the same kind, or a finite number other than 0."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def __add__(self, other: Any) -> Any: ...
+
+    @abstractmethod
+    def __mul__(self, other: Any) -> Any: ...
+
+    @abstractmethod
+    def sign(self) -> int:
+        """The sign that holds on the whole set. Raises `Undecided` if the value may be 0 somewhere."""
+
+    @abstractmethod
+    def power(self, exponent: Real) -> Any:
+        """A constant power other than 0."""
+
+    @abstractmethod
+    def exp(self) -> Any: ...
+
+    @abstractmethod
+    def log(self) -> Any:
+        """The logarithm, given that the sign is positive."""
+
+    @abstractmethod
+    def special(self, name: str, *constants: Real) -> Any:
+        """Any other function, whose last argument this is."""
+
+    def absolute(self) -> Any:
+        return self if self.sign() > 0 else self * -ONE
+
+    def times_log(self, base: Real) -> Any:
+        """self · log(base), for a positive constant."""
+        return _multiply(self, elementary.log(base))
+
+    def parity(self) -> int:
+        raise Undecided("the exponent of a negative number may not be an integer")
+
+    def simplest(self) -> Any:
+        """A plain number if this is known to be constant."""
+        return self
+
+
+def is_natural(x: Real) -> bool:
+    return type(x) is fmpq and x.q == 1 and x.p >= 0
+
+
+def finite(x: Real) -> Real:
+    if type(x) is Infinity or (type(x) is arb and not x.is_finite()):
+        raise Undecided("a value is infinite or too large to enclose")
+    return x
+
+
+def _sign(x: Any) -> int:
+    return x.sign() if isinstance(x, Varying) else reals.sign(x)
+
+
+def _add(a: Any, b: Any) -> Any:
+    if not isinstance(a, Varying):
+        a, b = b, a
+    return a + b if isinstance(b, Varying) or not finite(b) == 0 else a  # noqa: SIM201
+
+
+def _multiply(a: Any, b: Any) -> Any:
+    if not isinstance(a, Varying):
+        a, b = b, a
+    return ZERO if not isinstance(b, Varying) and finite(b) == 0 else a * b
+
+
+def _divide(a: Any, b: Any) -> Any:
+    return _multiply(a, b.power(-ONE) if isinstance(b, Varying) else reals.divide(ONE, b))
+
+
+def _exp(x: Any) -> Any:
+    return x.exp() if isinstance(x, Varying) else elementary.exp(x)
+
+
+def _log(x: Any) -> Any:
+    if _sign(x) <= 0:
+        raise Undefined("log of a number that is not positive")
+    return x.log() if isinstance(x, Varying) else elementary.log(x)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if not isinstance(exponent, Varying):
+        return ONE if finite(exponent) == 0 else base.power(exponent)
+    direction = _sign(base)
+    if direction == 0:
+        return elementary.power(ZERO, fmpq(exponent.sign()))
+    if direction > 0:
+        if isinstance(base, Varying):
+            return _exp(_multiply(exponent, base.log()))
+        return _exp(exponent.times_log(finite(base)))
+    return _multiply(fmpq((-1) ** exponent.parity()), _power(base * -ONE, exponent))
+
+
+def _xlog_ratio(x: Any, numerator: Any, denominator: Any) -> Any:
+    above, below = _sign(numerator), _sign(denominator)
+    if above * below <= 0:
+        return elementary.xlog_ratio(fmpq(_sign(x)), fmpq(above), fmpq(below))
+    if not isinstance(x, Varying) and x == 0:
+        return ZERO
+    return _multiply(x, _log(_divide(numerator, denominator)))
+
+
+def _relation(op: str, difference: Varying, zero: Real) -> Any:
+    return OPERATIONS[op](fmpq(difference.sign()), zero)
+
+
+def _special(name: str, *arguments: Any) -> Any:
+    *constants, last = arguments
+    if any(isinstance(constant, Varying) for constant in constants):
+        return _unsupported(name)
+    return last.special(name, *constants)
+
+
+def _unsupported(name: str, *arguments: Any) -> Any:
+    raise Undecided(f"{name} of a varying argument cannot be analysed")
+
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": _add,
+    "-": lambda a, b: _add(a, b * -ONE),
+    "*": _multiply,
+    "/": _divide,
+    "**": _power,
+    "neg": lambda x: x * -ONE,
+    "abs": lambda x: x.absolute(),
+    "exp": _exp,
+    "log": _log,
+    "xlog_ratio": _xlog_ratio,
+    **{op: partial(_relation, op) for op in RELATIONS},
+    **{
+        name: partial(_special, name)
+        for name in (
+            *("sin", "cos", "atan", "erf", "erfc", "floor"),
+            *("gamma", "loggamma", "digamma", "lambertw", "hyp0f1"),
+        )
+    },
+}
+
+
+def varying_arithmetic(node: Expr) -> Callable[..., Any]:
+    """The arithmetic of a lowered function."""
+    constant = real_arithmetic(node)
+    name = node.data.name if node.op in ("routine", "test") else node.op
+    varying = _OPERATIONS.get(node.op) or partial(_unsupported, name)
+
+    def operation(*arguments: Any) -> Any:
+        if _PLAIN.issuperset(map(type, arguments)):
+            return constant(*arguments)
+        try:
+            result = varying(*arguments)
+        except Undecided as error:
+            raise Obstacle(str(error), node) from None
+        return result.simplest() if isinstance(result, Varying) else result
+
+    return operation
+
+
+_PLAIN = frozenset({fmpq, arb, Infinity, tuple})

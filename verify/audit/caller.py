@@ -1,0 +1,183 @@
+"""Calls the audited function so that its output, its crashes and its hangs stay its own."""
+
+from __future__ import annotations
+
+import faulthandler
+import inspect
+import math
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from numbers import Number
+from typing import Any, NoReturn
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.kernel import heartbeat
+
+CRASH = "crash"
+# Their threads and devices do not survive a fork.
+_UNFORKABLE = ("jax", "torch", "tensorflow")
+_PULSE_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Argument:
+    variable: str
+    keyword: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    values: tuple[float, ...] = ()
+    shape: tuple[int, ...] = ()
+    # The type of the exception, or `CRASH`.
+    raised: str = ""
+    # The exception in words or, without one, why the result is not made of numbers.
+    message: str = ""
+
+
+class Hung(Exception):
+    """A call outlasted the timeout."""
+
+
+def require_arguments(function: Callable[..., Any], name: str, arguments: Sequence[Argument]) -> None:
+    positional = [argument for argument in arguments if not argument.keyword]
+    # A ufunc would take one argument too many as the place for its result.
+    if isinstance(function, np.ufunc) and function.nin != len(positional):
+        raise InputError(f"{name} takes {function.nin} argument(s), and --args names {len(positional)}")
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):
+        return
+    try:
+        signature.bind(*positional, **{a.keyword: a for a in arguments if a.keyword})
+    except TypeError as error:
+        raise InputError(f"--args does not fit {name}{signature}: {error}") from None
+
+
+@contextmanager
+def output_diverted(target: int) -> Iterator[None]:
+    """Send what Python or C code prints to the descriptor `target`."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(target, 1)
+    try:
+        with open(target, "w", closefd=False) as sink, redirect_stdout(sink), redirect_stderr(sink):
+            yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    quiet = warnings.catch_warnings(action="ignore")
+    with open(os.devnull, "w") as null, output_diverted(null.fileno()), np.errstate(all="ignore"), quiet:
+        yield
+
+
+def _as_float(number: Any) -> float:
+    if not isinstance(number, Number | np.bool_):
+        raise TypeError(f"{number!r:.40} is not a number")
+    if isinstance(number, complex | np.complexfloating):
+        return math.nan if number.imag else float(number.real)
+    real: Any = number
+    try:
+        return float(real)
+    except OverflowError:
+        return math.inf if real > 0 else -math.inf
+
+
+class Caller:
+    """Each call gets new arrays, so a function may overwrite its inputs."""
+
+    def __init__(
+        self, function: Callable[..., Any], arguments: Sequence[Argument], dtype: str, timeout: float
+    ) -> None:
+        self._function, self.arguments, self._dtype, self._timeout = function, arguments, dtype, timeout
+        self._forks = sys.platform == "linux" and not any(name in sys.modules for name in _UNFORKABLE)
+        self._child: tuple[int, Connection] | None = None
+        # Whether a number is passed by position as an array of one entry.
+        self.wraps = False
+
+    def __call__(self, numbers: Mapping[str, Any]) -> Reply:
+        heartbeat.count += 1
+        if not self._forks:
+            with _silenced():
+                return self._call(numbers, self.wraps)
+        _, connection = self._child = self._child or self._fork()
+        with suppress(EOFError, OSError):
+            connection.send((numbers, self.wraps))
+            # The child keeps the time, so that it also ends if this process is killed.
+            while not connection.poll(_PULSE_SECONDS):
+                heartbeat.count += 1
+            reply: Reply = connection.recv()
+            return reply
+        code = self.close()
+        if code == -signal.SIGALRM:
+            raise Hung
+        return Reply(raised=CRASH, message=f"its process died with exit code {code}")
+
+    def close(self) -> int:
+        """End the child process, and give its exit code."""
+        if self._child is None:
+            return 0
+        (pid, connection), self._child = self._child, None
+        connection.close()
+        os.kill(pid, signal.SIGKILL)
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+    def _fork(self) -> tuple[int, Connection]:
+        # `multiprocessing` gives the runner's workers no children, and could not send a lambda to one.
+        ours, theirs = Pipe()
+        sys.stdout.flush()
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pid = os.fork()
+        if not pid:
+            ours.close()
+            self._serve(theirs)
+        theirs.close()
+        return pid, ours
+
+    def _serve(self, connection: Connection) -> NoReturn:
+        try:
+            faulthandler.disable()
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            with _silenced():
+                os.dup2(1, 2)
+                while True:
+                    request = connection.recv()
+                    signal.setitimer(signal.ITIMER_REAL, self._timeout)
+                    reply = self._call(*request)
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                    connection.send(reply)
+        finally:
+            os._exit(1)
+
+    def _passed(self, value: Any, wraps: bool) -> Any:
+        if wraps or isinstance(value, list):
+            array = np.array(value, ndmin=1)
+            return array.astype(self._dtype) if array.dtype.kind == "f" else array
+        return np.float32(value) if self._dtype == "float32" and isinstance(value, float) else value
+
+    def _call(self, numbers: Mapping[str, Any], wraps: bool) -> Reply:
+        positional = [self._passed(numbers[a.variable], wraps) for a in self.arguments if not a.keyword]
+        named = {a.keyword: self._passed(numbers[a.variable], False) for a in self.arguments if a.keyword}
+        try:
+            result = self._function(*positional, **named)
+        except (Exception, SystemExit) as error:
+            return Reply(raised=type(error).__name__, message=" ".join(str(error).split())[:200])
+        try:
+            array = np.asarray(result)
+            return Reply(tuple(map(_as_float, array.ravel())), array.shape)
+        except Exception as error:
+            return Reply(message=str(error) or type(error).__name__)

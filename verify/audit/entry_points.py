@@ -1,0 +1,145 @@
+"""The two ways to audit a function against a formula: as a claim, or for an answer at once."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from html import escape
+from pathlib import Path
+from typing import Any, NoReturn
+
+from verify.audit.auditor import Audit, arguments_of
+from verify.audit.known import KnownFault
+from verify.audit.target import target_of
+from verify.errors import InputError
+from verify.report.answer import aligned
+from verify.report.plain_text import details
+from verify.run.audit_findings import AuditResult, AuditVerdict, Finding
+from verify.run.claims import Claim, register
+from verify.run.examine import examine
+from verify.run.results import Result, Verdict
+from verify.search.settings import Settings
+from verify.syntax.typed.arguments import Typed
+from verify.syntax.typed.echo import echo
+from verify.syntax.typed.reading import Reading
+
+
+@dataclass(frozen=True, repr=False)
+class AuditAnswer:
+    result: Result
+    audit: AuditResult
+
+    @property
+    def verdict(self) -> AuditVerdict:
+        return self.audit.verdict
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.audit.findings
+
+    def to_dict(self) -> dict[str, Any]:
+        whole = asdict(self.result)
+        return asdict(self.audit) | {name: whole[name] for name in ("statement", "reason", "cases", "reach")}
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f"an answer is not true or false: use .verdict, which is {self.verdict!r}")
+
+    def __repr__(self) -> str:
+        statement, *evidence = details(self.result)
+        return aligned([statement, ("verdict", self.verdict), *evidence])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+def _claim(
+    function: Callable[..., Any] | str,
+    formula: str,
+    folder: Path,
+    args: str | Sequence[str],
+    strict: bool,
+    max_ulps: float | None,
+    dtype: str,
+    known: KnownFault | Sequence[KnownFault],
+    domain: dict[str, Any],
+) -> Claim:
+    reading = Reading(Typed.from_dict({"relation": formula, **domain}))
+    arguments, target = arguments_of(args, reading.variables), target_of(function, folder)
+    faults = known if isinstance(known, list | tuple) else [known]
+    audit = Audit(target, reading, arguments, strict, max_ulps, dtype, faults)  # type: ignore[arg-type]
+    read = echo(reading)
+    passed = ", ".join(f"{a.keyword}={a.variable}".removeprefix("=") for a in arguments)
+    accuracy = f" within {max_ulps:g} ulps" if max_ulps else ", strictly" * strict
+    name = f"({target.name})" if target.name.startswith("lambda ") else target.name
+    clauses = [f"{name}({passed}) computes {read.statement} in {dtype}{accuracy}"]
+    clauses += [f"with {definition}" for definition in read.definitions]
+    clauses += [f"where {' and '.join(read.conditions)}"] * bool(read.conditions)
+    clauses += [f"for {name}: {read.domain[name]}" for name in (*reading.integers, *reading.shapes)]
+
+    def agrees() -> bool:
+        return examine(claim).status == 0
+
+    id = "audit-" + re.sub(r"[^\w.]+", "-", target.name).strip("-")[:60]
+    claim = Claim(id, "; ".join(clauses), agrees, False, examiner=audit.examine)
+    return claim
+
+
+def audit_claim(
+    id: str,
+    function: Callable[..., Any] | str,
+    formula: str,
+    *,
+    args: str | Sequence[str],
+    strict: bool = False,
+    max_ulps: float | None = None,
+    dtype: str = "float64",
+    known: KnownFault | Sequence[KnownFault] = (),
+    source: str = "",
+    **domain: Any,
+) -> Claim:
+    """Put an audit into a claim file or a test module. The arguments are as for `audit_function`.
+
+    A "file.py:function" is looked for beside the calling file first.
+    """
+    folder = Path(inspect.stack(0)[1].filename).parent
+    claim = _claim(function, formula, folder, args, strict, max_ulps, dtype, known, domain)
+
+    def examiner(registered: Claim, settings: Settings) -> Any:
+        assert claim.examiner
+        try:
+            return claim.examiner(registered, settings)
+        except InputError as error:
+            return Result.of(registered, Verdict.ERROR, str(error))
+
+    return register(replace(claim, id=id, source=source, examiner=examiner))
+
+
+def audit_function(
+    function: Callable[..., Any] | str,
+    formula: str,
+    *,
+    args: str | Sequence[str],
+    strict: bool = False,
+    max_ulps: float | None = None,
+    dtype: str = "float64",
+    known: KnownFault | Sequence[KnownFault] = (),
+    seed: int = Settings.seed,
+    profile: str = Settings.profile,
+    cases: int | None = None,
+    timeout: float = Settings.timeout,
+    **domain: Any,
+) -> AuditAnswer:
+    """What `verify audit` does. `function` is a callable, "module:function" or "file.py:function".
+
+    `args` names the variables of `formula` in the order of the call, and `domain` is as for `check_claim`.
+
+    >>> audit_function("math:log1p", "log(1 + x)", args="x", where="x > -1", cases=300).verdict
+    'agrees'
+    """
+    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout)
+    claim = _claim(function, formula, Path(), args, strict, max_ulps, dtype, known, domain)
+    result = examine(claim, settings)
+    assert result.audit
+    return AuditAnswer(result, result.audit)

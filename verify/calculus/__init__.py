@@ -1,1 +1,0 @@
-"""Certified roots, derivatives, sums and integrals, and whether the last two are finite."""

@@ -1,1 +1,0 @@
-"""Claims, and how they are judged: sampling, search, shrinking, verdicts and the runner."""

@@ -1,1 +1,0 @@
-"""The expression graph: building it, evaluating it in any arithmetic, and the domains of its variables."""

@@ -1,0 +1,1 @@
+"""Numbers, operators, statements and verdicts. Every verdict rests on this package."""

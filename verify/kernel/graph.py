@@ -1,0 +1,222 @@
+"""The expression graph. Nothing is simplified as it is built: x/x stays x/x, so that x = 0 gets judged."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias, Union
+from weakref import WeakValueDictionary
+
+from flint import fmpq
+
+from verify.kernel.numbers.reals import INF, NEG_INF, Exact, Infinity, Real, exact
+from verify.kernel.numbers.truth import Truth
+
+Scalar: TypeAlias = Union["Expr", Exact]
+Condition: TypeAlias = Union["Expr", Truth, bool]
+
+RELATIONS = frozenset({"<", "<=", "==", "!="})
+CONDITIONS = RELATIONS | {"and", "or", "not", "truth", "test"}
+# The `data` of a relation that was written with > or >=. Its arguments stand in the order of < and <=.
+REVERSED = "reversed"
+
+_interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
+
+
+class Routine(Protocol):
+    """The `data` of a "routine" node, or of a "test" node if it gives a truth: an integral, a root...
+
+    It is hashable, and equal routines compute the same function of the node's arguments.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    def enclose(self, *arguments: Real) -> Any:
+        """The rigorous result at Arb's current precision. May raise `Undefined` or `Undecided`."""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCall:
+    """The `data` of a "call" node, whose one argument is the formula behind the name."""
+
+    name: str
+    arguments: tuple[Any, ...]
+    # Given a converter from expressions and models to mpmath, the value by the independent reference.
+    reference: Callable[[Any], Any] | None = None
+
+
+def _operator(op: str, *, swapped: bool = False) -> Callable[[Expr, Scalar], Expr]:
+    def method(self: Expr, other: Scalar) -> Expr:
+        if hasattr(other, "entries"):
+            return NotImplemented
+        operands = (other, self) if swapped else (self, other)
+        return Expr(op, tuple(map(as_expr, operands)), REVERSED if swapped and op in RELATIONS else None)
+
+    return method
+
+
+class Expr:
+    """A real number or a condition, in terms of variables. Equal expressions are one object."""
+
+    __slots__ = ("__weakref__", "args", "data", "op")
+    __array_ufunc__ = None  # NumPy scalars must defer to the operators below.
+
+    op: str
+    args: tuple[Expr, ...]
+    data: Any
+
+    def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Hashable = None) -> Expr:
+        # Hashing an fmpq imports a module, which is slow, and fails while Python shuts down.
+        key = (op, (int(data.p), int(data.q)) if type(data) is fmpq else data, *map(id, args))
+        node = _interned.get(key)
+        if node is None:
+            node = _interned[key] = super().__new__(cls)
+            node.op, node.args, node.data = op, args, data
+        return node
+
+    __add__, __radd__ = _operator("+"), _operator("+", swapped=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", swapped=True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", swapped=True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", swapped=True)
+    __pow__, __rpow__ = _operator("**"), _operator("**", swapped=True)
+    __lt__, __gt__ = _operator("<"), _operator("<", swapped=True)
+    __le__, __ge__ = _operator("<="), _operator("<=", swapped=True)
+    __eq__ = _operator("==")  # type: ignore[assignment]
+    __ne__ = _operator("!=")  # type: ignore[assignment]
+    __hash__ = object.__hash__
+
+    def __neg__(self) -> Expr:
+        return apply("neg", self)
+
+    def __pos__(self) -> Expr:
+        return self
+
+    def __abs__(self) -> Expr:
+        return apply("abs", self)
+
+    def __and__(self, other: Condition) -> Expr:
+        return Expr("and", (as_condition(self), as_condition(other)))
+
+    def __rand__(self, other: Condition) -> Expr:
+        return as_condition(other) & self
+
+    def __or__(self, other: Condition) -> Expr:
+        return Expr("or", (as_condition(self), as_condition(other)))
+
+    def __ror__(self, other: Condition) -> Expr:
+        return as_condition(other) | self
+
+    def __invert__(self) -> Expr:
+        return Expr("not", (as_condition(self),))
+
+    def __bool__(self) -> bool:
+        from verify.kernel.evaluate import decide
+
+        if free_variables(self):
+            raise TypeError(
+                "Python cannot branch on a variable: write &, | and ~ for `and`, `or` and `not`, "
+                "(a < b) & (b < c) for a < b < c, where() for `if`, and minimum() or maximum() for min or max"
+            )
+        return bool(decide(self if self.op in CONDITIONS else self != 0))
+
+    def __float__(self) -> float:
+        from verify.kernel.evaluate import enclose
+
+        if free_variables(self):
+            raise TypeError("a variable has no float value: use the functions of verify, not of math")
+        return float(enclose(self))
+
+    def __repr__(self) -> str:
+        from verify.kernel.text import text
+
+        return text(self)
+
+
+def rational(value: Exact | str) -> Expr:
+    """An exact constant.
+
+    >>> rational("0.1") + rational("1/3")
+    0.1 + 1/3
+    """
+    return Expr("number", data=exact(value))
+
+
+def variable(name: str) -> Expr:
+    return Expr("variable", data=name)
+
+
+def as_expr(value: Scalar | Infinity | float) -> Expr:
+    if isinstance(value, Expr):
+        if value.op in CONDITIONS:
+            raise TypeError(
+                f"expected a number, got the condition {value}; put brackets around each side of &"
+            )
+        return value
+    if isinstance(value, float) and math.isinf(value):
+        value = INF if value > 0 else NEG_INF
+    if isinstance(value, str):
+        raise TypeError(f"expected a number, got the text {value!r}")
+    return Expr("number", data=value if isinstance(value, Infinity) else exact(value))
+
+
+def as_condition(value: Condition) -> Expr:
+    if isinstance(value, Expr) and value.op in CONDITIONS:
+        return value
+    if isinstance(value, Truth):
+        return Expr("truth", data=value)
+    # NumPy's bool is no subclass of Python's, but has its name.
+    if type(value).__name__ == "bool":
+        return Expr("truth", data=Truth.of(bool(value)))
+    raise TypeError(f"expected a condition such as a <= b, got {value!r}")
+
+
+def apply(op: str, *operands: Scalar) -> Expr:
+    return Expr(op, tuple(map(as_expr, operands)))
+
+
+def as_written(relation: Expr) -> tuple[Expr, str, Expr]:
+    """The left side, the symbol and the right side, in the order in which they were typed."""
+    first, second = relation.args
+    return (second, relation.op.replace("<", ">"), first) if relation.data else (first, relation.op, second)
+
+
+def model_call(
+    name: str, arguments: Iterable[Any], formula: Scalar, reference: Callable[[Any], Any] | None = None
+) -> Expr:
+    """`formula`, shown and treated as the single node name(arguments)."""
+    return Expr("call", (as_expr(formula),), ModelCall(name, tuple(arguments), reference))
+
+
+def walk(*roots: Expr, stop: Callable[[Expr], bool] | None = None) -> list[Expr]:
+    """Every node once, each after its arguments. The arguments of a `stop` node are not entered."""
+    done: dict[Expr, None] = {}
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, entered = stack.pop()
+        if node in done:
+            continue
+        if entered or not node.args or (stop and stop(node)):
+            done[node] = None
+        else:
+            stack.append((node, True))
+            stack.extend((argument, False) for argument in reversed(node.args))
+    return list(done)
+
+
+def free_variables(*roots: Expr) -> list[Expr]:
+    return [node for node in walk(*roots) if node.op == "variable"]
+
+
+def substitute(root: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    """`root` with nodes replaced. A model call whose formula changes gives way to that formula."""
+    new = dict(replacements)
+    for node in walk(root, stop=replacements.__contains__):
+        if node not in new:
+            args = tuple(new[argument] for argument in node.args)
+            changed = any(a is not b for a, b in zip(args, node.args, strict=True))
+            new[node] = (
+                node if not changed else args[0] if node.op == "call" else Expr(node.op, args, node.data)
+            )
+    return new[root]

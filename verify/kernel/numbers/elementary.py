@@ -1,0 +1,142 @@
+"""Powers, logarithms and rounding. A result stays exact whenever it is a rational of moderate size."""
+
+from __future__ import annotations
+
+from flint import arb, fmpq, fmpz
+
+from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, Infinity, Real, divide, less, sign
+from verify.kernel.numbers.truth import Undecided, Undefined
+
+# Beyond this size an exact result costs more than it is worth, and a ball takes its place.
+MAX_EXACT_BITS = 1 << 17
+
+
+def exp(x: Real) -> Real:
+    if type(x) is Infinity:
+        return INF if x is INF else ZERO
+    if type(x) is fmpq:
+        return arb(x).exp() if x else ONE
+    return x.exp()
+
+
+def expm1(x: Real) -> Real:
+    return exp(x) - 1 if type(x) is Infinity else arb(x).expm1()
+
+
+def log(x: Real) -> Real:
+    if x is INF:
+        return INF
+    if sign(x) <= 0:
+        raise Undefined("log of a number that is not positive")
+    if type(x) is not fmpq:
+        return x.log()
+    # Rounding x first would lose the digits of a logarithm near 0.
+    shifted = x - ONE
+    if not shifted:
+        return ZERO
+    return arb(shifted).log1p() if abs(shifted) < HALF else arb(x).log()
+
+
+def log1p(x: Real) -> Real:
+    if type(x) is arb and x > -1:
+        return x.log1p()
+    return log(x + 1)
+
+
+def log2(x: Real) -> Real:
+    if type(x) is fmpq and x > 0:
+        exponent = x.p.bit_length() - x.q.bit_length()
+        if x == fmpq(2) ** exponent:
+            return fmpq(exponent)
+    return divide(log(x), arb.const_log2())
+
+
+def xlog_ratio(x: Real, numerator: Real, denominator: Real) -> Real:
+    """x·log(numerator/denominator), where 0·log 0 = 0 and p·log(p/0) = inf."""
+    above, below = sign(numerator), sign(denominator)
+    if above * below < 0 or (above + below < 0 and not above * below):
+        raise Undefined("log of a negative number")
+    if x == 0:
+        return ZERO
+    if above and below:
+        ratio = divide(numerator, denominator)
+        return x * (NEG_INF if ratio is ZERO else log(ratio))
+    if not above and not below:
+        raise Undefined("log of 0/0") if sign(x) else Undecided()
+    return x * (INF if above else NEG_INF)
+
+
+def _exact_root(x: fmpq, degree: fmpz) -> fmpq | None:
+    if degree > x.height_bits():
+        return x if x == 1 else None
+    root = fmpq(x.p.root(int(degree)), x.q.root(int(degree)))
+    return root if root**degree == x else None
+
+
+def sqrt(x: Real) -> Real:
+    if x is INF:
+        return INF
+    if type(x) is arb and x >= 0:
+        return x.sqrt()
+    if sign(x) < 0:
+        raise Undefined("square root of a negative number")
+    return x.sqrt() if x.p.is_square() and x.q.is_square() else arb(x).sqrt()
+
+
+def _integer_power(base: Real, exponent: fmpz) -> Real:
+    if exponent < 0:
+        return divide(ONE, _integer_power(base, -exponent))
+    if not exponent:
+        return ONE
+    if type(base) is Infinity:
+        return base if exponent % 2 else INF
+    if type(base) is fmpq and base.height_bits() * exponent <= MAX_EXACT_BITS:
+        return base**exponent
+    base = arb(base)
+    if base > 0 or base < 0 or base == 0:
+        return base**exponent
+    # python-flint gives NaN for a power of a ball that holds 0.
+    bound = base.abs_upper() ** exponent
+    return bound.union(-bound) if exponent % 2 else bound.union(arb(0)).nonnegative_part()
+
+
+def power(base: Real, exponent: Real) -> Real:
+    """base**exponent, where 0**0 = 1. A negative base needs an integer exponent."""
+    if type(exponent) is fmpq and exponent.q == 1:
+        return _integer_power(base, exponent.p)
+    if type(exponent) is arb and exponent.is_integer() and abs(exponent) < MAX_EXACT_BITS:
+        return _integer_power(base, _unique_integer(exponent).p)
+    direction = sign(base)
+    if direction < 0:
+        if type(exponent) is arb and exponent.contains_integer():
+            raise Undecided("the exponent of a negative number may be an integer")
+        raise Undefined("fractional power of a negative number")
+    if direction == 0:
+        return divide(ONE, ZERO) if sign(exponent) < 0 else ZERO
+    if type(base) is fmpq and type(exponent) is fmpq:
+        root = _exact_root(base, exponent.q)
+        if root is not None:
+            return _integer_power(root, exponent.p)
+    return exp(exponent * log(base))
+
+
+def _unique_integer(ball: arb) -> fmpq:
+    integer = ball.unique_fmpz() if ball.rad() < 1 and abs(ball) < arb(2) ** MAX_EXACT_BITS else None
+    if integer is None:
+        raise Undecided("a value is too close to an integer, or too large, to round")
+    return fmpq(integer)
+
+
+def floor(x: Real) -> Real:
+    if type(x) is Infinity:
+        return x
+    if type(x) is fmpq:
+        return fmpq(x.floor())
+    candidate = _unique_integer(x.mid().floor())
+    if less(x, candidate) or not less(x, candidate + 1):
+        raise Undecided("a value is too close to an integer to round")
+    return candidate
+
+
+def ceil(x: Real) -> Real:
+    return -floor(-x)

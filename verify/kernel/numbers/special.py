@@ -1,0 +1,92 @@
+"""Trigonometric, hyperbolic and special functions of a real argument."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import arb, fmpq, fmpz
+
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, less, less_equal, sign
+from verify.kernel.numbers.truth import Undecided, Undefined
+
+_MAX_EXACT_FACTORIAL = 10_000
+
+
+def _enclosed(
+    name: str, method: Callable[[arb], arb], outside: Callable[[Real], object] = lambda x: False
+) -> Callable[[Real], Real]:
+    """Arb's `method`, which is undefined where `outside` holds."""
+
+    def function(x: Real) -> Real:
+        if type(x) is Infinity:
+            raise Undecided(f"{name} is not evaluated at {x}")
+        if outside(x):
+            raise Undefined(f"{name} outside its domain")
+        value = method(arb(x))
+        if not value.is_finite():
+            raise Undecided(f"{name} could not be enclosed")
+        return value
+
+    return function
+
+
+def _is_pole_of_gamma(x: Real) -> bool:
+    return bool((x.q == 1 if type(x) is fmpq else x.is_integer()) and x <= 0)
+
+
+sin = _enclosed("sin", arb.sin)
+cos = _enclosed("cos", arb.cos)
+tan = _enclosed("tan", arb.tan)
+asin = _enclosed("asin", arb.asin, lambda x: less(ONE, abs(x)))
+acos = _enclosed("acos", arb.acos, lambda x: less(ONE, abs(x)))
+atan = _enclosed("atan", arb.atan)
+sinh = _enclosed("sinh", arb.sinh)
+cosh = _enclosed("cosh", arb.cosh)
+tanh = _enclosed("tanh", arb.tanh)
+asinh = _enclosed("asinh", arb.asinh)
+acosh = _enclosed("acosh", arb.acosh, lambda x: less(x, ONE))
+atanh = _enclosed("atanh", arb.atanh, lambda x: less_equal(ONE, abs(x)))
+erf = _enclosed("erf", arb.erf)
+erfc = _enclosed("erfc", arb.erfc)
+digamma = _enclosed("digamma", arb.digamma, _is_pole_of_gamma)
+loggamma = _enclosed("loggamma", arb.lgamma, lambda x: sign(x) <= 0)
+lambertw = _enclosed("lambertw", arb.lambertw, lambda x: less(x, -arb(-1).exp()))
+_gamma = _enclosed("gamma", arb.gamma, _is_pole_of_gamma)
+
+
+def gamma(x: Real) -> Real:
+    if type(x) is fmpq and x.q == 1 and 0 < x <= _MAX_EXACT_FACTORIAL:
+        return fmpq(fmpz.fac_ui(x.p - 1))
+    return _gamma(x)
+
+
+def binomial(n: Real, k: Real) -> Real:
+    """n choose k for real n and k; 0 when k is a negative integer or n is a natural number below k."""
+    if INF in (abs(n), abs(k)):
+        raise Undecided("binomial is not evaluated at inf")
+    if type(k) is fmpq and k.q == 1:
+        if k < 0:
+            return ZERO
+        if type(n) is fmpq and n.q == 1:
+            if n < 0:
+                return (-1 if k.p % 2 else 1) * binomial(k - n - 1, k)
+            if k > n:
+                return ZERO
+            if n <= 10 * _MAX_EXACT_FACTORIAL:
+                return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)))
+            k = min(k, n - k)
+        if k <= 64:
+            product = ONE
+            for factor in range(int(k.p)):
+                product = product * (n - factor) / (factor + 1)
+            return product
+    if _is_pole_of_gamma(n + 1) and (k.q == 1 if type(k) is fmpq else k.contains_integer()):
+        raise Undecided("binomial of a negative integer needs arguments that are known exactly")
+    return gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+
+
+def hyp0f1(b: Real, z: Real) -> Real:
+    """Σ zᵏ / ((b)ₖ k!) for b > 0: a Bessel function without its branch point."""
+    if sign(b) <= 0 or b is INF or z is INF or z is NEG_INF:
+        raise Undefined("hyp0f1 needs b > 0 and finite arguments")
+    return arb(z).hypgeom_0f1(arb(b))

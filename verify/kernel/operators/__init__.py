@@ -1,0 +1,1 @@
+"""One record for each operator, and the functions that formulas are written with."""

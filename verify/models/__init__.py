@@ -1,1 +1,0 @@
-"""Families, priors and generalized Bayes."""

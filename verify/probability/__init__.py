@@ -1,0 +1,1 @@
+"""Measures, exponential families and information measures."""

@@ -1,0 +1,313 @@
+"""Natural exponential families, indexed by their means and extended by the members on the boundary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any, ClassVar, NamedTuple
+
+from verify import reference
+from verify.analysis.approximation import Converter
+from verify.analysis.derivatives import derivative, gradient, hessian, slope
+from verify.analysis.roots.root import increasing_root
+from verify.kernel.domains import Domain, Interval
+from verify.kernel.evaluate import decide
+from verify.kernel.graph import Expr, as_expr, free_variables, model_call
+from verify.kernel.numbers.reals import Infinity
+from verify.kernel.numbers.truth import FALSE
+from verify.kernel.operators.functions import all_of, equal, exp, inf, log, where
+from verify.kernel.vectors import Value, Vector, as_value, dot
+from verify.probability.fisher_information import score_covariance, unit_axes
+from verify.probability.measures import Measure
+from verify.probability.model import Model
+from verify.probability.support import End, require_steep, support_ends
+
+
+class Member(NamedTuple):
+    """The law of density exp(parameter·t − log_partition) against the base measure, on a face of the core."""
+
+    parameter: Value
+    log_partition: Expr
+    mean: Value
+
+    def log_density(self, point: Value) -> Expr:
+        return dot(self.parameter, point) - self.log_partition
+
+
+class Family(Model):
+    """The laws exp(b·t − A(b)) against a base measure. Pʸ is the member of mean y.
+
+    A subclass in one dimension needs only `name`, `parameters`, `base` and `log_partition`. It must be
+    steep: its means fill the interior of the hull of the support.
+    """
+
+    name: ClassVar[str]
+    is_steep: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(getattr(self, "name", None), str):
+            raise TypeError(f'{type(self).__name__} needs a name, such as name = "logarithmic"')
+
+    @property
+    def parameters(self) -> Domain:
+        """The canonical parameters b at which A(b) is finite."""
+        raise TypeError(f"{type(self).__name__} needs parameters, such as parameters = reals(below=0)")
+
+    @property
+    def base(self) -> Measure:
+        raise TypeError(f"{type(self).__name__} has no base measure, such as base = Counting(lambda k: 0)")
+
+    def log_partition(self, b: Value) -> Value:
+        """A(b) = log ∫ exp(b·t) d base(t)."""
+        raise TypeError(f"{type(self).__name__} needs a method log_partition(self, b)")
+
+    @property
+    def dimension(self) -> int:
+        return 1
+
+    @property
+    def means(self) -> Domain:
+        """The range of the finite means of the laws exp(b·t − A(b)). In a steep family it is `interior`."""
+        return _steep_means(self)
+
+    @property
+    def core(self) -> Domain:
+        """The convex core: the means, and those of the members on the boundary."""
+        lower, upper = _ends(self)
+        return Interval(lower.point, upper.point, lower.mass is not None, upper.mass is not None)
+
+    @property
+    def interior(self) -> Domain:
+        """The interior of the convex core."""
+        lower, upper = _ends(self)
+        return Interval(lower.point, upper.point)
+
+    @property
+    def convex_support(self) -> Domain:
+        """The least closed convex set of full measure, which is the closure of the core."""
+        lower, upper = (end.point for end in _ends(self))
+        return Interval(lower, upper, type(lower.data) is not Infinity, type(upper.data) is not Infinity)
+
+    @property
+    def extreme_points(self) -> list[Value]:
+        """The points of the convex support that lie between no two others, in increasing order."""
+        return [end.point for end in _ends(self) if type(end.point.data) is not Infinity]
+
+    def partition(self, b: Value) -> Expr:
+        """Z(b) by its definition, ∫ exp(b·t) d base(t). It is inf outside `parameters`."""
+        b = self.shaped("b", b, self.parameters)
+        return self.base.reweighted(lambda t: dot(b, t)).mass
+
+    def mean(self, b: Value) -> Value:
+        """∇A(b)."""
+        b = as_value(b)
+        if isinstance(b, Vector):
+            return gradient(self.log_partition, b)
+        return model_call("mean", (b,), derivative(self.log_partition, b))
+
+    def integrated_mean(self, b: Value) -> Value:
+        """The mean of the member of parameter b by its definition, a sum or an integral. It may be inf."""
+        b = self.checked("b", b, self.parameters)
+        if isinstance(b, Vector):
+            return Vector(self._moment(b, itemgetter(axis)) for axis in range(len(b)))
+        return self._moment(b, lambda t: t)
+
+    def canonical(self, y: Value) -> Value:
+        """The parameter b of mean y, for y in `means`."""
+        y, parameters = self.checked("y", y, self.means), _parameter_interval(self)
+        # A is strictly convex, as the support has more than one point.
+        return increasing_root(
+            lambda b: slope(as_expr(self.log_partition(b)), b) - y, parameters.lower, parameters.upper
+        )
+
+    def variance(self, y: Value) -> Value:
+        """The variance, or the covariance matrix, of Pʸ, for y in `means`."""
+        b = self.canonical(y)
+        return (
+            hessian(self.log_partition, b) if isinstance(b, Vector) else derivative(self.log_partition, b, 2)
+        )
+
+    def canonical_fisher(self, b: Value) -> Value:
+        """Fisher information in the parameter, by its definition as the covariance of the score."""
+        b = self.checked("b", b, self.parameters)
+        return score_covariance(self.log_partition, self._moment, as_value, b, unit_axes(b, self.dimension))
+
+    def mean_fisher(self, y: Value) -> Value:
+        """Fisher information in the mean, by its definition as the covariance of the score."""
+        y = self.checked("y", y, self.means)
+        return score_covariance(self.log_partition, self._moment, self.canonical, y, self._mean_axes(y))
+
+    def expectation(self, y: Value, function: Callable[[Value], Expr]) -> Expr:
+        """∫ function dPʸ, for y in the core. On its boundary, Pʸ lives on the least face that holds y."""
+        return as_expr(self._expectation(self.checked("y", y, self.core), function))
+
+    def log_likelihood(self, b: Value, x: Value) -> Expr:
+        """b·x − A(b): the log density at x against the base measure, or its average over data of mean x."""
+        b, x = self.checked("b", b, self.parameters), self.checked("x", x, self.convex_support)
+        return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b))
+
+    def maximum_likelihood(self, x: Value) -> Value:
+        """The parameter b that maximises `log_likelihood(b, x)`. There is one only for x in `interior`."""
+        return self.canonical(self.checked("x", x, self.means))
+
+    def conjugate(self, x: Value) -> Expr:
+        """A*(x), the supremum of b·x − A(b), for x in the convex support. Outside the core it is inf."""
+        x = self.checked("x", x, self.convex_support)
+        if is_never(self.core.contains(x)):
+            return inf
+        return model_call("conjugate", (x,), where(self.core.contains(x), self.member(x).log_density(x), inf))
+
+    def divergence(self, x: Value, y: Value) -> Expr:
+        """D(x‖y) in closed form, or else as A*(x) − b(y)·x + A(b(y))."""
+        return self._call("divergence", self._divergence, x, y, "kl")
+
+    def kl(self, x: Value, y: Value) -> Expr:
+        """KL(Pˣ‖Pʸ) as (b(x) − b(y))·∇A(b(x)) − A(b(x)) + A(b(y)), which uses no closed form of D."""
+        return self._call("kl", self._kl, x, y, "kl")
+
+    def integrated_kl(self, x: Value, y: Value) -> Expr:
+        """KL(Pˣ‖Pʸ) by its definition, the sum or integral of p·log(p/q) against the base measure."""
+        return self._call("integrated_kl", self._integrated_kl, x, y, "kl")
+
+    def likelihood_ratio(self, x: Value, y: Value) -> Expr:
+        """Pʸ(x) / Pˣ(x), from the likelihoods exp(b·x − A(b))."""
+        return self._call("likelihood_ratio", self._likelihood_ratio, x, y, "likelihood_ratio")
+
+    def chernoff_information(self, x: Value, y: Value) -> Expr:
+        """−log of the least ∫ p^(1−s)·q^s over 0 < s < 1, for x and y in `means`."""
+        x, y = self.checked("x", x, self.means), self.checked("y", y, self.means)
+        return self._call("chernoff_information", self._chernoff_information, x, y, "chernoff_information")
+
+    def reference(self, convert: Converter) -> Any:
+        """The independent twin in mpmath."""
+        parameters = _parameter_interval(self)
+        return reference.Tilted(convert(self.base), convert(parameters.lower), convert(parameters.upper))
+
+    def _call(self, name: str, formula: Callable[[Value, Value], Any], x: Value, y: Value, twin: str) -> Expr:
+        x, y = self.checked("x", x, self.core), self.checked("y", y, self.core)
+        return model_call(
+            name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
+        )
+
+    def shaped(self, name: str, value: Value, domain: Domain) -> Value:
+        """The argument `name`, unless its shape is not that of the points of `domain`."""
+        value, like = as_value(value), domain.declare(name)
+        if getattr(value, "shape", ()) != getattr(like, "shape", ()):
+            kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
+            raise ValueError(f"{name} must be {kind} in the {self.name} family, got {value}")
+        return value
+
+    def checked(self, name: str, value: Value, domain: Domain) -> Value:
+        """The argument `name`, unless it certainly lies outside `domain`."""
+        value = self.shaped(name, value, domain)
+        if is_never(domain.contains(value)):
+            raise ValueError(f"{name} must lie in {domain} in the {self.name} family, got {value}")
+        return value
+
+    def _moment(self, b: Value, polynomial: Callable[[Value], Expr]) -> Expr:
+        """The expectation under the parameter b of a polynomial of degree 2 at most."""
+        return self.base.reweighted(lambda t: dot(b, t) - self.log_partition(b)).integrate(polynomial)
+
+    def _mean_axes(self, y: Value) -> list[Value]:
+        """How a mean moves with each of its free coordinates."""
+        return unit_axes(y, self.dimension)
+
+    def interior_member(self, y: Value) -> Member:
+        """Pʸ, for y in `means`."""
+        b = self.maximum_likelihood(y)
+        return Member(b, as_expr(self.log_partition(b)), self.mean(b))
+
+    def member(self, y: Value) -> Member:
+        """Pʸ, for y anywhere in the core."""
+        return _traced_member(self, y.entries if isinstance(y, Vector) else y)
+
+    def _trace_member(self, y: Value) -> Member:
+        atoms = [
+            (end.point, Member(0, log(end.mass), end.point)) for end in _ends(self) if end.mass is not None
+        ]
+        for point, member in atoms:
+            if is_never(y != point):
+                return member
+        member = self.interior_member(y)
+        for point, point_mass in atoms:
+            member = either(y == point, point_mass, member)
+        return member
+
+    def is_carried(self, x: Value, y: Value) -> Expr:
+        """Whether Pˣ is absolutely continuous with respect to Pʸ."""
+        return all_of((y != end.point) | (x == end.point) for end in _ends(self) if end.mass is not None)
+
+    def _divergence(self, x: Value, y: Value) -> Value:
+        return where(
+            self.is_carried(x, y), self.member(x).log_density(x) - self.member(y).log_density(x), inf
+        )
+
+    def _kl(self, x: Value, y: Value) -> Value:
+        p, q = self.member(x), self.member(y)
+        expected = dot(p.parameter - q.parameter, p.mean) - p.log_partition + q.log_partition
+        return where(self.is_carried(x, y), expected, inf)
+
+    def _integrated_kl(self, x: Value, y: Value) -> Value:
+        p, q = self.member(x), self.member(y)
+        integral = self._expectation(x, lambda t: p.log_density(t) - q.log_density(t))
+        # No number of digits would show that the logarithm of a ratio of equal irrationals is 0.
+        return where(equal(x, y), 0, where(self.is_carried(x, y), integral, inf))
+
+    def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
+        """∫ function dPʸ."""
+        member = self.member(y)
+        result = self.base.reweighted(member.log_density).integrate(function)
+        for end in _ends(self):
+            if end.mass is not None:
+                result = where(y == end.point, function(end.point), result)
+        return result
+
+    def _likelihood_ratio(self, x: Value, y: Value) -> Value:
+        under_x, under_y = (exp(self.member(mean).log_density(x)) for mean in (x, y))
+        return where(self.is_carried(x, y), under_y / under_x, 0)
+
+    def _chernoff_information(self, x: Value, y: Value) -> Value:
+        start, end, A = self.canonical(x), self.canonical(y), self.log_partition
+
+        def log_affinity(s: Expr) -> Expr:
+            return as_expr(A((1 - s) * start + s * end) - (1 - s) * A(start) - s * A(end))
+
+        # It is strictly convex in s, unless the members are one.
+        best = increasing_root(lambda s: slope(log_affinity(s), s), 0, 1)
+        return where(equal(x, y), 0, -log_affinity(best))
+
+
+def is_never(condition: Expr) -> bool:
+    """Whether a condition has no variables and is false."""
+    return not free_variables(condition) and decide(condition) is FALSE
+
+
+def either(condition: Expr, then: Member, otherwise: Member) -> Member:
+    return Member(*(where(condition, a, b) for a, b in zip(then, otherwise, strict=True)))
+
+
+# These caches lie outside the family, which stays plain data.
+@lru_cache(maxsize=256)
+def _traced_member(family: Family, y: Expr | tuple[Expr, ...]) -> Member:
+    return family._trace_member(as_value(y))
+
+
+@lru_cache(maxsize=256)
+def _ends(family: Family) -> tuple[End, End]:
+    return support_ends(family.base)
+
+
+@lru_cache(maxsize=256)
+def _steep_means(family: Family) -> Interval:
+    ends = _ends(family)
+    require_steep(family.name, _parameter_interval(family), ends, family.mean)
+    return Interval(ends[0].point, ends[1].point)
+
+
+def _parameter_interval(family: Family) -> Interval:
+    if not isinstance(family.parameters, Interval) or family.parameters.integer:
+        raise TypeError(
+            f"the parameters of {family.name} must be an interval of reals, such as reals(below=0)"
+        )
+    return family.parameters

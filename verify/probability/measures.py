@@ -1,0 +1,189 @@
+"""Measures that can be integrated against: base measures of families, and priors."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from verify import reference
+from verify.analysis.approximation import Converter
+from verify.analysis.integrals import converges, integral
+from verify.analysis.series import series
+from verify.kernel.domains import Interval
+from verify.kernel.graph import Expr, as_expr
+from verify.kernel.operators.functions import exp, inf, kl, where
+from verify.kernel.vectors import Value, Vector, as_value, flatten, total
+
+Function: TypeAlias = Callable[[Value], Any]
+
+
+class Measure(ABC):
+    @abstractmethod
+    def integrate(self, function: Function) -> Expr:
+        """∫ function d(self), enclosed. It is inf where the integral diverges upward."""
+
+    @abstractmethod
+    def reweighted(self, log_factor: Function) -> Measure:
+        """The measure of density exp(log_factor) relative to this one."""
+
+    @abstractmethod
+    def reference(self, convert: Converter) -> Any: ...
+
+    def is_integrable(self, function: Function) -> Expr:
+        """Whether ∫ |function| d(self) is finite."""
+        return self.integrate(lambda point: abs(as_expr(function(point)))) < inf
+
+    def density(self, point: Value) -> Expr:
+        """The mass at `point`, or for a `Density` its value there."""
+        raise TypeError(f"{self!r} has no density")
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        """∫ log(d self / d other) d self, for a measure of the same type on the same points."""
+        raise TypeError(f"the density of {self!r} relative to {other!r} is not known")
+
+    @property
+    def plain(self) -> Measure:
+        """This measure as `Atoms`, `Counting`, `Density` or `Sum`."""
+        return self
+
+    @property
+    def mass(self) -> Expr:
+        return self.integrate(lambda point: 1)
+
+    def __add__(self, other: Measure) -> Sum:
+        return Sum((self, other))
+
+
+class Atoms(Measure):
+    """Finitely many points with their masses, which may be 0."""
+
+    def __init__(self, points: Iterable[Any], masses: Iterable[Any]) -> None:
+        self.points, self.masses = Vector(points), Vector(masses)
+        if len(self.points) != len(self.masses):
+            raise ValueError(f"{len(self.points)} points need as many masses, not {len(self.masses)}")
+
+    def _weighted(self, function: Function) -> list[Expr]:
+        # What happens on a null set does not count, be it infinite or undefined.
+        pairs = zip(self.points, self.masses, strict=True)
+        return [where(mass == 0, 0, mass * function(point)) for point, mass in pairs]
+
+    def integrate(self, function: Function) -> Expr:
+        return as_expr(total(self._weighted(function)))
+
+    def reweighted(self, log_factor: Function) -> Atoms:
+        return Atoms(self.points, self._weighted(lambda point: exp(log_factor(point))))
+
+    def density(self, point: Value) -> Expr:
+        pairs = list(zip(self.points, self.masses, strict=True))
+        # Equal numbers are one node, so a table is looked up once and not in every case.
+        if all(isinstance(at, Expr) and at.op == "number" for at in (as_value(point), *self.points)):
+            return as_expr(total(mass for at, mass in pairs if at is as_value(point)))
+        return as_expr(total(where(at == point, mass, 0) for at, mass in pairs))
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        if isinstance(other, Atoms) and _identical(flatten(self.points), flatten(other.points)):
+            if len({tuple(flatten(point)) for point in self.points}) < len(self.points):
+                raise ValueError(f"a relative entropy needs each point listed once, got {self.points}")
+            return kl(self.masses, other.masses)
+        return super().log_ratio_integral(other)
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.Atoms(convert(self.points), convert(self.masses))
+
+    def __repr__(self) -> str:
+        return f"Atoms({self.points}, {self.masses})"
+
+
+@dataclass(frozen=True, eq=False)
+class Counting(Measure):
+    """Mass exp(log_mass(k)) at each integer k ≥ start."""
+
+    log_mass: Function
+    start: int = 0
+
+    def integrate(self, function: Function) -> Expr:
+        return series(lambda k: self.density(k) * function(k), self.start, inf)
+
+    def reweighted(self, log_factor: Function) -> Counting:
+        return Counting(lambda k: as_value(self.log_mass(k)) + log_factor(k), self.start)
+
+    def density(self, point: Value) -> Expr:
+        return as_expr(exp(self.log_mass(point)))
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        if isinstance(other, Counting) and self.start == other.start:
+            return self.integrate(lambda k: as_value(self.log_mass(k)) - other.log_mass(k))
+        return super().log_ratio_integral(other)
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.Counting(convert(self.log_mass), self.start)
+
+    def __repr__(self) -> str:
+        return f"Counting(from {self.start})"
+
+
+@dataclass(frozen=True, eq=False)
+class Density(Measure):
+    """Lebesgue density exp(log_density(x)) on the interval `on`."""
+
+    log_density: Function
+    on: Interval
+
+    def integrate(self, function: Function) -> Expr:
+        return integral(lambda x: self.density(x) * function(x), self.on.lower, self.on.upper)
+
+    def is_integrable(self, function: Function) -> Expr:
+        return converges(lambda x: self.density(x) * function(x), self.on.lower, self.on.upper)
+
+    def reweighted(self, log_factor: Function) -> Density:
+        return Density(lambda x: as_value(self.log_density(x)) + log_factor(x), self.on)
+
+    def density(self, point: Value) -> Expr:
+        return as_expr(exp(self.log_density(point)))
+
+    def log_ratio_integral(self, other: Measure) -> Expr:
+        ends = [self.on.lower, self.on.upper]
+        if isinstance(other, Density) and _identical(ends, [other.on.lower, other.on.upper]):
+            return self.integrate(lambda x: as_value(self.log_density(x)) - other.log_density(x))
+        return super().log_ratio_integral(other)
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.Density(convert(self.log_density), convert(self.on.lower), convert(self.on.upper))
+
+    def __repr__(self) -> str:
+        return f"Density(on {self.on})"
+
+
+@dataclass(frozen=True, eq=False)
+class Sum(Measure):
+    """Mutually singular parts, such as an atom and a density. Made by adding measures."""
+
+    parts: tuple[Measure, ...]
+
+    def integrate(self, function: Function) -> Expr:
+        return as_expr(total(part.integrate(function) for part in self.parts))
+
+    def reweighted(self, log_factor: Function) -> Sum:
+        return Sum(tuple(part.reweighted(log_factor) for part in self.parts))
+
+    def reference(self, convert: Converter) -> Any:
+        return reference.Sum([convert(part) for part in self.parts])
+
+
+class Derived(Measure):
+    """A measure that is integrated as `plain`, while its density or its reference comes by another route."""
+
+    def integrate(self, function: Function) -> Expr:
+        return self.plain.integrate(function)
+
+    def is_integrable(self, function: Function) -> Expr:
+        return self.plain.is_integrable(function)
+
+    def reweighted(self, log_factor: Function) -> Measure:
+        return self.plain.reweighted(log_factor)
+
+
+def _identical(first: list[Expr], second: list[Expr]) -> bool:
+    return list(map(id, first)) == list(map(id, second))

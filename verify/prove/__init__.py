@@ -1,0 +1,1 @@
+"""The automatic provers, Coq, and the certificates of refutations."""

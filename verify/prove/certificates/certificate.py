@@ -1,0 +1,135 @@
+"""A refutation as a script that checks it without this package."""
+
+from __future__ import annotations
+
+import ast
+import re
+from contextlib import suppress
+from typing import Any
+
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import RELATIONS, Expr, walk
+from verify.kernel.numbers.reals import Infinity, precision
+from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
+from verify.kernel.statement import Formula, Point
+from verify.kernel.vectors import Value, Vector
+from verify.prove.certificates.writer import NotExportable, Writer, is_estimated, preamble
+from verify.run.claims import Claim
+from verify.run.results import Counterexample, Result
+
+# By this line, which must never change, a file is known as a certificate.
+FIRST_LINE = "# A certificate from mdl-verify. It exits with 0 only if WITNESS refutes the claim."
+
+_RESERVED = ("sys", "CLAIM", "WITNESS", "RECORD", "ORIGIN", "hypotheses", "conclusion", "reason", "error")
+_ESTIMATED = "Integrals and infinite series are NUMERICAL estimates by mpmath, not enclosures."
+_ROOTS = "Roots are enclosed by a change of sign. That each is the only one is not checked again here."
+_MAIN = """\
+for ctx.prec in {ladder}:
+    try:
+        if not all(hypotheses()):
+            sys.exit("NOT confirmed: the witness is outside the domain")
+        if conclusion():
+            sys.exit("NOT confirmed: the claim holds at the witness")
+        print({success!r})
+        sys.exit(0)
+    except ArithmeticError as error:
+        reason = error
+sys.exit(f"NOT confirmed: {{reason}}")"""
+
+
+def _conjuncts(condition: Expr) -> list[Expr]:
+    nodes = walk(condition, stop=lambda node: node.op != "and")
+    return [node for node in nodes if node.op != "and" and node.data is not TRUE]
+
+
+def _relations(condition: Expr) -> set[Expr]:
+    nodes = walk(condition, stop=lambda node: node.op not in ("and", "or", "not"))
+    return {node for node in nodes if node.op in RELATIONS}
+
+
+def _diverges(formula: Formula, point: Point) -> bool:
+    """Whether an integral or a series is infinite, to which mpmath would give a finite value."""
+    for node in filter(is_estimated, walk(formula.admissible, formula.conclusion)):
+        # What has no value lies in a branch that is not taken.
+        with precision(64), suppress(Undefined, Undecided):
+            if type(compile_graph(node, formula.inputs, real_arithmetic)(*point)) is Infinity:
+                return True
+    return False
+
+
+def certificate(claim: Claim, formula: Formula, point: Point, example: Counterexample) -> str | None:
+    """The script for a point that breaks `formula`, or None where no script could check it honestly."""
+    shown = _relations(formula.conclusion)
+    if not shown or example.part == "False":
+        return None
+    writer = Writer(_RESERVED)
+
+    def pattern(value: Value) -> str:
+        return f"[{', '.join(map(pattern, value))}]" if isinstance(value, Vector) else writer.declare(value)
+
+    patterns = {variable.name: pattern(variable.value) for variable in formula.variables}
+    try:
+        domain = _conjuncts(formula.admissible) or [formula.admissible]
+        writer.define("hypotheses", domain, verb="yield")
+        writer.define("conclusion", [formula.conclusion], shown=shown)
+    except NotExportable:
+        return None
+    if _diverges(formula, point):
+        return None
+
+    code = "\n".join(writer.functions)
+    imports, helpers = preamble(f"number ctx {code}")
+    notes = [note for name, note in (("estimate", _ESTIMATED), ("root", _ROOTS)) if name in helpers]
+    is_numerical = "estimate" in helpers
+    top = 8 if is_numerical else 13 if helpers.keys() & {"root", "tilt"} else 17
+    success = f"confirmed{' numerically' * is_numerical}: the witness is in the domain and breaks the claim"
+    ladder = (64, 128, 256) if is_numerical else tuple(2**k for k in range(7, top + 1, 2))
+    setting = [f"{name} = {value}" for name, value in example.setting.items()]
+    statement = "; ".join(
+        filter(None, [f"{claim.id}: {' '.join(claim.statement.split())}".strip(": "), *setting])
+    )
+    record = {"format": example.format, "id": claim.id, "kind": example.kind, "structure": example.structure}
+    blocks = [
+        [
+            FIRST_LINE,
+            f"# It needs python-flint{' and mpmath' * is_numerical}. Q is an exact rational, arb a ball.",
+            *(f"# {note}" for note in notes),
+            f"CLAIM = {statement!r}",
+            f"WITNESS = {example.point!r}",
+        ],
+        [
+            "import sys",
+            "sys.path.append(sys.path.pop(0))  # a file beside this one must not pass for a library",
+            *imports,
+        ],
+        *([source] for source in (*helpers.values(), *writer.functions)),
+        [
+            *["sys.set_int_max_str_digits(0)"] * bool(re.search(r"\d{4000}", f"{code}{example.point}")),
+            *["sys.setrecursionlimit(20_000)"] * (code.count("lambda") > 200),
+            *(f"{target} = number(WITNESS[{name!r}])" for name, target in patterns.items()),
+            'sys.stdout.reconfigure(errors="backslashreplace")',
+            'print(CLAIM, WITNESS, sep="\\n")',
+            _MAIN.format(ladder=ladder, success="\n".join([success, *notes])),
+        ],
+        ["# For `verify replay`.", f"RECORD = {record!r}", "ORIGIN = {}"],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def set_origin(result: Result, origin: dict[str, Any]) -> None:
+    """Say where the claim is from, in the result and in its certificate."""
+    result.origin = origin
+    if (example := result.counterexample) and example.script:
+        example.script = re.sub(r"(?m)^ORIGIN = .*", lambda _: f"ORIGIN = {origin!r}", example.script)
+
+
+def stored_claim(script: bytes) -> dict[str, Any]:
+    """What a certificate holds, shaped like a claim of results.json. The script is parsed, never run."""
+    data = {}
+    for statement in ast.parse(script).body:
+        match statement:
+            case ast.Assign([ast.Name("WITNESS" | "RECORD" | "ORIGIN" as name)], value):
+                data[name] = ast.literal_eval(value)
+    example = {**data["RECORD"], "point": data["WITNESS"]}
+    return {"id": example["id"], "origin": data["ORIGIN"], "counterexample": example}

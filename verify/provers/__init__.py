@@ -1,1 +1,0 @@
-"""Machine proofs: Coq, symbolic reduction, interval branch and bound, and exhaustion."""

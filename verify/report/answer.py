@@ -1,0 +1,100 @@
+"""A typed claim checked in one call, with an answer for a terminal or a notebook."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from html import escape
+from typing import Any, NoReturn
+
+from verify.report.plain_text import details
+from verify.run.guard.typed_worker import examine_guarded
+from verify.run.results import Result, Verdict
+from verify.run.typed_claims import Body, claim_of
+from verify.search.settings import Settings
+from verify.syntax.typed.arguments import Typed
+from verify.syntax.typed.echo import Echo, echo
+
+_COLOURS = {0: "#1a7f37", 1: "#cf222e", 3: "#9a6700"}
+
+
+def aligned(lines: list[tuple[str, str]]) -> str:
+    return "\n".join(f"{name + ':':<10} {words}" for name, words in lines)
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """How a typed claim was read, and what came of it."""
+
+    reading: Echo
+    result: Result
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        return self.result.witness
+
+    @property
+    def holds(self) -> bool:
+        """Whether the verdict is `tested` or `proved`. False does not mean refuted."""
+        return self.result.status == 0
+
+    def findings(self) -> list[tuple[str, str]]:
+        evidence = [line for line in details(self.result) if line[0] != "statement"]
+        if (example := self.result.counterexample) and example.script and not self.result.replay:
+            evidence.append(("script", "add --out DIR for a standalone script that confirms the witness"))
+        return [("verdict", self.verdict.value), *evidence]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self.result) | {"reading": asdict(self.reading)}
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f"an answer is not true or false: use .holds, or .verdict, which is {self.verdict}")
+
+    def __repr__(self) -> str:
+        return aligned(self.reading.lines() + self.findings())
+
+    def _repr_html_(self) -> str:
+        verdict = f"color:{_COLOURS[self.result.status]};font-weight:bold"
+        rows = "".join(
+            f'<tr><th style="text-align:left">{escape(name)}</th><td style="text-align:left">'
+            f'<code style="{verdict * (name == "verdict")}">{escape(words)}</code></td></tr>'
+            for name, words in self.reading.lines() + self.findings()
+        )
+        return f"<table>{rows}</table>"
+
+
+class Question:
+    """A claim that has been read, and not yet judged."""
+
+    def __init__(self, typed: Typed) -> None:
+        self.typed, self.claim = typed, claim_of(typed.to_dict())
+        assert isinstance(self.claim.body, Body)
+        self.reading = echo(self.claim.body.reading)
+
+    def answer(self, settings: Settings, *, fork: bool = False) -> Answer:
+        return Answer(self.reading, examine_guarded(self.claim, self.typed, settings, fork=fork))
+
+
+def check_claim(
+    relation: str,
+    *,
+    seed: int = Settings.seed,
+    profile: str = Settings.profile,
+    cases: int | None = None,
+    timeout: float = Settings.timeout,
+    proofs: bool = True,
+    **domain: Any,
+) -> Answer:
+    """What `verify claim` does. Text that cannot be read raises `InputError`.
+
+    `domain` takes `where`, `int`, `vector`, `simplex`, `stochastic` and `let`, each a text or a list of
+    texts, and `dim`.
+
+    >>> check_claim("log(t) > 1 - 1/t", where="t > 0").witness
+    {'t': '1'}
+    """
+    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
+    return Question(Typed.from_dict({"relation": relation, **domain})).answer(settings)

@@ -1,0 +1,84 @@
+"""The findings of a run as a page to commit. It holds nothing that varies with the seed or the machine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from verify.report.document import Run, label
+from verify.report.markdown import inline
+from verify.report.outline import MEANINGS, attribution, documents, faults, standing, with_standing
+from verify.run.results import Result, Verdict
+
+# A file that begins otherwise is someone's own, and is not replaced.
+FIRST_LINES = "# Findings\n\nWritten by `verify findings`"
+
+
+def incomplete(run: Run) -> list[str]:
+    """The claims whose verdict another machine might better: a proof was not run, or time ran out."""
+    return [r.id for r in run.results if r.timed_out or any(p.status == "not-run" for p in r.proofs)]
+
+
+def _table(heads: str, rows: Iterable[Iterable[str]]) -> str:
+    lines = [heads, "|".join(["---"] * (heads.count("|") + 1)), *(" | ".join(row) for row in rows)]
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def _row(result: Result) -> list[str]:
+    theorems = [
+        f"Coq {'counterexample' if p.refutes else 'proof' if p.whole else 'proof in a stated scope'}: "
+        f"`{p.theorem}`"
+        for p in result.proofs
+        if p.theorem and p.status == "checked"
+    ]
+    marks = {
+        label(result): result.status,
+        "has faults": faults(result),
+        "reconstructed": result.reconstructed,
+        "asymptotic": result.asymptotic,
+    }
+    notes = [*(name for name, applies in marks.items() if applies), *theorems]
+    return [f"`{result.id}`", inline(result.statement.split("\n\n")[0]), "; ".join(notes)]
+
+
+def _section(title: str, meaning: str, results: list[Result]) -> Iterator[str]:
+    if results:
+        yield from (f"## {title}", meaning)
+    groups = documents(results)
+    for document, members in groups.items():
+        if document or len(groups) > 1:
+            yield f"### {inline(document) or 'Other claims'}"
+        yield _table("claim | statement | notes", map(_row, sorted(members, key=lambda result: result.id)))
+
+
+def _errata(run: Run) -> Iterator[str]:
+    rows = [
+        [
+            inline(erratum.label),
+            erratum.sort + " (may stand in the original)" * erratum.may_stand_in_original,
+            ", ".join(f"`{id}`" for id in sorted(erratum.printed)),
+            inline(erratum.repair),
+            erratum.consequence,
+        ]
+        for erratum in run.errata
+    ]
+    if rows:
+        yield from ("## Errata", inline(" ".join(attribution(run))))
+        yield _table("erratum | sort | printed form | repair | consequence", rows)
+
+
+def overview(run: Run) -> str:
+    holding = with_standing(run, "holds")
+    proved, tested = ([r for r in holding if r.verdict is v] for v in (Verdict.PROVED, Verdict.TESTED))
+    false = [result for result in run.results if standing(result) == "false" and not result.erratum]
+    unchecked = [map(inline, (s.id, s.statement, s.reason)) for s in sorted(run.open, key=lambda s: s.id)]
+    blocks = [
+        f"{FIRST_LINES} from the results of a run; do not edit it. "
+        "The witnesses and the evidence are in that run's `index.html`.",
+        *_errata(run),
+        *_section("Open", "The run gave no answer, or not the expected one.", with_standing(run, "open")),
+        *(["## Not checked", _table("id | statement | why", unchecked)] if unchecked else []),
+        *_section("False", MEANINGS[Verdict.REFUTED], false),
+        *_section("Proved", MEANINGS[Verdict.PROVED], proved),
+        *_section("Tested", MEANINGS[Verdict.TESTED], tested),
+    ]
+    return "\n\n".join(blocks) + "\n"

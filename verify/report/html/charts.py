@@ -1,0 +1,105 @@
+"""Places the points and ticks of a plot."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from verify.run.audit_findings import KINDS, AuditResult
+from verify.run.plots import Curve, Plot
+from verify.run.results import Result
+
+# The frame inside a picture of 480 by 290.
+_LEFT, _RIGHT, _TOP, _BOTTOM = 66, 462, 10, 244
+_TICKS = 6
+_LEAST_ULPS = 0.1
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+Scale = tuple[Callable[[float], float], list[tuple[float, str]]]
+
+
+def _multiples(low: float, high: float, least_step: float, most: int = _TICKS) -> list[float]:
+    """Round numbers between `low` and `high`."""
+    wanted = max(high / most - low / most, least_step)
+    unit = 10.0 ** math.floor(math.log10(wanted))
+    step = next(factor * unit for factor in (1, 2, 5, 10) if factor * unit >= wanted)
+    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _linear(values: Sequence[float]) -> Scale:
+    low, high = min(values), max(values)
+    ticks = _multiples(low, high, 1e-300) if low < high else [low]
+    digits = next((n for n in range(6, 17) if len({f"{tick:.{n}g}" for tick in ticks}) == len(ticks)), 17)
+    # Halved, so that the span of any two floats is finite.
+    return lambda value: value / 2, [(t / 2, f"{t:.{digits}g}".replace("-", "−")) for t in ticks]
+
+
+def _logarithmic(values: Sequence[float]) -> Scale:
+    """Negative values mirror the positive ones, with 0 in the gap between."""
+    powers = [math.log10(abs(value)) for value in values if value] or [0]
+    low, high = math.floor(min(powers)), max(*powers, math.floor(min(powers)) + 1)
+    signs = {math.copysign(1, value) for value in values if value}
+    origin = low - (high - low) / 3
+    ticks = [(0.0, "0")] * (0 in values or len(signs) > 1)
+    for sign in signs:
+        for power in _multiples(low, high, 1, _TICKS // len(signs) + 1):
+            words = f"10{str(round(power)).translate(_SUPERSCRIPTS)}" if power else "1"
+            ticks.append((sign * (power - origin), "−" * (sign < 0) + words))
+    return lambda value: value and math.copysign(math.log10(abs(value)) - origin, value), ticks
+
+
+def _axis(values: Sequence[float], is_logarithmic: bool, start: int, end: int) -> Scale:
+    position, ticks = (_logarithmic if is_logarithmic else _linear)(values)
+    positions = [*map(position, values), *(at for at, _ in ticks)]
+    low, high = min(positions), max(positions)
+
+    def pixel(at: float) -> float:
+        share = (at - low) / (high - low) if low < high else 0.5
+        return round(start + (end - start) * (0.04 + 0.92 * share), 1)
+
+    return lambda value: pixel(position(value)), [(pixel(at), words) for at, words in sorted(ticks)]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plot in pixels."""
+
+    plot: Plot
+    curves: list[Curve]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    frame: tuple[int, int, int, int] = (_LEFT, _RIGHT, _TOP, _BOTTOM)
+
+
+def chart(plot: Plot) -> Chart:
+    xs, ys = zip(*(point for curve in plot.curves for point in curve.points), strict=True)
+    across, x_ticks = _axis(xs, plot.log_x, _LEFT, _RIGHT)
+    up, y_ticks = _axis(ys, plot.log_y, _BOTTOM, _TOP)
+    curves = [Curve(c.label, [(across(x), up(y)) for x, y in c.points], c.dots) for c in plot.curves]
+    return Chart(plot, curves, x_ticks, y_ticks)
+
+
+def _error_plot(audit: AuditResult, name: str) -> Plot:
+    points: dict[str, list[tuple[float, float]]] = {kind: [] for kind in ("", *KINDS)}
+    for sample in audit.samples:
+        if name in sample.inputs:
+            points[sample.kind].append((sample.inputs[name], max(sample.ulps, _LEAST_ULPS)))
+    return Plot(
+        f"Error of {audit.function} against {name}",
+        name,
+        "error, in ulps",
+        [Curve(kind or "no finding", found, dots=True) for kind, found in points.items() if found],
+        f"Errors are drawn between {_LEAST_ULPS} and 2⁶⁴ ulps; a result that is not finite is at the top. "
+        "A vector stands at its smallest entry other than 0.",
+        log_x=True,
+        log_y=True,
+    )
+
+
+def charts(result: Result) -> list[Chart]:
+    plots = [result.plot] if result.plot else []
+    if audit := result.audit:
+        names = dict.fromkeys(name for sample in audit.samples for name in sample.inputs)
+        plots += [_error_plot(audit, name) for name in names]
+    return list(map(chart, plots))

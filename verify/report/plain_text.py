@@ -1,0 +1,132 @@
+"""A result in plain sentences, for the terminal, pytest and the reports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from verify.report.dependencies import RankedErratum
+from verify.run.audit_findings import AuditResult
+from verify.run.claims import ANY_KIND
+from verify.run.coq_checks import NO_COQ
+from verify.run.results import Counts, Result, Verdict
+from verify.search.mutants.mutation import WITHOUT
+
+
+def spelled(value: Any) -> str:
+    return f"[{', '.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
+
+
+def case_summary(counts: Counts) -> str:
+    others = {name: getattr(counts, name) for name in ("undecided", "discarded", "trivial")}
+    return ", ".join([f"{counts.decided} decided", *(f"{n} {name}" for name, n in others.items() if n)])
+
+
+def agreement_summary(result: Result) -> str:
+    phrases = []
+    if result.agreement_bits:
+        phrases.append(f"sides agree to {result.agreement_bits[0]} bits")
+    if result.reference.digits is not None:
+        phrases.append(f"mpmath to {result.reference.digits} digits")
+    return ", ".join(phrases)
+
+
+def mutant_summary(result: Result) -> str:
+    return (
+        f"{result.mutants['refuted']} of {result.mutants['tried']} refuted" if result.mutants["tried"] else ""
+    )
+
+
+def assignments(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {spelled(value)}" for name, value in values.items())
+
+
+def _extent(result: Result) -> list[tuple[str, str]]:
+    """How far the evidence reaches, how tight the claim is, and which of its mutants the test would catch."""
+    lines = []
+    for outcome in ("decided", "undecided"):
+        ranges = {name: getattr(reach, outcome) for name, reach in result.reach.items()}
+        lines += [(outcome, f"{name} from {ends[0]} to {ends[1]}") for name, ends in ranges.items() if ends]
+    if tightness := result.tightness:
+        place = assignments({**tightness.setting, **tightness.point})
+        lines.append(("tightest", f"slack {tightness.slack}" + f" at {place}" * bool(place)))
+    lines += [("agreement", agreement_summary(result)), ("mutants", mutant_summary(result))]
+    for mutant in result.mutants.get("list", ()):
+        example = mutant["counterexample"]
+        if example and mutant["name"].startswith(WITHOUT):
+            lines.append(
+                ("refuted", f"{mutant['name']}, at {assignments(example['setting'] | example['point'])}")
+            )
+        elif mutant["status"] != "undefined":
+            lines.append((mutant["status"], mutant["name"]))
+    return lines
+
+
+def erratum_summary(erratum: RankedErratum) -> str:
+    doubt = " The hypothesis may well stand in the original." * erratum.may_stand_in_original
+    return f"{erratum.repair}{doubt} {erratum.consequence.capitalize()}."
+
+
+def missing_coq(results: Iterable[Result]) -> str:
+    """The line that says how to install Coq, if a proof needed it."""
+    skipped = sum(proof.reason == NO_COQ for result in results for proof in result.proofs)
+    return f"{skipped} proof{'s' * (skipped != 1)} not run: {NO_COQ}." if skipped else ""
+
+
+def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
+    lines = []
+    for finding in audit.findings:
+        status = (
+            f"known: {finding.excuse}" if finding.known else "" if finding.fails else "fails only if strict"
+        )
+        lines += [
+            ("finding", finding.identity + f" ({status})" * bool(status)),
+            ("  at", assignments(finding.inputs)),
+            ("  got", finding.got),
+            ("  true", finding.expected),
+            ("  python", finding.reproduce),
+        ]
+        if finding.fails and not finding.known:
+            lines.append(("  accept", f'known_fault("REASON", "{finding.kind}", "{finding.region}")'))
+    return lines
+
+
+def details(result: Result) -> list[tuple[str, str]]:
+    """Labelled lines that say why a claim is not `tested`: the witness, both sides, and how to replay it."""
+    lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
+    if result.status == 1 and result.verdict is not Verdict.REFUTED:
+        lines.append(("reason", "a refutation was expected, and none was found"))
+    lines.append(("checked", result.asymptotic and f"as a limit, through this: {result.asymptotic}"))
+    if erratum := result.erratum:
+        lines += [("erratum", f"{erratum.label}, a {erratum.sort}"), ("repair", erratum.repair)]
+    lines += _audit_lines(result.audit) if result.audit else []
+    if example := result.counterexample:
+        values = {**example.setting, **example.point}
+        lines += [
+            ("kind", "" if example.kind == ANY_KIND else example.kind),
+            ("witness", assignments(values)),
+            ("fails", "" if example.part in (None, "False") else str(example.part)),
+            ("left", example.left or ""),
+            ("right", example.right or ""),
+        ]
+    if result.verdict is Verdict.REFUTED and len(result.kinds) > 1:
+        lines.append(
+            ("false in", ", ".join(k for k, kind in result.kinds.items() if kind.verdict is Verdict.REFUTED))
+        )
+    if result.verdict is not Verdict.REFUTED:
+        lines += _extent(result)
+    for proof in result.proofs:
+        why = proof.scope if proof.reason in result.reason else proof.reason
+        lines.append(("proof", f"{proof.method}, {proof.status}: {why}"))
+        if proof.status == "checked" and proof.theorem:
+            role = ", a counterexample" * proof.refutes + ", matched to the claim by Coq" * proof.generated
+            statement = " ".join(proof.statement.split())
+            lines.append(("theorem", f"{proof.theorem} in {proof.file}{role}: {statement}"))
+    lines += [("cases", case_summary(result.cases))]
+    lines += [("replay", command) for command in (*result.replay, result.rerun)]
+    return [(name, words) for name, words in lines if words]
+
+
+def explanation(result: Result) -> str:
+    lines = [f"  {name + ':':<11}{words}" for name, words in details(result)]
+    return "\n".join([f"{result.id}: {result.verdict.value}", *lines])

@@ -1,0 +1,57 @@
+"""Reads a run back from its results.json."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from verify.errors import InputError
+from verify.report.document import FORMAT, Run
+from verify.report.saved_witnesses import require_format
+from verify.run.baseline.gate import Comparison
+from verify.run.claims import OpenStatement
+from verify.run.results import Result
+from verify.search.settings import Settings
+
+
+@dataclass
+class _Budget:
+    seed: int
+    profile: str
+    cases: int | None = None
+
+
+@dataclass
+class _Saved:
+    run: _Budget
+    claims: list[Result]
+    open: tuple[OpenStatement, ...] = ()
+    baseline: Comparison | None = None
+
+
+def _parsed(file: Path) -> Run:
+    try:
+        document = json.loads(file.read_bytes())
+        if not isinstance(document, dict) or "run" not in document:
+            raise InputError("it was not written by a run of verify")
+        require_format(document.get("format"), FORMAT)
+        saved = TypeAdapter(_Saved).validate_python(document)
+    except OSError as error:
+        raise InputError(f"it cannot be read: {error.strerror}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"it is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"it is damaged, or not JSON: {error}") from None
+    settings = Settings(saved.run.seed, saved.run.profile, saved.run.cases)
+    return Run(settings, saved.claims, saved.open, saved.baseline)
+
+
+def read_run(file: Path) -> Run:
+    try:
+        return _parsed(file)
+    except InputError as error:
+        raise InputError(f"cannot use {file} as results: {error}") from None

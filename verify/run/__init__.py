@@ -1,0 +1,1 @@
+"""Claim records, and how they are loaded, examined and compared with a baseline."""

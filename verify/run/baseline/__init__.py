@@ -1,0 +1,1 @@
+"""What was accepted of each claim, and how a later run compares with it."""

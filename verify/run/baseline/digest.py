@@ -1,0 +1,101 @@
+"""A digest of what a claim states, which no seed, path or version of Python enters."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from flint import fmpq
+
+from verify.kernel.graph import Expr, walk
+from verify.kernel.numbers.reals import Infinity
+from verify.kernel.statement import trace
+from verify.kernel.vectors import Vector
+from verify.run.baseline.sources import source_of
+from verify.run.claims import Claim
+from verify.search.mutants.mutation import Rewritable
+from verify.search.structures import Structure, explore, is_strategy
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _text(value: Any, known: dict[Expr, str]) -> str:
+    """Data and graphs in full; of anything else, only that it is there."""
+    match value:
+        case Expr():
+            # A model call counts by its name and arguments, so that its formula may be improved.
+            for node in walk(value, stop=lambda node: node.op == "call" or node in known):
+                if node not in known:
+                    arguments = [] if node.op == "call" else [known[argument] for argument in node.args]
+                    data = re.sub(r"^_t\d+$", "_t", node.data) if node.op == "variable" else node.data
+                    known[node] = digest(f"{node.op}{arguments}{_text(data, known)}")
+            return known[value]
+        case Enum():
+            return value.name
+        case int():
+            return hex(value)
+        case fmpq() | Fraction():
+            return f"{int(value.numerator):x}/{int(value.denominator):x}"
+        case float():
+            return value.hex()
+        case None | str() | Infinity():
+            return ascii(value)
+        case list() | tuple() | Vector():
+            return f"[{','.join(_text(entry, known) for entry in value)}]"
+        case Mapping():
+            return _text(sorted(_text(item, known) for item in value.items()), known)
+    if is_dataclass(value) and not isinstance(value, type):
+        return type(value).__name__ + _text(
+            [getattr(value, f.name) for f in fields(value) if f.compare], known
+        )
+    return "?"
+
+
+def _simplest(parameters: Mapping[str, Any]) -> Structure | None:
+    """Hypothesis's first draw is the simplest. If a filter rejects that, what follows is chance."""
+    if not any(map(is_strategy, parameters.values())):
+        return dict(parameters)
+    from hypothesis import strategies as st
+
+    drawn: list[Structure] = []
+    attempts = count()
+
+    def keep(structure: Structure) -> bool:
+        drawn.append(structure)
+        return False
+
+    explore({"": st.builds(lambda: next(attempts)), **parameters}, keep, seed="", most=1, enough=lambda: True)
+    return drawn[0] if drawn and drawn[0].pop("") == 0 else None
+
+
+def _graph(claim: Claim, parameters: Mapping[str, Any]) -> str:
+    try:
+        if not claim.is_formula or (structure := _simplest(parameters)) is None:
+            return ""
+        formula = trace(claim, structure)
+    except Exception:
+        # The verdict says what is wrong with it.
+        return ""
+    domains = [(variable.name, variable.domain) for variable in formula.variables]
+    return _text([domains, formula.assumptions, formula.conclusion, formula.trivial], {})
+
+
+def statement_digest(claim: Claim) -> str:
+    """Of its source and, in each kind, its fixed parameters and its graph at the simplest structure."""
+    kinds = {
+        kind: (
+            {name: value for name, value in values.items() if not is_strategy(value)},
+            _graph(claim, values),
+        )
+        for kind, values in claim.kinds.items()
+    }
+    # The graphs of a typed claim are all of it, however it is spelt.
+    return digest(_text([kinds, [] if isinstance(claim.body, Rewritable) else source_of(claim)], {}))

@@ -1,0 +1,152 @@
+"""The baseline file: what was accepted of each claim."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from verify.errors import InputError
+from verify.report.saved_witnesses import require_format
+from verify.run.results import Memory, Stored, Verdict
+from verify.search.settings import PROFILES
+
+FORMAT = 1
+_MARK = "mdl-verify"
+
+
+@dataclass(frozen=True)
+class Accepted:
+    verdict: Verdict
+    memory: Memory
+    families: list[str] = field(default_factory=list)
+    # The checked Coq theorems. Where an automatic proof reaches depends on the seed, unless it is everywhere.
+    proofs: list[str] = field(default_factory=list)
+    # Whether it came from `verify audit`, and so is in no claim file.
+    standalone: bool = False
+
+
+Baseline: TypeAlias = Mapping[str, Accepted]
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(entry, str) for entry in value)
+
+
+def _is_witness(value: Any) -> bool:
+    types = {"kind": str, "drawn": dict, "point": dict, "seed": int}
+    return isinstance(value, dict) and all(type(part) is types.get(key) for key, part in value.items())
+
+
+def _is_group(value: Any) -> bool:
+    match value:
+        case {"refutes": names, "at": witness, **rest}:
+            return not rest and _are_texts(names) and _is_witness(witness)
+    return False
+
+
+def _is_audit(value: Any) -> bool:
+    match value:
+        case {"seed": int(), "profile": str(profile), "findings": dict(findings), **rest}:
+            return not rest and profile in PROFILES and all(type(size) is int for size in findings.values())
+    return False
+
+
+_FIELDS: dict[str, Callable[[Any], bool]] = {
+    "verdict": lambda value: value in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED),
+    "statement": lambda value: isinstance(value, str),
+    "families": _are_texts,
+    "proofs": _are_texts,
+    "witness": _is_witness,
+    "mutants": lambda value: isinstance(value, list) and all(map(_is_group, value)),
+    "audit": _is_audit,
+    "standalone": lambda value: isinstance(value, bool),
+}
+
+
+def _accepted(id: str, entry: Any) -> Accepted:
+    if not isinstance(entry, dict) or not {"verdict", "statement"} <= entry.keys():
+        raise InputError(f"it is damaged: {id} needs a verdict and a statement")
+    for name, value in entry.items():
+        if name not in _FIELDS or not _FIELDS[name](value):
+            raise InputError(f'it is damaged: {id} has no valid field "{name}"')
+    mutants = {name: group["at"] for group in entry.get("mutants", ()) for name in group["refutes"]}
+    return Accepted(
+        Verdict(entry["verdict"]),
+        Memory(entry["statement"], entry.get("witness"), mutants, audit=entry.get("audit")),
+        entry.get("families", []),
+        entry.get("proofs", []),
+        entry.get("standalone", False),
+    )
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """After a merge, the later of two entries would hide the other."""
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            raise ValueError(f'"{key}" stands twice')
+    return dict(pairs)
+
+
+def _parsed(file: Path) -> Baseline:
+    try:
+        document = json.loads(file.read_bytes(), object_pairs_hook=_without_repeats)
+    except FileNotFoundError:
+        raise InputError("it does not exist; `verify accept` writes one") from None
+    except OSError as error:
+        raise InputError(f"it cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is damaged, or not JSON: {error}") from None
+    if not isinstance(document, dict) or document.get("baseline") != _MARK:
+        raise InputError("it was not written by `verify accept`")
+    require_format(document.get("format"), FORMAT)
+    if not isinstance(document.get("claims"), dict):
+        raise InputError("it is damaged: it does not list claims by id")
+    return {id: _accepted(id, entry) for id, entry in document["claims"].items()}
+
+
+def read_baseline(file: Path) -> Baseline:
+    try:
+        return _parsed(file)
+    except InputError as error:
+        raise InputError(f"cannot use {file} as a baseline: {error}") from None
+
+
+def _line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _block(brackets: str, lines: list[str], depth: int) -> str:
+    inside = ",".join(f"\n{' ' * (depth + 1)}{line}" for line in lines)
+    return f"{brackets[0]}{inside}\n{' ' * depth}{brackets[1]}"
+
+
+def _groups(mutants: Mapping[str, Stored | None]) -> list[str]:
+    by_witness = defaultdict(list)
+    for name in sorted(mutants):
+        by_witness[_line(mutants[name])].append(_line(name))
+    return [f'{{"at": {at}, "refutes": {_block("[]", names, 4)}}}' for at, names in by_witness.items()]
+
+
+def _entry_text(entry: Accepted) -> str:
+    memory = entry.memory
+    fields = {
+        "verdict": _line(entry.verdict),
+        "statement": _line(memory.statement),
+        "standalone": entry.standalone and "true",
+        "families": entry.families and _line(sorted(entry.families)),
+        "proofs": entry.proofs and _line(sorted(entry.proofs)),
+        "witness": memory.witness is not None and _line(memory.witness),
+        "mutants": memory.mutants and _block("[]", _groups(memory.mutants), 3),
+        "audit": memory.audit and _line(memory.audit),
+    }
+    return _block("{}", [f'"{name}": {text}' for name, text in fields.items() if text], 2)
+
+
+def baseline_text(baseline: Baseline) -> str:
+    """JSON in a fixed order, with a line for each witness and each mutant."""
+    claims = _block("{}", [f"{_line(id)}: {_entry_text(baseline[id])}" for id in sorted(baseline)], 1)
+    return _block("{}", [f'"baseline": "{_MARK}"', f'"format": {FORMAT}', f'"claims": {claims}'], 0) + "\n"

@@ -1,0 +1,36 @@
+"""The built-in claims, applied to a family of the user's own."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from verify.errors import InputError
+from verify.probability.families import Family
+from verify.run.claims import Claim, Kinds, register
+from verify.run.loading import catalogue_path, load
+from verify.strategies import families
+
+
+def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
+    """Every built-in theorem about all families, as a claim "<id>-for-<name>" about `family` alone.
+
+    `name` tells apart several shapes of one family.
+    """
+    if not isinstance(family, Family):
+        raise InputError(f"claims_over needs a family, as in claims_over(MyFamily()); got {family!r}")
+    if not family.is_steep:
+        raise InputError(f"the built-in theorems assume a steep family, and {family.name} is not steep")
+    name, built_in = name or family.name, families().options.keys()
+    claims = []
+    for entry in load([catalogue_path()]):
+        for parameter, value in entry.claim.parameters.items():
+            if (
+                entry.claim.expected == "holds"
+                and isinstance(value, Kinds)
+                and built_in <= value.options.keys()
+            ):
+                parameters = {**entry.claim.parameters, parameter: Kinds({name: family})}
+                id = f"{entry.claim.id}-for-{'-'.join(name.split())}"
+                # Nothing shows that this family meets the hypotheses of a Coq theorem.
+                claims.append(register(replace(entry.claim, id=id, parameters=parameters, proofs=())))
+    return claims

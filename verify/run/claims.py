@@ -1,0 +1,242 @@
+"""The claim record, and the decorators that make one."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import FrameType
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from verify.discovery import REGISTRY
+from verify.errors import InputError
+from verify.run.plots import Plot
+
+Body: TypeAlias = Callable[..., Any]
+Expectation: TypeAlias = Literal["holds", "refuted"]
+
+# The one kind of a claim that names none.
+ANY_KIND = "all"
+AS_PRINTED = "-as-printed"
+# From the gravest to the slightest.
+ERRATUM_SORTS = ("proof gap", "missing hypothesis", "misprint")
+ABOUT = (
+    "expected",
+    "source",
+    "covers",
+    "uses",
+    "erratum",
+    "reconstructed",
+    "asymptotic",
+    "costly",
+    "variants",
+    "proofs",
+    "plot",
+)
+_ID = re.compile(r"\w[\w.+-]*")
+_COQ_NAME = r"[^\W\d][\w']*"
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """Named strategies or values for one parameter. A claim is `tested` only if it is so in each kind.
+
+    The engine goes through the kinds itself, because a random choice among many tends to miss one.
+    """
+
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not self.options:
+            raise InputError("Kinds needs at least one option")
+
+    def __or__(self, other: Kinds) -> Kinds:
+        if shared := self.options.keys() & other.options.keys():
+            raise InputError(f"two kinds are named {min(shared)}")
+        return Kinds({**self.options, **other.options})
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """What is wrong with a printed statement. Its correct form has the same id without "-as-printed"."""
+
+    label: str
+    sort: str
+    repair: str
+    # Whether the hypothesis may well stand in a part of the source that was not seen.
+    may_stand_in_original: bool = False
+
+    def __post_init__(self) -> None:
+        if self.sort not in ERRATUM_SORTS:
+            raise InputError(
+                f"the sort of an erratum is one of {', '.join(ERRATUM_SORTS)}, not {self.sort!r}"
+            )
+
+
+@dataclass(frozen=True)
+class CoqProof:
+    """A theorem about a claim, in a Coq file that is named relative to the claim's own file.
+
+    The built-in claims name a file of `proofs/`, as in "Inequalities.v".
+    """
+
+    file: str
+    theorem: str
+    # What the theorem covers and what it assumes, in words.
+    scope: str
+    # Whether it covers the whole stated domain, which makes the verdict `proved`.
+    whole: bool = False
+    # Whether it proves a counterexample, to a claim that is expected to be refuted.
+    refutes: bool = False
+
+    def __post_init__(self) -> None:
+        file = Path(self.file)
+        if file.suffix != ".v" or not re.fullmatch(_COQ_NAME, file.stem):
+            raise InputError(f'a Coq file has a name like "My_lemma.v", not {self.file!r}')
+        if not re.fullmatch(rf"{_COQ_NAME}(\.{_COQ_NAME})*", self.theorem):
+            raise InputError(f"{self.theorem!r} is not the name of a Coq theorem")
+        if not isinstance(self.scope, str) or not self.scope.strip():
+            raise InputError(f"the scope of {self.theorem} must say in words what it covers")
+        if self.whole and self.refutes:
+            raise InputError(f"{self.theorem} cannot both prove the whole claim and refute it")
+
+
+def _module_frame() -> FrameType | None:
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame
+
+
+def _current_place() -> tuple[str, int]:
+    frame = _module_frame()
+    return (frame.f_globals.get("__name__", ""), frame.f_lineno) if frame else ("", 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    id: str
+    statement: str
+    body: Body
+    # A formula is traced into a graph and swept over many points. A check is called once for each case.
+    is_formula: bool
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    # An id that ends in "-as-printed" is expected to be refuted.
+    expected: Expectation = "holds"
+    source: str = ""
+    covers: tuple[str, ...] = ()
+    # The ids of the statements that its proof rests on.
+    uses: tuple[str, ...] = ()
+    erratum: Erratum | None = None
+    # Whether the source lacks the statement, which is inferred from a proof or a hint.
+    reconstructed: bool = False
+    # For a claim about a limit: the remainder bound or rate that is really checked.
+    asymptotic: str = ""
+    # A check whose cases are as slow as integrals gets as few.
+    costly: bool = False
+    # False versions of a check's body, which show that it can fail.
+    variants: Mapping[str, Body] = field(default_factory=dict)
+    proofs: Sequence[CoqProof] = ()
+    # Computes a picture for the report, after the verdict.
+    plot: Callable[[], Plot] | None = None
+    # In a mutant, the label of the hypothesis that it goes without.
+    dropped: str | None = None
+    # The module and the line of the statement that made it.
+    made_at: tuple[str, int] = field(default_factory=_current_place)
+    # Given the claim and the settings, its `Result`. An audit has one, and is not judged by the engine.
+    examiner: Callable[[Claim, Any], Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not _ID.fullmatch(self.id):
+            raise InputError(
+                f'a claim needs an id of letters, digits and hyphens, as in "my-lemma"; got {self.id!r}'
+            )
+        if self.expected not in ("holds", "refuted"):
+            raise InputError(f'{self.id}: expected must be "holds" or "refuted", not {self.expected!r}')
+        if not isinstance(self.proofs, Sequence) or not all(isinstance(p, CoqProof) for p in self.proofs):
+            raise InputError(
+                f'{self.id}: proofs must be a list, as in [CoqProof("Lemma.v", "lemma", "x > 0")]'
+            )
+        if self.expected == "holds" and any(proof.refutes for proof in self.proofs):
+            raise InputError(f'{self.id}: a claim with a proof that refutes it needs expected="refuted"')
+        if sum(isinstance(value, Kinds) for value in self.parameters.values()) > 1:
+            raise InputError(f"{self.id}: only one parameter may range over Kinds")
+        try:
+            inspect.signature(self.body).bind(*["let"] * self.is_formula, **self.parameters)
+        except TypeError as error:
+            wanted = ", ".join(["let"] * self.is_formula + list(self.parameters))
+            raise InputError(f"{self.id}: its function must take ({wanted}): {error}") from None
+
+    @property
+    def kinds(self) -> dict[str, dict[str, Any]]:
+        """For each kind, the strategy or value of every parameter."""
+        for name, value in self.parameters.items():
+            if isinstance(value, Kinds):
+                return {kind: {**self.parameters, name: option} for kind, option in value.options.items()}
+        return {ANY_KIND: dict(self.parameters)}
+
+
+@dataclass(frozen=True)
+class Located:
+    """A claim, and the file that a worker process loads it from."""
+
+    claim: Claim
+    path: Path
+
+
+@dataclass(frozen=True)
+class OpenStatement:
+    """A statement of the source that no claim checks."""
+
+    id: str
+    statement: str
+    source: str
+    reason: str
+
+
+Entry = TypeVar("Entry", Claim, OpenStatement)
+
+
+def leave_open(id: str, /, *, statement: str, reason: str, source: str = "") -> OpenStatement:
+    """List a statement in the report as not checked, with the reason."""
+    return register(OpenStatement(id, statement, source, reason))
+
+
+def register(entry: Entry) -> Entry:
+    """List `entry` in the module being imported, where a reused function name cannot hide it."""
+    if frame := _module_frame():
+        frame.f_globals.setdefault(REGISTRY, []).append(entry)
+    return entry
+
+
+def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable[[Body], Claim]:
+    if not isinstance(id, str):
+        raise InputError('a claim needs an id, as in @claim("my-lemma")')
+    about: dict[str, Any] = {"expected": "refuted" if id.endswith(AS_PRINTED) else "holds", "covers": (id,)}
+    about |= {name: arguments.pop(name) for name in ABOUT if name in arguments}
+    for name in {"covers", "uses"} & about.keys():
+        about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])
+
+    def decorate(body: Body) -> Claim:
+        return register(Claim(id, inspect.getdoc(body) or "", body, is_formula, arguments, **about))
+
+    return decorate
+
+
+def claim(id: str, /, **arguments: Any) -> Callable[[Body], Claim]:
+    """Make a formula from `body(let, **parameters)`, which declares variables and returns a condition.
+
+    The docstring is the statement. An argument that is named like a field of `Claim` from `expected` on sets
+    that field. Any other is a parameter of the body: a Hypothesis strategy, `Kinds` or a fixed value.
+    """
+    return _decorator(id, True, arguments)
+
+
+def check(id: str, /, **arguments: Any) -> Callable[[Body], Claim]:
+    """Make a claim from plain Python, `body(**parameters)`, that returns a bool, a `Truth` or a condition.
+
+    It takes the same arguments as `claim`.
+    """
+    return _decorator(id, False, arguments)

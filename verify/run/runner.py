@@ -1,0 +1,111 @@
+"""Runs many claims side by side."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import shlex
+import signal
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed, wait
+from contextlib import closing, nullcontext
+from multiprocessing import resource_tracker
+from pathlib import Path
+from typing import Any
+
+from verify.prove.certificates.certificate import set_origin
+from verify.run.claims import Located
+from verify.run.coq_checks import CoqChecks, listed_proofs
+from verify.run.guard.isolation import Lost, examine_isolated
+from verify.run.loading import catalogue_path
+from verify.run.results import Result, Verdict
+from verify.search.settings import Settings
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def origin_of(entry: Located) -> dict[str, Any]:
+    if entry.path.is_relative_to(catalogue_path()):
+        return {"catalogue": True}
+    inside = entry.path.is_relative_to(Path.cwd())
+    return {"path": str(entry.path.relative_to(Path.cwd()) if inside else entry.path)}
+
+
+def rerun_command(entry: Located, settings: Settings) -> str:
+    """The command that judges `entry` again, on the same cases."""
+    origin = origin_of(entry)
+    words = ["verify", "run", origin["path"]] if "path" in origin else ["verify", "--catalogue"]
+    words += ["-k", entry.claim.id, "--seed", str(settings.seed), "--profile", settings.profile]
+    if settings.cases is not None:
+        words += ["--cases", str(settings.cases)]
+    if not settings.proofs:
+        words.append("--no-proofs")
+    if settings.require_proofs:
+        words.append("--require-proofs")
+    if settings.timeout != Settings.timeout:
+        words += ["--timeout", f"{settings.timeout:g}"]
+    return shlex.join(words)
+
+
+def _block_interrupts() -> None:
+    """Keep Ctrl-C from the processes that this thread starts, even while they are still importing."""
+    if hasattr(signal, "pthread_sigmask"):
+        # Starting the tracker lifts the block, so it goes first.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
+def run(
+    claims: Sequence[Located],
+    settings: Settings,
+    *,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    on_result: Callable[[Result], None] = lambda result: None,
+    coq: CoqChecks | None = None,
+) -> list[Result]:
+    """The results in the order of `claims`. `on_result` gets each as soon as it is known.
+
+    They are judged `jobs` at a time, or by `executor`, whose workers must see the same files at the same
+    paths. Coq always runs here. Runs that are given the same `coq` share its compiled files.
+    """
+    results = {}
+    others = set(multiprocessing.active_children())
+    threads = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
+    own_or_shared = nullcontext(coq) if coq else closing(CoqChecks(settings))
+    with own_or_shared as checks, threads:
+        futures, with_coq = {}, []
+        try:
+            checks.start(claims)
+            for entry in claims:
+                futures[
+                    (executor or threads).submit(examine_isolated, entry.path, entry.claim.id, settings)
+                ] = entry
+            for future in as_completed(futures):
+                entry, failure = futures[future], future.exception()
+                result = (
+                    Lost(Verdict.ERROR, f"its worker failed: {failure!r}") if failure else future.result()
+                )
+                if isinstance(result, Lost):
+                    result = Result.of(entry.claim, result.verdict, result.reason)
+                    result.timed_out = result.verdict is Verdict.UNDECIDED
+                    result.proofs = listed_proofs(entry.claim, None)
+                set_origin(result, origin_of(entry))
+                result.rerun = rerun_command(entry, settings)
+                results[entry.claim.id] = result
+                if entry.claim.proofs:
+                    with_coq.append(checks.complete(entry, result))
+                else:
+                    on_result(result)
+                while with_coq and with_coq[0].done():
+                    on_result(with_coq.pop(0).result())
+            for completed in with_coq:
+                on_result(completed.result())
+        finally:
+            running = {future for future in futures if not future.cancel() and executor is None}
+            while running := wait(running, timeout=0.05).not_done:
+                for worker in set(multiprocessing.active_children()) - others:
+                    worker.kill()
+    return [results[entry.claim.id] for entry in claims]

@@ -1,0 +1,73 @@
+"""Makes an ordinary claim record of typed text."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from verify.kernel.graph import Expr
+from verify.kernel.statement import Let
+from verify.run.claims import Claim, Expectation, Kinds, register
+from verify.syntax.typed.arguments import Typed
+from verify.syntax.typed.echo import echo
+from verify.syntax.typed.reading import Reading
+from verify.syntax.typed.tokens import spelled_out
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The body of a typed claim. `syntax` is its relation, which a mutant replaces."""
+
+    reading: Reading
+    syntax: ast.expr
+
+    def __call__(self, let: Let, dim: int = 0) -> Expr:
+        region = self.reading.region(dim)
+        values = {name: let(name, domain) for name, domain in region.domains.items()}
+        for label, condition in region.hypotheses.items():
+            let.assume(condition, label=label)
+        return self.reading.interpreter(values | region.determined).condition(self.syntax)
+
+    def rewritten(self, tree: ast.expr) -> Body:
+        return replace(self, syntax=tree)
+
+
+def claim_of(record: Mapping[str, Any]) -> Claim:
+    """The claim for `Typed.to_dict()`, which is also `origin["typed"]` of its result."""
+    reading = Reading(Typed.from_dict(record))
+    body = Body(reading, reading.relation)
+    # Text without a meaning is bad input, to be refused now rather than judged an error.
+    for size in reversed(reading.sizes or [0]):
+        body(Let(), size)
+    read = echo(reading)
+    clauses = [
+        ("with", read.definitions),
+        ("where", [" and ".join(read.conditions)] if read.conditions else []),
+        ("for", [f"{name}: {read.domain[name]}" for name in (*reading.integers, *reading.shapes)]),
+    ]
+    statement = "; ".join(
+        [read.statement, *(f"{word} {'; '.join(parts)}" for word, parts in clauses if parts)]
+    )
+    # The id seeds the search, so it must not depend on the spelling.
+    id = "typed-" + hashlib.sha256(spelled_out(statement).encode()).hexdigest()[:8]
+    parameters = {"dim": Kinds({f"dim={size}": size for size in reading.sizes})} if reading.sizes else {}
+    return Claim(id, statement, body, True, parameters)
+
+
+def typed_claim(
+    relation: str, *, id: str | None = None, source: str = "", expected: Expectation = "holds", **domain: Any
+) -> Claim:
+    """Put a typed claim into a claim file. `domain` is as for `check_claim`."""
+    claim = claim_of({"relation": relation, **domain})
+    return register(replace(claim, id=id or claim.id, source=source, expected=expected))
+
+
+def claim_file(typed: Typed) -> str:
+    """The source of a claim file that holds `typed`. Its texts are string literals and nothing else."""
+    defaults = Typed("").to_dict()
+    options = [f"{k}={v!r}" for k, v in typed.to_dict().items() if k != "relation" and v != defaults[k]]
+    arguments = "".join(f"    {argument},\n" for argument in (repr(typed.relation), *options))
+    return f"from verify import typed_claim\n\ntyped_claim(\n{arguments})\n"

@@ -1,0 +1,160 @@
+"""Tries one kind of a formula: its structures, their points, and the cross-check."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from verify.kernel.judge import UNDECIDED
+from verify.kernel.statement import Cost, Formula, trace
+from verify.run.claims import Claim
+from verify.run.results import Tightness
+from verify.search.crosscheck import Disagreement, agreeing_digits
+from verify.search.encoding import fingerprint, numbers_of
+from verify.search.points.space import Coordinates
+from verify.search.points.sweep import Sweep
+from verify.search.settings import Settings
+from verify.search.structures import Structure, explore
+from verify.search.tally import Tally
+from verify.search.trial import ENOUGH, Trial, described
+
+_LEAST_PER_KIND = 16
+_FEW_KINDS = 10
+_SMALL_WORK = 200
+
+
+class FormulaTrial(Trial):
+    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+        super().__init__(claim, kind, settings)
+        self.formulas: list[tuple[Structure, Formula]] = []
+        self.sweeps: list[Sweep] = []
+        self.has_all_structures = False
+        self._failing: tuple[Structure, Sweep] | None = None
+
+    def prepare(self) -> None:
+        """Draw the structures and trace the claim at each."""
+        drawn: dict[str, Structure] = {}
+
+        def keep(structure: Structure) -> bool:
+            drawn.setdefault(fingerprint(structure), structure)
+            return False
+
+        # Hypothesis begins with its smallest examples, so draw many and keep a spread of them.
+        most = self.budget.structures * max(1, 8 // len(self.claim.kinds))
+        self.has_all_structures = explore(self.parameters, keep, seed=self.seed, most=4 * most).exhausted
+        structures = list(drawn.values())
+        if len(structures) > most:
+            structures = [structures[index * len(structures) // most] for index in range(most)]
+            self.has_all_structures = False
+        self.formulas = [(structure, trace(self.claim, structure)) for structure in structures]
+
+    @property
+    def cost(self) -> Cost:
+        return max((formula.cost for _, formula in self.formulas), default=Cost.CLOSED)
+
+    def _share(self, closed_kinds: int) -> int:
+        """The decided cases that fall to this kind."""
+        budget, kinds = self.budget, len(self.claim.kinds)
+        if kinds == len(self.formulas) == 1 and self.formulas[0][1].work < _SMALL_WORK:
+            return budget.scalar_points
+        if self.cost is Cost.CLOSED:
+            return max(math.ceil(budget.points / max(closed_kinds, 1)), min(_LEAST_PER_KIND, budget.points))
+        if self.cost is Cost.SOLVED:
+            return max(math.ceil(budget.examples / kinds), budget.solved)
+        return max(math.ceil(3 * budget.integrated / kinds), budget.integrated)
+
+    def run(self, closed_kinds: int, *, effort: int = 1) -> None:
+        kinds = len(self.claim.kinds)
+        self.wanted = effort * self._share(closed_kinds)
+        sweeps = [self._sweep(structure, formula, effort) for structure, formula in self.formulas]
+        # What one structure leaves undone falls to the next; a second pass lets the earlier ones help too.
+        for attempt in range(2):
+            for index, sweep in enumerate(sweeps):
+                goal = min(self.wanted, ENOUGH) if self._failing else self.wanted
+                share = math.ceil((goal - self.tally.counts.decided) / (len(sweeps) - index))
+                if not sweep.exhausted and (share > 0 or not attempt) and (len(sweeps) > 1 or not attempt):
+                    sweep.cover(self.tally, max(share, 1), after_failure=min(share, ENOUGH))
+                    self._note(self.formulas[index][0], sweep)
+        # A kind with one structure, such as a size of vectors, has no other try, and so gets more.
+        shares = kinds * len(sweeps) if len(sweeps) > 1 or kinds > _FEW_KINDS else math.sqrt(kinds)
+        for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
+            if self._failing is None:
+                sweep.tighten(self.tally, int(effort * self.budget.search / shares))
+                # A typed claim is judged alone, so it can afford more than one of a catalogue.
+                is_typed = kinds == 1 and hasattr(self.claim.body, "syntax")
+                if is_typed and self.cost is not Cost.CLOSED and not sweep.exhausted:
+                    sweep.reach_out(self.tally)
+                self._note(structure, sweep)
+        self.sweeps = sweeps
+        self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
+        if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
+            self._cross_check(sweeps)
+
+    def _sweep(self, structure: Structure, formula: Formula, effort: int = 1) -> Sweep:
+        return Sweep(formula, f"{self.seed}/{effort}/{numbers_of(structure)}")
+
+    def _note(self, structure: Structure, sweep: Sweep) -> None:
+        if self._failing is None and sweep.failure is not None:
+            self._failing = structure, sweep
+            self._record(structure, sweep, sweep.failure)
+
+    def _record(self, structure: Structure, sweep: Sweep, coordinates: Coordinates) -> None:
+        self._record_failure(
+            sweep.outcome(coordinates), structure, sweep.judge, sweep.space.point(coordinates)
+        )
+
+    def shrink(self) -> None:
+        """Simplify the structure of the failure, then its point."""
+        if self._failing is None:
+            return
+        found = {fingerprint(self._failing[0]): self._failing}
+
+        def fails(structure: Structure) -> bool:
+            if fingerprint(structure) not in found:
+                sweep = self._sweep(structure, trace(self.claim, structure))
+                sweep.cover(Tally(), max(4, min(ENOUGH, 100_000 // sweep.formula.work)))
+                if sweep.failure is None or sweep.outcome(sweep.failure) is not self.failure:
+                    return False
+                found[fingerprint(structure)] = structure, sweep
+            return True
+
+        smallest = explore(self.parameters, fails, seed=self.seed, most=20, shrinks=20).smallest_failure
+        structure, sweep = self._failing if smallest is None else found[fingerprint(smallest)]
+        assert sweep.failure is not None
+        self._record(structure, sweep, sweep.shrunk(sweep.failure))
+
+    def _cross_check(self, sweeps: list[Sweep]) -> None:
+        cases = max(self.budget.references, 3 // len(self.claim.kinds))
+        # The last structures are the least simple ones.
+        for index in range(cases if sweeps else 0):
+            structure, sweep = self.formulas[-1 - index % len(sweeps)][0], sweeps[-1 - index % len(sweeps)]
+            for point in islice(sweep.moderate_points(), 1):
+                try:
+                    self.reference_digits += agreeing_digits(sweep.formula, point)
+                except Disagreement as disagreement:
+                    self._failing = None
+                    self._record_failure(UNDECIDED, structure, sweep.judge, point)
+                    self.error = str(disagreement)
+                    return
+
+
+def tightness_of(trials: Sequence[FormulaTrial]) -> Tightness | None:
+    """The smallest slack that was found in any kind."""
+    searched = [
+        (trial, structure, sweep)
+        for trial in trials
+        for (structure, _), sweep in zip(trial.formulas, trial.sweeps, strict=False)
+    ]
+    if searched and not any(sweep.tightest for _, _, sweep in searched):
+        # Costly formulas get no descent, but a few of their points can still be measured.
+        searched[0][2].measure()
+    measured = [
+        (sweep.tightest[0].gap, index) for index, (*_, sweep) in enumerate(searched) if sweep.tightest
+    ]
+    if not measured:
+        return None
+    trial, structure, sweep = searched[min(measured)[1]]
+    tightness = sweep.tightness()
+    return tightness and replace(tightness, kind=trial.kind, setting=described(structure))

@@ -1,0 +1,1 @@
+"""False versions of a claim, which show that its test can fail."""

@@ -1,0 +1,166 @@
+"""Clears the easy cases of a closed formula in bulk, a whole column of balls at each node.
+
+It only ever confirms that a case holds. Whatever it cannot confirm goes to the judge. NaN stands for any
+value that is not a finite ball, and every operation here passes NaN on.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+from flint import arb, fmpq
+
+from verify.kernel import heartbeat
+from verify.kernel.compiler import compile_graph
+from verify.kernel.evaluate import OPERATIONS, real_arithmetic
+from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.judge import TIE_BITS
+from verify.kernel.numbers.reals import INF, PRECISIONS, Infinity, precision
+from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Undecided, Undefined
+from verify.kernel.statement import Formula, Point
+
+_NAN = arb.nan()
+# Arb gives NaN, or an unbounded ball, where these have no value.
+_TOTAL: dict[str, Callable[..., arb]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "neg": operator.neg,
+    "abs": abs,
+    "exp": arb.exp,
+}
+_PARTIAL: dict[str, Callable[..., arb]] = {
+    "/": operator.truediv,
+    "log": arb.log,
+    "log1p": arb.log1p,
+    "sqrt": arb.sqrt,
+    "xlog_ratio": lambda x, numerator, denominator: x * (numerator / denominator).log(),
+}
+_RATIONAL = CONDITIONS | {
+    *("variable", "number", "call", "if", "+", "-", "*", "/", "**", "neg"),
+    *("abs", "min", "max", "floor", "ceil", "binomial", "gamma"),
+}
+Column = list[Any]
+
+
+def _finite(values: Any) -> Column:
+    return [value if value.is_finite() else _NAN for value in values]
+
+
+def _carefully(operation: Callable[..., Any]) -> Callable[..., arb]:
+    def apply(*balls: arb) -> arb:
+        try:
+            value = operation(*balls) if all(map(arb.is_finite, balls)) else _NAN
+        except (Undefined, Undecided):
+            return _NAN
+        return _NAN if type(value) is Infinity else arb(value)
+
+    return apply
+
+
+def _conjuncts(condition: Expr) -> list[Expr]:
+    return (
+        [c for operand in condition.args for c in _conjuncts(operand)]
+        if condition.op == "and"
+        else [condition]
+    )
+
+
+def _is_rational_equality(node: Expr) -> bool:
+    return node.op in ("==", "!=") and all(part.op in _RATIONAL for part in walk(node))
+
+
+class Screen:
+    """Call it with points. For each: 0 if not cleared, else the bits of its ties, or inf without any."""
+
+    def __init__(self, formula: Formula) -> None:
+        self._inputs = formula.inputs
+        claimed = _conjuncts(formula.conclusion)
+        self._identities = [part for part in claimed if part.op == "=="]
+        self._conditions = _conjuncts(formula.admissible) + [part for part in claimed if part.op != "=="]
+        if formula.trivial is not None:
+            self._conditions.append(~formula.trivial)
+        roots = [*self._conditions, *(side for identity in self._identities for side in identity.args)]
+        self._nodes = walk(*roots, stop=_is_rational_equality)
+        self._exactly = cache(lambda node: compile_graph(node, formula.inputs, real_arithmetic))
+        # The judge shows a rational identity exactly, which is more than a tie.
+        self.is_useful = not self._identities or any(n.op not in _RATIONAL for n in walk(*self._identities))
+
+    def __call__(self, points: Sequence[Point]) -> list[float]:
+        heartbeat.count += 1
+        with precision(PRECISIONS[0] if self._identities else 128):
+            columns: dict[Expr, Column] = {
+                name: list(map(arb, column))
+                for name, column in zip(self._inputs, zip(*points, strict=True), strict=True)
+            }
+            for node in self._nodes:
+                if node.op != "variable":
+                    columns[node] = self._column(node, [columns.get(arg, []) for arg in node.args], points)
+        cleared = [math.inf] * len(points)
+        for condition in self._conditions:
+            cleared = [
+                bits if truth is TRUE else 0 for bits, truth in zip(cleared, columns[condition], strict=True)
+            ]
+        for identity in self._identities:
+            cleared = list(map(min, cleared, map(_tie_bits, *(columns[side] for side in identity.args))))
+        return cleared
+
+    def _column(self, node: Expr, args: list[Column], points: Sequence[Point]) -> Column:
+        match node.op:
+            case "call":
+                return args[0]
+            case "truth":
+                return [node.data] * len(points)
+            case "number":
+                return [_NAN if type(node.data) is Infinity else arb(node.data)] * len(points)
+            case "pi":
+                return [arb.pi()] * len(points)
+            case "<" if node.args[1].data is INF:
+                return [TRUE if a.is_finite() else UNKNOWN for a in args[0]]
+            case "<":
+                return [TRUE if a < b else FALSE if a >= b else UNKNOWN for a, b in zip(*args, strict=True)]
+            case "<=":
+                return [TRUE if a <= b else FALSE if a > b else UNKNOWN for a, b in zip(*args, strict=True)]
+            case "==" | "!=" if _is_rational_equality(node):
+                return [self._equality(node, point) for point in points]
+            case "==" | "!=":
+                same = TRUE if node.op == "==" else FALSE
+                return [
+                    same if a == b else ~same if a < b or a > b else self._equality(node, point)
+                    for a, b, point in zip(*args, points, strict=True)
+                ]
+            case "not":
+                return [~truth for truth in args[0]]
+            case "and" | "or":
+                # An unknown first operand may be undefined, which no second operand makes good.
+                goes_on = TRUE if node.op == "and" else FALSE
+                return [second if first is goes_on else first for first, second in zip(*args, strict=True)]
+            case "if":
+                return [a if c is TRUE else b if c is FALSE else _NAN for c, a, b in zip(*args, strict=True)]
+            case "**" if (
+                type(exponent := node.args[1].data) is fmpq and exponent.q == 1 and 0 < exponent < 1000
+            ):
+                return list(map(operator.pow, args[0], repeat(arb(exponent))))
+            case op if op in _TOTAL:
+                return list(map(_TOTAL[op], *args))
+            case op if op in _PARTIAL:
+                return _finite(map(_PARTIAL[op], *args))
+        return list(map(_carefully(OPERATIONS[node.op]), *args))
+
+    def _equality(self, node: Expr, point: Point) -> Any:
+        try:
+            return self._exactly(node)(*point)
+        except (Undefined, Undecided):
+            return UNKNOWN
+
+
+def _tie_bits(a: arb, b: arb) -> float:
+    if not (a.is_finite() and b.is_finite() and a.overlaps(b)):
+        return 0
+    bits = min(a.rel_accuracy_bits(), b.rel_accuracy_bits())
+    return 0 if bits < TIE_BITS else math.inf if a == b else min(bits, PRECISIONS[0])

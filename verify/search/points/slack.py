@@ -1,0 +1,89 @@
+"""How much room an inequality has at a point."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from flint import arb, ctx
+
+from verify.kernel import heartbeat
+from verify.kernel.compiler import Program
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import Expr
+from verify.kernel.judge import relations
+from verify.kernel.numbers import meter
+from verify.kernel.numbers.reals import Infinity, Real
+from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
+from verify.kernel.statement import Formula, Point
+
+# Enough for second differences.
+_GOOD_BITS = 100
+_TERM_COST = 3
+
+
+@dataclass(frozen=True)
+class Slack:
+    """right − left, negative where the inequality fails, and the size of the terms that make it up."""
+
+    gap: arb
+    scale: arb
+
+
+def inequalities(formula: Formula) -> list[Expr]:
+    return [atom for atom in relations(formula.conclusion) if atom.op != "=="]
+
+
+def _terms(side: Expr) -> list[Expr]:
+    terms: list[Expr] = []
+    pending = [side]
+    while pending:
+        node = pending.pop()
+        if node.op in ("+", "-", "neg") and len(terms) + len(pending) < 32:
+            pending += node.args
+        else:
+            terms.append(node)
+    return terms
+
+
+class Gauge:
+    """Measures the slack of one inequality of a formula."""
+
+    def __init__(self, formula: Formula, inequality: Expr, ladder: tuple[int, ...]) -> None:
+        terms = [term for side in inequality.args for term in _terms(side)]
+        self._program = Program(
+            [formula.admissible, *inequality.args, *terms], formula.inputs, real_arithmetic
+        )
+        self._unsigned = inequality.op == "!="
+        self._ladder, self._work = ladder, formula.work
+        # The bits spent so far, in units of the first precision.
+        self.effort = 0.0
+
+    def __call__(self, point: Point) -> Slack | None:
+        """None outside the domain, where a side is infinite, and where the sides cannot be told apart."""
+        heartbeat.count += 1
+        admissible, left, right, *terms = self._program.steps
+        before, terms_before = ctx.prec, meter.terms
+        try:
+            for bits in self._ladder:
+                ctx.prec = bits
+                self.effort += math.sqrt(bits / self._ladder[0]) ** 1.5
+                memory = self._program.start(point)
+                try:
+                    if admissible(memory) is not TRUE:
+                        return None
+                    gap: Real = right(memory) - left(memory)
+                    if type(gap) is Infinity:
+                        return None
+                    gap = arb(abs(gap) if self._unsigned else gap)
+                    needed = min(_GOOD_BITS, bits - 48) if bits < self._ladder[-1] else 8
+                    if gap.rel_accuracy_bits() >= needed and gap.is_finite():
+                        return Slack(gap.mid(), arb(sum(abs(term(memory)) for term in terms)).mid())
+                except Undecided:
+                    continue
+        except Undefined:
+            pass
+        finally:
+            ctx.prec = before
+            self.effort += (meter.terms - terms_before) * _TERM_COST / self._work
+        return None

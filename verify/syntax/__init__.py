@@ -1,0 +1,1 @@
+"""Reads typed text, and typesets formulas."""

@@ -1,0 +1,1 @@
+"""Turns typed text into the variables, hypotheses and conclusion of a formula."""

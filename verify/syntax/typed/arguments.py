@@ -1,0 +1,66 @@
+"""What was typed, word for word."""
+
+from __future__ import annotations
+
+import builtins
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from verify.errors import InputError
+from verify.search.settings import Settings
+
+LISTS = ("where", "int", "vector", "simplex", "stochastic", "let")
+
+
+@dataclass(frozen=True)
+class Typed:
+    """The arguments of `verify claim` that say what the claim is."""
+
+    relation: str
+    where: tuple[str, ...] = ()
+    int: tuple[str, ...] = ()
+    vector: tuple[str, ...] = ()
+    simplex: tuple[str, ...] = ()
+    stochastic: tuple[str, ...] = ()
+    let: tuple[str, ...] = ()
+    dim: str = "2..8"
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> Typed:
+        """One text may stand for a list of one, and a number for `dim`."""
+        names = [field.name for field in fields(cls)]
+        if not isinstance(record, Mapping) or not isinstance(record.get("relation"), str):
+            raise InputError('a typed claim needs its relation as text, as in "log(x) <= x - 1"')
+        if unknown := [key for key in record if key not in names]:
+            raise InputError(f"a typed claim has no option {unknown[0]!r}; it has {', '.join(names[1:])}")
+        lists = {}
+        for name in LISTS:
+            texts = record.get(name, ())
+            texts = [texts] if isinstance(texts, str) else texts
+            if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+                raise InputError(f"{name} must be a text or a list of texts")
+            lists[name] = tuple(texts)
+        dim = record.get("dim", cls.dim)
+        if not isinstance(dim, str | builtins.int):
+            raise InputError('dim must be a size or a text such as "2..8"')
+        return cls(record["relation"], dim=str(dim), **lists)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "relation": self.relation,
+            **{name: list(getattr(self, name)) for name in LISTS},
+            "dim": self.dim,
+        }
+
+    def command(self, settings: Settings) -> str:
+        """The shell line that judges this claim again, on the same cases."""
+        words = ["verify", "claim", self.relation]
+        words += [word for name in LISTS for text in getattr(self, name) for word in (f"--{name}", text)]
+        words += ["--dim", self.dim] if self.dim != Typed.dim else []
+        words += [] if settings.proofs else ["--no-proofs"]
+        for name in ("seed", "profile", "cases", "timeout"):
+            if getattr(settings, name) != getattr(Settings, name):
+                words += [f"--{name}", str(getattr(settings, name))]
+        return shlex.join(words)

@@ -1,0 +1,63 @@
+"""The typed forms that bind a real variable: diff, integral, maximum, minimum and root."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from verify.analysis.derivatives import NotDifferentiable
+from verify.analysis.extrema import infimum, supremum
+from verify.analysis.integrals import integral
+from verify.analysis.roots.root import root
+from verify.kernel.graph import Expr
+from verify.kernel.numbers.reals import Real
+from verify.kernel.numbers.truth import Undecided
+from verify.syntax.typed.parser import refuse_decimal_comma
+
+OVER_INTERVAL: dict[str, Callable[..., Expr]] = {
+    "integral": integral,
+    "maximum": supremum,
+    "minimum": infimum,
+    "root": root,
+}
+CONVENTIONS = {
+    "integral": "an integral is never a principal value",
+    "maximum": "maximum is the supremum, ends included",
+    "minimum": "minimum is the infimum, ends included",
+    "root": "root is the only root strictly between the ends",
+    "diff": "diff holds the other variables fixed",
+}
+_OTHERWISE = {
+    "maximum": "; for the larger of two numbers write max(a, b)",
+    "minimum": "; for the smaller of two numbers write min(a, b)",
+    "root": "; for a radical write sqrt(x) or x^(1/n)",
+}
+
+
+def bound_name(form: str, node: ast.Call) -> str:
+    """The variable of a call that has the right shape."""
+    usage, counts = ("E, x, n", (2, 3)) if form == "diff" else ("E, x, a, b", (4,))
+    if len(node.args) in counts and isinstance(name := node.args[1], ast.Name) and name.id != "inf":
+        return name.id
+    if len(node.args) > counts[-1]:
+        refuse_decimal_comma(node)
+    raise ValueError(f"write {form}({usage}), where x is the name of a variable{_OTHERWISE.get(form, '')}")
+
+
+@dataclass(frozen=True)
+class _OutOfReach:
+    reason: str
+    name: ClassVar[str] = "unknown"
+
+    def enclose(self, *arguments: Real) -> Real:
+        raise Undecided(self.reason)
+
+
+def or_undecided(build: Callable[..., Expr], *arguments: Any) -> Expr:
+    """A missing rule of differentiation is no fault of the text, so it leaves the cases undecided."""
+    try:
+        return build(*arguments)
+    except NotDifferentiable as error:
+        return Expr("routine", (), _OutOfReach(str(error)))

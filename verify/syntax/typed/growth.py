@@ -1,0 +1,85 @@
+"""Refuses graphs that could not be evaluated in reasonable time and memory, while they are being built."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verify.kernel.evaluate import enclose
+from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.numbers.elementary import MAX_EXACT_BITS
+from verify.kernel.vectors import Value, flatten
+from verify.syntax.typed import limits
+
+_BITS_PER_DEGREE = 1000
+# A larger power or sum is computed as a ball, which does not grow.
+_LARGEST_EXACT = MAX_EXACT_BITS / _BITS_PER_DEGREE
+_LONG, _SOMETIMES_EXACT = frozenset({"**", "gamma", "binomial", "routine"}), 3
+_KEEP_SIZE = frozenset({"neg", "abs", "min", "max", "floor", "ceil", "sqrt", "if", "call"})
+
+
+class _Size(NamedTuple):
+    depth: int
+    calls: int
+    constant: bool
+    # The degrees of the numerator and the denominator, which the length of exact values follows.
+    above: float
+    below: float
+
+
+def _length(value: fmpq) -> tuple[float, float]:
+    return value.p.bit_length() / _BITS_PER_DEGREE, value.q.bit_length() / _BITS_PER_DEGREE
+
+
+def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
+    match node.op, sizes:
+        case "variable", _:
+            return 1, 0
+        case "number", _ if type(node.data) is fmpq:
+            return _length(node.data)
+        case op, _ if op in _LONG and op != "routine" and all(size.constant for size in sizes):
+            with suppress(ArithmeticError):
+                return _length(value) if type(value := enclose(node)) is fmpq else (0, 0)
+        case "+" | "-", [a, b]:
+            return max(a.above + b.below, b.above + a.below), a.below + b.below
+        case "*", [a, b]:
+            return a.above + b.above, a.below + b.below
+        case "/", [a, b]:
+            return a.above + b.below, a.below + b.above
+        case "**", [a, _] if type(power := node.args[1].data) is fmpq:
+            times = min(int(abs(power).ceil()), MAX_EXACT_BITS)
+            above, below = (min(degree * times, _LARGEST_EXACT) for degree in (a.above, a.below))
+            return (above, below) if power > 0 else (below, above)
+        case op, _ if op in _KEEP_SIZE:
+            return max(size.above for size in sizes), max(size.below for size in sizes)
+    # Powers, factorials and sums are exact at some points only, and then of bounded length.
+    return (0, 0) if node.op in CONDITIONS else (_SOMETIMES_EXACT if node.op in _LONG else 1, 0)
+
+
+class Growth:
+    def __init__(self, most_degree: float) -> None:
+        self._most_degree = most_degree
+        self._sizes: dict[Expr, _Size] = {}
+        self._operations = 0
+
+    def admit(self, value: Value) -> None:
+        """Raises ValueError once `value`, with all that came before it, is past a limit."""
+        entries = flatten(value)
+        new = [node for node in walk(*entries, stop=self._sizes.__contains__) if node not in self._sizes]
+        self._operations += max(len(new), 1)
+        if self._operations > limits.OPERATIONS:
+            raise ValueError(f"written out, the claim has more than {limits.OPERATIONS} operations")
+        for node in new:
+            sizes = [self._sizes[argument] for argument in node.args]
+            depth = 1 + max((size.depth for size in sizes), default=0)
+            calls = (node.op == "call") + max((size.calls for size in sizes), default=0)
+            constant = node.op not in ("variable", "routine") and all(size.constant for size in sizes)
+            size = self._sizes[node] = _Size(depth, calls, constant, *_degrees(node, sizes))
+            if depth > limits.GRAPH_DEPTH:
+                raise ValueError(f"written out, operations nest more than {limits.GRAPH_DEPTH} deep")
+            if calls > limits.DIVERGENCE_NESTING:
+                raise ValueError(f"functions such as kl nest more than {limits.DIVERGENCE_NESTING} deep")
+            if max(size.above, size.below) > self._most_degree:
+                raise ValueError(f"exact numbers would grow too long: the degree is above {limits.DEGREE}")

@@ -1,0 +1,1 @@
+"""The models of the two texts: priors, prediction, regret, codes and updates."""

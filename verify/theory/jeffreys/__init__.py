@@ -1,0 +1,1 @@
+"""Jeffreys' prior, and when its integrals are finite."""

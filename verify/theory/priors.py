@@ -1,0 +1,65 @@
+"""Priors on the mean of a family, proper or not, and the sets F_m on which their posteriors are proper."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+from verify import reference
+from verify.kernel.binders import fresh_variable
+from verify.kernel.graph import Expr, Scalar, as_expr, model_call, substitute
+from verify.kernel.vectors import Value, flatten
+from verify.probability.families import Family
+from verify.probability.measures import Measure
+
+
+@dataclass(frozen=True, eq=False)
+class AbstractPrior(ABC):
+    """A σ-finite measure ν on the means of `family`."""
+
+    family: Family
+
+    @abstractmethod
+    def integral(self, x: Value, m: Scalar) -> Expr:
+        """I_m(x) = ∫ exp(−m·D(x‖y)) dν(y), for m observations that average x."""
+
+    @abstractmethod
+    def _is_finite(self, x: Value, m: Expr) -> Expr:
+        """Whether I_m(x) is finite, for x in the core."""
+
+    def is_proper(self, x: Value, m: Scalar) -> Expr:
+        """Whether x lies in F_m: in the convex core, with I_m(x) finite.
+
+        This follows from the integrand at each end and singularity. Quadrature cannot tell.
+        """
+        average, size, condition = self._membership
+        entries = zip(flatten(average), flatten(self.family.shaped("x", x, self.family.core)), strict=True)
+        return substitute(condition, {**dict(entries), size: as_expr(m)})
+
+    @cached_property
+    def _membership(self) -> tuple[Value, Expr, Expr]:
+        """Traced once with variables, so that all x and m share one compiled integrand."""
+        x, m = self.family.core.declare(fresh_variable().data), fresh_variable()
+        return x, m, self.family.core.contains(x) & self._is_finite(x, m)
+
+
+@dataclass(frozen=True, eq=False)
+class Prior(AbstractPrior):
+    """The prior `measure`: atoms in any dimension, or any measure on the line."""
+
+    measure: Measure
+
+    def _weighted(self, x: Value, m: Scalar) -> Measure:
+        return self.measure.reweighted(lambda y: -m * self.family.divergence(x, y))
+
+    def integral(self, x: Value, m: Scalar) -> Expr:
+        return model_call(
+            "I",
+            (x, m),
+            self._weighted(x, m).mass,
+            lambda convert: reference.prior_integral(*map(convert, (self.family, self.measure, x, m))),
+        )
+
+    def _is_finite(self, x: Value, m: Expr) -> Expr:
+        return self._weighted(x, m).is_integrable(lambda y: 1)
