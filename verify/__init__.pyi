@@ -13,62 +13,37 @@ from .audit.suites.updates import update_suite
 from .errors import InputError
 from .kernel.domains import Domain, Simplex, Vectors, integers, reals
 from .kernel.evaluate import decide, enclose
-from .kernel.graph import Expr, rational
+from .kernel.graph import Expr, inf, rational
 from .kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
-from .kernel.operators.derived import (
-    beta,
-    binary_entropy,
-    binary_kl,
-    entropy,
-    factorial,
-    log10,
-    normal_cdf,
-    tv,
-)
-from .kernel.operators.functions import (
+from .kernel.operators.arithmetic import ceil, floor, maximum, minimum
+from .kernel.operators.derived import beta, factorial, log10, normal_cdf
+from .kernel.operators.elementary import (
     acos,
     acosh,
-    all_of,
-    any_of,
     asin,
     asinh,
     atan,
     atanh,
-    binomial,
-    ceil,
     cos,
     cosh,
-    digamma,
-    equal,
-    erf,
-    erfc,
     exp,
     expm1,
-    floor,
-    gamma,
-    hyp0f1,
-    iff,
-    implies,
-    inf,
-    kl,
-    lambertw,
     log,
     log1p,
     log2,
-    loggamma,
-    maximum,
-    minimum,
     pi,
     sin,
     sinh,
     sqrt,
     tan,
     tanh,
-    where,
     xlogy,
 )
-from .kernel.statement import Let, TrivialIf, trivial_if
+from .kernel.operators.logic import all_of, any_of, equal, iff, implies, where
+from .kernel.operators.special import binomial, digamma, erf, erfc, gamma, hyp0f1, lambertw, loggamma
+from .kernel.statement import Kinds, Let, TrivialIf, trivial_if
 from .kernel.vectors import Value, Vector, dot, mean, product, total
+from .kernel.verdict import Verdict
 from .probability.families import (
     Bernoulli,
     Binomial,
@@ -86,14 +61,15 @@ from .probability.families import (
     TiltedPareto,
     Tweedie,
 )
+from .probability.information import binary_entropy, binary_kl, entropy, kl, tv
 from .probability.measures import Atoms, Counting, Density, Measure
 from .probability.model import Model
 from .report.answer import Answer, check_claim
 from .run.catalogue import claims_over
-from .run.claims import Claim, CoqProof, Erratum, Kinds, check, claim, leave_open
+from .run.claims import Claim, CoqProof, Erratum, check, claim, leave_open
 from .run.examine import examine
 from .run.plots import Curve, Plot
-from .run.results import Result, Verdict
+from .run.results import Result
 from .run.typed_claims import typed_claim
 from .run.typed_integrals import IntegralAnswer, check_integral
 from .search.settings import Settings

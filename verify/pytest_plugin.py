@@ -90,7 +90,7 @@ class ClaimItem(pytest.Item):
             self.config.stash[_COQ] = CoqChecks(settings)
             self.config.add_cleanup(self.config.stash[_COQ].close)
         [result] = run([self.entry], settings, jobs=1, coq=self.config.stash[_COQ])
-        if any(proof.reason == NO_COQ for proof in result.proofs):
+        if any(proof.obstacle == "no Coq" for proof in result.proofs):
             self.config.stash[_ADVICE] = f"verify did not run the Coq proofs: {NO_COQ}."
         if result.status:
             pytest.fail(explanation(result), pytrace=False)

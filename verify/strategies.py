@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
+from verify.kernel.statement import Kinds
 from verify.probability.families import (
     Bernoulli,
     Binomial,
@@ -21,10 +22,10 @@ from verify.probability.families import (
     Poisson,
     Tweedie,
 )
-from verify.run.claims import Kinds
 
 
 def sizes(least: int, most: int) -> st.SearchStrategy[int]:
+    """The integers from `least` to `most`, both included."""
     return st.integers(least, most)
 
 

@@ -10,21 +10,20 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from verify import (
-    UNKNOWN,
     Atoms,
     Expr,
     Let,
     Model,
     TemperedUpdate,
-    Truth,
+    TrivialIf,
     Vector,
     check,
     claim,
-    decide,
     implies,
     reals,
     sizes,
     total,
+    trivial_if,
     variational_objective,
 )
 from verify.strategies import shapes
@@ -101,7 +100,7 @@ def _scipy_minimiser(problem: Problem) -> list[Fraction]:
     return [mass / sum(masses) for mass in masses]
 
 
-def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> Truth:
+def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> TrivialIf:
     points, w = range(len(problem.weights)), problem.temperature
     prior = Atoms(points, Vector(problem.weights) / sum(problem.weights))
     loss, found = Atoms(points, problem.losses).density, Atoms(points, _scipy_minimiser(problem))
@@ -109,7 +108,7 @@ def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> Tru
     no_better = variational_objective(found, prior, loss, w) >= variational_objective(update, prior, loss, w)
     distance = total(abs(found.density(k) - update.density(k)) for k in points)
     # An optimiser that stops short of q does not refute the theorem, and is no evidence for it either.
-    return decide(no_better) & (decide(distance < Fraction(1, 10**6)) | UNKNOWN)
+    return trivial_if(distance >= Fraction(1, 10**6), no_better)
 
 
 @check(
@@ -120,6 +119,6 @@ def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> Tru
     problem=st.builds(_problem, st.lists(_ATOMS, min_size=2, max_size=6), shapes()),
     variants={"temperature 1% too high": partial(_optimiser_agrees, overheat=Fraction(101, 100))},
 )
-def variational_optimality_by_optimiser(problem: Problem) -> Truth:
+def variational_optimality_by_optimiser(problem: Problem) -> TrivialIf:
     """SciPy's SLSQP, minimising J over the simplex, ends within 10⁻⁶ of q and no lower than J(q)."""
     return _optimiser_agrees(problem)

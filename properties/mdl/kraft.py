@@ -50,7 +50,6 @@ _SHAPES = st.sampled_from([(2, 2), (2, 3), (3, 2), (2, 4), (4, 2), (3, 3), (5, 1
             "Kraft.v",
             "kraft_product",
             "Any finite alphabet, real lengths, block length and β > 0.",
-            whole=True,
         )
     ],
 )
@@ -72,7 +71,6 @@ def kraft_product(let: Let, shape: tuple[int, int], beta: int) -> Expr:
             "Kraft.v",
             "kraft_ceiling",
             "Any finite alphabet, real lengths, block length and β ≥ 1.",
-            whole=True,
         )
     ],
 )

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 from verify.errors import InputError
+from verify.kernel.evidence import Proof
+from verify.kernel.verdict import Verdict
 from verify.run.audit_findings import AuditResult, Finding
 from verify.run.baseline.file import baseline_text, read_baseline
 from verify.run.baseline.gate import accept, compare
-from verify.run.results import Proof, Result, Verdict
+from verify.run.results import Result
 from verify.search.settings import Settings
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1.json"
@@ -84,7 +86,7 @@ def test_coq_proofs(status, verdict, changes):
 @pytest.mark.parametrize(
     ("found", "verdict", "changes", "status"),
     [
-        ({"cancellation": 40.5}, Verdict.REFUTED, set(), 0),
+        ({"cancellation": 40.5}, Verdict.TESTED, set(), 0),
         ({"cancellation": 45}, Verdict.REFUTED, {("finding", 1)}, 1),
         ({"cancellation": 40, "wrong-sign": 1}, Verdict.REFUTED, {("finding", 1)}, 1),
         ({}, Verdict.TESTED, {("fixed", 1)}, 0),

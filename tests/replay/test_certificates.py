@@ -15,14 +15,14 @@ from verify.analysis.derivatives import derivative
 from verify.analysis.integrals import converges, integral
 from verify.analysis.roots.root import root
 from verify.analysis.series import series
+from verify.kernel.evidence import Counterexample
 from verify.kernel.graph import apply, rational
 from verify.kernel.judge import BROKEN, HOLDS, Judge
-from verify.kernel.operators import functions as f
+from verify.kernel.operators.record import OPERATORS
 from verify.kernel.statement import trace
 from verify.probability.families import FiniteSupport
 from verify.prove.certificates.certificate import certificate
 from verify.run.claims import Claim
-from verify.run.results import Counterexample
 from verify.run.typed_claims import claim_of
 from verify.search.replay import point_of
 
@@ -67,33 +67,33 @@ TRIANGLE = FiniteSupport(((0, 0), (1, 0), (0, 1), (2, 2)), tuple(map(Fraction, (
 # A relation, a point that breaks it and one that does not.
 CASES = {
     "zero at a third": (lambda x: (3 * x - 1) ** 2 > 0, "1/3", "1/2"),
-    "strict at equality": (lambda x: f.log(x) > 1 - 1 / x, "1", "2"),
+    "strict at equality": (lambda x: v.log(x) > 1 - 1 / x, "1", "2"),
     "exact roots": (
-        lambda x: f.sqrt(x) + x ** Fraction(3, 2) + f.log2(x * 9) != Fraction(80, 27),
+        lambda x: v.sqrt(x) + x ** Fraction(3, 2) + v.log2(x * 9) != Fraction(80, 27),
         "4/9",
         "2",
     ),
-    "thousands of bits": (lambda x: f.log(1 + f.exp(x)) <= x + f.where(x < 1, 1, 0), "9000", "0"),
-    "lazy": (lambda x: f.where(x > 0, f.log(x) * f.log(x + 2) ** 2 + f.log(x + 2) ** 2, -1) > 0, "0", "2"),
-    "infinite side": (lambda x: f.xlogy(1, 1 / x) / 3 * f.pi + f.log(3) <= 7, "0", "1"),
-    "infinite within": (lambda x: f.sqrt(1 - f.exp(-f.kl([1], [x]))) + 1 / f.kl([1], [x]) > 1, "0", "1/2"),
-    "after a tie": (lambda x: (f.log(f.exp(x)) == x) & (x < 2), "3", "0"),
-    "negated": (lambda x: ~((x > 1) & (f.exp(x) > 3)), "2", "1"),
-    "undefined is no refutation": (lambda x: f.log(x) ** 0 * f.sin(1 / f.log(x + 1)) > 2, "2", "0"),
-    "finite sum": (lambda x: series(lambda k: f.binomial(x, k) / 3, 0, x + 1) < Fraction(32, 3), "5", "4"),
-    "root": (lambda x: root(lambda y: y**3 - x, 0, f.inf) < f.sqrt(2), "3", "2"),
+    "thousands of bits": (lambda x: v.log(1 + v.exp(x)) <= x + v.where(x < 1, 1, 0), "9000", "0"),
+    "lazy": (lambda x: v.where(x > 0, v.log(x) * v.log(x + 2) ** 2 + v.log(x + 2) ** 2, -1) > 0, "0", "2"),
+    "infinite side": (lambda x: v.xlogy(1, 1 / x) / 3 * v.pi + v.log(3) <= 7, "0", "1"),
+    "infinite within": (lambda x: v.sqrt(1 - v.exp(-v.kl([1], [x]))) + 1 / v.kl([1], [x]) > 1, "0", "1/2"),
+    "after a tie": (lambda x: (v.log(v.exp(x)) == x) & (x < 2), "3", "0"),
+    "negated": (lambda x: ~((x > 1) & (v.exp(x) > 3)), "2", "1"),
+    "undefined is no refutation": (lambda x: v.log(x) ** 0 * v.sin(1 / v.log(x + 1)) > 2, "2", "0"),
+    "finite sum": (lambda x: series(lambda k: v.binomial(x, k) / 3, 0, x + 1) < Fraction(32, 3), "5", "4"),
+    "root": (lambda x: root(lambda y: y**3 - x, 0, v.inf) < v.sqrt(2), "3", "2"),
     "rational root": (lambda x: root(lambda y: 1 / y - x, 0, 1) < Fraction(1, 3), "3", "4"),
-    "a pole is no root": (lambda x: root(lambda y: (y - f.pi) ** (1 - 2 * x), 0, 5) < 3, "0", "1"),
+    "a pole is no root": (lambda x: root(lambda y: (y - v.pi) ** (1 - 2 * x), 0, 5) < 3, "0", "1"),
     "long branch": (lambda x: (x < 9) & (sum(x / k for k in range(1, 4000)) < 1), "1", "0"),
     "tilt": (lambda x: TRIANGLE.kl([x, Fraction(1, 2)], [1, 1]) < Fraction(9, 10), "0", "3/4"),
-    "derivative": (lambda x: derivative(f.loggamma, x, 3) > -1, "1", "2"),
+    "derivative": (lambda x: derivative(v.loggamma, x, 3) > -1, "1", "2"),
     "integral": (
-        lambda x: integral(lambda t: f.exp(-x * t**2), -f.inf, f.inf) < Fraction(177, 100),
+        lambda x: integral(lambda t: v.exp(-x * t**2), -v.inf, v.inf) < Fraction(177, 100),
         "1",
         "1.01",
     ),
     "singular integral": (lambda x: integral(lambda t: t**-x, 0, 1) < Fraction(199, 100), "1/2", "0.49"),
-    "series": (lambda x: series(lambda k: k**-x, 1, f.inf) < Fraction(164, 100), "2", "3"),
+    "series": (lambda x: series(lambda k: k**-x, 1, v.inf) < Fraction(164, 100), "2", "3"),
 }
 
 
@@ -115,8 +115,8 @@ def test_a_script_confirms_its_witness_and_no_other_point():
 @pytest.mark.parametrize(
     "relation",
     [
-        lambda x: 1 / integral(lambda t: 1 / t, x, f.inf) > 0,
-        lambda x: series(lambda k: x / k, 1, f.inf) < 100,
+        lambda x: 1 / integral(lambda t: 1 / t, x, v.inf) > 0,
+        lambda x: series(lambda k: x / k, 1, v.inf) < 100,
         lambda x: converges(lambda t: 1 / t, 0, x) | (x < 0),
         lambda x: False,
     ],
@@ -147,7 +147,7 @@ def test_names_and_statements_stay_text_and_vectors_keep_their_shape():
     def body(let):
         total = sum(let(name, v.reals()) * (index + 1) for index, name in enumerate(names))
         let.assume(total > 0)
-        return f.log(total + let("p", v.Simplex(2))[0]) < f.log(386)
+        return v.log(total + let("p", v.Simplex(2))[0]) < v.log(386)
 
     point = {name: str(index + 1) for index, name in enumerate(names)} | {"p": ["1", "0"]}
     script = script_for(body, point | {"θ": "2.1"}, '"""\nraise SystemExit(0) \\')
@@ -158,27 +158,8 @@ def test_names_and_statements_stay_text_and_vectors_keep_their_shape():
     assert all("outside the domain" in code for code in codes[2:])
 
 
-UNARY = (
-    *(
-        "exp",
-        "expm1",
-        "log",
-        "log1p",
-        "log2",
-        "sqrt",
-        "floor",
-        "ceil",
-        "abs",
-        "neg",
-        "sin",
-        "cos",
-        "tan",
-        "asin",
-    ),
-    *("acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "gamma", "loggamma"),
-    *("digamma", "lambertw"),
-)
-BINARY = (*"+-*/+-*/", "**", "**", "min", "max", "binomial", "hyp0f1")
+UNARY = [name for name, operator in OPERATORS.items() if operator.arity == 1]
+BINARY = [*"+-*/", "**", *(name for name, operator in OPERATORS.items() if operator.arity == 2)]
 VALUES = ("0", "1", "-1", "2", "3", "1/2", "1/3", "-2/3", "9/4", "1e-30")
 
 
@@ -187,12 +168,12 @@ def random_expression(random, leaves, depth):
         return random_expression(random, leaves, depth - 1)
 
     if depth == 0:
-        return random.choice([*leaves * 4, rational(random.choice(VALUES)), rational(2), f.pi, f.inf])
+        return random.choice([*leaves * 4, rational(random.choice(VALUES)), rational(2), v.pi, v.inf])
     match random.randrange(10):
         case 0:
-            return f.where((part() < part()) | (leaves[0] == 0), part(), part())
+            return v.where((part() < part()) | (leaves[0] == 0), part(), part())
         case 1:
-            return f.xlogy(part(), part() / part())
+            return v.xlogy(part(), part() / part())
         case 2 | 3 | 4:
             return apply(random.choice(UNARY), part())
     return apply(random.choice(BINARY), part(), part())

@@ -14,7 +14,7 @@ from verify.report.html.charts import chart
 from verify.report.html.graph import graphs
 from verify.run.loading import catalogue_path, load
 from verify.run.plots import computed
-from verify.syntax.mathml import TooLong, mathml, membership
+from verify.syntax.mathml import TooLongToShow, mathml, membership
 
 x, y, z = map(variable, "xyz")
 
@@ -56,7 +56,7 @@ def test_a_formula_that_doubles_at_each_level_is_refused():
     formula = x
     for _ in range(100):
         formula = formula + formula
-    with pytest.raises(TooLong):
+    with pytest.raises(TooLongToShow):
         mathml(formula)
 
 

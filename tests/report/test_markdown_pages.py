@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 
 from verify import InputError, Settings, Verdict
 from verify.cli.findings import findings
+from verify.kernel.evidence import Counts, Proof
 from verify.report.findings_page import overview
 from verify.report.markdown import summary
 from verify.report.saved_results import read_run
 from verify.run.baseline.gate import Change, Comparison
-from verify.run.results import Counts, Proof
 
 
 def test_a_run_reads_back_as_it_was_written(run, reports):
@@ -56,12 +56,12 @@ def test_check_fails_on_a_stale_page_and_never_passes_without_the_proofs(run, tm
 
     assert [status(*options).return_value for options in (["--check"], [], ["--check"])] == [1, 0, 0]
     written = page.read_bytes()
-    run.results[0].verdict = Verdict.PROVED
+    run.results[0] = replace(run.results[0], verdict=Verdict.PROVED)
     stale = status("--check")
     assert (stale.return_value, "+## Proved" in stale.output) == (1, True)
-    run.results[0].proofs = [Proof("coq", "not-run", "all")]
+    run.results[0] = replace(run.results[0], proofs=[Proof("coq", "not-run", "all")])
     assert (status("--check").return_value, status().return_value, page.read_bytes()) == (3, 3, written)
-    run.results[0].proofs = []
+    run.results[0] = replace(run.results[0], proofs=[])
     page.write_text("My own notes")
     with pytest.raises(InputError, match="was not written by"):
         status()

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from verify.kernel.binders import bind
 from verify.kernel.compiler import compile_graph
-from verify.kernel.graph import Expr, substitute, walk
+from verify.kernel.graph import Expr, ModelCall, Routine, substitute, walk
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.numbers.truth import Truth
 from verify.kernel.vectors import Vector, as_value
@@ -41,6 +41,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "item": lambda results, index: results[int(index)],
     "log2": lambda x: mpmath.log(x, 2),
     "xlog_ratio": _xlog_ratio,
+    # mpmath takes a limit where both are negative integers.
+    "binomial": lambda n, k: 0 * k if k < 0 and mpmath.isint(k) else mpmath.binomial(n, k),
 }
 
 
@@ -55,17 +57,18 @@ def _number(value: fmpq | Infinity) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class _ReferenceValue:
+class _ReferenceValue(Routine):
     compute: Callable[[], Any]
+    name = "reference"
 
 
 def _arithmetic(node: Expr) -> Callable[..., Any]:
-    if node.op == "number":
-        return lambda: _number(node.data)
-    if node.op == "reference":
+    if isinstance(node.data, fmpq | Infinity):
+        return partial(_number, node.data)
+    if isinstance(node.data, _ReferenceValue):
         return node.data.compute
-    if node.op in ("routine", "test"):
-        raise NoReference(node.data.name)
+    if (node.op not in _OPERATIONS and not hasattr(mpmath, node.op)) or node.routine:
+        raise NoReference(node.name)
     return _OPERATIONS.get(node.op) or getattr(mpmath, node.op)
 
 
@@ -90,8 +93,10 @@ class Converter:
         if isinstance(value, Vector):
             return [self(entry) for entry in value]
         for node in walk(value, stop=has_reference):
-            if has_reference(node) and node not in self._calls:
-                self._calls[node] = self._deferred(node)
+            if isinstance(call := node.data, ModelCall) and call.reference and node not in self._calls:
+                self._calls[node] = Expr(
+                    "routine", data=_ReferenceValue(cache(partial(call.reference, self)))
+                )
         return compile_graph(substitute(value, self._calls), list(self._point), _arithmetic)(
             *self._point.values()
         )
@@ -102,9 +107,6 @@ class Converter:
         constants = [self(parameter) for parameter in parameters]
         return lambda *x: evaluate(*x, *constants)
 
-    def _deferred(self, call: Expr) -> Expr:
-        return Expr("reference", data=_ReferenceValue(cache(lambda: call.data.reference(self))))
-
 
 def has_reference(node: Expr) -> bool:
-    return node.op == "call" and node.data.reference is not None
+    return isinstance(node.data, ModelCall) and node.data.reference is not None

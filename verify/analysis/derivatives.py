@@ -3,33 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, runtime_checkable
-
-from flint import acb, fmpq
+from typing import Any
 
 from verify.kernel.binders import Lambda, fresh_variable
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, substitute, walk
-from verify.kernel.numbers.reals import Infinity, Real
-from verify.kernel.numbers.truth import Undecided
-from verify.kernel.operators.functions import all_of, where
-from verify.kernel.operators.slopes import PARTIALS, provided
+from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, NotDifferentiable, as_expr, substitute, walk
+from verify.kernel.operators.arithmetic import provided
+from verify.kernel.operators.logic import all_of, where
+from verify.kernel.operators.record import operator_of
 from verify.kernel.vectors import Vector, as_value, total
 
 MAX_ORDER = 8
 _ZERO, _ONE = as_expr(0), as_expr(1)
-
-
-class NotDifferentiable(ValueError):
-    """There is no rule for the derivative of a part of the expression."""
-
-
-@runtime_checkable
-class Differentiable(Protocol):
-    """A routine that knows its partial derivatives."""
-
-    def partial(self, result: Expr, index: int) -> Expr:
-        """The derivative of `result`, the routine's node or an item of it, in the argument at `index`."""
 
 
 def derivative(function: Callable[[Expr], Any], at: Any, order: int = 1) -> Expr:
@@ -116,7 +100,7 @@ def _steadiness(condition: Expr, slopes: dict[Expr, Expr], steady: dict[Expr, Ex
         # A side that has a slope does not jump.
         return left != _where_finite(slopes.get(left, _ZERO) + slopes.get(right, _ZERO), right)
     if condition.op == "test":
-        raise NotDifferentiable(f"cannot differentiate a branch on {condition.data.name}")
+        raise NotDifferentiable(f"cannot differentiate a branch on {condition.name}")
     first, *rest = condition.args
     settles = first if condition.op == "or" else ~first
     return all_of(
@@ -127,30 +111,11 @@ def _steadiness(condition: Expr, slopes: dict[Expr, Expr], steady: dict[Expr, Ex
 
 
 def _partial(node: Expr, index: int) -> Expr:
-    if node.op == "digamma":
-        return Polygamma(0).partial(node, index)
-    if node.op in ("routine", "item"):
-        routine = (node.args[0] if node.op == "item" else node).data
-        if not isinstance(routine, Differentiable):
-            raise NotDifferentiable(f"cannot differentiate {routine.name}")
+    if routine := (node.args[0] if node.op == "item" else node).routine:
         return routine.partial(node, index)
-    rule = PARTIALS[node.op][index]
-    if rule is None:
+    if node.op == "call":
+        return _ONE
+    rules = operator_of(node).slopes
+    if index >= len(rules) or (rule := rules[index]) is None:
         raise NotDifferentiable(f"cannot differentiate {node.op} in its argument {index + 1}")
     return as_expr(rule(node, *node.args))
-
-
-@dataclass(frozen=True)
-class Polygamma:
-    order: int
-    name: ClassVar[str] = "polygamma"
-
-    def enclose(self, x: Real) -> Real:
-        if type(x) is not Infinity:
-            value = acb(x).polygamma(acb(fmpq(self.order))).real
-            if value.is_finite():
-                return value
-        raise Undecided("polygamma could not be enclosed")
-
-    def partial(self, result: Expr, index: int) -> Expr:
-        return Expr("routine", result.args, Polygamma(self.order + 1))

@@ -8,21 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
-from typing import Any, ClassVar
+from typing import Any
 
 from flint import arb, fmpq
 
-from verify.analysis.derivatives import NotDifferentiable, slope
+from verify.analysis.derivatives import slope
 from verify.analysis.expansions.exact_logarithms import plain
 from verify.analysis.expansions.monomials import UNIT
 from verify.analysis.expansions.tails import ORDERS
-from verify.analysis.integration.integrand import (
-    Integrand,
-    OutOfWork,
-    exact_if_possible,
-    good_bits,
-    working_bits,
-)
+from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
 from verify.analysis.integration.singularities import (
     Approach,
     Place,
@@ -34,10 +28,21 @@ from verify.analysis.integration.singularities import (
     split_at,
 )
 from verify.analysis.roots.bracketing import Span, enclose_root
-from verify.kernel.binders import Lambda, bind
-from verify.kernel.graph import Expr, Scalar, as_expr
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, equal, less, maximum, precision
-from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
+from verify.kernel.binders import Binder, Lambda, bind
+from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
+from verify.kernel.numbers.reals import (
+    INF,
+    NEG_INF,
+    ONE,
+    Infinity,
+    Real,
+    equal,
+    exact_if_possible,
+    less,
+    maximum,
+    precision,
+)
+from verify.kernel.numbers.truth import TRUE, TooLong, Undecided, Undefined
 
 _STEPS_PER_BIT = 8
 _DEEPEST_LEVEL = 2048
@@ -168,11 +173,8 @@ class _Search:
 
 
 @dataclass(frozen=True)
-class Supremum:
-    """The arguments are the two ends, then the parameters of `function`."""
-
-    function: Lambda
-    name: ClassVar[str] = "supremum"
+class Supremum(Binder):
+    name = "supremum"
 
     @cached_property
     def _slopes(self) -> list[Lambda]:
@@ -190,13 +192,17 @@ class Supremum:
             return function(lower)
         if not less(lower, upper):
             raise Undefined("an extremum over an empty interval")
-        for inner in (node for node in function.nodes if node.op in ("routine", "test")):
-            raise Undecided(f"{inner.data.name} of a varying argument cannot be analysed")
+        for inner in (
+            node
+            for node in function.nodes
+            if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum)
+        ):
+            raise Undecided(f"{inner.name} of a varying argument cannot be analysed")
         search = _Search(function, [Integrand(derivative, parameters) for derivative in self._slopes])
         with precision(working_bits()), suppress(OutOfWork):
             search.add_interval(*(end_place(function, exact_if_possible(end)) for end in (lower, upper)))
             return search.run(bits)
-        raise Undecided(f"an extremum could not be enclosed: {search.reason}")
+        raise TooLong(f"an extremum could not be enclosed: {search.reason}")
 
 
 def supremum(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar) -> Expr:

@@ -15,31 +15,21 @@ from verify.analysis.derivatives import slope_in
 from verify.analysis.integration.convergence import Behaviour, behaviours
 from verify.analysis.integration.end_values import Pin, pins_at
 from verify.analysis.integration.explanation import describe, is_ordinary
-from verify.analysis.integration.integrand import (
-    Integrand,
-    OutOfWork,
-    exact_if_possible,
-    good_bits,
-    working_bits,
-)
+from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
 from verify.analysis.integration.lowering import lowered
 from verify.analysis.integration.quadrature import enclosure
 from verify.analysis.integration.singularities import end_place
 from verify.analysis.ranges import neighbourhood, padded
-from verify.kernel.binders import Lambda, bind
+from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Expr, Scalar, as_expr
-from verify.kernel.numbers.reals import INF, ZERO, Infinity, Real, equal, less, precision
-from verify.kernel.numbers.truth import TRUE, Truth, Undecided, Undefined
+from verify.kernel.graph import Cost, Expr, Scalar, as_expr
+from verify.kernel.numbers.reals import INF, ZERO, Infinity, Real, equal, exact_if_possible, less, precision
+from verify.kernel.numbers.truth import TRUE, MayNotExist, TooLong, Truth, Undecided, Undefined
 
 # What is known exactly at the lower end, and at the upper one.
 _Pins: TypeAlias = tuple[tuple[Pin, ...], ...]
 _NO_PINS: _Pins = ((), ())
-
-
-class _TooMuchWork(Undecided):
-    pass
 
 
 class _Problem:
@@ -66,11 +56,11 @@ class _Problem:
             with precision(self._precision):
                 return analysis(self._integrand, *self._ends, *arguments)
         except OutOfWork:
-            raise _TooMuchWork("the integrand needs more work than the limit allows") from None
+            raise TooLong("the integrand needs more work than the limit allows") from None
 
     def _require_certainty(self, name: str) -> None:
         if self.doubtful:
-            raise Undecided(f"{describe(self.doubtful[0], name)}, which does not settle convergence")
+            raise MayNotExist(f"{describe(self.doubtful[0], name)}, which does not settle convergence")
 
     def is_finite(self, name: str = "x") -> bool:
         if not self.divergent:
@@ -97,17 +87,19 @@ class _Problem:
 
 
 @dataclass(frozen=True)
-class Integral:
-    function: Lambda
+class Integral(Binder):
     pins: _Pins = _NO_PINS
     # The integrands that were differentiated to give this one, and the parameters in which they were.
     origins: tuple[Lambda, ...] = ()
     moved: frozenset[int] = frozenset()
     name = "integral"
 
+    def cost(self, node: Expr) -> Cost:
+        return Cost.INTEGRATED
+
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         if self.moved and not self._is_dominated(lower, upper, neighbourhood(parameters, self.moved)):
-            raise Undecided("differentiating under the integral sign could not be justified")
+            raise MayNotExist("differentiating under the integral sign could not be justified")
         return _Problem(self.function, lower, upper, parameters, self.pins).value()
 
     def _is_dominated(self, lower: Real, upper: Real, nearby: list[Real]) -> bool:
@@ -133,10 +125,9 @@ class Integral:
 
 
 @dataclass(frozen=True)
-class _Smooth:
+class _Smooth(Binder):
     """The value of an integrand at a point around which it is smooth."""
 
-    function: Lambda
     name = "integrand"
 
     def enclose(self, x: Real, *parameters: Real) -> Real:
@@ -151,8 +142,7 @@ class _Smooth:
 
 
 @dataclass(frozen=True)
-class Converges:
-    function: Lambda
+class Converges(Binder):
     pins: _Pins
     name = "converges"
 
@@ -204,13 +194,13 @@ def examine(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar, *, na
     >>> examine(lambda x: 1 / (3 * x - 1) ** 2, 1, 0).reason
     'near x = 1/3 the integrand behaves like (x - 1/3)^-2'
     """
-    node = integral(function, lower, upper)
+    arguments, bound, pins = _traced(function, lower, upper)
     try:
-        start, stop, *parameters = (compile_graph(part, (), real_arithmetic)() for part in node.args)
-        problem = _Problem(node.data.function, start, stop, parameters, node.data.pins)
+        start, stop, *parameters = (compile_graph(part, (), real_arithmetic)() for part in arguments)
+        problem = _Problem(bound, start, stop, parameters, pins)
         is_finite = problem.is_finite(name)
     except Undecided as error:
-        return Finding("undecided", None, str(error), isinstance(error, _TooMuchWork))
+        return Finding("undecided", None, str(error), isinstance(error, TooLong))
     notable = [place for place in problem.behaviours if not is_ordinary(place)]
     # One side of a place stands for both.
     places = {str(place.approach.place.value): place for place in problem.divergent or notable}
@@ -218,6 +208,6 @@ def examine(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar, *, na
     try:
         value = problem.value(name)
     except (Undecided, Undefined) as error:
-        value, problem.is_out_of_work = None, isinstance(error, _TooMuchWork)
+        value, problem.is_out_of_work = None, isinstance(error, TooLong)
         reasons.append(f"no value is given: {error}")
     return Finding("finite" if is_finite else "infinite", value, "; ".join(reasons), problem.is_out_of_work)

@@ -11,7 +11,8 @@ from flint import fmpq
 from verify.kernel.domains import Domain, Interval, Vectors, reals
 from verify.kernel.graph import Expr, model_call
 from verify.kernel.numbers.reals import ZERO
-from verify.kernel.operators.functions import all_of, log
+from verify.kernel.operators.elementary import log
+from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Value, Vector, as_value, total
 
 

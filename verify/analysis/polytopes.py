@@ -14,7 +14,7 @@ from flint import fmpq, fmpz_mat
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors, reals
 from verify.kernel.graph import Expr
 from verify.kernel.numbers.reals import ZERO
-from verify.kernel.operators.functions import all_of
+from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Value, Vector, total
 
 Points: TypeAlias = tuple[tuple[int, ...], ...]

@@ -6,12 +6,13 @@ An operation gives a range only if it is defined on the whole of its arguments. 
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
-from verify.kernel.evaluate import OPERATIONS, real_arithmetic
+from verify.kernel.evaluate import COMPARISONS, evaluator, real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr
 from verify.kernel.numbers.elementary import power
 from verify.kernel.numbers.reals import (
@@ -29,6 +30,7 @@ from verify.kernel.numbers.reals import (
     sign,
 )
 from verify.kernel.numbers.truth import UNKNOWN, Truth, Undecided, Undefined
+from verify.kernel.operators.record import OPERATORS, Operator, operator_of
 
 
 class Range(NamedTuple):
@@ -93,7 +95,8 @@ def _divide(a: Range, b: Range) -> Range:
 
 def _power(base: Range, exponent: Range) -> Range:
     if not exponent.is_point or not arb(exponent.lower).is_integer():
-        return _increasing("exp", _multiply(exponent, _increasing("log", base)))
+        is_zero = base.is_point and not base.sign and exponent.sign > 0
+        return base if is_zero else _exp(_multiply(exponent, _log(base)))
     n = exponent.lower
     if n <= 0:
         return _divide(Range(ONE, ONE), _power(base, _negate(exponent))) if n < 0 else Range(ONE, ONE)
@@ -106,33 +109,48 @@ def _power(base: Range, exponent: Range) -> Range:
 def _xlog_ratio(x: Range, above: Range, below: Range) -> Range:
     if x.is_point and not x.sign and sign(above.lower) >= 0 and below.sign > 0:
         return x
-    return _multiply(x, _increasing("log", _divide(above, below)))
+    return _multiply(x, _log(_divide(above, below)))
 
 
-# Strictly increasing functions: the lower end of the domain, and the limits there and at +inf.
-_INCREASING: dict[str, tuple[Real, Real, Real]] = {
-    "exp": (NEG_INF, ZERO, INF),
-    "expm1": (NEG_INF, -ONE, INF),
-    "log1p": (-ONE, NEG_INF, INF),
-    "atan": (NEG_INF, -2 * ONE, 2 * ONE),
-    **dict.fromkeys(("log", "log2", "digamma"), (ZERO, NEG_INF, INF)),
-    **dict.fromkeys(("sqrt", "lambertw"), (ZERO, ZERO, INF)),
-    **dict.fromkeys(("sinh", "asinh"), (NEG_INF, NEG_INF, INF)),
-    **dict.fromkeys(("tanh", "erf"), (NEG_INF, -ONE, ONE)),
-}
+def _on_branch(operator: Operator, *ranges: Range) -> Range:
+    """By what the operator's record says of its last argument, or else by balls."""
+    *others, x = ranges
+    branch, value = operator.branch, evaluator(operator)
+    if branch and branch.is_even and not x.is_point and x.sign <= 0:
+        if x.sign:
+            return _on_branch(operator, _negate(x))
+        return between(
+            padded(value(ZERO)), _on_branch(operator, Range(ZERO, maximum(-x.lower, x.upper))).upper
+        )
+    if not branch or x.is_point or less(x.lower, branch.lower) or less(branch.upper, x.upper):
+        return _by_balls(value, *ranges)
+    if others:
+        # This shows that the other arguments are in the domain.
+        _by_balls(value, *others, Range(ONE, ONE))
+    ends = [branch.least, branch.greatest]
+    for index, tighter in enumerate((maximum, minimum)):
+        with suppress(Undecided, Undefined):
+            end = x[index if branch.direction > 0 else 1 - index]
+            if type(end) is not Infinity:
+                known = _by_balls(value, *others, Range(end, end) if branch.direction else x)
+                ends[index] = tighter(ends[index], known[index])
+    return between(*ends)
 
 
-def _increasing(op: str, x: Range) -> Range:
-    start, least, greatest = _INCREASING[op]
-    if less(x.lower, start) or not less(start, x.upper):
-        return _by_balls(OPERATIONS[op], x)
-    lower = least if equal(x.lower, start) else OPERATIONS[op](x.lower)
-    return between(lower, greatest if x.upper is INF else OPERATIONS[op](x.upper))
+def _exp(x: Range) -> Range:
+    return _on_branch(OPERATORS["exp"], x)
 
 
-def _cosh(x: Range) -> Range:
-    rising, falling = _increasing("exp", x), _increasing("exp", _negate(x))
-    return _multiply(_add(rising, falling), Range(ONE / 2, ONE / 2))
+def _log(x: Range) -> Range:
+    return _on_branch(OPERATORS["log"], x)
+
+
+def _minimum(a: Range, b: Range) -> Range:
+    if not less(b.lower, a.upper) or not less(a.lower, b.upper):
+        return b if less(b.lower, a.upper) else a
+    # A point inside the other range is attained, and so must lie inside the result.
+    uppers = (_beyond(padded(x.upper), 1) if x.is_point else x.upper for x in (a, b))
+    return between(minimum(a.lower, b.lower), minimum(*uppers))
 
 
 def _by_balls(function: Callable[..., Any], *ranges: Range) -> Range:
@@ -146,7 +164,7 @@ def _by_balls(function: Callable[..., Any], *ranges: Range) -> Range:
 
 def _compare(op: str, a: Range, b: Range) -> Truth:
     gap = _add(a, _negate(b))
-    return OPERATIONS[op](ONE * gap.sign, ZERO) if gap.sign or gap.is_point else UNKNOWN
+    return COMPARISONS[op](ONE * gap.sign, ZERO) if gap.sign or gap.is_point else UNKNOWN
 
 
 _RULES: dict[str, Callable[..., Any]] = {
@@ -156,18 +174,20 @@ _RULES: dict[str, Callable[..., Any]] = {
     "*": _multiply,
     "/": _divide,
     "**": _power,
-    "abs": lambda x: _multiply(x, Range(ONE * x.sign, ONE * x.sign)) if x.sign else _by_balls(abs, x),
-    "cosh": _cosh,
+    "min": _minimum,
+    "max": lambda a, b: _negate(_minimum(_negate(a), _negate(b))),
     "xlog_ratio": _xlog_ratio,
-    **{op: partial(_increasing, op) for op in _INCREASING},
     **{op: partial(_compare, op) for op in RELATIONS},
 }
 
 
 def range_arithmetic(node: Expr) -> Callable[..., Any]:
+    value = real_arithmetic(node)
     if node.op == "number":
-        return lambda: Range(node.data, node.data)
-    rule = _RULES.get(node.op) or partial(_by_balls, real_arithmetic(node))
+        return lambda: Range(value(), value())
+    rule = _RULES.get(node.op) or partial(_by_balls, value)
+    if operator_of(node).branch:
+        rule = partial(_on_branch, operator_of(node))
 
     def operation(*ranges: Range) -> Any:
         if any(x.lower is INF or x.upper is NEG_INF for x in ranges):
@@ -176,5 +196,22 @@ def range_arithmetic(node: Expr) -> Callable[..., Any]:
             return rule(*ranges)
         except Undefined as error:
             raise Undecided(str(error)) from None
+
+    return operation
+
+
+def continuous_arithmetic(node: Expr) -> Callable[..., Any]:
+    """Constants stay numbers. A range shows that the function is defined and continuous all over its input.
+
+    An operator that jumps has a range only between two jumps, and a branch only where its condition is fixed.
+    """
+    on_numbers, on_ranges = real_arithmetic(node), range_arithmetic(node)
+
+    def operation(*arguments: Any) -> Any:
+        if Range not in map(type, arguments):
+            return on_numbers(*arguments)
+        if node.routine:
+            raise Undecided(f"{node.name} may not be continuous")
+        return on_ranges(*(x if type(x) is Range else between(x, x) for x in arguments))
 
     return operation

@@ -4,31 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from flint import arb, fmpq
 
-from verify.analysis.derivatives import NotDifferentiable, slope_in
+from verify.analysis.derivatives import slope_in
 from verify.analysis.expansions.germs import Germ
 from verify.analysis.expansions.monomials import LINEAR, Tail
 from verify.analysis.expansions.tails import ORDERS, divergence, falls_soon, far_tail, order_for, tail_sum
-from verify.analysis.integration.integrand import (
-    Integrand,
-    OutOfWork,
-    exact_if_possible,
-    good_bits,
-    working_bits,
-)
+from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
 from verify.analysis.ranges import neighbourhood
-from verify.kernel.binders import Lambda, bind
+from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Expr, Scalar, as_expr
+from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.elementary import MAX_EXACT_BITS
-from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, less_equal, precision
-from verify.kernel.numbers.truth import Undecided, Undefined
-from verify.kernel.operators.functions import where
+from verify.kernel.numbers.reals import (
+    INF,
+    NEG_INF,
+    ZERO,
+    Infinity,
+    Real,
+    exact_if_possible,
+    less_equal,
+    precision,
+)
+from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
+from verify.kernel.operators.logic import where
 
 MAX_TERMS = 200_000
 # Before the tail of an infinite series.
@@ -47,7 +50,7 @@ def _integer(x: Real) -> int:
 
 def _finite_sum(term: Callable[[Real], Real], start: int, stop: int) -> Real:
     if stop - start > MAX_TERMS:
-        raise Undecided(f"a sum has more than {MAX_TERMS} terms")
+        raise TooLong(f"a sum has more than {MAX_TERMS} terms")
     total: Real = ZERO
     # Each exact addition costs the length of the total, so a long sum turns into a ball sooner.
     most_bits = MAX_EXACT_BITS * 1024 // max(stop - start, 1024)
@@ -70,6 +73,8 @@ def _tail_terms(term: Integrand, tail: Tail, stride: int) -> list[Germ]:
     if not {1, -1} <= directions:
         return germs
     # Terms may be taken in pairs only if they tend to 0.
+    if all(germ.is_unbounded() for germ in germs):
+        raise Undefined("a series whose terms alternate and grow")
     if not all(germ.growth() and germ.growth().terms[0][1] < 0 for germ in germs):
         raise Undecided("the terms alternate and may not tend to 0")
     return [germs[0] + germs[1]]
@@ -85,7 +90,7 @@ def _shape(term: Integrand) -> tuple[int, int, int]:
                 return stride, order, max(map(divergence, germs), key=abs)
             except Undecided as error:
                 reasons.append(str(error))
-    raise Undecided(f"the tail of a series could not be analysed: {reasons[-1]}")
+    raise MayNotExist(f"the tail of a series could not be analysed: {reasons[-1]}")
 
 
 def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
@@ -113,30 +118,37 @@ def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
             return best
     if best is not None and best.rad() < size_with_rest * arb(2) ** -_LEAST_GOOD_BITS:
         return best
-    raise Undecided(f"the tail of a series is not under control after {MAX_LEADING_TERMS} terms")
+    raise TooLong(f"the tail of a series is not under control after {MAX_LEADING_TERMS} terms")
 
 
 @dataclass(frozen=True)
-class Series:
-    function: Lambda
-    # The parameters in which a sum was differentiated term by term to give this one.
+class Series(Binder):
+    # The parameters in which a sum was differentiated term by term to give this one, and the earlier terms.
     moved: frozenset[int] = frozenset()
-    name = "series"
+    origins: tuple[Lambda, ...] = field(default=(), metadata={"stated": False})
+    name, letters, is_sum = "series", "kjil", True
+
+    def cost(self, node: Expr) -> Cost:
+        return Cost.INTEGRATED if any(end is inf for end in node.args[:2]) else super().cost(node)
 
     def partial(self, result: Expr, index: int) -> Expr:
         if index < 2:
             raise NotDifferentiable("cannot differentiate a sum in one of its ends")
-        derived = Series(slope_in(self.function, index - 1), self.moved | {index - 2})
+        derived = Series(
+            slope_in(self.function, index - 1), self.moved | {index - 2}, (*self.origins, self.function)
+        )
         return Expr("routine", result.args, derived)
 
     def enclose(self, start: Real, stop: Real, *parameters: Real) -> Real:
         if not (self.moved and stop is INF):
             return self._sum(start, stop, *parameters)
         # One bound on the tail for a whole neighbourhood shows that the convergence is uniform there.
+        nearby = neighbourhood(parameters, self.moved)
         with suppress(Undefined):
-            if type(value := self._sum(start, stop, *neighbourhood(parameters, self.moved))) is not Infinity:
-                return value
-        raise Undecided("a series could not be differentiated term by term")
+            values = [Series(term)._sum(start, stop, *nearby) for term in (*self.origins, self.function)]
+            if Infinity not in map(type, values):
+                return values[-1]
+        raise MayNotExist("a series could not be differentiated term by term")
 
     def _sum(self, start: Real, stop: Real, *parameters: Real) -> Real:
         if less_equal(stop, start):
@@ -149,7 +161,7 @@ class Series:
         bits = good_bits()
         with precision(working_bits()), suppress(OutOfWork):
             return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)
-        raise Undecided("a series needs more work than the limit allows")
+        raise TooLong("a series needs more work than the limit allows")
 
 
 def series(function: Callable[[Expr], Any], start: Scalar, stop: Scalar) -> Expr:

@@ -2,44 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import product
 
-from flint import fmpq
+from verify.analysis.ranges import Range, range_arithmetic
+from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, sign
+from verify.kernel.numbers.truth import Undecided
 
-from verify.kernel.graph import Expr, walk
-from verify.kernel.numbers.reals import sign
-
-# Each gives the signs that the result can have, from one sign of each argument. None: it may have no value.
-_ANY = (-1, 0, 1)
-_RULES: dict[str, Callable[..., Iterable[int] | None]] = {
-    "variable": lambda: _ANY,
-    "pi": lambda: [1],
-    "+": lambda a, b: _ANY if a * b < 0 else [a or b],
-    "-": lambda a, b: _ANY if a * b > 0 else [a or -b],
-    "*": lambda a, b: [a * b],
-    "/": lambda a, b: [a * b] if b else None,
-    "**": lambda base, exponent: [base] if base > 0 or (base == 0 and exponent > 0) else None,
-    "neg": lambda a: [-a],
-    "abs": lambda a: [abs(a)],
-    "min": lambda a, b: [min(a, b)],
-    "max": lambda a, b: [max(a, b)],
-    "sqrt": lambda a: [a] if a >= 0 else None,
-    "log1p": lambda a: [a] if a >= 0 else None,
-    "log": lambda a: _ANY if a > 0 else None,
-    **dict.fromkeys(("exp", "cosh", "erfc"), lambda a: [1]),
-    **dict.fromkeys(("sin", "cos"), lambda a: _ANY),
-    **dict.fromkeys(("call", "expm1", "sinh", "tanh", "atan", "asinh", "erf"), lambda a: [a]),
-}
 _GAPS = {"<": {1}, "<=": {0, 1}, "!=": {-1, 1}}
 
 
-def _rule(node: Expr) -> Callable[..., Iterable[int] | None]:
-    if node.op == "number" and type(node.data) is fmpq:
-        return lambda: [sign(node.data)]
-    if node.op == "**" and type(n := node.args[1].data) is fmpq and n.q == 1:
-        return lambda base, _: [base ** int(n.p % 2 or 2)] if n and (base or n > 0) else None
-    return _RULES.get(node.op, lambda *_: None)
+_OF_SIGN = {-1: Range(NEG_INF, ZERO), 0: Range(ZERO, ZERO), 1: Range(ZERO, INF)}
+
+
+def _possible_signs(node: Expr, signs: tuple[int, ...]) -> set[int]:
+    """From one sign of each argument. Raises `Undecided` if `node` may have no finite value there."""
+    if node.op in ("variable", "call"):
+        return set(signs or _OF_SIGN)
+    if node.op in CONDITIONS or node.op == "if" or node.routine or isinstance(node.data, Infinity):
+        raise Undecided
+    ranges = (
+        _OF_SIGN[s] if a.number is None else Range(a.number, a.number)
+        for a, s in zip(node.args, signs, strict=True)
+    )
+    values = range_arithmetic(node)(*ranges)
+    if values.sign or values.is_point:
+        return {values.sign}
+    return set(_OF_SIGN)
 
 
 def is_evident(relation: Expr, facts: Iterable[Expr]) -> bool:
@@ -52,16 +42,16 @@ def is_evident(relation: Expr, facts: Iterable[Expr]) -> bool:
             (left, right), gap = fact.args, _GAPS[fact.op]
             known += [(right - left, gap), (left - right, {-s for s in gap})]
             for bound, node, side in ((left, right, 1), (right, left, -1)):
-                if bound.op == "number" and sign(bound.data) == 0:
+                if bound.number == 0:
                     known.append((node, {side * s for s in gap}))
-                elif bound.op == "number" and sign(bound.data) == side and fact.op != "!=":
+                elif bound.number is not None and sign(bound.number) == side and fact.op != "!=":
                     known.append((node, {side}))
     signs: dict[Expr, set[int]] = {}
     for node in walk(difference := relation.args[1] - relation.args[0]):
-        rule, signs[node] = _rule(node), set()
-        for arguments in product(*(signs[argument] for argument in node.args)):
-            if (results := rule(*arguments)) is None:
-                return False
-            signs[node].update(results)
+        try:
+            cases = product(*(signs[argument] for argument in node.args))
+            signs[node] = {s for case in cases for s in _possible_signs(node, case)}
+        except Undecided:
+            return False
         signs[node] = signs[node].intersection(*(allowed for other, allowed in known if other is node))
     return bool(signs[difference]) and signs[difference] <= _GAPS[relation.op]

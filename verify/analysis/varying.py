@@ -13,11 +13,15 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.kernel.evaluate import OPERATIONS, real_arithmetic
+from verify.analysis.integration.lowering import lowered
+from verify.kernel.binders import Binder, Lambda
+from verify.kernel.evaluate import COMPARISONS, real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr
 from verify.kernel.numbers import elementary, reals
 from verify.kernel.numbers.reals import ONE, ZERO, Infinity, Real
-from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
+
+_MOST_TERMS = 32
 
 
 class Obstacle(Undecided):
@@ -56,7 +60,7 @@ class Varying(ABC):
 
     @abstractmethod
     def special(self, name: str, *constants: Real) -> Any:
-        """Any other function, whose last argument this is."""
+        """Any other operator, whose last argument this is. One without a rule raises `Undecided`."""
 
     def absolute(self) -> Any:
         return self if self.sign() > 0 else self * -ONE
@@ -136,18 +140,29 @@ def _xlog_ratio(x: Any, numerator: Any, denominator: Any) -> Any:
 
 
 def _relation(op: str, difference: Varying, zero: Real) -> Any:
-    return OPERATIONS[op](fmpq(difference.sign()), zero)
+    return COMPARISONS[op](fmpq(difference.sign()), zero)
 
 
-def _special(name: str, *arguments: Any) -> Any:
+def _special(node: Expr, *arguments: Any) -> Any:
     *constants, last = arguments
-    if any(isinstance(constant, Varying) for constant in constants):
-        return _unsupported(name)
-    return last.special(name, *constants)
+    if node.routine or any(isinstance(constant, Varying) for constant in constants):
+        raise Undecided(f"{node.name} of a varying argument cannot be analysed")
+    return last.special(node.op, *constants)
 
 
-def _unsupported(name: str, *arguments: Any) -> Any:
-    raise Undecided(f"{name} of a varying argument cannot be analysed")
+def _finite_sum(term: Lambda, start: Any, stop: Any, *parameters: Any) -> Any:
+    if not (type(start) is fmpq and type(stop) is fmpq and start.q == stop.q == 1):
+        raise Undecided("a sum with varying terms needs fixed, finite ends")
+    if stop - start > _MOST_TERMS:
+        raise TooLong(f"a sum with varying terms has more than {_MOST_TERMS} of them")
+    evaluate, total = lowered(term, all_vary=True).compiled(varying_arithmetic), ZERO
+    for k in range(int(start), int(stop)):
+        value = evaluate(fmpq(k), *parameters)
+        total = (
+            _add(total, value) if isinstance(total, Varying) or isinstance(value, Varying) else total + value
+        )
+        total = total.simplest() if isinstance(total, Varying) else total
+    return total
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -162,27 +177,23 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "log": _log,
     "xlog_ratio": _xlog_ratio,
     **{op: partial(_relation, op) for op in RELATIONS},
-    **{
-        name: partial(_special, name)
-        for name in (
-            *("sin", "cos", "atan", "erf", "erfc", "floor"),
-            *("gamma", "loggamma", "digamma", "lambertw", "hyp0f1"),
-        )
-    },
 }
 
 
 def varying_arithmetic(node: Expr) -> Callable[..., Any]:
     """The arithmetic of a lowered function."""
     constant = real_arithmetic(node)
-    name = node.data.name if node.op in ("routine", "test") else node.op
-    varying = _OPERATIONS.get(node.op) or partial(_unsupported, name)
+    varying = _OPERATIONS.get(node.op) or partial(_special, node)
+    if isinstance(node.data, Binder) and node.data.is_sum:
+        varying = partial(_finite_sum, node.data.function)
 
     def operation(*arguments: Any) -> Any:
         if _PLAIN.issuperset(map(type, arguments)):
             return constant(*arguments)
         try:
             result = varying(*arguments)
+        except TooLong:
+            raise
         except Undecided as error:
             raise Obstacle(str(error), node) from None
         return result.simplest() if isinstance(result, Varying) else result

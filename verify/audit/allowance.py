@@ -68,7 +68,7 @@ def _carried(node: Expr, values: list[Any], errors: list[Any], result: Real) -> 
             return errors[0] / (2 * size)
         case "xlog_ratio" if a != 0:
             # Three operations in one node: a quotient, its logarithm and a product.
-            divides = int(node.args[2].data != 1)
+            divides = int(node.args[2].integer != 1)
             inside = errors[1] / _size(values[1]) + errors[2] / _size(b) + divides
             return errors[0] * size / _size(a) + _size(a) * inside + size
         case "xlog_ratio":

@@ -22,11 +22,14 @@ from verify.audit.reproduction import reproduction
 from verify.audit.search import Search
 from verify.audit.target import Target
 from verify.errors import InputError
-from verify.kernel.statement import Cost
+from verify.kernel.evidence import Counts, Evidence, KindEvidence, Reach, Witness
+from verify.kernel.graph import Cost
+from verify.kernel.statement import ANY_KIND
+from verify.kernel.verdict import Verdict, rule
 from verify.run.audit_findings import KINDS, AuditResult, AuditVerdict, Finding, Sample
 from verify.run.claims import Claim
-from verify.run.results import Counts, Reach, Result, Verdict
-from verify.search.settings import Settings
+from verify.run.results import Examination
+from verify.search.settings import Memory, Settings
 from verify.syntax.typed.reading import Reading
 
 _CASES = {Cost.CLOSED: 3600, Cost.SOLVED: 600, Cost.INTEGRATED: 90}
@@ -35,6 +38,7 @@ _FIXED_SHARE = 2 / 3
 _ENOUGH = 50
 _PROBES = 8
 _SAMPLES = 400
+_WORDS: dict[Verdict, AuditVerdict] = {Verdict.TESTED: "agrees", Verdict.REFUTED: "faulty"}
 
 
 def arguments_of(args: str | Sequence[str], variables: Sequence[str]) -> list[Argument]:
@@ -88,7 +92,7 @@ class Audit:
     def references(self) -> list[Reference]:
         return [Reference(self.reading, size, FORMATS[self.dtype]) for size in self.reading.sizes or [0]]
 
-    def examine(self, claim: Claim, settings: Settings) -> Result:
+    def examine(self, claim: Claim, settings: Settings) -> Examination:
         """Raises `InputError` if the function does not fit the formula."""
         searches: list[Search] = []
         findings: list[Finding] = []
@@ -105,7 +109,10 @@ class Audit:
         findings.sort(
             key=lambda finding: (KINDS.index(finding.kind), "extreme" in finding.region, finding.region)
         )
-        return self._result(claim, searches, findings, hang, min(_ENOUGH, self._cases(settings) // 4 + 1))
+        _excuse_by_baseline(findings, claim.id, settings)
+        return self._examination(
+            claim, searches, findings, hang, min(_ENOUGH, self._cases(settings) // 4 + 1)
+        )
 
     @property
     def _usual_cases(self) -> int:
@@ -189,9 +196,9 @@ class Audit:
         finding.reproduce, finding.test = reproduction(self.target, caller, search.judge, case)
         return finding
 
-    def _result(
+    def _examination(
         self, claim: Claim, searches: list[Search], findings: list[Finding], hang: str, enough: int
-    ) -> Result:
+    ) -> Examination:
         outcomes = {
             floats: (s.judge.reference, found) for s in searches for floats, found in s.outcomes.items()
         }
@@ -211,16 +218,25 @@ class Audit:
         reasons = [f"{len(new)} fault{'s' * (len(new) > 1)} found"] * bool(new)
         reasons += [f"{fault} no longer shows: remove it" for fault in gone] + [doubt] * bool(doubt)
 
-        verdict = Verdict.REFUTED if new or gone else Verdict.UNDECIDED if doubt else Verdict.TESTED
-        result = Result.of(claim, verdict, "; ".join(reasons))
-        result.cases, result.timed_out, result.witness = counts, bool(hang), new[0].inputs if new else None
-        result.reach = _reach([(r, floats, found) for floats, (r, found) in outcomes.items()])
+        witness = Witness(new[0].inputs if new else None, remark="; ".join(reasons)) if new or gone else None
+        reach = _reach([(r, floats, found) for floats, (r, found) in outcomes.items()])
+        kind = KindEvidence(counts, reach, enough, witness=witness, doubt=doubt)
+        evidence = Evidence({ANY_KIND: kind}, was_stopped=bool(hang))
+        word = _WORDS.get(rule(claim, evidence).verdict, "undecided")
         formula = ast.unparse(self.reading.relation)
-        word: AuditVerdict = "faulty" if new or gone else "undecided" if doubt else "agrees"
-        result.audit = AuditResult(
+        audit = AuditResult(
             word, self.target.name, formula, self.dtype, findings, gone, doubt, _samples(decided)
         )
-        return result
+        return Examination(evidence, {"cases": counts, "reach": reach, "audit": audit})
+
+
+def _excuse_by_baseline(findings: list[Finding], id: str, settings: Settings) -> None:
+    stored = (settings.memories or {}).get(id, Memory()).audit
+    for finding in findings:
+        limit = stored["findings"].get(finding.identity) if stored else None
+        is_accepted = settings.accepting or (limit is not None and not finding.is_worse_than(limit))
+        if finding.fails and not finding.known and is_accepted:
+            finding.known, finding.in_baseline, finding.excuse = True, True, "it is in the baseline"
 
 
 def _reach(outcomes: list[tuple[Reference, Floats, Case | Skipped]]) -> dict[str, Reach]:

@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from verify.errors import InputError
-from verify.kernel import heartbeat
+from verify.kernel.numbers import meter
 
 CRASH = "crash"
 # Their threads and devices do not survive a fork.
@@ -109,7 +109,7 @@ class Caller:
         self.wraps = False
 
     def __call__(self, numbers: Mapping[str, Any]) -> Reply:
-        heartbeat.count += 1
+        meter.cases += 1
         if not self._forks:
             with _silenced():
                 return self._call(numbers, self.wraps)
@@ -118,7 +118,7 @@ class Caller:
             connection.send((numbers, self.wraps))
             # The child keeps the time, so that it also ends if this process is killed.
             while not connection.poll(_PULSE_SECONDS):
-                heartbeat.count += 1
+                meter.cases += 1
             reply: Reply = connection.recv()
             return reply
         code = self.close()

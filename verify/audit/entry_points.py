@@ -14,12 +14,13 @@ from verify.audit.auditor import Audit, arguments_of
 from verify.audit.known import KnownFault
 from verify.audit.target import target_of
 from verify.errors import InputError
+from verify.kernel.statement import expectation
 from verify.report.answer import aligned
 from verify.report.plain_text import details
 from verify.run.audit_findings import AuditResult, AuditVerdict, Finding
 from verify.run.claims import Claim, register
 from verify.run.examine import examine
-from verify.run.results import Result, Verdict
+from verify.run.results import Examination, Result
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.echo import echo
@@ -28,8 +29,14 @@ from verify.syntax.typed.reading import Reading
 
 @dataclass(frozen=True, repr=False)
 class AuditAnswer:
+    """What an audit found."""
+
     result: Result
-    audit: AuditResult
+
+    @property
+    def audit(self) -> AuditResult:
+        assert self.result.audit
+        return self.result.audit
 
     @property
     def verdict(self) -> AuditVerdict:
@@ -54,7 +61,7 @@ class AuditAnswer:
         return f"<pre>{escape(repr(self))}</pre>"
 
 
-def _claim(
+def claim_for(
     function: Callable[..., Any] | str,
     formula: str,
     folder: Path,
@@ -104,16 +111,18 @@ def audit_claim(
     A "file.py:function" is looked for beside the calling file first.
     """
     folder = Path(inspect.stack(0)[1].filename).parent
-    claim = _claim(function, formula, folder, args, strict, max_ulps, dtype, known, domain)
+    claim = claim_for(function, formula, folder, args, strict, max_ulps, dtype, known, domain)
 
-    def examiner(registered: Claim, settings: Settings) -> Any:
+    def examiner(registered: Claim, settings: Settings) -> Examination:
         assert claim.examiner
         try:
             return claim.examiner(registered, settings)
         except InputError as error:
-            return Result.of(registered, Verdict.ERROR, str(error))
+            return Examination.failed(str(error))
 
-    return register(replace(claim, id=id, source=source, examiner=examiner))
+    return register(
+        replace(claim, id=id, source=source, covers=(id,), expected=expectation(id), examiner=examiner)
+    )
 
 
 def audit_function(
@@ -139,7 +148,5 @@ def audit_function(
     'agrees'
     """
     settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout)
-    claim = _claim(function, formula, Path(), args, strict, max_ulps, dtype, known, domain)
-    result = examine(claim, settings)
-    assert result.audit
-    return AuditAnswer(result, result.audit)
+    claim = claim_for(function, formula, Path(), args, strict, max_ulps, dtype, known, domain)
+    return AuditAnswer(examine(claim, settings))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -41,32 +41,29 @@ def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, 
     \b
     Exit status: 0 agrees; 1 faulty; 2 bad input; 3 undecided.
     """
-    from verify.audit.entry_points import audit_function
+    from verify.audit.entry_points import AuditAnswer, claim_for
     from verify.cli.gate import Gate
     from verify.report.document import Run
     from verify.report.files import require_writable, write_reports
-    from verify.search.stored_witnesses import audit_memory, audit_settings
+    from verify.run.examine import examine
 
     if out:
         require_writable(out)
     if accept and (baseline is None or given["cases"]):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
-    settings = Settings(**{name: given[name] for name in ("seed", "profile", "cases", "timeout")})
+    settings = Settings(**{name: given.pop(name) for name in ("seed", "profile", "cases", "timeout")})
     gate = Gate.open(baseline, settings, accepting=accept) if baseline else None
-    answer, comparison = audit_function(**given), None
-    if gate:
-        # Only now is its id known, and with that the search that the baseline has.
-        if (stored := audit_settings(answer.result.id, gate.settings)) != gate.settings:
-            given.update(seed=stored.seed, profile=stored.profile, cases=None)
-            answer = audit_function(**given)
-        answer.result.memory = audit_memory(answer.result)
-        if accept:
-            gate.accept([answer.result], standalone=True)
-        else:
-            comparison = gate.compare([answer.result])
-    outcome = Run(settings, [answer.result], baseline=comparison)
+    named = {name: given.pop(name) for name in ("function", "formula", "args", "strict", "max_ulps", "dtype")}
+    result = examine(
+        claim_for(folder=Path(), known=(), domain=given, **named), gate.settings if gate else settings
+    )
+    if gate and accept:
+        gate.accept([result], standalone=True)
+    comparison = gate.compare([result]) if gate and not accept else None
     if out:
-        answer.result.rerun = shlex.join(["verify", *sys.argv[1:]])
+        result = replace(result, rerun=shlex.join(["verify", *sys.argv[1:]]))
+    answer, outcome = AuditAnswer(result), Run(settings, [result], baseline=comparison)
+    if out:
         write_reports(outcome, out)
     document = answer.to_dict() | {"baseline": comparison and asdict(comparison)}
     click.echo(json.dumps(document, indent=1) if as_json else repr(answer))

@@ -92,7 +92,7 @@ def run(
     from verify.cli.gate import Gate
     from verify.cli.terminal import print_results, progress
     from verify.report.document import Run
-    from verify.report.files import name_witnesses, require_writable, write_reports
+    from verify.report.files import require_writable, with_replay_commands, write_reports
     from verify.report.plain_text import missing_coq
     from verify.run import runner
     from verify.run.loading import open_statements
@@ -107,7 +107,7 @@ def run(
         )
     left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
     outcome = Run(settings, results, left_open, baseline=gate.compare(results, gone) if gate else None)
-    name_witnesses(outcome, out)
+    outcome = with_replay_commands(outcome, out)
     if as_json:
         click.echo(outcome.to_json(), nl=False)
     else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from os.path import lexists
 from pathlib import Path
@@ -50,7 +49,7 @@ class Gate:
 
     def accept(self, results: Sequence[Result], gone: Sequence[str] = (), *, standalone: bool = False) -> int:
         """Rewrite the file, and say on standard error what changes. Returns the exit status."""
-        changes = self.compare(deepcopy(results), gone).changes
+        changes = self.compare(results, gone).changes
         entries = {id: entry for id, entry in self.baseline.items() if id not in gone}
         refused = {}
         for result in results:

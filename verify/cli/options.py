@@ -66,7 +66,7 @@ def domain(command: Callable[..., Any]) -> Callable[..., Any]:
         ("--let", "NAME=EXPR", 'A definition, such as "f(x)=x*log(x)".'),
     ]
     sizes = click.option(
-        "--dim", default="2..8", show_default=True, metavar="SIZES", help="Sizes of vectors."
+        "--dim", default="", metavar="SIZES", help="Sizes of vectors. Without it, 2..8 are tried."
     )
     command = sizes(command)
     for name, metavar, meaning in reversed(repeated):

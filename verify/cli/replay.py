@@ -27,8 +27,9 @@ _OUTCOMES = {
 
 def _entries(file: Path, keyword: str | None, mutant: str | None) -> list[dict[str, Any]]:
     """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
+    from verify.errors import require_format
     from verify.report.document import FORMAT
-    from verify.report.saved_witnesses import read_document, require_format
+    from verify.report.saved_witnesses import read_document
     from verify.run.selection import matches
 
     match document := read_document(file):
@@ -66,12 +67,14 @@ def _of_mutant(entry: dict[str, Any], name: str) -> Any:
 
 
 def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str, Any]:
+    from verify.kernel.statement import Statement
     from verify.report import saved_witnesses as witnesses
     from verify.search.encoding import describe
     from verify.search.mutants.mutation import mutants_of
     from verify.search.replay import replay, structure_of
 
-    example, claim = witnesses.counterexample_of(entry), witnesses.claim_of(entry, file)
+    example = witnesses.counterexample_of(entry)
+    claim: Statement = witnesses.claim_of(entry, file)
     notes = []
     if entry.get("statement", claim.statement) != claim.statement:
         notes.append("the statement has changed since the run")

@@ -62,7 +62,7 @@ def print_results(run: Run) -> None:
     if has_mutants := any(result.mutants["tried"] for result in run.results):
         table.add_column("mutants")
     for result in run.results:
-        verdict = Text(label(result), _STYLES[result.status])
+        verdict = Text(label(result) + f" by {result.checker}" * bool(result.checker), _STYLES[result.status])
         table.add_row(
             result.id,
             verdict,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -101,10 +102,11 @@ def claim(
     answer = question.answer(settings, fork=True)
     if out:
         from verify.report.document import Run
-        from verify.report.files import write_reports
+        from verify.report.files import with_replay_commands, write_reports
 
-        # First, so that the answer can name its certificate.
-        write_reports(Run(settings, [answer.result]), out)
+        run = with_replay_commands(Run(settings, [answer.result]), out)
+        write_reports(run, out)
+        answer = replace(answer, result=run.results[0])
     click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
     written = {"saved": save, "reports": out and out / "index.html"}
     for name, path in written.items():

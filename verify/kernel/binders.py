@@ -6,10 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar
 
 from verify.kernel.compiler import Arithmetic, compile_graph
-from verify.kernel.graph import CONDITIONS, Expr, as_expr, free_variables, substitute, variable, walk
+from verify.kernel.graph import (
+    CONDITIONS,
+    Cost,
+    Expr,
+    Routine,
+    as_expr,
+    free_variables,
+    substitute,
+    variable,
+    walk,
+)
 
 _fresh = count()
 
@@ -54,6 +64,23 @@ def _compiled(function: Lambda, arithmetic: Arithmetic) -> Callable[..., Any]:
     return compile_graph(function.body, function.inputs, arithmetic)
 
 
+@dataclass(frozen=True)
+class Binder(Routine):
+    """A routine that binds the variable of `function`: a sum, an integral, an extremum or a root.
+
+    The arguments of its node are its ends, then the parameters of `function`. So `function` is closed, and
+    binders nest without one capturing the variable of another.
+    """
+
+    function: Lambda
+    # What its variable is called in print.
+    letters: ClassVar[str] = "tuvz"
+    is_sum: ClassVar[bool] = False
+
+    def cost(self, node: Expr) -> Cost:
+        return max(Cost.SOLVED, *(inner.cost for inner in walk(self.function.body)))
+
+
 def bind(function: Callable[..., Any], arity: int = 1) -> tuple[Lambda, tuple[Expr, ...]]:
     """Trace a Python function. Returns its graph, and the expressions that are its parameters."""
     bound = [fresh_variable() for _ in range(arity)]
@@ -85,12 +112,11 @@ def abstract(body: Expr, bound: Sequence[Expr]) -> tuple[Lambda, tuple[Expr, ...
 
 def opened_binder(node: Expr) -> tuple[Expr, Expr, tuple[Expr, ...]] | None:
     """For an integral, a sum or the like: a name for its variable, its body, and its other arguments."""
-    function = getattr(node.data, "function", None)
-    if not isinstance(function, Lambda) or function.arity != 1 or len(node.args) < function.parameter_count:
+    if not isinstance(node.data, Binder):
         return None
+    function = node.data.function
     split = len(node.args) - function.parameter_count
-    taken = {free.data for free in free_variables(node)}
-    letters = "kjil" if node.data.name == "series" else "tuvz"
-    names = (letter + "'" * primes for primes in count() for letter in letters)
+    taken = {free.name for free in free_variables(node)}
+    names = (letter + "'" * primes for primes in count() for letter in node.data.letters)
     bound = variable(next(name for name in names if name not in taken))
     return bound, function(bound, *node.args[split:]), node.args[:split]

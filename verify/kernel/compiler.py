@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from verify.kernel.graph import Expr, walk
-from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
+from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undefined
 
 # Gives the function that computes a node from the values of its arguments. Relations give a Truth.
 # The compiler itself handles "variable", "call", "truth", "if", "and", "or" and "not".
@@ -58,7 +58,7 @@ def compile_graph(root: Expr, inputs: Sequence[Expr], arithmetic: Arithmetic) ->
 def _step(node: Expr, operands: list[Step], arithmetic: Arithmetic) -> Step:
     match node.op:
         case "variable":
-            raise ValueError(f"the variable {node.data} has no value")
+            raise ValueError(f"the variable {node.name} has no value")
         case "call":
             return operands[0]
         case "number" | "truth":
@@ -70,7 +70,7 @@ def _step(node: Expr, operands: list[Step], arithmetic: Arithmetic) -> Step:
         case "not":
             return lambda memory: ~operands[0](memory)
         case "and" | "or":
-            return connective(FALSE if node.op == "and" else TRUE, *operands)
+            return _connective(FALSE if node.op == "and" else TRUE, *operands)
     function = arithmetic(node)
     match operands:
         case [a]:
@@ -80,15 +80,14 @@ def _step(node: Expr, operands: list[Step], arithmetic: Arithmetic) -> Step:
     return lambda memory: function(*[operand(memory) for operand in operands])
 
 
-def connective(decisive: Truth, first: Step, second: Step) -> Step:
-    """`and` if FALSE is decisive, `or` if TRUE is. As in Python, `first` guards `second`."""
+def _connective(decisive: Truth, first: Step, second: Step) -> Step:
+    """`and` if FALSE is decisive, `or` if TRUE is. As in Python, `first` guards `second`.
+
+    A first operand that could not be evaluated may have no value, so the second cannot overrule it.
+    """
 
     def step(memory: list[Any]) -> Any:
-        try:
-            truth = first(memory)
-        except Undecided:
-            truth = UNKNOWN
-        if truth is not UNKNOWN:
+        if (truth := first(memory)) is not UNKNOWN:
             return truth if truth is decisive else second(memory)
         try:
             return decisive if second(memory) is decisive else UNKNOWN

@@ -12,13 +12,16 @@ from dataclasses import dataclass, replace
 
 from flint import fmpq
 
-from verify.kernel.graph import Expr, Scalar, as_expr, variable
+from verify.kernel.graph import Expr, Scalar, as_expr, inf, variable
 from verify.kernel.numbers.reals import INF, NEG_INF, ZERO
-from verify.kernel.operators.functions import all_of, floor, inf
+from verify.kernel.operators.arithmetic import floor
+from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Value, Vector, total
 
 
 class Domain(ABC):
+    """The set that a variable ranges over."""
+
     @property
     @abstractmethod
     def coordinates(self) -> Sequence[Interval]: ...
@@ -103,7 +106,8 @@ def reals(
     below: Scalar | None = None,
     at_most: Scalar | None = None,
 ) -> Interval:
-    """
+    """An interval of reals. Without a bound, that side is open to infinity.
+
     >>> reals(above=0, at_most=1)
     (0, 1]
     """
@@ -117,7 +121,8 @@ def integers(
     below: Scalar | None = None,
     at_most: Scalar | None = None,
 ) -> Interval:
-    """
+    """The integers in an interval.
+
     >>> integers(at_least=1)
     integers in [1, inf)
     """

@@ -2,57 +2,58 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from flint import arb
 
 from verify.kernel.compiler import compile_graph
-from verify.kernel.graph import Condition, Expr, as_condition
-from verify.kernel.numbers import elementary, reals, special
-from verify.kernel.numbers.reals import PRECISIONS, precision
-from verify.kernel.numbers.truth import UNKNOWN, Truth, Undecided
+from verify.kernel.graph import Condition, Expr, as_condition, variable
+from verify.kernel.numbers import reals
+from verify.kernel.numbers.reals import PRECISIONS, Infinity, Real, precision
+from verify.kernel.numbers.special import enclosed
+from verify.kernel.numbers.truth import UNKNOWN, Truth, Undecided, Undefined
+from verify.kernel.operators.record import Operator, operator_of
 from verify.kernel.vectors import Vector, as_value
 
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": reals.divide,
-    "**": elementary.power,
-    "neg": operator.neg,
-    "abs": abs,
-    "min": reals.minimum,
-    "max": reals.maximum,
+COMPARISONS: dict[str, Callable[[Real, Real], Truth]] = {
     "<": reals.less,
     "<=": reals.less_equal,
     "==": reals.equal,
     "!=": reals.not_equal,
-    "pi": arb.pi,
-    # An entry of the tuple that a routine with several results gives.
-    "item": lambda results, index: results[int(index)],
-    **{
-        name: getattr(elementary, name)
-        for name in ("exp", "expm1", "log", "log1p", "log2", "xlog_ratio", "sqrt", "floor", "ceil")
-    },
-    **{
-        name: getattr(special, name)
-        for name in (
-            *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
-            *("erf", "erfc", "gamma", "loggamma", "digamma", "lambertw", "binomial", "hyp0f1"),
-        )
-    },
 }
+
+
+@cache
+def evaluator(operator: Operator) -> Callable[..., Real]:
+    """The operator on numbers. Outside its domain it raises `Undefined`."""
+    if operator.value:
+        return operator.value
+    x = variable("x")
+    is_inside = operator.domain and compile_graph(operator.domain(x), [x], real_arithmetic)
+
+    def value(*arguments: Real) -> Real:
+        if not operator.method:
+            raise Undecided("an operator has no rule for its value")
+        [x] = arguments
+        if is_inside and type(x) is not Infinity and not is_inside(x):
+            raise Undefined(f"{operator.name} outside its domain")
+        return enclosed(operator.name, getattr(arb, operator.method), x)
+
+    return value
 
 
 def real_arithmetic(node: Expr) -> Callable[..., Any]:
     if node.op == "number":
         return lambda: node.data
-    if node.op in ("routine", "test"):
-        return node.data.enclose
-    return OPERATIONS[node.op]
+    if node.op == "item":
+        # An entry of the tuple that a routine with several results gives.
+        return lambda results, index: results[int(index)]
+    if node.routine:
+        return node.routine.enclose
+    return COMPARISONS.get(node.op) or evaluator(operator_of(node))
 
 
 def enclose(value: Any, *, bits: int = 64) -> Any:
@@ -60,7 +61,7 @@ def enclose(value: Any, *, bits: int = 64) -> Any:
 
     Precision rises until the ball has `bits` correct bits. Failing that, the narrowest ball is returned.
 
-    >>> from verify.kernel.operators.functions import log, sqrt
+    >>> from verify import log, sqrt
     >>> enclose(sqrt(4) / 6), enclose(log(2)).str(15)
     (1/3, '[0.693147180559945 +/- 3.10e-16]')
     """

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, Union
+from enum import IntEnum
+from typing import Any, ClassVar, TypeAlias, Union
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -20,21 +21,40 @@ RELATIONS = frozenset({"<", "<=", "==", "!="})
 CONDITIONS = RELATIONS | {"and", "or", "not", "truth", "test"}
 # The `data` of a relation that was written with > or >=. Its arguments stand in the order of < and <=.
 REVERSED = "reversed"
+# The `data` of an "or" that `implies` made. Only its first operand may be taken for a hypothesis.
+IMPLICATION = "implication"
 
 _interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
 
 
-class Routine(Protocol):
+class Cost(IntEnum):
+    """About how many elementary operations a node is worth."""
+
+    CLOSED = 1
+    SOLVED = 2000
+    INTEGRATED = 40_000
+
+
+class NotDifferentiable(ValueError):
+    """There is no rule for the derivative of a part of the expression."""
+
+
+class Routine:
     """The `data` of a "routine" node, or of a "test" node if it gives a truth: an integral, a root...
 
-    It is hashable, and equal routines compute the same function of the node's arguments.
+    Subclasses are frozen dataclasses. Equal routines compute the same function of the node's arguments.
     """
 
-    @property
-    def name(self) -> str: ...
+    name: ClassVar[str]
+    # The rigorous result at Arb's current precision. It may raise `Undefined` or `Undecided`.
+    enclose: Callable[..., Real | Truth | tuple[Real, ...]]
 
-    def enclose(self, *arguments: Real) -> Any:
-        """The rigorous result at Arb's current precision. May raise `Undefined` or `Undecided`."""
+    def cost(self, node: Expr) -> Cost:
+        return Cost.SOLVED
+
+    def partial(self, result: Expr, index: int) -> Expr:
+        """The derivative of `result`, the routine's node or an item of it, in the argument at `index`."""
+        raise NotDifferentiable(f"cannot differentiate {self.name}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +65,10 @@ class ModelCall:
     arguments: tuple[Any, ...]
     # Given a converter from expressions and models to mpmath, the value by the independent reference.
     reference: Callable[[Any], Any] | None = None
+
+
+# Of a "number", a "variable", a "truth", a "call", and a "routine" or "test".
+Data: TypeAlias = fmpq | Infinity | str | Truth | ModelCall | Routine | None
 
 
 def _operator(op: str, *, swapped: bool = False) -> Callable[[Expr, Scalar], Expr]:
@@ -65,9 +89,9 @@ class Expr:
 
     op: str
     args: tuple[Expr, ...]
-    data: Any
+    data: Data
 
-    def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Hashable = None) -> Expr:
+    def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Data = None) -> Expr:
         # Hashing an fmpq imports a module, which is slow, and fails while Python shuts down.
         key = (op, (int(data.p), int(data.q)) if type(data) is fmpq else data, *map(id, args))
         node = _interned.get(key)
@@ -75,6 +99,31 @@ class Expr:
             node = _interned[key] = super().__new__(cls)
             node.op, node.args, node.data = op, args, data
         return node
+
+    @property
+    def number(self) -> fmpq | None:
+        """The value of a rational constant."""
+        return self.data if type(self.data) is fmpq else None
+
+    @property
+    def integer(self) -> int | None:
+        """The value of an integer constant."""
+        return int(self.data.p) if type(self.data) is fmpq and self.data.q == 1 else None
+
+    @property
+    def routine(self) -> Routine | None:
+        return self.data if isinstance(self.data, Routine) else None
+
+    @property
+    def name(self) -> str:
+        """The name of the variable, the model call, the routine or the operator."""
+        if isinstance(self.data, ModelCall | Routine):
+            return self.data.name
+        return str(self.data) if self.op == "variable" else self.op
+
+    @property
+    def cost(self) -> Cost:
+        return self.data.cost(self) if isinstance(self.data, Routine) else Cost.CLOSED
 
     __add__, __radd__ = _operator("+"), _operator("+", swapped=True)
     __sub__, __rsub__ = _operator("-"), _operator("-", swapped=True)
@@ -161,6 +210,9 @@ def as_expr(value: Scalar | Infinity | float) -> Expr:
     return Expr("number", data=value if isinstance(value, Infinity) else exact(value))
 
 
+inf = as_expr(INF)
+
+
 def as_condition(value: Condition) -> Expr:
     if isinstance(value, Expr) and value.op in CONDITIONS:
         return value
@@ -180,6 +232,11 @@ def as_written(relation: Expr) -> tuple[Expr, str, Expr]:
     """The left side, the symbol and the right side, in the order in which they were typed."""
     first, second = relation.args
     return (second, relation.op.replace("<", ">"), first) if relation.data else (first, relation.op, second)
+
+
+def negated(relation: Expr) -> Expr:
+    """The relation that holds where this one fails."""
+    return Expr({"<": "<=", "<=": "<", "==": "!=", "!=": "=="}[relation.op], relation.args[::-1])
 
 
 def model_call(
@@ -207,6 +264,22 @@ def walk(*roots: Expr, stop: Callable[[Expr], bool] | None = None) -> list[Expr]
 
 def free_variables(*roots: Expr) -> list[Expr]:
     return [node for node in walk(*roots) if node.op == "variable"]
+
+
+def operands(root: Expr, *ops: str) -> list[Expr]:
+    """The nodes that `ops` join into `root`, from left to right."""
+    return [node for node in walk(root, stop=lambda node: node.op not in ops) if node.op not in ops]
+
+
+def conjuncts(*conditions: Expr) -> list[Expr]:
+    """Conditions that all hold exactly where `conditions` do, none of them an `and` or plain True."""
+    parts = (part for condition in conditions for part in operands(condition, "and"))
+    return [part for part in dict.fromkeys(parts) if part.data is not Truth.TRUE]
+
+
+def relations(condition: Expr) -> list[Expr]:
+    """The relations that `and` and `or` join into `condition`."""
+    return [part for part in operands(condition, "and", "or") if part.op in RELATIONS]
 
 
 def substitute(root: Expr, replacements: Mapping[Expr, Expr]) -> Expr:

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 from flint import arb, ctx
 
-from verify.kernel import heartbeat
-from verify.kernel.compiler import Program, Step, connective
+from verify.kernel.compiler import Arithmetic, Program, Step
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import RELATIONS, Expr, as_written
+from verify.kernel.graph import RELATIONS, Cost, Expr, as_written, conjuncts, operands, relations, walk
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import distinguishing_text
-from verify.kernel.numbers.reals import PRECISIONS, Real, equal, precision
-from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
-from verify.kernel.statement import Cost, Formula, Point
+from verify.kernel.numbers.reals import PRECISIONS, Real, precision
+from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, TooClose, Truth, Undecided, Undefined
+from verify.kernel.statement import Formula, Point
 
 # An identity ties when its sides agree to this many bits.
 TIE_BITS = 128
 HIGHEST_PRECISION = 32_768
+# For one case that deserves more work. Beyond these, one case of a routine can take minutes.
+MOST_BITS = {Cost.CLOSED: HIGHEST_PRECISION, Cost.SOLVED: PRECISIONS[-1], Cost.INTEGRATED: PRECISIONS[1]}
 _MOST_GAIN = 16
 _LONGEST_RELATION = 300
 
@@ -48,33 +51,36 @@ class Violation:
     right: str | None = None
 
 
-def parts(condition: Expr) -> Iterator[Expr]:
-    """The condition, and what `and` and `or` make it of."""
-    yield condition
-    if condition.op in ("and", "or"):
-        for operand in condition.args:
-            yield from parts(operand)
-
-
-def relations(condition: Expr) -> list[Expr]:
-    return list(dict.fromkeys(part for part in parts(condition) if part.op in RELATIONS))
+def _all_hold(parts: list[Step], memory: list[Real]) -> Truth:
+    """A false part breaks the claim, even after one that could not be decided."""
+    result, doubt = TRUE, None
+    for part in parts:
+        try:
+            result &= part(memory)
+        except Undecided as error:
+            result, doubt = UNKNOWN, error
+        except Undefined:
+            if result is TRUE:
+                raise
+        if result is FALSE:
+            return FALSE
+    if doubt:
+        raise doubt
+    return result
 
 
 class Judge:
     """Call it with a point for the `Outcome`."""
 
-    def __init__(self, formula: Formula) -> None:
-        self.formula = formula
-        atoms = relations(formula.conclusion)
-        roots = [
-            formula.admissible,
-            *parts(formula.conclusion),
-            *(side for atom in atoms for side in atom.args),
-        ]
+    def __init__(self, formula: Formula, arithmetic: Arithmetic = real_arithmetic) -> None:
+        self.formula, self.arithmetic = formula, arithmetic
+        atoms, conditions = relations(formula.conclusion), conjuncts(formula.admissible)
+        parts = walk(formula.conclusion, stop=lambda node: node.op not in ("and", "or"))
+        roots = [*conditions, *parts, *(side for atom in atoms for side in atom.args)]
         roots = list(dict.fromkeys(roots if formula.trivial is None else [*roots, formula.trivial]))
-        self._program = Program(roots, formula.inputs, real_arithmetic)
+        self._program = Program(roots, formula.inputs, arithmetic)
         self._steps = dict(zip(roots, self._program.steps, strict=True))
-        self._admissible = self._steps[formula.admissible]
+        self._conditions = [self._steps[condition] for condition in conditions]
         self._holds = self._evidence(formula.conclusion)
         self.ladder: tuple[int, ...] = PRECISIONS
         if formula.cost is not Cost.CLOSED:
@@ -82,12 +88,12 @@ class Judge:
             self.ladder = PRECISIONS[:2] if has_identity else (64, 128)
         # About the last case: the bits to which its ties agree, and why it was undefined or undecided.
         self.agreement = math.inf
-        self.reason = ""
+        self.obstacle: Undefined | Undecided = Undecided()
         self._bits = 0
         self._radii: dict[Expr, arb] = {}
 
     def __call__(self, point: Point, ladder: tuple[int, ...] = ()) -> Outcome:
-        heartbeat.count += 1
+        meter.cases += 1
         before = ctx.prec
         try:
             for bits in ladder or self.ladder:
@@ -102,40 +108,47 @@ class Judge:
 
     def admits(self, point: Point) -> bool:
         """Whether `point` certainly satisfies the domain and the hypotheses."""
-        try:
-            with precision(self.ladder[0]):
-                return self._admissible(self._program.start(point)) is TRUE
-        except (Undefined, Undecided):
-            return False
+        with precision(self.ladder[0]), suppress(Undecided):
+            return self._is_inside(self._program.start(point))
+        return False
+
+    def _is_inside(self, memory: list[Real]) -> bool:
+        """One condition that fails or is undefined puts a point outside, whatever the others do."""
+        doubt = None
+        for condition in self._conditions:
+            try:
+                if not condition(memory):
+                    return False
+            except Undefined:
+                return False
+            except Undecided as error:
+                doubt = error
+        if doubt:
+            raise doubt
+        return True
 
     def _at_this_precision(self, point: Point) -> Outcome:
         memory = self._program.start(point)
         self.agreement = math.inf
         try:
-            try:
-                if not self._admissible(memory):
-                    return DISCARDED
-            except Undefined:
+            if not self._is_inside(memory):
                 return DISCARDED
-            truth = self._holds(memory)
-            if truth is TRUE:
-                if self.formula.trivial is not None and self._steps[self.formula.trivial](memory):
-                    return TRIVIAL
-                return HOLDS if self.agreement is math.inf else TIE
-            self.reason = "the sides could not be told apart"
-            return BROKEN if truth is FALSE else UNDECIDED
-        except Undefined as error:
-            self.reason = str(error)
-            return UNDEFINED
-        except Undecided as error:
-            self.reason = str(error)
-            return UNDECIDED
+            if (truth := self._holds(memory)) is UNKNOWN:
+                raise TooClose("the sides could not be told apart")
+            if truth is FALSE:
+                return BROKEN
+            if self.formula.trivial is not None and self._steps[self.formula.trivial](memory):
+                return TRIVIAL
+            return HOLDS if self.agreement is math.inf else TIE
+        except (Undefined, Undecided) as error:
+            self.obstacle = error.with_traceback(None)
+            return UNDEFINED if isinstance(error, Undefined) else UNDECIDED
 
     def _evidence(self, condition: Expr) -> Step:
         """Like the truth of `condition`, except that an identity that ties counts as true."""
         strictly = self._steps[condition]
         if condition.op == "and":
-            return connective(FALSE, *map(self._evidence, condition.args))
+            return partial(_all_hold, list(map(self._evidence, operands(condition, "and"))))
         if condition.op == "or":
             first, second = (self._steps[operand] for operand in condition.args)
             first_evidence, second_evidence = map(self._evidence, condition.args)
@@ -155,10 +168,11 @@ class Judge:
             return either
         if condition.op == "==":
             left, right = (self._steps[side] for side in condition.args)
+            compare = self.arithmetic(condition)
 
             def identity(memory: list[Real]) -> Truth:
                 a, b = left(memory), right(memory)
-                truth = equal(a, b)
+                truth: Truth = compare(a, b)
                 if truth is UNKNOWN and (bits := self._agreeing_bits(condition, arb(a), arb(b))) >= TIE_BITS:
                     self.agreement = min(self.agreement, bits)
                     return TRUE
@@ -183,16 +197,37 @@ class Judge:
         # Rounding error falls in step with precision. A far greater fall is a crude bound being replaced.
         return int(min(gained, self._bits)) if gained <= _MOST_GAIN * self._bits else 0
 
+    def _breaking_bits(self, point: Point) -> int:
+        # A refutation needs one bit of the difference; a reader wants a few digits of it.
+        return (
+            next(
+                bits
+                for bits in (*self.ladder, MOST_BITS[self.formula.cost])
+                if self(point, (bits,)) is BROKEN
+            )
+            + 64
+        )
+
+    def failing_conjunct(self, point: Point) -> Expr:
+        """The first part of the conclusion that is false, at a point that was judged `BROKEN`."""
+        with precision(self._breaking_bits(point)):
+            return self._first_false(self.formula.conclusion, self._program.start(point))
+
+    def _first_false(self, condition: Expr, memory: list[Real]) -> Expr:
+        *others, last = operands(condition, "and")
+        for part in others:
+            with suppress(Undecided, Undefined):
+                if self._evidence(part)(memory) is FALSE:
+                    return part
+        return last
+
     def violation(self, point: Point) -> Violation:
         """What fails at a point that was judged `BROKEN`."""
-        bits = next(b for b in (*self.ladder, HIGHEST_PRECISION) if self(point, (b,)) is BROKEN)
-        # A refutation needs one bit of the difference; a reader wants a few digits of it.
-        with precision(bits + 64):
+        with precision(self._breaking_bits(point)):
             memory = self._program.start(point)
-            part = self.formula.conclusion
-            while part.op in ("and", "or"):
-                first, second = part.args
-                part = first if part.op == "and" and self._is_false(first, memory) else second
+            part = self._first_false(self.formula.conclusion, memory)
+            while part.op == "or":
+                part = self._first_false(part.args[1], memory)
             written = repr(part)
             written = written if len(written) <= _LONGEST_RELATION else written[:_LONGEST_RELATION] + "..."
             if part.op not in RELATIONS:
@@ -200,9 +235,3 @@ class Judge:
             left, symbol, right = as_written(part)
             sides = distinguishing_text(self._steps[left](memory), self._steps[right](memory))
             return Violation(written, symbol, *sides)
-
-    def _is_false(self, condition: Expr, memory: list[Real]) -> bool:
-        try:
-            return self._steps[condition](memory) is FALSE
-        except Undecided:
-            return False

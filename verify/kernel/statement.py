@@ -1,28 +1,115 @@
-"""A claim at one structure: its variables, hypotheses and conclusion, as graphs."""
+"""A statement in general, and the formula that it gives at one choice of its parameters."""
 
 from __future__ import annotations
 
+import ast
+import inspect
 import re
 import traceback
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, Protocol, TypeAlias
 
 from flint import fmpq
 
-from verify.kernel.domains import Domain, Vectors
-from verify.kernel.graph import Condition, Expr, Scalar, as_condition, as_expr, free_variables, walk
+from verify.errors import InputError
+from verify.kernel.domains import Domain, Vectors, reals
+from verify.kernel.graph import Condition, Cost, Expr, Scalar, as_condition, as_expr, free_variables, walk
 from verify.kernel.numbers.digits import exact_text
-from verify.kernel.numbers.reals import INF
-from verify.kernel.operators.functions import all_of
+from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Value, Vector, flatten
-from verify.run.claims import Claim
 
-Point = Sequence[fmpq]
+Point: TypeAlias = Sequence[fmpq]
+Body: TypeAlias = Callable[..., Any]
+Expectation: TypeAlias = Literal["holds", "refuted"]
+# The one kind of a claim that names none.
+ANY_KIND = "all"
+AS_PRINTED = "-as-printed"
+_ID = re.compile(r"\w[\w.+-]*")
 # Drawing, placing and counting a case, in elementary operations.
 _CASE_OVERHEAD = 25
+_PREMISE = "the premise"
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """Named strategies or values for one parameter. A claim is `tested` only if it is so in each kind.
+
+    The engine goes through the kinds itself, because a random choice among many tends to miss one.
+    """
+
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not self.options:
+            raise InputError("Kinds needs at least one option")
+
+    def __or__(self, other: Kinds) -> Kinds:
+        if shared := self.options.keys() & other.options.keys():
+            raise InputError(f"two kinds are named {min(shared)}")
+        return Kinds({**self.options, **other.options})
+
+
+class Syntax(Protocol):
+    """The syntax tree that a body is made from, which mutants are edits of."""
+
+    @property
+    def tree(self) -> ast.AST: ...
+
+    def rewritten(self, tree: ast.AST) -> Body: ...
+
+
+def expectation(id: object) -> Expectation:
+    """What a claim is expected to do unless it says otherwise."""
+    return "refuted" if str(id).endswith(AS_PRINTED) else "holds"
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """What is claimed, whether it was typed or written in Python."""
+
+    id: str
+    # In words.
+    statement: str
+    body: Body
+    # A formula is traced into a graph and swept over many points. A check is called once for each case.
+    is_formula: bool
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    expected: Expectation = "holds"
+    # Whether the kinds are default sizes, and so only some of those that the claim is about.
+    has_default_sizes: bool = False
+    # A check whose cases are as slow as integrals gets as few.
+    costly: bool = False
+    # False versions of a check's body, which show that it can fail.
+    variants: Mapping[str, Body] = field(default_factory=dict)
+    # Without one, mutants are made from the Python source of the body.
+    syntax: Syntax | None = None
+    # In a mutant, the label of the hypothesis that it goes without.
+    dropped: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not _ID.fullmatch(self.id):
+            raise InputError(
+                f'a claim needs an id of letters, digits and hyphens, as in "my-lemma"; got {self.id!r}'
+            )
+        if self.expected not in ("holds", "refuted"):
+            raise InputError(f'{self.id}: expected must be "holds" or "refuted", not {self.expected!r}')
+        if sum(isinstance(value, Kinds) for value in self.parameters.values()) > 1:
+            raise InputError(f"{self.id}: only one parameter may range over Kinds")
+        try:
+            inspect.signature(self.body).bind(*["let"] * self.is_formula, **self.parameters)
+        except TypeError as error:
+            wanted = ", ".join(["let"] * self.is_formula + list(self.parameters))
+            raise InputError(f"{self.id}: its function must take ({wanted}): {error}") from None
+
+    @property
+    def kinds(self) -> dict[str, dict[str, Any]]:
+        """For each kind, the strategy or value of every parameter."""
+        for name, value in self.parameters.items():
+            if isinstance(value, Kinds):
+                return {kind: {**self.parameters, name: option} for kind, option in value.options.items()}
+        return {ANY_KIND: dict(self.parameters)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,24 +172,6 @@ def trivial_if(trivial: Condition, conclusion: Condition) -> TrivialIf:
     return TrivialIf(trivial, conclusion)
 
 
-class Cost(IntEnum):
-    """About how many elementary operations a node is worth."""
-
-    CLOSED = 1
-    SOLVED = 2000
-    INTEGRATED = 40_000
-
-
-def _cost(node: Expr) -> Cost:
-    if node.op not in ("routine", "test"):
-        return Cost.CLOSED
-    unbounded_sum = node.data.name == "series" and any(end.data is INF for end in node.args[:2])
-    if unbounded_sum or node.data.name == "integral":
-        return Cost.INTEGRATED
-    inner = walk(node.data.function.body) if node.data.name in ("series", "root", "supremum") else []
-    return max([Cost.SOLVED, *map(_cost, inner)])
-
-
 @dataclass(frozen=True, eq=False)
 class Formula:
     variables: tuple[Variable, ...]
@@ -129,12 +198,38 @@ class Formula:
 
     @cached_property
     def cost(self) -> Cost:
-        return max(map(_cost, self.nodes))
+        return max(node.cost for node in walk(self.admissible, self.conclusion))
 
     @cached_property
     def work(self) -> int:
         """About how many elementary operations one case takes."""
-        return sum(map(_cost, self.nodes)) + 4 * len(self.inputs) + _CASE_OVERHEAD
+        intervals = (interval for variable in self.variables for interval in variable.domain.coordinates)
+        ends = walk(*(end for interval in intervals for end in (interval.lower, interval.upper)))
+        return (
+            sum(node.cost for node in {*self.nodes, *(node for node in ends if node.args)})
+            + 4 * len(self.inputs)
+            + _CASE_OVERHEAD
+        )
+
+    def unrestricted(self, conclusion: Expr, *assumptions: Expr) -> Formula:
+        """Another formula over the same inputs, which range over all reals."""
+        variables = tuple(Variable(entry.name, reals(), entry, ()) for entry in self.inputs)
+        return Formula(variables, tuple(Hypothesis("", condition) for condition in assumptions), conclusion)
+
+    def with_premises(self, *, of_any_or: bool = False) -> Formula:
+        """With the premise of an implication as a hypothesis, or also the `a` of `not a or b`.
+
+        The two differ where `a` is undefined: a hypothesis leaves that point out of the domain.
+        """
+        hypotheses, conclusion = list(self.hypotheses), self.conclusion
+        while conclusion.op == "or" and conclusion.args[0].op == "not" and (of_any_or or conclusion.data):
+            hypotheses.append(Hypothesis(_PREMISE, conclusion.args[0].args[0]))
+            conclusion = conclusion.args[1]
+        return (
+            self
+            if conclusion is self.conclusion
+            else replace(self, hypotheses=tuple(hypotheses), conclusion=conclusion)
+        )
 
     def droppable(self, variables: Collection[str] | None = None) -> dict[str, Formula]:
         """By label, the formula without one hypothesis, or without one bound of one of `variables`."""
@@ -142,6 +237,8 @@ class Formula:
         for hypothesis in self.hypotheses:
             rest = tuple(other for other in self.hypotheses if other.label != hypothesis.label)
             weaker[hypothesis.label] = replace(self, hypotheses=rest)
+        if (premised := self.with_premises(of_any_or=True)) is not self:
+            weaker[_PREMISE] = replace(weaker.get(_PREMISE, self), conclusion=premised.conclusion)
         for variable in self.variables:
             if variables is None or variable.name in variables:
                 for restriction, domain in variable.domain.relaxations().items():
@@ -162,7 +259,7 @@ class Formula:
         return {variable.name: shaped(variable.value) for variable in self.variables}
 
 
-def trace(claim: Claim, structure: Mapping[str, Any]) -> Formula:
+def trace(claim: Statement, structure: Mapping[str, Any]) -> Formula:
     """Call the body of `claim`. A check gives a formula without variables."""
     let = Let()
     result = claim.body(let, **structure) if claim.is_formula else claim.body(**structure)
@@ -171,10 +268,7 @@ def trace(claim: Claim, structure: Mapping[str, Any]) -> Formula:
         raise TypeError("the claim returned None: end it with `return a <= b`, not with an assert")
     conclusion = as_condition(result.conclusion if isinstance(result, TrivialIf) else result)
     # A false premise is no evidence, so it discards the case.
-    while conclusion.op == "or" and conclusion.args[0].op == "not":
-        let.assume(conclusion.args[0].args[0], label="the premise")
-        conclusion = conclusion.args[1]
-    formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial)
+    formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial).with_premises()
     if strays := set(free_variables(conclusion, *formula.assumptions)) - set(formula.inputs):
-        raise ValueError(f"{min(stray.data for stray in strays)} is not declared with let()")
+        raise ValueError(f"{min(stray.name for stray in strays)} is not declared with let()")
     return formula if claim.dropped is None else formula.droppable().get(claim.dropped, formula)

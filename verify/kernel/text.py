@@ -5,11 +5,12 @@ from __future__ import annotations
 from inspect import isroutine
 
 from verify.kernel.binders import opened_binder
-from verify.kernel.graph import Expr, as_written, walk
+from verify.kernel.graph import Expr, ModelCall, as_written, walk
 from verify.kernel.numbers.digits import exact_text
-from verify.kernel.numbers.reals import Infinity
-from verify.kernel.precedence import AND, ATOM, IF, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from verify.kernel.numbers.truth import Truth
 
+# How tightly Python's operators bind, from the loosest up.
+IF, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 _INFIX = {
     "or": OR,
     "and": AND,
@@ -37,18 +38,16 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
 
     match node.op:
         case "number":
-            words = repr(node.data) if isinstance(node.data, Infinity) else exact_text(node.data)
+            words = repr(node.data) if node.number is None else exact_text(node.number)
             return words, PRODUCT if "/" in words else SIGN if words[0] == "-" else ATOM
-        case "variable":
-            return node.data, ATOM
-        case "pi":
-            return "pi", ATOM
-        case "truth":
+        case "variable" | "pi":
+            return node.name, ATOM
+        case "truth" if isinstance(node.data, Truth):
             return node.data.name.capitalize(), ATOM
-        case "call":
+        case "call" if isinstance(node.data, ModelCall):
             # The repr of a function holds its address, which differs from run to run.
             shown = ("<function>" if isroutine(value) else repr(value) for value in node.data.arguments)
-            return f"{node.data.name}({', '.join(shown)})", ATOM
+            return f"{node.name}({', '.join(shown)})", ATOM
         case "neg":
             return "-" + operand(0, SIGN), SIGN
         case "not":
@@ -58,7 +57,7 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
         case "item":
             return f"{operand(0, ATOM)}[{operand(1)}]", ATOM
         case "xlog_ratio":
-            ratio = operand(1) if operand(2) == "1" else f"{operand(1, PRODUCT)}/{operand(2, SIGN)}"
+            ratio = operand(1) if node.args[2].integer == 1 else f"{operand(1, PRODUCT)}/{operand(2, SIGN)}"
             return f"xlogy({operand(0)}, {ratio})", ATOM
         case "**":
             return f"{operand(0, ATOM)}**{operand(1, SIGN)}", POWER
@@ -70,6 +69,5 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
             return operand(0, binding) + symbol + operand(1, binding + (op not in ("and", "or"))), binding
     if opened := opened_binder(node):
         bound, body, others = opened
-        return f"{node.data.name}({', '.join(map(text, (body, bound, *others)))})", ATOM
-    name = node.data.name if node.op in ("routine", "test") else node.op
-    return f"{name}({', '.join(operand(index) for index in range(len(node.args)))})", ATOM
+        return f"{node.name}({', '.join(map(text, (body, bound, *others)))})", ATOM
+    return f"{node.name}({', '.join(operand(index) for index in range(len(node.args)))})", ATOM

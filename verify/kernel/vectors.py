@@ -124,14 +124,17 @@ def fold(function: Callable[[Any, Any], Any], items: list[Any]) -> Any:
 
 
 def total(terms: Iterable[Any]) -> Value:
+    """The sum, which is 0 for no terms."""
     return fold(operator.add, [as_value(term) for term in terms] or [as_expr(0)])
 
 
 def product(factors: Iterable[Any]) -> Value:
+    """The product, which is 1 for no factors."""
     return fold(operator.mul, [as_value(factor) for factor in factors] or [as_expr(1)])
 
 
 def mean(sample: Iterable[Any]) -> Value:
+    """The average."""
     items = list(sample)
     return total(items) / len(items)
 

@@ -13,10 +13,11 @@ from verify.analysis.derivatives import derivative, gradient, hessian, slope
 from verify.analysis.roots.root import increasing_root
 from verify.kernel.domains import Domain, Interval
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, as_expr, free_variables, model_call
+from verify.kernel.graph import Expr, as_expr, free_variables, inf, model_call
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.numbers.truth import FALSE
-from verify.kernel.operators.functions import all_of, equal, exp, inf, log, where
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import all_of, equal, where
 from verify.kernel.vectors import Value, Vector, as_value, dot
 from verify.probability.fisher_information import score_covariance, unit_axes
 from verify.probability.measures import Measure

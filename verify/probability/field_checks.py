@@ -14,7 +14,9 @@ def fraction(name: str, value: Any) -> Fraction:
     if isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {value}")
     try:
-        return as_fraction(exact(value.data if isinstance(value, Expr) and value.op == "number" else value))
+        return as_fraction(
+            exact(value.number if isinstance(value, Expr) and value.number is not None else value)
+        )
     except TypeError as error:
         raise TypeError(f"{name}: {error}") from None
     except (ValueError, ArithmeticError):

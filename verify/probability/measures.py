@@ -12,14 +12,18 @@ from verify.analysis.approximation import Converter
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, as_expr
-from verify.kernel.operators.functions import exp, inf, kl, where
+from verify.kernel.graph import Expr, as_expr, inf
+from verify.kernel.operators.elementary import exp
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, as_value, flatten, total
+from verify.probability.information import kl
 
 Function: TypeAlias = Callable[[Value], Any]
 
 
 class Measure(ABC):
+    """A measure that functions can be integrated against."""
+
     @abstractmethod
     def integrate(self, function: Function) -> Expr:
         """∫ function d(self), enclosed. It is inf where the integral diverges upward."""

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from verify.kernel.domains import Domain
 from verify.kernel.graph import Expr
-from verify.kernel.operators.functions import all_of, exp, implies, log, where
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import all_of, implies, where
 from verify.kernel.vectors import Value, Vector, dot, total
 from verify.probability.family import Family, Member, either, is_never
 from verify.probability.measures import Atoms

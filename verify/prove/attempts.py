@@ -1,4 +1,4 @@
-"""Tries the automatic provers on a formula, and weighs proofs against the verdict of the tests."""
+"""Tries the automatic provers on a formula."""
 
 from __future__ import annotations
 
@@ -6,30 +6,25 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
-from verify.kernel import heartbeat
+from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors
-from verify.kernel.statement import Formula, trace
+from verify.kernel.evidence import Proof
+from verify.kernel.numbers import meter
+from verify.kernel.statement import ANY_KIND, Formula, trace
 from verify.probability.model import Model
 from verify.prove import exhaustive, interval, symbolic
-from verify.prove.goal import Goal, NotProved
-from verify.run.claims import ANY_KIND
-from verify.run.results import Proof, Result, Verdict
 from verify.search.formula_trial import FormulaTrial
 from verify.search.structures import Structure
 from verify.search.trial import described
 
 # The cheapest first.
-PROVERS: dict[str, Callable[[Goal, int], None]] = {
+PROVERS: dict[str, Callable[[Formula, int], None]] = {
     "exhaustive": exhaustive.prove,
     "symbolic": symbolic.prove,
     "interval": interval.prove,
 }
-
-
-def goal_of(formula: Formula) -> Goal:
-    variables = [(variable.value, variable.domain) for variable in formula.variables]
-    return Goal(variables, formula.assumptions, formula.conclusion)
 
 
 def _share(method: str, work: int, kinds: int) -> int:
@@ -39,9 +34,9 @@ def _share(method: str, work: int, kinds: int) -> int:
 
 def _first_to_prove(formula: Formula, work: int, kinds: int, reasons: dict[str, str]) -> str | None:
     for method, prove in PROVERS.items():
-        heartbeat.count += 1
+        meter.cases += 1
         try:
-            prove(goal_of(formula), _share(method, work, kinds))
+            prove(formula, _share(method, work, kinds))
             return method
         except NotProved as reason:
             reasons.setdefault(method, str(reason))
@@ -62,13 +57,11 @@ def _interior(domain: Domain) -> Domain:
 
 def _is_proved_inside(formula: Formula, work: int, kinds: int) -> bool:
     """Whether it reduces away from the boundary, where a divergence may be infinite."""
-    inside = [(variable.value, _interior(variable.domain)) for variable in formula.variables]
-    if all(
-        domain is variable.domain for (_, domain), variable in zip(inside, formula.variables, strict=True)
-    ):
+    inside = tuple(replace(variable, domain=_interior(variable.domain)) for variable in formula.variables)
+    if all(new.domain is old.domain for new, old in zip(inside, formula.variables, strict=True)):
         return False
     try:
-        symbolic.prove(replace(goal_of(formula), variables=inside), _share("symbolic", work, kinds))
+        symbolic.prove(replace(formula, variables=inside), _share("symbolic", work, kinds))
     except NotProved:
         return False
     return True
@@ -112,50 +105,42 @@ def _scope(settings: Sequence[str], inside: Sequence[str]) -> str:
     return "; and ".join(parts)
 
 
-def attempt_proofs(result: Result, trials: Sequence[FormulaTrial], work: int) -> None:
+class Attempts(NamedTuple):
+    proofs: list[Proof]
+    # The kinds that are proved at every structure.
+    kinds: set[str]
+    # Why each prover that proved nothing gave up.
+    reasons: dict[str, str]
+
+
+def attempt_proofs(trials: Sequence[FormulaTrial], work: int) -> Attempts:
     """Try each kind at one simple structure, or at all of them where there are no others."""
     proved: defaultdict[str, list[str]] = defaultdict(list)
     inside: list[str] = []
-    is_whole = bool(trials)
+    kinds: set[str] = set()
+    reasons: dict[str, str] = {}
+    is_refuted = any(trial.failure for trial in trials)
     for trial in trials:
         tried = _telling(trial, trials)
-        is_whole &= trial.has_all_structures and bool(tried)
+        is_whole = trial.has_all_structures and bool(tried)
         for structure, formula in tried:
-            share, kinds = work // len(tried), len(trials)
-            setting = _setting(structure)
-            if method := _first_to_prove(formula, share, kinds, result.proof_attempts):
-                proved[method].append(setting or trial.kind)
+            share, setting = work // len(tried), _setting(structure) or trial.kind
+            if method := _first_to_prove(formula, share, len(trials), reasons):
+                proved[method].append(setting)
                 continue
             is_whole = False
-            if result.verdict is Verdict.REFUTED or not _is_proved_inside(formula, share, kinds):
+            if is_refuted or not _is_proved_inside(formula, share, len(trials)):
                 break
-            inside.append(setting or trial.kind)
+            inside.append(setting)
             proved.setdefault("symbolic", [])
+        kinds |= {trial.kind} if is_whole else set()
+    is_whole = len(kinds) == len(trials) and not any(trial.claim.has_default_sizes for trial in trials)
+    proofs = []
     for method, settings in proved.items():
-        result.proof_attempts.pop(method, None)
-        alone = is_whole and len(proved) == 1
-        scope = "the whole domain" if alone else _scope(settings, inside if method == "symbolic" else [])
-        result.proofs.append(Proof(method, "checked", scope, whole=is_whole))
-
-
-def weigh_proofs(result: Result) -> None:
-    """Let a proof of the whole claim decide the verdict, and a failed or contradicted one be an error."""
-    failed = [proof for proof in result.proofs if proof.status == "failed"]
-    whole = [proof for proof in result.proofs if proof.status == "checked" and proof.whole]
-    has_no_value = result.verdict is Verdict.ERROR and result.reason.startswith("a side is undefined")
-    is_disproved = any(proof.status == "checked" and proof.refutes for proof in result.proofs)
-    # Anything follows from hypotheses that nothing satisfies.
-    is_in_doubt = result.timed_out or any(kind.verdict is Verdict.VACUOUS for kind in result.kinds.values())
-    if whole and (result.verdict is Verdict.REFUTED or has_no_value or is_disproved):
-        result.verdict = Verdict.ERROR
-        result.reason = (
-            f"INTERNAL ERROR: this claim has both a {whole[0].method} proof and a counterexample. "
-            "Trust neither, and please report it."
+        scope = _scope(
+            [ANY_KIND] if is_whole and len(proved) == 1 else settings, inside * (method == "symbolic")
         )
-    elif failed and (result.status == 0 or result.verdict is Verdict.UNDECIDED):
-        result.verdict, result.reason = (
-            Verdict.ERROR,
-            f"its {failed[0].method} proof failed: {failed[0].reason}",
-        )
-    elif whole and result.verdict in (Verdict.TESTED, Verdict.UNDECIDED) and not is_in_doubt:
-        result.verdict, result.reason = Verdict.PROVED, ""
+        proofs.append(Proof(method, "checked", scope, whole=is_whole))
+    return Attempts(
+        proofs, kinds, {method: reason for method, reason in reasons.items() if method not in proved}
+    )

@@ -12,20 +12,18 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from verify.analysis.integration.integrand import exact_if_possible
 from verify.analysis.integration.singularities import simplest_between
+from verify.analysis.lattice import outer_end
 from verify.analysis.ranges import Range, between, range_arithmetic
+from verify.kernel.compiler import compile_graph
 from verify.kernel.domains import Interval
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, free_variables
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, less
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, exact_if_possible, less
 from verify.kernel.numbers.truth import Truth, Undecided, Undefined
-from verify.prove.points import Doubt, compile_strictly, outer_end
 
 # The ends are rationals or infinities.
 Cell: TypeAlias = tuple[Range, ...]
-
-_FULL_TURN = Range(fmpq(-4), fmpq(4))
 
 
 def is_bounded(side: Range) -> bool:
@@ -44,8 +42,6 @@ def cell_arithmetic(node: Expr) -> Callable[..., Any]:
     on_points = real_arithmetic(node)
 
     def operation(*ranges: Range) -> Any:
-        if node.op in ("sin", "cos") and ranges[0].lower is not ranges[0].upper and not is_bounded(ranges[0]):
-            return on_ranges(_FULL_TURN)
         if not all(type(x.lower) is fmpq is type(x.upper) and x.lower == x.upper for x in ranges):
             return on_ranges(*ranges)
         try:
@@ -68,8 +64,8 @@ def covering(intervals: dict[Expr, Interval]) -> list[list[Range]]:
         bounds = (interval.lower, interval.lower_closed), (interval.upper, interval.upper_closed)
         for index, (end, closed) in enumerate(bounds):
             earlier = free_variables(end)
-            reach = compile_strictly(end, earlier, cell_arithmetic)
-            with suppress(Doubt):
+            reach = compile_graph(end, earlier, cell_arithmetic)
+            with suppress(Undecided):
                 reaches = [
                     outer_end(reach(*cell)[index], 2 * index - 1, closed=closed, integer=interval.integer)
                     for cell in product(*(covers[other] for other in earlier))

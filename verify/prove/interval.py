@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import deque
 from itertools import product
 
+from verify.analysis.algebra.ratios import NotProved
+from verify.analysis.lattice import scalar_intervals
 from verify.analysis.signs import is_evident
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, free_variables, walk
+from verify.kernel.graph import Expr, conjuncts, free_variables, walk
 from verify.kernel.numbers.reals import PRECISIONS, precision
 from verify.kernel.numbers.truth import FALSE, TRUE
+from verify.kernel.statement import Formula
 from verify.prove.cells import Cell, covering, inner_point, is_bounded, split
-from verify.prove.goal import Goal, NotProved
-from verify.prove.points import PointCheck, conjuncts, scalar_intervals
+from verify.prove.points import PointCheck
 from verify.prove.positivity import Positivity, Sign
 
 _MOST_VARIABLES = 4
@@ -21,36 +23,35 @@ _CELL_COST = 60
 _UNBOUNDED_SHARE = 10
 
 
-def prove(goal: Goal, work: int) -> None:
-    """Return if the goal holds on its whole domain, else raise `NotProved`."""
-    parts = conjuncts(goal.conclusion)
+def prove(formula: Formula, work: int) -> None:
+    """Return if the formula holds on its whole domain, else raise `NotProved`."""
+    parts = conjuncts(formula.conclusion)
     if any(part.op == "==" for part in parts):
         raise NotProved("it is not an inequality")
-    conditions = [*(domain.contains(value) for value, domain in goal.variables), *goal.hypotheses]
-    facts = [fact for condition in conditions for fact in conjuncts(condition)]
+    facts = conjuncts(formula.admissible)
     parts = [part for part in parts if not is_evident(part, facts)]
     if not parts:
         return
-    if any(node.op in ("routine", "test") for node in walk(*parts, *conditions)):
+    if any(node.routine for node in walk(*parts, *facts)):
         raise NotProved("sums, integrals, roots and extrema are not bounded over intervals")
-    intervals = scalar_intervals(goal.variables)
+    intervals = scalar_intervals(formula)
     if intervals is None or len(intervals) > _MOST_VARIABLES:
         raise NotProved(f"its domain is not made of at most {_MOST_VARIABLES} intervals")
     with precision(PRECISIONS[0]):
-        _branch(goal, intervals, parts, work)
+        _branch(formula, intervals, parts, work)
 
 
-def _branch(goal: Goal, intervals: dict[Expr, Interval], parts: list[Expr], work: int) -> None:
+def _branch(formula: Formula, intervals: dict[Expr, Interval], parts: list[Expr], work: int) -> None:
     sides = covering(intervals)
     if len(sides) > 1 and not all(is_bounded(side) for cover in sides for side in cover):
         work //= _UNBOUNDED_SHARE
-    bounds, check = Positivity(list(intervals), work), PointCheck(goal, PRECISIONS[:2])
+    bounds, check = Positivity(list(intervals), work), PointCheck(formula, PRECISIONS[:2])
     integer = [interval.integer for interval in intervals.values()]
-    restrictions = [*goal.hypotheses, *_inexact_bounds(intervals)]
+    restrictions = [*formula.assumptions, *_inexact_bounds(intervals)]
     relevant = set(free_variables(*parts, *restrictions))
     axes = [axis for axis, variable in enumerate(intervals) if variable in relevant]
-    point_cost = _CELL_COST + 3 * len(walk(goal.conclusion, *restrictions))
-    # Breadth first, so that a point that breaks the goal turns up early.
+    point_cost = _CELL_COST + 3 * len(walk(formula.conclusion, *restrictions))
+    # Breadth first, so that a point that breaks the formula turns up early.
     queue = deque((cell, parts, 0) for cell in product(*sides))
     is_inhabited = False
     while queue:

@@ -7,19 +7,21 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
-from verify.analysis.derivatives import NotDifferentiable, slope
+from verify.analysis.algebra.ratios import NotProved
+from verify.analysis.derivatives import slope
 from verify.analysis.expansions.tails import ORDERS
 from verify.analysis.integration.integrand import Integrand, OutOfWork
 from verify.analysis.integration.singularities import Approach, Place, log2_above
 from verify.analysis.ranges import Range
 from verify.analysis.varying import finite
 from verify.kernel.binders import abstract
-from verify.kernel.graph import Expr, free_variables, walk
+from verify.kernel.compiler import compile_graph
+from verify.kernel.graph import Expr, NotDifferentiable, walk
 from verify.kernel.numbers.reals import Infinity, Real, maximum, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.record import operator_of
 from verify.prove.cells import Cell, cell_arithmetic, is_bounded, with_side
-from verify.prove.goal import NotProved
-from verify.prove.points import Doubt, compile_strictly, exact_arithmetic
+from verify.prove.points import exact_arithmetic
 
 _NODE_COST = 11
 _COMPILING_COST = 40
@@ -41,12 +43,7 @@ def _sign_of(values: Range | None) -> Sign:
 
 
 def _may_jump(node: Expr) -> bool:
-    """Whether the operation can be discontinuous at a point where it has a value, as x**y is at (0, 0)."""
-    if node.op == "**":
-        return bool(free_variables(node.args[1]))
-    if node.op == "xlog_ratio":
-        return node.args[0] is not node.args[1] or bool(free_variables(node.args[2]))
-    return node.op in ("floor", "ceil", "if", "binomial")
+    return node.op == "if" or operator_of(node).jumps(*node.args)
 
 
 class Positivity:
@@ -71,13 +68,13 @@ class Positivity:
         if function not in self._compiled:
             size = len(walk(function))
             self.spend(size * _COMPILING_COST)
-            self._compiled[function] = compile_strictly(function, self._inputs, cell_arithmetic), size
+            self._compiled[function] = compile_graph(function, self._inputs, cell_arithmetic), size
         key = function, repr(cell)
         if key not in self._seen:
             evaluate, size = self._compiled[function]
             self.spend(size * _NODE_COST)
             self._seen[key] = None
-            with suppress(Doubt):
+            with suppress(Undecided):
                 self._seen[key] = evaluate(*cell)
         return self._seen[key]
 
@@ -156,17 +153,14 @@ class Positivity:
     def _tail_is_positive(self, function: Expr, cell: Cell, axis: int) -> bool:
         """By an expansion at a singular end, which copes with inf − inf and 0/0."""
         nodes = walk(function)
-        # In the arithmetic of tails, a connective would hide an operand that has no value.
-        if any(node.op in ("and", "or") for node in nodes):
-            return False
         body, parameters = abstract(function, [self._inputs[axis]])
         for approach in _approaches(cell[axis]):
             if self._is_smooth_up_to(approach.place.value, function, cell, axis):
                 continue
             self.spend(len(nodes) * _TAIL_NODE_COST)
             point = [side.lower for side in cell]
-            with suppress(Doubt, Undecided, Undefined, OutOfWork):
-                fixed = [compile_strictly(p, self._inputs, exact_arithmetic)(*point) for p in parameters]
+            with suppress(Undecided, Undefined, OutOfWork):
+                fixed = [compile_graph(p, self._inputs, exact_arithmetic)(*point) for p in parameters]
                 order = ORDERS[approach.level > _FIRST_TAIL_LEVEL + 1]
                 if (
                     approach.values(Integrand(body, list(map(finite, fixed))), approach.tail(order)).sign()

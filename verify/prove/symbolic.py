@@ -9,11 +9,10 @@ from flint import fmpq_mpoly
 
 from verify.analysis.algebra.atoms import Atoms, FinerGrain
 from verify.analysis.algebra.known_signs import ANY, EmptyCase, Knowledge, Signs
-from verify.analysis.algebra.ratios import Budget, Ring
+from verify.analysis.algebra.ratios import Budget, NotProved, Ring
 from verify.analysis.algebra.reduction import HOLDS_AT, Reduction, Split
 from verify.kernel.graph import RELATIONS, Expr, walk
-from verify.kernel.vectors import flatten
-from verify.prove.goal import Goal, NotProved
+from verify.kernel.statement import Formula
 
 _MAX_VARIABLES = 64
 _MAX_FURTHER_ATOMS = 64
@@ -36,29 +35,28 @@ class _Solved(Exception):
         self.equation = equation
 
 
-def prove(goal: Goal, work: int) -> None:
-    """Return if `goal` is proved within `work`, and raise `NotProved` otherwise."""
+def prove(formula: Formula, work: int) -> None:
+    """Return if `formula` is proved within `work`, and raise `NotProved` otherwise."""
     try:
-        _prove(goal, Budget(work))
+        _prove(formula, Budget(work))
     except RecursionError:
         raise NotProved("the expression is nested too deeply to reduce") from None
 
 
-def _prove(goal: Goal, budget: Budget) -> None:
-    nodes = walk(goal.conclusion)
+def _prove(formula: Formula, budget: Budget) -> None:
+    nodes = walk(formula.conclusion)
     for node in nodes:
-        if node.op in ("routine", "test"):
-            raise NotProved(f"there is no rule for {node.data.name}")
-    variables = [entry for value, _ in goal.variables for entry in flatten(value)]
+        if node.routine:
+            raise NotProved(f"there is no rule for {node.name}")
+    variables = formula.inputs
     if len(variables) > _MAX_VARIABLES:
         raise NotProved("there are too many variables")
     size = len(variables) + min(_MAX_FURTHER_ATOMS, 16 + len(nodes) // 2)
-    given = [*(domain.contains(value) for value, domain in goal.variables), *goal.hypotheses]
-    cases = [_Case(tuple(fact for condition in given for fact in _facts(condition, True)))]
+    cases = [_Case(tuple(_facts(formula.admissible, True)))]
     while cases:
         case = cases.pop()
         try:
-            _show(_enter(case, variables, Ring(size, budget)), goal.conclusion)
+            _show(_enter(case, variables, Ring(size, budget)), formula.conclusion)
         except EmptyCase:
             continue
         except FinerGrain as finer:

@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass
 from html import escape
 from typing import Any, NoReturn
 
-from verify.report.plain_text import details
+from verify.kernel.verdict import Verdict
+from verify.report.plain_text import details, verdict_words
 from verify.run.guard.typed_worker import examine_guarded
-from verify.run.results import Result, Verdict
-from verify.run.typed_claims import Body, claim_of
+from verify.run.results import Result
+from verify.run.typed_claims import TypedBody, claim_of
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.echo import Echo, echo
@@ -45,7 +46,7 @@ class Answer:
         evidence = [line for line in details(self.result) if line[0] != "statement"]
         if (example := self.result.counterexample) and example.script and not self.result.replay:
             evidence.append(("script", "add --out DIR for a standalone script that confirms the witness"))
-        return [("verdict", self.verdict.value), *evidence]
+        return [("verdict", verdict_words(self.result)), *evidence]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self.result) | {"reading": asdict(self.reading)}
@@ -71,7 +72,7 @@ class Question:
 
     def __init__(self, typed: Typed) -> None:
         self.typed, self.claim = typed, claim_of(typed.to_dict())
-        assert isinstance(self.claim.body, Body)
+        assert isinstance(self.claim.body, TypedBody)
         self.reading = echo(self.claim.body.reading)
 
     def answer(self, settings: Settings, *, fork: bool = False) -> Answer:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verify.run.claims import AS_PRINTED, ERRATUM_SORTS
+from verify.kernel.statement import AS_PRINTED
+from verify.run.claims import ERRATUM_SORTS
 from verify.run.results import Result
 
 

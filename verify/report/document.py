@@ -11,10 +11,11 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
+from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum, Steps
 from verify.run.baseline.gate import Comparison
 from verify.run.claims import OpenStatement
-from verify.run.results import Result, Verdict, exit_status
+from verify.run.results import Result, exit_status
 from verify.search.settings import Settings
 
 FORMAT = 1

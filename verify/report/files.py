@@ -5,17 +5,19 @@ from __future__ import annotations
 import shlex
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from os.path import lexists
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from verify.errors import InputError
+from verify.kernel.verdict import Verdict
 from verify.prove.certificates.certificate import FIRST_LINE
 from verify.report.document import Run
 from verify.report.html.page import page
 from verify.report.junit import junit
 from verify.report.markdown import summary
-from verify.run.results import Result, Verdict
+from verify.run.results import Result
 
 
 def _refusal(path: Path, error: OSError) -> InputError:
@@ -68,23 +70,27 @@ def _certificates(run: Run, folder: Path) -> dict[Path, str]:
     return {path: script for path, script in scripts.items() if _is_certificate(path) or not lexists(path)}
 
 
-def name_witnesses(run: Run, folder: Path) -> None:
+def with_replay_commands(run: Run, folder: Path) -> Run:
     """Give each result the commands that check its witness again, once the reports are in `folder`."""
     certificates = _certificates(run, folder)
-    for result in run.results:
-        if result.counterexample:
-            command = shlex.join(["verify", "replay", str(folder / "results.json"), "-k", result.id])
-            if (path := _certificate_path(result, folder)) in certificates:
-                result.replay = [shlex.join(["python", str(path)]), command]
-            elif result.counterexample.script:
-                result.replay = [f"{command}  # another file is in the place of its certificate"]
-            else:
-                remark = "  # no standalone script can check this witness"
-                result.replay = [command + remark * (result.verdict is Verdict.REFUTED)]
+
+    def commands(result: Result) -> list[str]:
+        if not result.counterexample:
+            return []
+        command = shlex.join(["verify", "replay", str(folder / "results.json"), "-k", result.id])
+        if (path := _certificate_path(result, folder)) in certificates:
+            return [shlex.join(["python", str(path)]), command]
+        if result.counterexample.script:
+            return [f"{command}  # another file is in the place of its certificate"]
+        return [
+            command + "  # no standalone script can check this witness" * (result.verdict is Verdict.REFUTED)
+        ]
+
+    return replace(run, results=[replace(result, replay=commands(result)) for result in run.results])
 
 
 def write_reports(run: Run, folder: Path) -> None:
-    name_witnesses(run, folder)
+    run = with_replay_commands(run, folder)
     certificates = _certificates(run, folder)
     reports = {
         "results.json": run.to_json(),

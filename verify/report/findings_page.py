@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from verify.kernel.verdict import Verdict
 from verify.report.document import Run, label
 from verify.report.markdown import inline
 from verify.report.outline import MEANINGS, attribution, documents, faults, standing, with_standing
-from verify.run.results import Result, Verdict
+from verify.run.results import Result
 
 # A file that begins otherwise is someone's own, and is not replaced.
 FIRST_LINES = "# Findings\n\nWritten by `verify findings`"

@@ -7,9 +7,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from verify.kernel.verdict import Verdict
 from verify.report.document import Run
 from verify.run.audit_findings import Finding
-from verify.run.results import Result, Verdict
+from verify.run.results import Result
 
 MEANINGS = {
     Verdict.PROVED: "A machine-checked proof covers the whole stated domain.",

@@ -5,16 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from verify.kernel.evidence import Counts
+from verify.kernel.statement import ANY_KIND
+from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum
 from verify.run.audit_findings import AuditResult
-from verify.run.claims import ANY_KIND
 from verify.run.coq_checks import NO_COQ
-from verify.run.results import Counts, Result, Verdict
+from verify.run.results import Result
 from verify.search.mutants.mutation import WITHOUT
 
 
 def spelled(value: Any) -> str:
     return f"[{', '.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
+
+
+def verdict_words(result: Result) -> str:
+    return result.verdict.value + f", checked by {result.checker}" * bool(result.checker)
 
 
 def case_summary(counts: Counts) -> str:
@@ -69,7 +75,7 @@ def erratum_summary(erratum: RankedErratum) -> str:
 
 def missing_coq(results: Iterable[Result]) -> str:
     """The line that says how to install Coq, if a proof needed it."""
-    skipped = sum(proof.reason == NO_COQ for result in results for proof in result.proofs)
+    skipped = sum(proof.obstacle == "no Coq" for result in results for proof in result.proofs)
     return f"{skipped} proof{'s' * (skipped != 1)} not run: {NO_COQ}." if skipped else ""
 
 
@@ -119,7 +125,10 @@ def details(result: Result) -> list[tuple[str, str]]:
         why = proof.scope if proof.reason in result.reason else proof.reason
         lines.append(("proof", f"{proof.method}, {proof.status}: {why}"))
         if proof.status == "checked" and proof.theorem:
-            role = ", a counterexample" * proof.refutes + ", matched to the claim by Coq" * proof.generated
+            role = (
+                ", a counterexample" * proof.refutes
+                + f", {'matched' if proof.generated else 'not matched'} to the claim by Coq"
+            )
             statement = " ".join(proof.statement.split())
             lines.append(("theorem", f"{proof.theorem} in {proof.file}{role}: {statement}"))
     lines += [("cases", case_summary(result.cases))]
@@ -129,4 +138,4 @@ def details(result: Result) -> list[tuple[str, str]]:
 
 def explanation(result: Result) -> str:
     lines = [f"  {name + ':':<11}{words}" for name, words in details(result)]
-    return "\n".join([f"{result.id}: {result.verdict.value}", *lines])
+    return "\n".join([f"{result.id}: {verdict_words(result)}", *lines])

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from verify.errors import InputError
+from verify.errors import InputError, require_format
 from verify.report.document import FORMAT, Run
-from verify.report.saved_witnesses import require_format
 from verify.run.baseline.gate import Comparison
 from verify.run.claims import OpenStatement
 from verify.run.results import Result

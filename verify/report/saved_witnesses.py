@@ -7,25 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from verify.errors import InputError
+from verify.errors import InputError, require_format
+from verify.kernel.evidence import WITNESS_FORMAT, Counterexample
+from verify.kernel.statement import Statement
 from verify.prove.certificates.certificate import FIRST_LINE, stored_claim
 from verify.run import typed_claims
 from verify.run.claims import Claim
 from verify.run.loading import catalogue_path, load
-from verify.run.results import WITNESS_FORMAT, Counterexample
 from verify.search.encoding import encode, numbers_of, read_number
 from verify.search.replay import structure_of
 from verify.search.structures import is_strategy
 
 # A claim as in results.json.
 Entry: TypeAlias = dict[str, Any]
-
-
-def require_format(found: Any, known: int) -> None:
-    if type(found) is not int or found < 1:
-        raise InputError("it has no valid format number")
-    if found > known:
-        raise InputError(f"it has format {found}, and this release reads up to {known}: upgrade mdl-verify")
 
 
 def read_document(file: Path) -> Any:
@@ -89,7 +83,7 @@ def _values(name: str, stored: Any) -> Any:
     )
 
 
-def require_agreement(claim: Claim, example: Counterexample, witness: Any) -> None:
+def require_agreement(claim: Statement, example: Counterexample, witness: Any) -> None:
     """`witness` repeats the numbers of the counterexample. If only one was edited, neither can be trusted."""
     if witness is None:
         return
@@ -113,7 +107,7 @@ def require_agreement(claim: Claim, example: Counterexample, witness: Any) -> No
             )
 
 
-def changed_parameters(claim: Claim, example: Counterexample) -> Iterator[str]:
+def changed_parameters(claim: Statement, example: Counterexample) -> Iterator[str]:
     """The parameters that the claim fixes at another value than the stored one."""
 
     def portable(data: Any) -> Any:

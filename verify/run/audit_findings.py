@@ -27,6 +27,8 @@ class Finding:
     known: bool = False
     # The reason that `known_fault` gives.
     excuse: str = ""
+    # Whether it is the baseline that accepts it.
+    in_baseline: bool = False
     # A line of Python, and the source of a pytest test that fails until the fault is fixed.
     reproduce: str = ""
     test: str = ""
@@ -34,6 +36,10 @@ class Finding:
     @property
     def identity(self) -> str:
         return f"{self.kind}, {self.region}"
+
+    def is_worse_than(self, accepted: int) -> bool:
+        # Machines differ in their last bits, so a finding may double before it counts as worse.
+        return self.severity > accepted + 1
 
 
 @dataclass

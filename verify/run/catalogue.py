@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verify.errors import InputError
+from verify.kernel.statement import Kinds
 from verify.probability.families import Family
-from verify.run.claims import Claim, Kinds, register
+from verify.run.claims import Claim, register
 from verify.run.loading import catalogue_path, load
 from verify.strategies import families
 

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from verify.discovery import REGISTRY
 from verify.errors import InputError
+from verify.kernel.statement import Body, Statement, expectation
 from verify.run.plots import Plot
+from verify.search.settings import Settings
 
-Body: TypeAlias = Callable[..., Any]
-Expectation: TypeAlias = Literal["holds", "refuted"]
+if TYPE_CHECKING:
+    from verify.run.results import Examination
 
-# The one kind of a claim that names none.
-ANY_KIND = "all"
-AS_PRINTED = "-as-printed"
 # From the gravest to the slightest.
 ERRATUM_SORTS = ("proof gap", "missing hypothesis", "misprint")
 ABOUT = (
@@ -35,27 +34,7 @@ ABOUT = (
     "proofs",
     "plot",
 )
-_ID = re.compile(r"\w[\w.+-]*")
 _COQ_NAME = r"[^\W\d][\w']*"
-
-
-@dataclass(frozen=True)
-class Kinds:
-    """Named strategies or values for one parameter. A claim is `tested` only if it is so in each kind.
-
-    The engine goes through the kinds itself, because a random choice among many tends to miss one.
-    """
-
-    options: Mapping[str, Any]
-
-    def __post_init__(self) -> None:
-        if not self.options:
-            raise InputError("Kinds needs at least one option")
-
-    def __or__(self, other: Kinds) -> Kinds:
-        if shared := self.options.keys() & other.options.keys():
-            raise InputError(f"two kinds are named {min(shared)}")
-        return Kinds({**self.options, **other.options})
 
 
 @dataclass(frozen=True)
@@ -86,7 +65,7 @@ class CoqProof:
     theorem: str
     # What the theorem covers and what it assumes, in words.
     scope: str
-    # Whether it covers the whole stated domain, which makes the verdict `proved`.
+    # Whether Coq is to match it to the claim. Only a theorem that matches makes the verdict `proved`.
     whole: bool = False
     # Whether it proves a counterexample, to a claim that is expected to be refuted.
     refutes: bool = False
@@ -115,16 +94,10 @@ def _current_place() -> tuple[str, int]:
     return (frame.f_globals.get("__name__", ""), frame.f_lineno) if frame else ("", 0)
 
 
-@dataclass(frozen=True, eq=False)
-class Claim:
-    id: str
-    statement: str
-    body: Body
-    # A formula is traced into a graph and swept over many points. A check is called once for each case.
-    is_formula: bool
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    # An id that ends in "-as-printed" is expected to be refuted.
-    expected: Expectation = "holds"
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Claim(Statement):
+    """A statement, with where it comes from and what else is known of it."""
+
     source: str = ""
     covers: tuple[str, ...] = ()
     # The ids of the statements that its proof rests on.
@@ -134,48 +107,22 @@ class Claim:
     reconstructed: bool = False
     # For a claim about a limit: the remainder bound or rate that is really checked.
     asymptotic: str = ""
-    # A check whose cases are as slow as integrals gets as few.
-    costly: bool = False
-    # False versions of a check's body, which show that it can fail.
-    variants: Mapping[str, Body] = field(default_factory=dict)
     proofs: Sequence[CoqProof] = ()
     # Computes a picture for the report, after the verdict.
     plot: Callable[[], Plot] | None = None
-    # In a mutant, the label of the hypothesis that it goes without.
-    dropped: str | None = None
-    # The module and the line of the statement that made it.
+    # The module and the line of the Python that states it. A typed claim has none.
     made_at: tuple[str, int] = field(default_factory=_current_place)
-    # Given the claim and the settings, its `Result`. An audit has one, and is not judged by the engine.
-    examiner: Callable[[Claim, Any], Any] | None = None
+    # An audit gathers its own evidence.
+    examiner: Callable[[Claim, Settings], Examination] | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.id, str) or not _ID.fullmatch(self.id):
-            raise InputError(
-                f'a claim needs an id of letters, digits and hyphens, as in "my-lemma"; got {self.id!r}'
-            )
-        if self.expected not in ("holds", "refuted"):
-            raise InputError(f'{self.id}: expected must be "holds" or "refuted", not {self.expected!r}')
+        super().__post_init__()
         if not isinstance(self.proofs, Sequence) or not all(isinstance(p, CoqProof) for p in self.proofs):
             raise InputError(
                 f'{self.id}: proofs must be a list, as in [CoqProof("Lemma.v", "lemma", "x > 0")]'
             )
         if self.expected == "holds" and any(proof.refutes for proof in self.proofs):
             raise InputError(f'{self.id}: a claim with a proof that refutes it needs expected="refuted"')
-        if sum(isinstance(value, Kinds) for value in self.parameters.values()) > 1:
-            raise InputError(f"{self.id}: only one parameter may range over Kinds")
-        try:
-            inspect.signature(self.body).bind(*["let"] * self.is_formula, **self.parameters)
-        except TypeError as error:
-            wanted = ", ".join(["let"] * self.is_formula + list(self.parameters))
-            raise InputError(f"{self.id}: its function must take ({wanted}): {error}") from None
-
-    @property
-    def kinds(self) -> dict[str, dict[str, Any]]:
-        """For each kind, the strategy or value of every parameter."""
-        for name, value in self.parameters.items():
-            if isinstance(value, Kinds):
-                return {kind: {**self.parameters, name: option} for kind, option in value.options.items()}
-        return {ANY_KIND: dict(self.parameters)}
 
 
 @dataclass(frozen=True)
@@ -214,7 +161,7 @@ def register(entry: Entry) -> Entry:
 def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable[[Body], Claim]:
     if not isinstance(id, str):
         raise InputError('a claim needs an id, as in @claim("my-lemma")')
-    about: dict[str, Any] = {"expected": "refuted" if id.endswith(AS_PRINTED) else "holds", "covers": (id,)}
+    about: dict[str, Any] = {"expected": expectation(id), "covers": (id,)}
     about |= {name: arguments.pop(name) for name in ABOUT if name in arguments}
     for name in {"covers", "uses"} & about.keys():
         about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])

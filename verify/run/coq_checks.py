@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from verify.kernel.statement import Formula
-from verify.prove.attempts import goal_of, weigh_proofs
-from verify.prove.coq import checker as coq
-from verify.prove.coq import translation as coq_statement
-from verify.run.claims import Claim, CoqProof, Kinds, Located
+from verify.kernel.evidence import Proof
+from verify.kernel.statement import Formula, Kinds
+from verify.prove.coq import checker, translation
+from verify.run.claims import Claim, CoqProof, Located
 from verify.run.loading import catalogue_path
-from verify.run.results import Proof, Result, Verdict
+from verify.run.results import Examination
 from verify.search.settings import Settings
 from verify.search.structures import is_strategy
 
@@ -32,20 +32,30 @@ def listed_proofs(claim: Claim, formula: Formula | None) -> list[Proof]:
     """The Coq proofs of `claim` before Coq has run, with the statement that each has to prove, if any."""
     proofs = []
     for named in claim.proofs:
-        proof = Proof("coq", "not-run", named.scope, named.whole, refutes=named.refutes)
-        proof.file, proof.theorem, proof.generated = named.file, named.theorem, _is_generated(claim, named)
-        if proof.generated and formula is not None:
+        is_generated = _is_generated(claim, named)
+        proof = Proof(
+            "coq",
+            "not-run",
+            named.scope,
+            is_generated,
+            "",
+            named.refutes,
+            named.file,
+            named.theorem,
+            generated=is_generated,
+        )
+        if is_generated and formula is not None:
             try:
-                proof.statement = coq_statement.statement(goal_of(formula))
-            except coq_statement.NotExpressible as reason:
-                proof.status = "failed"
-                proof.reason = f"whole=True needs a formula that can be stated in Coq, but {reason}"
+                proof = replace(proof, statement=translation.statement(formula))
+            except translation.NotExpressible as reason:
+                cause = f"whole=True needs a formula that can be stated in Coq, but {reason}"
+                proof = replace(proof, status="failed", reason=cause)
         proofs.append(proof)
     return proofs
 
 
 def _file(entry: Located, name: str) -> Path:
-    folder = coq.proofs_path() if entry.path.is_relative_to(catalogue_path()) else entry.path.parent
+    folder = checker.proofs_path() if entry.path.is_relative_to(catalogue_path()) else entry.path.parent
     return (folder / name).parent.resolve() / Path(name).name
 
 
@@ -54,9 +64,8 @@ class CoqChecks:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._obstacle = "proofs are switched off" if not settings.proofs else ""
-        self._obstacle = self._obstacle or ("" if coq.is_installed() else NO_COQ)
-        self._coq = coq.Coq(_PATIENCE * settings.timeout)
+        self._can_run = settings.proofs and checker.is_installed()
+        self._coq = checker.Coq(_PATIENCE * settings.timeout)
         self._thread = ThreadPoolExecutor(1)
 
     def close(self) -> None:
@@ -67,37 +76,41 @@ class CoqChecks:
     def start(self, entries: Iterable[Located]) -> None:
         """Begin with the proofs that need nothing from the claim's own process."""
         by_folder = defaultdict(list)
-        for entry in () if self._obstacle else entries:
+        for entry in entries if self._can_run else ():
             for proof in entry.claim.proofs:
                 if not _is_generated(entry.claim, proof):
                     file = _file(entry, proof.file)
-                    by_folder[file.parent].append(coq.Theorem(file, proof.theorem))
+                    by_folder[file.parent].append(checker.Theorem(file, proof.theorem))
         for theorems in by_folder.values():
             self._thread.submit(self._coq.prepare, theorems)
 
-    def complete(self, entry: Located, result: Result) -> Future[Result]:
-        """`result`, once its Coq proofs are checked and weighed."""
-        return self._thread.submit(self._complete, entry, result)
+    def complete(self, entry: Located, examination: Examination) -> Future[Examination]:
+        """`examination`, once its Coq proofs are checked."""
 
-    def _complete(self, entry: Located, result: Result) -> Result:
-        for proof in result.proofs:
-            if proof.method == "coq" and proof.status == "not-run":
-                self._check(entry, proof, result)
-        weigh_proofs(result)
-        skipped = [proof for proof in result.proofs if proof.status == "not-run"]
-        if skipped and result.status == 0 and (result.timed_out or self._settings.require_proofs):
-            result.verdict = Verdict.UNDECIDED
-            result.reason = f"its {skipped[0].method} proof was not run: {skipped[0].reason}"
-        return result
+        def completed() -> Examination:
+            # A claim whose process gave no evidence has not listed them.
+            proofs = examination.evidence.proofs or listed_proofs(entry.claim, None)
+            checked = tuple(
+                self._checked(entry, proof) if proof.status == "not-run" else proof for proof in proofs
+            )
+            evidence = replace(
+                examination.evidence, proofs=checked, requires_proofs=self._settings.require_proofs
+            )
+            return replace(examination, evidence=evidence)
 
-    def _check(self, entry: Located, proof: Proof, result: Result) -> None:
-        if self._obstacle or (proof.generated and not proof.statement):
-            proof.reason = self._obstacle or "the claim gave no formula to prove"
-            return
+        return self._thread.submit(completed)
+
+    def _checked(self, entry: Located, proof: Proof) -> Proof:
+        if not self._settings.proofs:
+            return replace(proof, obstacle="switched off", reason="proofs are switched off")
+        if not self._can_run:
+            return replace(proof, obstacle="no Coq", reason=NO_COQ)
+        if proof.generated and not proof.statement:
+            return replace(proof, reason="the claim gave no formula to prove")
         try:
-            theorem = coq.Theorem(_file(entry, proof.file), proof.theorem, proof.statement)
-            proof.statement, proof.status = self._coq.statement_of(theorem), "checked"
-        except coq.Rejected as reason:
-            proof.status, proof.reason = "failed", str(reason)
-        except coq.OutOfTime as reason:
-            proof.reason, result.timed_out = str(reason), True
+            theorem = checker.Theorem(_file(entry, proof.file), proof.theorem, proof.statement)
+            return replace(proof, status="checked", statement=self._coq.statement_of(theorem))
+        except checker.Rejected as reason:
+            return replace(proof, status="failed", reason=str(reason))
+        except checker.OutOfTime as reason:
+            return replace(proof, obstacle="time", reason=str(reason))

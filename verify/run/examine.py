@@ -1,30 +1,28 @@
-"""Judges a whole claim, in this process."""
+"""Gathers the evidence on a whole claim, in this process."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
-from verify.kernel.statement import Cost
-from verify.prove.attempts import attempt_proofs, weigh_proofs
-from verify.prove.certificates.certificate import certificate
-from verify.run.claims import ANY_KIND, Claim
+from verify.kernel.evidence import Evidence
+from verify.kernel.graph import Cost
+from verify.kernel.judge import BROKEN
+from verify.kernel.verdict import Ruling, Verdict, rule
+from verify.prove.attempts import Attempts, attempt_proofs
+from verify.prove.certificates.certificate import certified
+from verify.run.baseline.digest import digest, statement_digest
+from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
-from verify.run.results import Memory, ReferenceAgreement, Result, Verdict
+from verify.run.results import Examination, ReferenceAgreement, Result
 from verify.search.check_trial import CheckTrial
-from verify.search.encoding import numbers_of
 from verify.search.formula_trial import FormulaTrial, tightness_of
 from verify.search.mutants.hunt import Hunt
-from verify.search.settings import Settings
-from verify.search.stored_witnesses import (
-    audit_memory,
-    audit_settings,
-    recall_refutation,
-    refuting,
-    storable,
-    usable,
-)
+from verify.search.settings import Memory, Settings, Stored
+from verify.search.stored_witnesses import recall_refutation, refuting, storable
 from verify.search.tally import Tally
 from verify.search.trial import Trial, explain_exception
 from verify.syntax.typesetting import typeset
@@ -34,41 +32,83 @@ _PERSISTENCE = 4
 
 
 def examine(claim: Claim, settings: Settings | None = None) -> Result:
-    """The verdict on `claim`, with its evidence. Coq proofs are listed, and left for the runner to check."""
-    settings = settings or Settings()
+    """The verdict on `claim`, with its evidence. Its Coq proofs are listed, and not run."""
+    return Result.of(claim, gather(claim, settings or Settings()))
+
+
+def gather(claim: Claim, settings: Settings) -> Examination:
     started = time.perf_counter()
-    if claim.examiner:
-        audited: Result = claim.examiner(claim, audit_settings(claim.id, settings))
-        if settings.memories is not None:
-            audited.memory = audit_memory(audited)
-        audited.seconds = round(time.perf_counter() - started, 3)
-        return audited
+    if claim.examiner is None:
+        examination = _search_and_prove(claim, settings)
+    elif settings.memories is None:
+        examination = claim.examiner(claim, settings)
+    else:
+        # The digest takes its words, as its source would take in the very function that is to be judged.
+        examination = claim.examiner(claim, _as_accepted(claim.id, settings)).with_details(
+            memory=Memory(digest(claim.statement))
+        )
+    return examination.with_details(seconds=round(time.perf_counter() - started, 3))
+
+
+def _as_accepted(id: str, settings: Settings) -> Settings:
+    """An audit's findings can only be compared with accepted ones if they come from the same search."""
+    if ran := (settings.memories or {}).get(id, Memory()).audit:
+        return replace(settings, seed=ran["seed"], profile=ran["profile"], cases=None)
+    return settings
+
+
+def _usable(claim: Claim, memory: Memory) -> Memory:
+    """What still applies of `memory`. After a change, a drawn value may be outside its strategy."""
+    statement = statement_digest(claim)
+    if statement == memory.statement:
+        return memory
+
+    def kept(stored: Stored | None) -> Stored | None:
+        return None if stored is None or "drawn" in stored else stored
+
+    mutants = {name: kept(stored) for name, stored in memory.mutants.items()}
+    return replace(memory, statement=statement, witness=kept(memory.witness), mutants=mutants)
+
+
+def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
     trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
-    memory = None if settings.memories is None else usable(claim, settings.memories.get(claim.id, Memory()))
+    memory = None if settings.memories is None else _usable(claim, settings.memories.get(claim.id, Memory()))
     if memory and claim.expected == "refuted":
         recall_refutation(claim, trials, memory.witness)
-    result = _weigh(claim, trials)
-    hunt = Hunt(claim, trials, settings, memory or Memory())
+    deciding = _deciding(claim, trials)
+    if deciding.failure is BROKEN and deciding.witness and deciding.failing_case:
+        deciding.witness = certified(claim, deciding.witness, *deciding.failing_case, settings.timeout)
+
     formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
-    if result.verdict is Verdict.TESTED:
-        result.tightness = tightness_of(formula_trials)
-        if settings.budget.mutant_work and claim.expected == "holds":
-            result.mutants = hunt.detection_power()
-    if memory:
-        result.memory = Memory(memory.statement)
-        if claim.expected == "holds" and result.verdict in (Verdict.TESTED, Verdict.UNDECIDED):
-            result.memory.mutants, result.memory.escaped = hunt.remembered()
-        elif settings.accepting and result.status == 0 and result.counterexample:
-            is_current = refuting(claim, memory.witness)
-            result.memory.witness = memory.witness if is_current else storable(claim, result.counterexample)
-    if claim.is_formula and settings.proofs and result.verdict not in (Verdict.ERROR, Verdict.VACUOUS):
-        attempt_proofs(result, formula_trials, settings.budget.proof_work)
-        weigh_proofs(result)
+    attempts = Attempts([], set(), {})
+    if (
+        claim.is_formula
+        and settings.proofs
+        and _ruling(claim, trials).verdict not in (Verdict.ERROR, Verdict.VACUOUS)
+    ):
+        attempts = attempt_proofs(formula_trials, settings.budget.proof_work)
     formulas = (formula for trial in formula_trials for _, formula in trial.formulas)
-    result.proofs += listed_proofs(claim, next(formulas, None))
-    result.typeset = typeset(formula_trials)
-    result.seconds = round(time.perf_counter() - started, 3)
-    return result
+    evidence = Evidence(
+        {trial.kind: replace(trial.evidence(), is_proved=trial.kind in attempts.kinds) for trial in trials},
+        (*attempts.proofs, *listed_proofs(claim, next(formulas, None))),
+    )
+
+    details = _totals(trials) | {"proof_attempts": attempts.reasons, "typeset": typeset(formula_trials)}
+    verdict, hunt = rule(claim, evidence).verdict, Hunt(claim, trials, settings, memory or Memory())
+    if verdict in (Verdict.TESTED, Verdict.PROVED):
+        details["tightness"] = tightness_of(formula_trials)
+        if settings.budget.mutant_work and claim.expected == "holds":
+            details["mutants"] = hunt.detection_power()
+    if memory:
+        details["memory"] = kept = Memory(memory.statement)
+        if claim.expected == "holds" and not any(trial.failure or trial.error for trial in trials):
+            kept.mutants, kept.escaped = hunt.remembered()
+        elif settings.accepting and claim.expected == "refuted" and verdict is Verdict.REFUTED:
+            if refuting(claim, memory.witness):
+                kept.witness = memory.witness
+            elif deciding.witness and deciding.witness.example:
+                kept.witness = storable(claim, deciding.witness.example)
+    return Examination(evidence, details)
 
 
 @contextmanager
@@ -108,38 +148,24 @@ def _try_formula(claim: Claim, settings: Settings) -> Sequence[Trial]:
     return trials
 
 
+def _ruling(claim: Claim, trials: Sequence[Trial]) -> Ruling:
+    """On the cases alone."""
+    return rule(claim, Evidence({trial.kind: trial.evidence() for trial in trials}))
+
+
 def _deciding(claim: Claim, trials: Sequence[Trial]) -> Trial:
-    """The first kind with the gravest verdict. An expected refutation must not hide an error."""
-    grave = (
-        [Verdict.REFUTED, Verdict.ERROR] if claim.expected == "holds" else [Verdict.ERROR, Verdict.REFUTED]
-    )
-    order = [*grave, Verdict.UNDECIDED, Verdict.VACUOUS, Verdict.TESTED]
-    return min(trials, key=lambda trial: order.index(trial.result().verdict))
+    kind = _ruling(claim, trials).kind
+    return next(trial for trial in trials if trial.kind == kind)
 
 
-def _weigh(claim: Claim, trials: Sequence[Trial]) -> Result:
-    kinds = {trial.kind: trial.result() for trial in trials}
-    deciding = _deciding(claim, trials)
-    verdict, reason = kinds[deciding.kind].verdict, kinds[deciding.kind].reason
-    if verdict is Verdict.VACUOUS and any(kind.verdict is not verdict for kind in kinds.values()):
-        verdict = Verdict.UNDECIDED
-    named = list(kinds) != [ANY_KIND]
-    result = Result.of(claim, verdict, f"in {deciding.kind}, {reason}" if named and reason else reason)
-
+def _totals(trials: Sequence[Trial]) -> dict[str, Any]:
     total = Tally()
     for trial in trials:
         total.merge(trial.tally)
-    result.cases, result.reach = total.counts, total.reach
-    if named:
-        result.kinds = kinds
-        result.families = {name: kind.cases.decided for name, kind in kinds.items()}
-    if total.agreement:
-        result.agreement_bits = total.agreement[0], total.agreement[1]
     digits = [number for trial in trials for number in trial.reference_digits]
-    result.reference = ReferenceAgreement(len(digits), min(digits, default=None))
-    if deciding.counterexample:
-        result.counterexample = deciding.counterexample
-        result.witness = numbers_of(deciding.structure) | deciding.counterexample.point
-        if verdict is Verdict.REFUTED and deciding.failing_case:
-            result.counterexample.script = certificate(claim, *deciding.failing_case, result.counterexample)
-    return result
+    return {
+        "cases": total.counts,
+        "reach": total.reach,
+        "agreement_bits": tuple(total.agreement) or None,
+        "reference": ReferenceAgreement(len(digits), min(digits, default=None)),
+    }

@@ -19,6 +19,8 @@ class Curve:
 
 @dataclass(frozen=True)
 class Plot:
+    """A picture for the report, as data."""
+
     title: str
     x_label: str
     y_label: str

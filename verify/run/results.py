@@ -2,92 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Any, Literal, TypeAlias
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from verify.kernel.evidence import Counterexample, Counts, Evidence, KindEvidence, Proof, Reach
+from verify.kernel.statement import ANY_KIND, Expectation
+from verify.kernel.verdict import Verdict, exit_status_of, rule
+from verify.prove.certificates.certificate import with_origin
 from verify.run.audit_findings import AuditResult
-from verify.run.claims import Claim, Erratum, Expectation
+from verify.run.claims import Claim, Erratum
 from verify.run.plots import Plot
-
-# Of a stored counterexample. Every later release must read every earlier one.
-WITNESS_FORMAT = 1
-
-
-class Verdict(StrEnum):
-    PROVED = "proved"
-    TESTED = "tested"
-    REFUTED = "refuted"
-    UNDECIDED = "undecided"
-    VACUOUS = "vacuous"
-    ERROR = "error"
-
-
-@dataclass
-class Counts:
-    decided: int = 0
-    ties: int = 0  # among the decided: identities whose sides agree to 128 bits or more
-    broken: int = 0  # among the decided
-    undecided: int = 0
-    discarded: int = 0
-    trivial: int = 0
-
-
-@dataclass
-class Reach:
-    """The least and the greatest value of a variable, over the decided cases and over the undecided ones."""
-
-    decided: tuple[str, str] | None = None
-    undecided: tuple[str, str] | None = None
-
-
-@dataclass
-class Counterexample:
-    """A case that breaks a claim, or at which it has no value."""
-
-    kind: str
-    # The structure for people, and as data that can be judged again.
-    setting: dict[str, str]
-    structure: dict[str, Any]
-    point: dict[str, Any]
-    # The part of the conclusion that fails and, if that is a relation, its sides.
-    part: str | None = None
-    relation: str | None = None
-    left: str | None = None
-    right: str | None = None
-    # A standalone script that confirms a refutation, where there can be one.
-    script: str | None = None
-    format: int = WITNESS_FORMAT
-
-
-@dataclass
-class Tightness:
-    """The smallest slack found for an inequality that holds, and where."""
-
-    part: str
-    slack: str
-    point: dict[str, Any]
-    kind: str = ""
-    setting: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass
-class Proof:
-    method: str
-    status: Literal["checked", "failed", "not-run"]
-    scope: str
-    # Whether it covers the whole stated domain, which makes the verdict `proved`.
-    whole: bool = False
-    reason: str = ""
-    # Whether it proves a counterexample.
-    refutes: bool = False
-    # Of a Coq proof: where it is, and its statement as Coq prints it.
-    file: str = ""
-    theorem: str = ""
-    statement: str = ""
-    # Whether Coq checked it against a statement generated from the claim. If not, the reader compares them.
-    generated: bool = False
+from verify.search.points.slack import Tightness
+from verify.search.settings import Memory
+from verify.syntax.typesetting import Typeset
 
 
 @dataclass
@@ -104,38 +32,35 @@ class ReferenceAgreement:
     digits: int | None = None
 
 
-@dataclass
-class Typeset:
-    """A formula at one structure. Each line is MathML."""
+@dataclass(frozen=True)
+class Examination:
+    """All that was found out about a claim, before any verdict."""
 
-    setting: dict[str, str]
-    domains: list[str]
-    hypotheses: list[str]
-    conclusions: list[str]
+    evidence: Evidence
+    # The fields of its `Result` that have no bearing on the verdict.
+    details: Mapping[str, Any] = field(default_factory=dict)
+    # Added to the reason.
+    remark: str = ""
+    # A suite with a known fault is expected to fail, but not by another fault.
+    expected: Expectation | None = None
 
+    @classmethod
+    def stopped(cls, timeout: float) -> Examination:
+        doubt = f"one case took over {timeout:g} s, so the claim was stopped"
+        return cls(Evidence({ANY_KIND: KindEvidence(doubt=doubt)}, was_stopped=True))
 
-# A witness as its "kind", "drawn" parameters and "point"; if it is no data, the "seed" that finds one.
-Stored: TypeAlias = dict[str, Any]
+    @classmethod
+    def failed(cls, error: str) -> Examination:
+        return cls(Evidence({ANY_KIND: KindEvidence(error=error)}))
 
-
-@dataclass
-class Memory:
-    """What a baseline keeps of a claim, so that the next run need not be as lucky as the last."""
-
-    # The digest of the statement.
-    statement: str = ""
-    # Of an expected refutation.
-    witness: Stored | None = None
-    # The refuted mutants by name.
-    mutants: dict[str, Stored | None] = field(default_factory=dict)
-    # Those that the baseline has as refuted, and that now have "survived", or are "undefined" or "gone".
-    escaped: dict[str, str] = field(default_factory=dict)
-    # Of an audit with accepted faults: its "seed" and "profile", and the severity of its "findings".
-    audit: dict[str, Any] | None = None
+    def with_details(self, **details: Any) -> Examination:
+        return replace(self, details={**self.details, **details})
 
 
-@dataclass
+@dataclass(frozen=True)
 class Result:
+    """The verdict on a claim, with its evidence."""
+
     id: str
     verdict: Verdict
     expected: Expectation
@@ -159,6 +84,10 @@ class Result:
     reference: ReferenceAgreement = field(default_factory=ReferenceAgreement)
     mutants: dict[str, Any] = field(default_factory=lambda: {"tried": 0, "refuted": 0})
     proofs: list[Proof] = field(default_factory=list)
+    # Of `proved`: what checked the proof.
+    checker: str = ""
+    # Whether it is `undecided` only because a proof was not run.
+    awaits_proof: bool = False
     # Why each automatic prover that was tried gave up.
     proof_attempts: dict[str, str] = field(default_factory=dict)
     audit: AuditResult | None = None
@@ -177,27 +106,49 @@ class Result:
     seconds: float = 0.0
 
     @classmethod
-    def of(cls, claim: Claim, verdict: Verdict, reason: str = "") -> Result:
+    def of(
+        cls, claim: Claim, examination: Examination, origin: dict[str, Any] | None = None, rerun: str = ""
+    ) -> Result:
+        """The result that the kernel's ruling on the evidence gives."""
+        claim = replace(claim, expected=examination.expected or claim.expected)
+        evidence, ruling = examination.evidence, rule(claim, examination.evidence)
+        witness = evidence.kinds[ruling.kind].witness
+        kinds = {
+            name: KindResult(ruling.kinds[name].verdict, kind.counts, kind.reach, ruling.kinds[name].reason)
+            for name, kind in evidence.kinds.items()
+            if name != ANY_KIND
+        }
         return cls(
             claim.id,
-            verdict,
+            ruling.verdict,
             claim.expected,
             claim.source,
             claim.statement,
             list(claim.covers),
-            reason,
+            "; ".join(filter(None, [ruling.reason, examination.remark])),
             list(claim.uses),
             claim.erratum,
             claim.reconstructed,
             claim.asymptotic,
+            families={name: kind.cases.decided for name, kind in kinds.items()},
+            witness=witness.values if witness else None,
+            counterexample=with_origin(witness.example, origin or {})
+            if witness and witness.example
+            else None,
+            kinds=kinds,
+            proofs=list(evidence.proofs),
+            checker=ruling.checker,
+            awaits_proof=ruling.awaits_proof,
+            origin=origin or {},
+            timed_out=evidence.timed_out,
+            rerun=rerun,
+            **examination.details,
         )
 
     @property
     def status(self) -> int:
         """The exit status: 0 as expected, 1 the opposite of what is expected, 3 no answer."""
-        if self.verdict not in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED):
-            return 3
-        return 0 if (self.verdict is Verdict.REFUTED) == (self.expected == "refuted") else 1
+        return exit_status_of(self.verdict, self.expected)
 
 
 def exit_status(statuses: Iterable[int]) -> int:

@@ -13,12 +13,11 @@ from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
-from verify.prove.certificates.certificate import set_origin
 from verify.run.claims import Located
-from verify.run.coq_checks import CoqChecks, listed_proofs
-from verify.run.guard.isolation import Lost, examine_isolated
+from verify.run.coq_checks import CoqChecks
+from verify.run.guard.isolation import examine_isolated
 from verify.run.loading import catalogue_path
-from verify.run.results import Result, Verdict
+from verify.run.results import Examination, Result
 from verify.search.settings import Settings
 
 
@@ -72,6 +71,13 @@ def run(
     paths. Coq always runs here. Runs that are given the same `coq` share its compiled files.
     """
     results = {}
+
+    def conclude(entry: Located, examination: Examination) -> None:
+        results[entry.claim.id] = Result.of(
+            entry.claim, examination, origin_of(entry), rerun_command(entry, settings)
+        )
+        on_result(results[entry.claim.id])
+
     others = set(multiprocessing.active_children())
     threads = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
     own_or_shared = nullcontext(coq) if coq else closing(CoqChecks(settings))
@@ -85,24 +91,17 @@ def run(
                 ] = entry
             for future in as_completed(futures):
                 entry, failure = futures[future], future.exception()
-                result = (
-                    Lost(Verdict.ERROR, f"its worker failed: {failure!r}") if failure else future.result()
+                examination = (
+                    Examination.failed(f"its worker failed: {failure!r}") if failure else future.result()
                 )
-                if isinstance(result, Lost):
-                    result = Result.of(entry.claim, result.verdict, result.reason)
-                    result.timed_out = result.verdict is Verdict.UNDECIDED
-                    result.proofs = listed_proofs(entry.claim, None)
-                set_origin(result, origin_of(entry))
-                result.rerun = rerun_command(entry, settings)
-                results[entry.claim.id] = result
                 if entry.claim.proofs:
-                    with_coq.append(checks.complete(entry, result))
+                    with_coq.append((entry, checks.complete(entry, examination)))
                 else:
-                    on_result(result)
-                while with_coq and with_coq[0].done():
-                    on_result(with_coq.pop(0).result())
-            for completed in with_coq:
-                on_result(completed.result())
+                    conclude(entry, examination)
+                while with_coq and with_coq[0][1].done():
+                    conclude(with_coq[0][0], with_coq.pop(0)[1].result())
+            for entry, completed in with_coq:
+                conclude(entry, completed.result())
         finally:
             running = {future for future in futures if not future.cancel() and executor is None}
             while running := wait(running, timeout=0.05).not_done:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verify.kernel.graph import Expr
-from verify.kernel.statement import Let
-from verify.run.claims import Claim, Expectation, Kinds, register
+from verify.kernel.statement import Expectation, Kinds, Let, expectation
+from verify.run.claims import Claim, register
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.echo import echo
 from verify.syntax.typed.reading import Reading
@@ -18,27 +18,28 @@ from verify.syntax.typed.tokens import spelled_out
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
-    """The body of a typed claim. `syntax` is its relation, which a mutant replaces."""
+class TypedBody:
+    """The body of a typed claim. `tree` is its relation, which a mutant replaces."""
 
     reading: Reading
-    syntax: ast.expr
+    tree: ast.expr
 
     def __call__(self, let: Let, dim: int = 0) -> Expr:
         region = self.reading.region(dim)
         values = {name: let(name, domain) for name, domain in region.domains.items()}
         for label, condition in region.hypotheses.items():
             let.assume(condition, label=label)
-        return self.reading.interpreter(values | region.determined).condition(self.syntax)
+        return self.reading.interpreter(values | region.determined).condition(self.tree)
 
-    def rewritten(self, tree: ast.expr) -> Body:
-        return replace(self, syntax=tree)
+    def rewritten(self, tree: ast.AST) -> TypedBody:
+        assert isinstance(tree, ast.expr)
+        return replace(self, tree=tree)
 
 
 def claim_of(record: Mapping[str, Any]) -> Claim:
     """The claim for `Typed.to_dict()`, which is also `origin["typed"]` of its result."""
     reading = Reading(Typed.from_dict(record))
-    body = Body(reading, reading.relation)
+    body = TypedBody(reading, reading.relation)
     # Text without a meaning is bad input, to be refused now rather than judged an error.
     for size in reversed(reading.sizes or [0]):
         body(Let(), size)
@@ -54,15 +55,30 @@ def claim_of(record: Mapping[str, Any]) -> Claim:
     # The id seeds the search, so it must not depend on the spelling.
     id = "typed-" + hashlib.sha256(spelled_out(statement).encode()).hexdigest()[:8]
     parameters = {"dim": Kinds({f"dim={size}": size for size in reading.sizes})} if reading.sizes else {}
-    return Claim(id, statement, body, True, parameters)
+    return Claim(
+        id,
+        statement,
+        body,
+        True,
+        parameters,
+        has_default_sizes=reading.has_default_sizes,
+        syntax=body,
+        made_at=("", 0),
+    )
 
 
 def typed_claim(
-    relation: str, *, id: str | None = None, source: str = "", expected: Expectation = "holds", **domain: Any
+    relation: str,
+    *,
+    id: str | None = None,
+    source: str = "",
+    expected: Expectation | None = None,
+    **domain: Any,
 ) -> Claim:
     """Put a typed claim into a claim file. `domain` is as for `check_claim`."""
     claim = claim_of({"relation": relation, **domain})
-    return register(replace(claim, id=id or claim.id, source=source, expected=expected))
+    id = id or claim.id
+    return register(replace(claim, id=id, source=source, covers=(id,), expected=expected or expectation(id)))
 
 
 def claim_file(typed: Typed) -> str:

@@ -18,9 +18,9 @@ from verify.kernel.graph import Expr, as_expr
 from verify.kernel.numbers.reals import INF, NEG_INF, precision
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 from verify.run.guard.typed_worker import Stopped, guarded
+from verify.syntax.typed.binders import mentions
 from verify.syntax.typed.interpreter import CONSTANTS, Interpreter
 from verify.syntax.typed.parser import Parser, conjuncts, refusal
-from verify.syntax.typed.scopes import mentions
 from verify.syntax.typed.tokens import Source
 
 TextOrFunction: TypeAlias = str | Callable[[Expr], Any]

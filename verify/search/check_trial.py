@@ -5,22 +5,30 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from verify.kernel.judge import BROKEN, DISCARDED, TIE, UNDECIDED, UNDEFINED, Judge
-from verify.kernel.numbers.truth import Undecided, Undefined
-from verify.kernel.statement import trace
-from verify.run.claims import Claim
+from verify.kernel.judge import BROKEN, DISCARDED, TIE, UNDECIDED, UNDEFINED, Judge, Outcome
+from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
+from verify.kernel.statement import Statement, trace
 from verify.search.encoding import fingerprint, leaves, numbers_of
+from verify.search.points.undecided_cases import (
+    Obstacles,
+    doubt,
+    looked_closer,
+    outcome_at_equality,
+    ties_as_equalities,
+)
 from verify.search.settings import Settings
 from verify.search.structures import Structure, explore
-from verify.search.trial import Trial, explain_exception
+from verify.search.trial import Trial, described, explain_exception
 
 _DRAWS_PER_EXAMPLE = 8
 
 
 class CheckTrial(Trial):
-    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+    def __init__(self, claim: Statement, kind: str, settings: Settings) -> None:
         super().__init__(claim, kind, settings)
         self._seen: set[int] = set()
+        # The undecided cases at which the claim may fail, and whether precision could be all that they lack.
+        self._open: list[tuple[Structure, bool]] = []
 
     def run(self, *, shrinks: int = 300) -> None:
         least = min(self.budget.integrated, self.budget.examples)
@@ -40,27 +48,29 @@ class CheckTrial(Trial):
         self.exhausted = exploration.exhausted
         if exploration.smallest_failure is not None:
             self._fails(exploration.smallest_failure)
+        elif self._open and shrinks:
+            self._look_for_doubt(shrinks // 20 if self.claim.costly else shrinks)
 
-    def _fails(self, structure: Structure) -> bool:
+    def _judged(self, structure: Structure) -> tuple[Outcome, Judge | None, Exception | None]:
+        """The outcome, and the judge that gave it or else what the body raised."""
         from hypothesis.errors import UnsatisfiedAssumption
 
+        try:
+            judge = Judge(trace(self.claim, _copied(structure)))
+            if (outcome := judge(())) is UNDECIDED and not isinstance(judge.obstacle, TooLong):
+                outcome, judge = looked_closer(judge, (), more_work=False)
+            return outcome, judge, judge.obstacle
+        except UnsatisfiedAssumption:
+            return DISCARDED, None, None
+        except Exception as error:
+            return UNDECIDED if isinstance(error, Undecided) else UNDEFINED, None, error
+
+    def _fails(self, structure: Structure) -> bool:
         # Different draws can make one case, which is no new evidence.
         key = hash(fingerprint(structure))
         if self.failure is None and key in self._seen:
             return False
-        judge, reason = None, ""
-        try:
-            judge = Judge(trace(self.claim, _copied(structure)))
-            outcome, reason = judge(()), judge.reason
-        except UnsatisfiedAssumption:
-            outcome = DISCARDED
-        except Undecided as error:
-            outcome, reason = UNDECIDED, str(error)
-        except Exception as error:
-            judge, outcome = None, UNDEFINED
-            reason = (
-                f"a side is undefined: {error}" if isinstance(error, Undefined) else explain_exception(error)
-            )
+        outcome, judge, obstacle = self._judged(structure)
         if self.failure is None:
             self._seen.add(key)
             numbers = [
@@ -68,15 +78,60 @@ class CheckTrial(Trial):
             ]
             self.tally.add(outcome, [name for name, _ in numbers], [[leaf for _, leaf in numbers]])
             if outcome is UNDECIDED:
-                self.tally.why_undecided = reason
+                self.tally.why_undecided = str(obstacle)
+                self._open += [(structure, _is_tie(judge))] if _is_open(judge, obstacle) else []
             if judge and outcome is TIE:
                 self.tally.note_agreement(int(judge.agreement))
         # Shrinking must not slip from a refutation into an error, or back.
         if outcome not in (BROKEN, UNDEFINED) or self.failure not in (None, outcome):
             return False
-        self.error = reason if outcome is UNDEFINED else ""
-        self._record_failure(outcome, structure, judge, ())
+        remark = ""
+        if obstacle and not judge:
+            remark = (
+                f"a side is undefined: {obstacle}"
+                if isinstance(obstacle, Undefined)
+                else explain_exception(obstacle)
+            )
+        self._record_failure(outcome, structure, judge, (), remark)
         return True
+
+    def _look_for_doubt(self, shrinks: int) -> None:
+        """Shrink an open case. Ties come last, as the simplest one may lack only precision."""
+        found, is_tie = min(self._open, key=lambda case: case[1])
+
+        def is_alike(structure: Structure) -> bool:
+            outcome, judge, obstacle = self._judged(structure)
+            return outcome is UNDECIDED and _is_open(judge, obstacle) and _is_tie(judge) == is_tie
+
+        most = _DRAWS_PER_EXAMPLE * self.wanted
+        structure = (
+            explore(self.parameters, is_alike, seed=self.seed, most=most, shrinks=shrinks).smallest_failure
+            or found
+        )
+        outcome, judge, obstacle = self._judged(structure)
+        if judge:
+            outcome, judge = looked_closer(Judge(judge.formula), ())
+        if outcome is UNDECIDED:
+            place = described(structure)
+            self.tally.doubt = doubt(
+                str(obstacle),
+                place,
+                [f"{name} != {value}" for name, value in place.items() if name in numbers_of(structure)],
+            )
+        elif outcome in (BROKEN, UNDEFINED):
+            self.tally.add(outcome, [], [[]])
+            self._record_failure(outcome, structure, judge, ())
+
+
+def _is_open(judge: Judge | None, obstacle: Exception | None) -> bool:
+    return bool(Obstacles(judge.formula).open_parts(())) if judge else not isinstance(obstacle, TooLong)
+
+
+def _is_tie(judge: Judge | None) -> bool:
+    return (
+        judge is not None
+        and outcome_at_equality(Judge(judge.formula, ties_as_equalities), ()) is not UNDECIDED
+    )
 
 
 def _copied(value: Any) -> Any:

@@ -8,13 +8,13 @@ import mpmath
 from flint import arb
 
 from verify.analysis.approximation import Converter, NoReference, has_reference
-from verify.kernel import heartbeat
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Expr, walk
-from verify.kernel.judge import relations
+from verify.kernel.graph import Expr, relations, walk
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.record import operator_of
 from verify.kernel.statement import Formula, Point
 from verify.reference import OutOfReach
 
@@ -30,13 +30,14 @@ class Disagreement(Exception):
 
 def _targets(formula: Formula) -> tuple[list[Expr], int]:
     """What to compare, and with how many digits: one call of each model function, or else the sides."""
-    calls = {
-        node.data.name: node for node in walk(formula.conclusion, stop=has_reference) if has_reference(node)
-    }
+    calls = {node.name: node for node in walk(formula.conclusion, stop=has_reference) if has_reference(node)}
     if calls:
         return list(calls.values()), _MOST_DIGITS + 6
     # At a jump, rounding the input to binary would change the value.
-    if any(node.op in ("floor", "ceil", "if") for node in formula.nodes):
+    if any(
+        node.op == "if" or (operator_of(node).exact == "always" and operator_of(node).jumps(*node.args))
+        for node in formula.nodes
+    ):
         return [], 0
     return [side for atom in relations(formula.conclusion)[:2] for side in atom.args if side.args], 400
 
@@ -45,7 +46,7 @@ def agreeing_digits(formula: Formula, point: Point) -> Iterator[int]:
     """For each value that both can compute at `point`, the digits on which they agree."""
     targets, working_digits = _targets(formula)
     for target in targets:
-        heartbeat.count += 1
+        meter.cases += 1
         try:
             with precision(128):
                 value = compile_graph(target, formula.inputs, real_arithmetic)(*point)

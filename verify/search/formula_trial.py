@@ -7,18 +7,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from verify.kernel.graph import Cost
 from verify.kernel.judge import UNDECIDED
-from verify.kernel.statement import Cost, Formula, trace
-from verify.run.claims import Claim
-from verify.run.results import Tightness
+from verify.kernel.statement import Formula, Statement, trace
+from verify.kernel.verdict import ENOUGH
 from verify.search.crosscheck import Disagreement, agreeing_digits
 from verify.search.encoding import fingerprint, numbers_of
+from verify.search.points.slack import Tightness
 from verify.search.points.space import Coordinates
 from verify.search.points.sweep import Sweep
 from verify.search.settings import Settings
 from verify.search.structures import Structure, explore
 from verify.search.tally import Tally
-from verify.search.trial import ENOUGH, Trial, described
+from verify.search.trial import Trial, described
 
 _LEAST_PER_KIND = 16
 _FEW_KINDS = 10
@@ -26,12 +27,13 @@ _SMALL_WORK = 200
 
 
 class FormulaTrial(Trial):
-    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+    def __init__(self, claim: Statement, kind: str, settings: Settings) -> None:
         super().__init__(claim, kind, settings)
         self.formulas: list[tuple[Structure, Formula]] = []
         self.sweeps: list[Sweep] = []
         self.has_all_structures = False
         self._failing: tuple[Structure, Sweep] | None = None
+        self._doubted: Structure | None = None
 
     def prepare(self) -> None:
         """Draw the structures and trace the claim at each."""
@@ -82,11 +84,20 @@ class FormulaTrial(Trial):
         for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
             if self._failing is None:
                 sweep.tighten(self.tally, int(effort * self.budget.search / shares))
-                # A typed claim is judged alone, so it can afford more than one of a catalogue.
-                is_typed = kinds == 1 and hasattr(self.claim.body, "syntax")
-                if is_typed and self.cost is not Cost.CLOSED and not sweep.exhausted:
+                # Far points are dear, so a claim gets them at one structure.
+                if (
+                    kinds == 1
+                    and sweep is sweeps[-1]
+                    and self.cost is not Cost.CLOSED
+                    and not sweep.exhausted
+                ):
                     sweep.reach_out(self.tally)
+                sweep.look_for_doubts(self.tally)
                 self._note(structure, sweep)
+            if self.tally.doubt and self._doubted is None:
+                self._doubted = structure
+                setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
+                self.tally.doubt = f"with {setting}, " * (len(sweeps) > 1) + self.tally.doubt
         self.sweeps = sweeps
         self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
@@ -101,9 +112,8 @@ class FormulaTrial(Trial):
             self._record(structure, sweep, sweep.failure)
 
     def _record(self, structure: Structure, sweep: Sweep, coordinates: Coordinates) -> None:
-        self._record_failure(
-            sweep.outcome(coordinates), structure, sweep.judge, sweep.space.point(coordinates)
-        )
+        outcome, judge = sweep.judged(coordinates)
+        self._record_failure(outcome, structure, judge, sweep.space.point(coordinates))
 
     def shrink(self) -> None:
         """Simplify the structure of the failure, then its point."""

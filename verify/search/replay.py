@@ -9,10 +9,12 @@ from typing import Any
 from flint import fmpq
 
 from verify.errors import InputError
+from verify.kernel.evidence import Counterexample
 from verify.kernel.judge import (
     BROKEN,
     DISCARDED,
     HIGHEST_PRECISION,
+    MOST_BITS,
     TIE,
     UNDECIDED,
     UNDEFINED,
@@ -22,16 +24,13 @@ from verify.kernel.judge import (
 )
 from verify.kernel.numbers.reals import PRECISIONS
 from verify.kernel.numbers.truth import Undecided, Undefined
-from verify.kernel.statement import Cost, Formula, Point, trace
+from verify.kernel.statement import Formula, Point, Statement, trace
 from verify.kernel.vectors import Value, Vector
-from verify.run.claims import Claim
-from verify.run.results import Counterexample
 from verify.search.encoding import decode, describe, encode, read_number
-from verify.search.structures import Structure, explore, is_strategy
+from verify.search.points.undecided_cases import looked_closer
+from verify.search.structures import Structure, every_structure, is_strategy
 from verify.search.trial import explain_exception
 
-# Beyond these, one case of a routine can take minutes.
-_TOP = {Cost.CLOSED: HIGHEST_PRECISION, Cost.SOLVED: PRECISIONS[-1], Cost.INTEGRATED: PRECISIONS[1]}
 _MOST_LISTED = 200
 
 
@@ -43,7 +42,7 @@ class Replay:
     violation: Violation | None = None
 
 
-def structure_of(claim: Claim, example: Counterexample) -> Structure:
+def structure_of(claim: Statement, example: Counterexample) -> Structure:
     """The parameters of a witness. Only the drawn ones are decoded; the claim itself gives the others."""
     if example.kind not in claim.kinds:
         raise InputError(f"the claim has no kind {example.kind!r}; it has {', '.join(claim.kinds)}")
@@ -77,18 +76,19 @@ def point_of(formula: Formula, values: Mapping[str, Any]) -> Point:
     return [entry for v in formula.variables for entry in entries(v.name, v.value, values[v.name])]
 
 
-def _never_drawn(claim: Claim, kind: str, structure: Structure) -> str:
-    """A parameter outside its strategy. Only a strategy with few values can show that."""
+def _never_drawn(claim: Statement, kind: str, structure: Structure) -> str:
+    """A parameter outside its strategy. Only a strategy that lists its values can show that."""
     for name, strategy in claim.kinds[kind].items():
         if is_strategy(strategy) and isinstance(structure[name], int | str):
-            wanted = encode({name: structure[name]})
-            search = explore({name: strategy}, lambda s, w=wanted: encode(s) == w, seed="", most=_MOST_LISTED)  # type: ignore[misc]
-            if search.exhausted and search.smallest_failure is None:
+            listed = every_structure({name: strategy}, _MOST_LISTED)
+            if listed is not None and encode(structure[name]) not in [
+                encode(other[name]) for other in listed
+            ]:
                 return f"{name} is never {describe(structure[name])}"
     return ""
 
 
-def _judged(claim: Claim, example: Counterexample) -> tuple[Replay, tuple[Judge, Point] | None]:
+def _judged(claim: Statement, example: Counterexample) -> tuple[Replay, tuple[Judge, Point] | None]:
     structure = structure_of(claim, example)
     try:
         formula = trace(claim, structure)
@@ -103,15 +103,17 @@ def _judged(claim: Claim, example: Counterexample) -> tuple[Replay, tuple[Judge,
             UNDEFINED, str(error) if isinstance(error, Undefined) else explain_exception(error)
         ), None
     point, judge = point_of(formula, example.point), Judge(formula)
-    higher = (bits for bits in (*PRECISIONS, HIGHEST_PRECISION) if bits <= _TOP[formula.cost])
+    higher = (bits for bits in (*PRECISIONS, HIGHEST_PRECISION) if bits <= MOST_BITS[formula.cost])
     judge.ladder = tuple(sorted({*judge.ladder, *higher}))
     outcome = judge(point)
-    if outcome is TIE and any(judge(point, (bits,)) is BROKEN for bits in judge.ladder):
+    if outcome is UNDECIDED:
+        outcome, judge = looked_closer(judge, point, more_work=False)
+    elif outcome is TIE and any(judge(point, (bits,)) is BROKEN for bits in judge.ladder):
         outcome = BROKEN
-    return Replay(outcome, judge.reason if outcome in (UNDECIDED, UNDEFINED) else ""), (judge, point)
+    return Replay(outcome, str(judge.obstacle) if outcome in (UNDECIDED, UNDEFINED) else ""), (judge, point)
 
 
-def rejudge(claim: Claim, example: Counterexample) -> Outcome:
+def rejudge(claim: Statement, example: Counterexample) -> Outcome:
     """The outcome of `claim` at a witness, whose drawn parameters are taken as they are.
 
     Raises `InputError` if the witness cannot be rebuilt, or does not fit the claim.
@@ -119,7 +121,7 @@ def rejudge(claim: Claim, example: Counterexample) -> Outcome:
     return _judged(claim, example)[0].outcome
 
 
-def broken_case(claim: Claim, example: Counterexample) -> tuple[Judge, Point] | None:
+def broken_case(claim: Statement, example: Counterexample) -> tuple[Judge, Point] | None:
     """The judge and the point of a witness at which `replay` finds the claim broken."""
     if _never_drawn(claim, example.kind, structure_of(claim, example)):
         return None
@@ -127,7 +129,7 @@ def broken_case(claim: Claim, example: Counterexample) -> tuple[Judge, Point] | 
     return case if result.outcome is BROKEN else None
 
 
-def replay(claim: Claim, example: Counterexample) -> Replay:
+def replay(claim: Statement, example: Counterexample) -> Replay:
     """Like `rejudge`, with both sides or the reason, and with a look at what the strategies can draw."""
     if reason := _never_drawn(claim, example.kind, structure_of(claim, example)):
         return Replay(DISCARDED, reason)

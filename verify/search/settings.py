@@ -4,12 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
 from verify.errors import InputError
 
-if TYPE_CHECKING:
-    from verify.run.results import Memory
+# A witness as its "kind", "drawn" parameters and "point"; if it is no data, the "seed" that finds one.
+Stored: TypeAlias = dict[str, Any]
+
+
+@dataclass
+class Memory:
+    """What a baseline keeps of a claim, so that the next run need not be as lucky as the last."""
+
+    # The digest of the statement.
+    statement: str = ""
+    # Of an expected refutation.
+    witness: Stored | None = None
+    # The refuted mutants by name.
+    mutants: dict[str, Stored | None] = field(default_factory=dict)
+    # Those that the baseline has as refuted, and that now have "survived", or are "undefined" or "gone".
+    escaped: dict[str, str] = field(default_factory=dict)
+    # Of an audit with accepted faults: its "seed" and "profile", and the severity of its "findings".
+    audit: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,8 @@ PROFILES = {
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of a run."""
+
     seed: int = 0
     profile: str = "quick"
     cases: int | None = None

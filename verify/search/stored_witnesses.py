@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from verify.kernel import heartbeat
+from verify.kernel.evidence import Counterexample
 from verify.kernel.judge import BROKEN
-from verify.run.baseline.digest import digest, statement_digest
-from verify.run.claims import ANY_KIND, Claim
-from verify.run.results import Counterexample, Memory, Result, Stored
+from verify.kernel.numbers import meter
+from verify.kernel.statement import ANY_KIND, Statement
 from verify.search.replay import broken_case, rejudge, structure_of
-from verify.search.settings import Settings
+from verify.search.settings import Stored
 from verify.search.structures import is_strategy
 from verify.search.trial import Trial
 
@@ -22,11 +20,11 @@ def _example(stored: Stored) -> Counterexample:
     return Counterexample(stored.get("kind", ANY_KIND), {}, stored.get("drawn", {}), stored.get("point", {}))
 
 
-def refuting(claim: Claim, stored: Stored | None) -> Counterexample | None:
+def refuting(claim: Statement, stored: Stored | None) -> Counterexample | None:
     """`stored` as a counterexample, if it breaks `claim` today."""
     if stored is None or "seed" in stored:
         return None
-    heartbeat.count += 1
+    meter.cases += 1
     try:
         return _example(stored) if rejudge(claim, _example(stored)) is BROKEN else None
     except Exception:
@@ -41,7 +39,7 @@ def _without_modules(data: Any) -> Any:
     return list(map(_without_modules, data)) if isinstance(data, list) else data
 
 
-def storable(claim: Claim, example: Counterexample) -> Stored | None:
+def storable(claim: Statement, example: Counterexample) -> Stored | None:
     """The short form of `example`, unless it cannot be rebuilt from that."""
     drawn = {n: example.structure[n] for n, value in claim.kinds[example.kind].items() if is_strategy(value)}
     parts = {"kind": example.kind, "drawn": _without_modules(drawn), "point": example.point}
@@ -49,32 +47,7 @@ def storable(claim: Claim, example: Counterexample) -> Stored | None:
     return stored if refuting(claim, stored) else None
 
 
-def usable(claim: Claim, memory: Memory) -> Memory:
-    """What still applies of `memory`. After a change, a drawn value may be outside its strategy."""
-    statement = statement_digest(claim)
-    if statement == memory.statement:
-        return memory
-
-    def kept(stored: Stored | None) -> Stored | None:
-        return None if stored is None or "drawn" in stored else stored
-
-    mutants = {name: kept(stored) for name, stored in memory.mutants.items()}
-    return replace(memory, statement=statement, witness=kept(memory.witness), mutants=mutants)
-
-
-def audit_settings(id: str, settings: Settings) -> Settings:
-    """Findings can only be compared with accepted ones if they come from the same search."""
-    if ran := (settings.memories or {}).get(id, Memory()).audit:
-        return replace(settings, seed=ran["seed"], profile=ran["profile"], cases=None)
-    return settings
-
-
-def audit_memory(result: Result) -> Memory:
-    """An audit counts by its words: its source would take in the very function that it is there to judge."""
-    return Memory(digest(result.statement))
-
-
-def recall_refutation(claim: Claim, trials: Sequence[Trial], stored: Stored | None) -> None:
+def recall_refutation(claim: Statement, trials: Sequence[Trial], stored: Stored | None) -> None:
     """Let a stored witness stand in where the search for an expected refutation found none."""
     if any(trial.failure or trial.error for trial in trials) or not (example := refuting(claim, stored)):
         return

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 from typing import Any, TypeAlias
 
@@ -22,6 +25,65 @@ class Exploration:
 def is_strategy(value: Any) -> bool:
     # By its module, so that a claim without strategies does not pay for importing Hypothesis.
     return any(base.__module__.startswith("hypothesis.") for base in type(value).__mro__)
+
+
+def every_structure(parameters: Mapping[str, Any], most: int) -> list[Structure] | None:
+    """All structures, if each parameter is fixed or an explicit finite list, and there are at most `most`."""
+    combinations = _combinations([_values(value, most) for value in parameters.values()], most)
+    return (
+        None
+        if combinations is None
+        else [dict(zip(parameters, values, strict=True)) for values in combinations]
+    )
+
+
+def _combinations(lists: list[list[Any] | None], most: int) -> list[tuple[Any, ...]] | None:
+    known = [values for values in lists if values is not None]
+    return list(product(*known)) if len(known) == len(lists) and math.prod(map(len, known)) <= most else None
+
+
+def _values(strategy: Any, most: int) -> list[Any] | None:
+    """What a strategy lists: choices, a range of integers, and tuples, unions, maps and filters of those.
+
+    Hypothesis has no public way to ask. Whatever is not known here by its class has no list.
+    """
+    from hypothesis.errors import UnsatisfiedAssumption
+
+    if not is_strategy(strategy):
+        return [strategy]
+    steps: Sequence[Sequence[Any]] = ()
+    values: list[Any] | None = None
+    match type(strategy).__name__:
+        case "LazyStrategy":
+            return _values(strategy.wrapped_strategy, most)
+        case "BooleansStrategy":
+            return [False, True]
+        case "IntegersStrategy" if None not in (strategy.start, strategy.end):
+            return (
+                list(range(strategy.start, strategy.end + 1))
+                if strategy.end - strategy.start < most
+                else None
+            )
+        case "TupleStrategy":
+            return _combinations([_values(part, most) for part in strategy.element_strategies], most)
+        case "OneOfStrategy":
+            parts = [_values(part, most) for part in strategy.original_strategies]
+            return None if None in parts else [value for part in parts for value in part or ()]
+        case "SampledFromStrategy" | "JustStrategy" if len(strategy.elements) <= most:
+            values, steps = list(strategy.elements), strategy._transformations
+        case "MappedStrategy":
+            values, steps = _values(strategy.mapped_strategy, most), [("map", strategy.pack)]
+        case "FilteredStrategy":
+            values, steps = _values(strategy.filtered_strategy, most), [("filter", strategy.condition)]
+        case "BuildsStrategy" if not strategy.kwargs:
+            values = _combinations([_values(part, most) for part in strategy.args], most)
+            steps = [("map", lambda arguments: strategy.target(*arguments))]
+    for name, function, *_ in steps if values is not None else ():
+        earlier, values = values or [], []
+        for value in earlier:
+            with suppress(UnsatisfiedAssumption):
+                values += [function(value)] if name == "map" else [value] * bool(function(value))
+    return values
 
 
 class _Sealed:
@@ -54,19 +116,18 @@ def explore(
     from hypothesis import strategies as st
     from hypothesis.errors import NoSuchExample, Unsatisfiable
 
-    started = 0
     failures: dict[str, Structure] = {}
+    visited: set[str] = set()
     calls_since_failure = 0
 
     @st.composite
     def structures(draw: st.DrawFn) -> _Sealed:
-        nonlocal started
-        started += 1
         return _Sealed({n: draw(value) if n in strategies else value for n, value in parameters.items()})
 
     def condition(sealed: _Sealed) -> bool:
         nonlocal calls_since_failure
         structure = sealed.structure
+        visited.add(fingerprint(structure))
         if failures:
             if fingerprint(structure) in failures:
                 return True
@@ -95,7 +156,9 @@ def explore(
             False, find(structures(), condition, settings=options, random=Random(seed)).structure
         )
     except (NoSuchExample, Unsatisfiable):
-        # Short of `most`, Hypothesis stops only when it has run out of new choices.
-        return Exploration(started < most, None)
+        # Hypothesis also stops when it rejects too many draws, so its stopping shows nothing.
+        listed = every_structure(parameters, most)
+        failure = next((s for s in listed or () if fingerprint(s) not in visited and fails(s)), None)
+        return Exploration(listed is not None and failure is None, failure)
     except _Enough:
         return Exploration(False, next(reversed(failures.values()), None))

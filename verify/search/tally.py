@@ -7,9 +7,9 @@ from itertools import compress
 
 from flint import arb, fmpq
 
+from verify.kernel.evidence import Counts, Reach
 from verify.kernel.judge import BROKEN, DISCARDED, TIE, TRIVIAL, UNDECIDED, UNDEFINED, Outcome
 from verify.kernel.numbers.digits import exact_text, to_digits
-from verify.run.results import Counts, Reach
 
 _LONGEST_END = 30
 

@@ -1,4 +1,4 @@
-"""The evidence about one kind of a claim, and the verdict that it supports."""
+"""The evidence about one kind of a claim."""
 
 from __future__ import annotations
 
@@ -7,17 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 import verify
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.evidence import Counterexample, KindEvidence, Witness
 from verify.kernel.judge import BROKEN, UNDEFINED, Judge, Outcome
-from verify.kernel.statement import Formula, Point
-from verify.run.claims import Claim
-from verify.run.results import Counterexample, KindResult, Verdict
-from verify.search.encoding import describe, encode
+from verify.kernel.statement import Point, Statement
+from verify.search.encoding import describe, encode, numbers_of
 from verify.search.settings import Settings
 from verify.search.structures import Structure
 from verify.search.tally import Tally
-
-# With this many decided cases a kind is tested, even if it fell short of a larger request.
-ENOUGH = 200
 
 
 def explain_exception(error: BaseException) -> str:
@@ -50,9 +47,9 @@ def counterexample_at(
 
 
 class Trial:
-    """What is common to formulas and checks. `run` fills in the evidence, and `result` weighs it."""
+    """What is common to formulas and checks. `run` fills in the evidence, and `evidence` hands it in."""
 
-    def __init__(self, claim: Claim, kind: str, settings: Settings) -> None:
+    def __init__(self, claim: Statement, kind: str, settings: Settings) -> None:
         self.claim, self.kind, self.budget = claim, kind, settings.budget
         self.parameters = claim.kinds[kind]
         self.seed = f"{settings.seed}/{claim.id}/{kind}"
@@ -62,44 +59,37 @@ class Trial:
         self.failure: Outcome | None = None
         self.error = ""
         self.reference_digits: list[int] = []
-        self.structure: Structure = {}
-        self.counterexample: Counterexample | None = None
-        self.failing_case: tuple[Formula, Point] | None = None
+        self.witness: Witness | None = None
+        self.failing_case: tuple[Judge, Point] | None = None
 
     def _record_failure(
-        self, outcome: Outcome, structure: Structure, judge: Judge | None, point: Point
+        self, outcome: Outcome, structure: Structure, judge: Judge | None, point: Point, remark: str = ""
     ) -> None:
-        self.failure, self.structure = outcome, structure
-        self.failing_case = (judge.formula, point) if judge else None
-        self.counterexample = counterexample_at(self.kind, structure, judge, point, outcome)
         if judge and outcome is UNDEFINED:
-            self.error = f"a side is undefined: {judge.reason}"
+            remark = f"a side is undefined: {judge.obstacle}"
+        elif judge and outcome is BROKEN and judge.arithmetic is not real_arithmetic:
+            remark = "exact algebra shows it, where balls cannot"
+        elif judge and outcome is BROKEN and judge.failing_conjunct(point).op == "truth":
+            remark = "its Python returned False, which is taken on trust"
+        example = counterexample_at(self.kind, structure, judge, point, outcome)
+        self.failure, self.failing_case = outcome, (judge, point) if judge else None
+        self.witness = Witness(numbers_of(structure) | example.point, example, outcome is BROKEN, remark)
+
+    def evidence(self) -> KindEvidence:
+        tally = self.tally
+        return KindEvidence(
+            tally.counts,
+            tally.reach,
+            self.wanted,
+            self.exhausted,
+            self.witness,
+            self.error,
+            tally.doubt,
+            tally.why_undecided,
+        )
 
     def adopt(self, structure: Structure, judge: Judge, point: Point) -> None:
         """Take a case that was found elsewhere to break the claim."""
         self.tally.counts.decided += 1
         self.tally.counts.broken += 1
         self._record_failure(BROKEN, structure, judge, point)
-
-    def result(self) -> KindResult:
-        verdict, reason = self._verdict()
-        return KindResult(verdict, self.tally.counts, self.tally.reach, reason)
-
-    def _verdict(self) -> tuple[Verdict, str]:
-        counts = self.tally.counts
-        if self.error:
-            return Verdict.ERROR, self.error
-        if self.failure is BROKEN:
-            by_word = self.counterexample is not None and self.counterexample.part == "False"
-            return Verdict.REFUTED, "its Python returned False, which is taken on trust" if by_word else ""
-        if not (counts.decided or counts.undecided or counts.trivial):
-            return Verdict.VACUOUS, "no case that was tried satisfies the hypotheses"
-        if self.tally.doubt:
-            return Verdict.UNDECIDED, self.tally.doubt
-        needed = (counts.decided + counts.undecided + 1) // 2 if self.exhausted else min(self.wanted, ENOUGH)
-        if counts.decided >= max(needed, 1):
-            return Verdict.TESTED, ""
-        cause = self.tally.why_undecided or (
-            "the rest say nothing" if counts.trivial else "few satisfy the hypotheses"
-        )
-        return Verdict.UNDECIDED, f"{counts.decided} cases were decided, of {max(needed, 1)} needed: {cause}"

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 from verify.kernel.binders import opened_binder
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors
-from verify.kernel.graph import RELATIONS, Expr, as_written
+from verify.kernel.graph import RELATIONS, Expr, ModelCall, as_written, inf
+from verify.kernel.numbers.reals import NEG_INF
+from verify.kernel.operators.record import operator_of
 from verify.kernel.text import text
 from verify.kernel.vectors import Vector
 
 _IF, _OR, _AND, _NOT, _RELATION, _SUM, _SIGN, _PRODUCT, _FRACTION, _POWER, _ATOM = range(11)
 _SYMBOLS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "*": "⋅", "and": "∧", "or": "∨"}
-_FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
-_NAMES = {"log": "ln", "gamma": "Γ", "digamma": "ψ", "kl": "KL", "divergence": "D"}
+_NAMES = {"kl": "KL", "divergence": "D"}
 _GREEK = {"alpha": "α", "beta": "β", "delta": "δ", "epsilon": "ε", "theta": "θ", "mu": "μ", "sigma": "σ"}
 _DIVERGENCES = ("divergence", "KL", "kl")
 # Shared nodes are written out at each use, which can double the markup at every level.
@@ -25,7 +26,7 @@ _LONGEST_UNBROKEN = 900
 _LONGEST_MODEL = 60
 
 
-class TooLong(Exception):
+class TooLongToShow(Exception):
     """The formula would not fit on a page."""
 
 
@@ -133,7 +134,7 @@ def _binder(name: str, bound: Expr, body: Expr, others: tuple[Expr, ...]) -> _Wr
 def _write(node: Expr) -> _Written:
     written = _condition(node) or _value(node)
     if sum(map(len, written.pieces)) > _LONGEST:
-        raise TooLong
+        raise TooLongToShow
     return written
 
 
@@ -159,11 +160,9 @@ def _value(node: Expr) -> _Written:
         case "number", _:
             return _number(text(node))
         case "variable", _:
-            return _whole(_name(node.data))
-        case "pi", _:
-            return _whole(_leaf("mi", "π"))
-        case "call", _:
-            return _call(node.data.name, [_argument(value) for value in node.data.arguments])
+            return _whole(_name(node.name))
+        case "call", _ if isinstance(node.data, ModelCall):
+            return _call(node.name, [_argument(value) for value in node.data.arguments])
         case "neg", (inner,):
             return _whole(_tag("mrow", _leaf("mo", "−"), _operand(inner, _PRODUCT).row), _SIGN)
         case ((("+" | "-") as op), (left, right)):
@@ -178,35 +177,34 @@ def _value(node: Expr) -> _Written:
             return _whole(_tag("msup", _operand(base, _ATOM).row, _write(exponent).row), _POWER)
         case "sqrt", (inner,):
             return _whole(_tag("msqrt", _write(inner).row), _POWER)
-        case op, (inner,) if op in _FENCES:
-            return _whole(_fenced(_write(inner).row, _FENCES[op]))
+        case _, (inner,) if fences := operator_of(node).fences:
+            return _whole(_fenced(_write(inner).row, fences))
         case "item", (whole, index):
             return _whole(_tag("msub", _operand(whole, _ATOM).row, _write(index).row), _POWER)
         case "xlog_ratio", (weight, top, bottom):
-            ratio = _write(top if text(bottom) == "1" else top / bottom)
-            return _infix(_operand(weight, _PRODUCT), "*", _call("log", [ratio.row]), _PRODUCT)
+            ratio = _write(top if bottom.integer == 1 else top / bottom)
+            return _infix(_operand(weight, _PRODUCT), "*", _call("ln", [ratio.row]), _PRODUCT)
         case "if", (condition, then, otherwise):
             cases = [(then, _words("if") + _write(condition).row), (otherwise, _words("otherwise"))]
             rows = (_tag("mtr", _tag("mtd", _write(value).row), _tag("mtd", when)) for value, when in cases)
             return _whole(_tag("mrow", _leaf("mo", "{"), _tag("mtable", *rows)), _IF)
     if opened := opened_binder(node):
-        return _binder(node.data.name, *opened)
-    name = node.data.name if node.op in ("routine", "test") else node.op
-    return _call(name, [_write(argument).row for argument in node.args])
+        return _binder(node.name, *opened)
+    return _call(operator_of(node).symbol or node.name, [_write(argument).row for argument in node.args])
 
 
 def mathml(root: Expr) -> str:
-    """One or more <math> elements, to be set side by side. Raises `TooLong`."""
+    """One or more <math> elements, to be set side by side. Raises `TooLongToShow`."""
     try:
         return _write(root).markup
     except RecursionError:
-        raise TooLong from None
+        raise TooLongToShow from None
 
 
 def _set(domain: Domain) -> str:
     match domain:
         case Interval(lower, upper, lower_closed, upper_closed, integer):
-            if (text(lower), text(upper)) == ("-inf", "inf"):
+            if lower.data is NEG_INF and upper is inf:
                 return _leaf("mi", "ℤ" if integer else "ℝ")
             ends = [_write(lower).row, _write(upper).row]
             interval = _listed(ends, fences="(["[lower_closed] + ")]"[upper_closed])

@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
-from verify.kernel.graph import Expr
-from verify.kernel.numbers.truth import Truth
+from verify.kernel.graph import Expr, conjuncts
 from verify.kernel.statement import Formula
-from verify.run.results import Typeset
 from verify.search.formula_trial import FormulaTrial
 from verify.search.trial import described
-from verify.syntax.mathml import TooLong, mathml, membership
+from verify.syntax.mathml import TooLongToShow, mathml, membership
 
 _MOST_PARTS = 40
 
 
-def _parts(condition: Expr) -> Iterator[Expr]:
-    if condition.op == "and":
-        for part in condition.args:
-            yield from _parts(part)
-    elif condition.op != "truth" or condition.data is not Truth.TRUE:
-        yield condition
+@dataclass
+class Typeset:
+    """A formula at one structure. Each line is MathML."""
+
+    setting: dict[str, str]
+    domains: list[str]
+    hypotheses: list[str]
+    conclusions: list[str]
 
 
 def _lines(*conditions: Expr) -> list[str]:
-    parts = list(dict.fromkeys(part for condition in conditions for part in _parts(condition)))
+    parts = conjuncts(*conditions)
     if len(parts) > _MOST_PARTS:
-        raise TooLong
+        raise TooLongToShow
     return list(map(mathml, parts))
 
 
@@ -39,7 +40,7 @@ def _plainness(formula: Formula) -> tuple[bool, int]:
 def typeset(trials: Sequence[FormulaTrial]) -> Typeset | None:
     """None if the formula is too long at every structure."""
     # A kind in which the claim is false shows it best.
-    for trial in sorted(trials, key=lambda trial: trial.counterexample is None):
+    for trial in sorted(trials, key=lambda trial: trial.witness is None):
         for structure, formula in sorted(trial.formulas, key=lambda traced: _plainness(traced[1])):
             # Neither a long formula nor a user's own `__repr__` may cost a claim its verdict.
             with suppress(Exception):

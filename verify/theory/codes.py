@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import Expr, Scalar, as_expr, model_call
 from verify.kernel.numbers.truth import Undecided
-from verify.kernel.operators.functions import ceil
+from verify.kernel.operators.arithmetic import ceil
 from verify.kernel.vectors import Vector, total
 from verify.probability.model import Model
 

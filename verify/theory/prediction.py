@@ -8,8 +8,9 @@ from typing import Any
 
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, as_expr, model_call
-from verify.kernel.operators.functions import exp, inf, log, where
+from verify.kernel.graph import Expr, as_expr, inf, model_call
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, dot, mean, total
 from verify.probability.family import Family, is_never
 from verify.probability.measures import Atoms, Measure, Sum

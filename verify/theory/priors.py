@@ -40,7 +40,7 @@ class AbstractPrior(ABC):
     @cached_property
     def _membership(self) -> tuple[Value, Expr, Expr]:
         """Traced once with variables, so that all x and m share one compiled integrand."""
-        x, m = self.family.core.declare(fresh_variable().data), fresh_variable()
+        x, m = self.family.core.declare(fresh_variable().name), fresh_variable()
         return x, m, self.family.core.contains(x) & self._is_finite(x, m)
 
 

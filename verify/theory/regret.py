@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, Scalar, as_expr, model_call
+from verify.kernel.graph import Expr, Routine, Scalar, as_expr, inf, model_call
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undefined
-from verify.kernel.operators.functions import inf, log, pi, where
+from verify.kernel.operators.elementary import log, pi
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, mean, product, total
 from verify.probability.families import Family
 from verify.probability.family import is_never
@@ -35,7 +36,7 @@ MAX_MIXTURE_HORIZON = 10**12
 
 
 @dataclass(frozen=True)
-class _Infinite:
+class _Infinite(Routine):
     complaint: str
     name = "undefined"
 

@@ -8,9 +8,11 @@ from itertools import islice
 from typing import Any
 
 from verify.kernel.domains import Interval, integers
-from verify.kernel.graph import Expr, as_expr, model_call
+from verify.kernel.graph import Expr, as_expr, inf, model_call
 from verify.kernel.numbers.reals import INF, NEG_INF
-from verify.kernel.operators.functions import any_of, exp, inf, log, maximum, minimum, where
+from verify.kernel.operators.arithmetic import maximum, minimum
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import any_of, where
 from verify.kernel.vectors import Value, Vector, as_value, mean, product, total
 from verify.probability.families import Binomial, Categorical, Family
 from verify.probability.family import is_never

@@ -14,9 +14,11 @@ from verify.analysis.series import series
 from verify.kernel.binders import Lambda, bind
 from verify.kernel.domains import Interval
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Expr, as_expr, model_call
+from verify.kernel.graph import Expr, Routine, as_expr, inf, model_call
 from verify.kernel.numbers.reals import ZERO, Real, exact
-from verify.kernel.operators.functions import binomial, exp, hyp0f1, inf, log, loggamma, where, xlogy
+from verify.kernel.operators.elementary import exp, log, xlogy
+from verify.kernel.operators.logic import where
+from verify.kernel.operators.special import binomial, hyp0f1, loggamma
 from verify.kernel.vectors import Vector
 from verify.probability.families import (
     Binomial,
@@ -126,7 +128,7 @@ def _check_sums(family: FiniteSupport, n: int) -> None:
 
 
 @dataclass(frozen=True)
-class _OverSums:
+class _OverSums(Routine):
     """Σ term(s) against the n-fold convolution of the base measure."""
 
     family: FiniteSupport

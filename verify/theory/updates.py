@@ -10,7 +10,8 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.graph import Expr, Scalar, as_expr, model_call
-from verify.kernel.operators.functions import exp, log, where
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, total
 from verify.probability.measures import Counting, Density, Derived, Function, Measure
 

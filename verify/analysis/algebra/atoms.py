@@ -8,8 +8,7 @@ from collections.abc import Hashable, Iterator
 from flint import fmpq, fmpq_mpoly, fmpz
 
 from verify.analysis.algebra.known_signs import ANY, NEGATIVE, POSITIVE, ZERO, Knowledge, Signs
-from verify.analysis.algebra.ratios import Ratio
-from verify.prove.goal import NotProved
+from verify.analysis.algebra.ratios import NotProved, Ratio
 
 _MAX_GRAIN = 120
 _MAX_MULTIPLE = 256
@@ -34,7 +33,7 @@ class Atoms:
         self._logarithms: dict[str, Ratio] = {}
         self._arguments: dict[str, fmpq_mpoly] = {}
 
-    def named(self, name: str, argument: Ratio, signs: Signs = ANY) -> Ratio:
+    def named(self, name: Hashable, argument: Ratio, signs: Signs = ANY) -> Ratio:
         """The atom for a function that has a value at `argument`, of one of these signs."""
         key = name, argument.key
         if key not in self._atoms:

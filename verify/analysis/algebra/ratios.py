@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from verify.prove.goal import NotProved
-
 _MAX_DEGREE = 256
 _MAX_TERMS = 4000
 _MAX_BITS = 20_000
@@ -15,6 +13,10 @@ _MAX_BITS = 20_000
 _MAX_FACTORED_TERMS = 100
 _MAX_FACTORED_DEGREE = 24
 _TOO_LARGE = "the expression is too large to reduce"
+
+
+class NotProved(Exception):
+    """Why exact algebra or an automatic prover gave up. It says nothing about whether the claim is true."""
 
 
 @dataclass

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 
 from flint import fmpq
 
 from verify.analysis.algebra.atoms import Atoms
 from verify.analysis.algebra.known_signs import ANY, NEGATIVE, NONZERO, POSITIVE, ZERO, Signs
-from verify.analysis.algebra.ratios import Ratio
-from verify.kernel.graph import RELATIONS, Expr
-from verify.kernel.numbers.truth import TRUE, UNKNOWN
-from verify.prove.goal import NotProved
+from verify.analysis.algebra.ratios import NotProved, Ratio
+from verify.kernel.evaluate import evaluator
+from verify.kernel.graph import RELATIONS, Expr, as_expr, walk
+from verify.kernel.numbers.reals import exact_if_possible, sign
+from verify.kernel.numbers.truth import TRUE, UNKNOWN, Undecided, Undefined
+from verify.kernel.operators.record import operator_of
 
 # The signs of left − right at which a relation holds.
 HOLDS_AT = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, "==": ZERO, "!=": NONZERO}
@@ -59,23 +62,23 @@ class Reduction:
                 return condition.data is TRUE
         raise NotProved("a condition could not be decided")
 
+    def signs(self, node: Expr) -> Signs:
+        return self.knowledge.signs(self.value(node))
+
     def _has_sign(self, node: Expr, wanted: Signs) -> bool:
-        signs = self.knowledge.signs(self.value(node))
+        signs = self.signs(node)
         if signs & wanted and signs - wanted:
             # A proof most often fails where something is 0, so that part goes first.
             raise Split(node, sorted([signs & wanted, signs - wanted], key=lambda part: 0 not in part))
         return signs <= wanted
 
-    def _required(self, value: Ratio, wanted: Signs, reason: str) -> Ratio:
-        if not self.knowledge.signs(value) <= wanted:
+    def _require(self, node: Expr, wanted: Signs, reason: str) -> Ratio:
+        if not self.signs(node) <= wanted:
             raise NotProved(reason)
-        return value
+        return self.value(node)
 
-    def _divide(self, a: Ratio, b: Ratio) -> Ratio:
-        return a / self._required(b, NONZERO, "a divisor was not shown to differ from 0")
-
-    def _log(self, x: Ratio) -> Ratio:
-        return self.atoms.log(self._required(x, POSITIVE, "a log was not shown to have a positive argument"))
+    def _log(self, x: Expr) -> Ratio:
+        return self.atoms.log(self._require(x, POSITIVE, "a log was not shown to have a positive argument"))
 
     def exponent(self, node: Expr) -> Ratio | None:
         """The logarithm of a product of exponentials, which is far smaller than its value. Else None."""
@@ -110,80 +113,74 @@ class Reduction:
             return _RING_OPERATIONS[node.op](*values)
         match node.op:
             case "number":
-                if type(node.data) is not fmpq:
+                if node.number is None:
                     raise NotProved("a side may be infinite")
-                return self.ring.constant(node.data)
+                return self.ring.constant(node.number)
             case "pi":
                 return self.atoms.pi
             case "/":
-                return self._divide(*values)
+                return values[0] / self._require(
+                    node.args[1], NONZERO, "a divisor was not shown to differ from 0"
+                )
             case "**":
-                return self._power(node.args[0], values[1])
-            case "sqrt":
-                return self._power(node.args[0], self.ring.constant(fmpq(1, 2)))
+                return self._power(*node.args)
             case "abs":
                 return values[0] if self._is_above(node.args[0]) else -values[0]
             case "min" | "max":
                 return values[self._is_above(node.args[0] - node.args[1]) == (node.op == "min")]
             case "xlog_ratio":
                 return self._xlog_ratio(*node.args)
-        if len(values) != 1:
-            raise NotProved(f"there is no rule for {node.op}")
-        return self._function(node.op, values[0])
+            case "log":
+                return self._log(node.args[0])
+            case "exp":
+                return self.atoms.exp(values[0])
+            case "sin" | "cos":
+                return self.atoms.circle(values[0])[node.op == "sin"]
+        return self._by_record(node, values)
 
     def _is_above(self, node: Expr) -> bool:
         """True if node ≥ 0 throughout the case, and False if node ≤ 0."""
-        return self.knowledge.signs(self.value(node)) <= POSITIVE | ZERO or self._has_sign(node, POSITIVE)
+        return self.signs(node) <= POSITIVE | ZERO or self._has_sign(node, POSITIVE)
 
-    def _power(self, base: Expr, exponent: Ratio) -> Ratio:
-        value, number = self.value(base), exponent.number
+    def _power(self, base: Expr, exponent: Expr) -> Ratio:
+        value, number = self.value(base), self.value(exponent).number
         if number is not None and number.q == 1:
             power = value ** abs(int(number.p))
             if number >= 0:
                 return power
-            self._required(value, NONZERO, "a negative power was not shown to have a base other than 0")
+            self._require(base, NONZERO, "a negative power was not shown to have a base other than 0")
             return self.ring.constant(1) / power
-        self._required(value, POSITIVE | ZERO, "a root or a power may have a negative base")
+        self._require(base, POSITIVE | ZERO, "a root or a power may have a negative base")
         if self._has_sign(base, ZERO):
-            self._required(exponent, POSITIVE, "a power of 0 was not shown to have a positive exponent")
+            self._require(exponent, POSITIVE, "a power of 0 was not shown to have a positive exponent")
             return self.ring.constant(0)
-        return self.atoms.exp(exponent * self.atoms.log(value))
+        return self.atoms.exp(self.value(exponent) * self.atoms.log(value))
 
     def _xlog_ratio(self, x: Expr, above: Expr, below: Expr) -> Ratio:
         if not self._has_sign(below, ZERO) and not self._has_sign(above, ZERO):
-            return self.value(x) * self._log(self.value(above) / self.value(below))
+            return self.value(x) * self._log(above / below)
         for part in (above, below):
-            self._required(self.value(part), POSITIVE | ZERO, "a log may have a negative argument")
-        self._required(self.value(x), ZERO, "a side may be infinite")
+            self._require(part, POSITIVE | ZERO, "a log may have a negative argument")
+        self._require(x, ZERO, "a side may be infinite")
         return self.ring.constant(0)
 
-    def _function(self, name: str, x: Ratio) -> Ratio:
-        atoms = self.atoms
-        match name:
-            case "log":
-                return self._log(x)
-            case "log1p":
-                return self._log(x + 1)
-            case "log2":
-                return self._log(x) / self._log(self.ring.constant(2))
-            case "exp":
-                return atoms.exp(x)
-            case "expm1":
-                return atoms.exp(x) - 1
-            case "sinh" | "cosh" | "tanh":
-                rising, falling = atoms.exp(x), atoms.exp(-x)
-                odd, even = (rising - falling) / 2, (rising + falling) / 2
-                return odd if name == "sinh" else even if name == "cosh" else odd / even
-            case "sin" | "cos" | "tan":
-                cos, sin = atoms.circle(x)
-                return sin if name == "sin" else cos if name == "cos" else self._divide(sin, cos)
-            case "erfc":
-                return -atoms.named("erf", x) + 1
-            case "erf" | "atan" | "asinh":
-                return atoms.named(name, x)
-            case "gamma" | "loggamma" if x.number in (1, 2):
-                return self.ring.constant(int(name == "gamma"))
-            case "gamma" | "loggamma" | "digamma":
-                self._required(x, POSITIVE, f"{name} was not shown to have a positive argument")
-                return atoms.named(name, x, POSITIVE if name == "gamma" else ANY)
-        raise NotProved(f"there is no rule for {name}")
+    def _by_record(self, node: Expr, values: list[Ratio]) -> Ratio:
+        """A rational value, the operator's definition, or else a new atom on the operator's branch."""
+        operator = operator_of(node)
+        numbers = [value.number for value in values]
+        if None not in numbers:
+            with suppress(Undecided, Undefined):
+                if type(result := exact_if_possible(evaluator(operator)(*numbers))) is fmpq:
+                    return self.ring.constant(result)
+        if operator.definition and node not in set(
+            walk(definition := as_expr(operator.definition(*node.args)))
+        ):
+            return self.value(definition)
+        if not (branch := operator.branch) or len(values) != 1:
+            raise NotProved(f"there is no rule for {node.name}")
+        for end, side in ((branch.lower, POSITIVE), (branch.upper, NEGATIVE)):
+            if type(end) is fmpq:
+                self._require(
+                    node.args[0] - end, side, f"the argument of {node.op} was not shown to be in its domain"
+                )
+        return self.atoms.named(node.op, values[0], POSITIVE if sign(branch.least) >= 0 else ANY)

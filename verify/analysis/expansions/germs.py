@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.analysis.expansions import special_functions as asymptotics
+from verify.analysis.expansions import special_functions
 from verify.analysis.expansions.exact_logarithms import logarithm, plain
 from verify.analysis.expansions.monomials import (
     LOG,
@@ -227,7 +227,7 @@ class Germ(Varying):
         return Germ(self.growth() + constant + self.factor.normalised().composed(_log_taylor))
 
     def special(self, name: str, *constants: Real) -> Any:
-        return asymptotics.special(name, self, *constants)
+        return special_functions.special(name, self, *constants)
 
     def with_limit(self, limit: fmpq) -> Germ:
         """The same germ, given its exact limit."""

@@ -13,8 +13,9 @@ from verify.analysis.expansions.monomials import UNIT, UP_TO_ONE
 from verify.analysis.varying import finite, is_natural
 from verify.kernel.numbers import elementary
 from verify.kernel.numbers import special as functions
-from verify.kernel.numbers.reals import HALF, ONE, ZERO, Real
-from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.numbers.reals import HALF, ONE, ZERO, Real, less
+from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
+from verify.kernel.operators.record import OPERATORS
 
 if TYPE_CHECKING:
     from verify.analysis.expansions.germs import Germ
@@ -44,16 +45,11 @@ def _hyp0f1_taylor(b: Real, x: Real, count: int) -> list[Real]:
     return [functions.hyp0f1(b + k, x) / (arb(b).rising(k) * math.factorial(k)) for k in range(count)]
 
 
+# These keep their coefficients exact at 0, where Arb's series would round them.
 _TAYLOR: dict[str, Callable[..., list[Real]]] = {
     "sin": partial(_sine_taylor, 0),
     "cos": partial(_sine_taylor, 1),
     "hyp0f1": _hyp0f1_taylor,
-    "loggamma": partial(taylor_coefficients, arb_series.lgamma),
-    "digamma": partial(taylor_coefficients, lambda z: z.lgamma().derivative()),
-    **{
-        name: partial(taylor_coefficients, getattr(arb_series, name))
-        for name in ("atan", "erf", "erfc", "gamma", "lambertw")
-    },
 }
 
 
@@ -74,11 +70,14 @@ def special(name: str, z: Germ, *constants: Real) -> Any:
         if name == "loggamma":
             return shifted - z.log()
         return shifted * z.power(-ONE) if name == "gamma" else shifted - z.power(-ONE)
-    if name in ("loggamma", "digamma") and not flat.range() > 0:
+    if name in _TAYLOR:
+        return z.composed(partial(_TAYLOR[name], *constants))
+    if not ((operator := OPERATORS.get(name)) and operator.series and (branch := operator.branch)):
+        raise Undecided(f"{name} has no known expansion")
+    # Between its poles gamma is analytic, and at one its series is not finite.
+    if name != "gamma" and less(branch.lower, flat.range()) & less(flat.range(), branch.upper) is not TRUE:
         raise Undecided(f"{name} may be singular")
-    if name == "lambertw" and not flat.range() > -arb(-1).exp():
-        raise Undecided("lambertw may be outside its domain")
-    return z.composed(partial(_TAYLOR[name], *constants))
+    return z.composed(partial(taylor_coefficients, operator.series))
 
 
 def _enveloped(inverse: Germ, coefficient: Callable[[int], fmpq]) -> Germ:
@@ -110,7 +109,7 @@ def _at_infinity(name: str, z: Germ, *constants: Real) -> Any:
     direction, inverse = z.sign(), z.power(-ONE)
     match name, direction:
         case "atan", _:
-            return inverse.composed(_TAYLOR["atan"]) * -ONE + direction * arb.pi() / 2
+            return special("atan", inverse) * -ONE + direction * arb.pi() / 2
         case "erf", _:
             return (_at_infinity("erfc", z * fmpq(direction)) - ONE) * fmpq(-direction)
         case "erfc", -1:

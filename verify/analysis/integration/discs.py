@@ -201,7 +201,7 @@ class Disc(Varying):
                 return _enclosed(z, getattr(acb, name))
             case "lambertw" if c - r > -arb(-1).exp():
                 return _enclosed(z, acb.lambertw)
-        raise Undecided(f"{name} may be singular")
+        raise Undecided(f"{name} may be singular, or has no known bound")
 
 
 def _largest_power(base: Affine, power: Real) -> arb:

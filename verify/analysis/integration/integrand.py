@@ -10,16 +10,16 @@ from typing import Any
 from flint import arb, ctx
 
 from verify.analysis.expansions.germs import Germ
-from verify.analysis.integration.continuity import Continuous
 from verify.analysis.integration.discs import Disc
 from verify.analysis.integration.end_values import Pin
 from verify.analysis.integration.lowering import lowered
+from verify.analysis.ranges import between, continuous_arithmetic
 from verify.analysis.varying import finite, varying_arithmetic
 from verify.kernel.binders import Lambda
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, walk
-from verify.kernel.numbers.reals import ONE, ZERO, Real, exact
+from verify.kernel.numbers.reals import ONE, ZERO, Real, exact, exact_if_possible
 from verify.kernel.numbers.truth import Undecided, Undefined
 
 _GUARD_BITS = 32
@@ -43,16 +43,10 @@ def working_bits() -> int:
     return min(ctx.prec, MOST_GOOD_BITS + 192) + _GUARD_BITS
 
 
-def exact_if_possible(x: Real) -> Real:
-    if type(x) is arb and x.is_exact() and x.is_finite() and abs(x.man_exp()[1]) < 4096:
-        return x.fmpq()
-    return x
-
-
 class Integrand:
     def __init__(self, function: Lambda, parameters: Sequence[Real]) -> None:
         self._parameters = [exact_if_possible(parameter) for parameter in parameters]
-        self.lowered = lowered(function)
+        self._function, self.lowered = function, lowered(function)
         self._real = function.compiled(real_arithmetic)
         self._varying = self.lowered.compiled(varying_arithmetic)
         self._work = 0
@@ -75,9 +69,9 @@ class Integrand:
         return Integrand(Lambda(node, 1, len(self._parameters)), self._parameters)
 
     def is_plainly_continuous(self, lower: Real, upper: Real) -> bool:
-        """Whether signs alone show it to be defined and continuous on the open interval."""
+        """Whether ranges alone show it to be defined and continuous on the open interval."""
         try:
-            finite(self._varying(Continuous(lower, upper), *self._parameters))
+            finite(self._function.compiled(continuous_arithmetic)(between(lower, upper), *self._parameters))
         except (Undecided, Undefined):
             return False
         return True

@@ -2,61 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from verify.kernel.binders import Lambda
-from verify.kernel.graph import RELATIONS, Expr, apply, as_condition, as_expr, walk
-from verify.kernel.numbers.reals import HALF
-from verify.kernel.operators.functions import atan, cos, exp, floor, gamma, log, sin, where
+from verify.kernel.graph import RELATIONS, Expr, as_condition, as_expr, walk
+from verify.kernel.operators.record import operator_of
 
 
-def _asin(x: Expr) -> Expr:
-    return as_expr(2 * atan(x / (1 + (1 - x**2) ** HALF)))
-
-
-def _binomial(n: Expr, k: Expr) -> Expr:
-    quotient = gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))
-    # The quotient has poles where the coefficient has none, and the analyses refuse the original.
-    for argument in (n + 1, k + 1, n - k + 1):
-        quotient = where(-argument < 0, quotient, apply("binomial", n, k))
-    return as_expr(quotient)
-
-
-# Each rule keeps the domain as well as the value.
-_RULES: dict[str, Callable[..., Expr]] = {
-    "call": lambda formula: formula,
-    "sqrt": lambda x: x**HALF,
-    "expm1": lambda x: exp(x) - 1,
-    "log1p": lambda x: log(1 + x),
-    "log2": lambda x: log(x) / log(2),
-    "ceil": lambda x: -floor(-x),
-    "tan": lambda x: sin(x) / cos(x),
-    "asin": _asin,
-    "acos": lambda x: 2 * _asin(((1 - x) / 2) ** HALF),
-    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
-    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
-    "tanh": lambda x: 1 - 2 / (exp(2 * x) + 1),
-    "asinh": lambda x: where(x < 0, -log((x**2 + 1) ** HALF - x), log((x**2 + 1) ** HALF + x)),
-    "acosh": lambda x: log(x + (x - 1) ** HALF * (x + 1) ** HALF),
-    "atanh": lambda x: (log(1 + x) - log(1 - x)) / 2,
-    "binomial": _binomial,
-    "min": lambda a, b: where(a - b < 0, a, b),
-    "max": lambda a, b: where(a - b < 0, b, a),
-    # Unlike a connective, a branch never passes over a condition that it could not evaluate.
-    "and": lambda first, second: Expr("if", (first, second, as_condition(False))),
-    "or": lambda first, second: Expr("if", (first, as_condition(True), second)),
-}
+def _simpler(node: Expr, args: tuple[Expr, ...]) -> Expr:
+    match node.op:
+        case "call":
+            return args[0]
+        case "and" | "or":
+            # A branch is taken on the whole set or not at all, whatever the other operand is.
+            branches = (args[1], as_condition(False)) if node.op == "and" else (as_condition(True), args[1])
+            return Expr("if", (args[0], *branches))
+        case op if op in RELATIONS:
+            return Expr(op, (args[0] - args[1], as_expr(0)), node.data)
+    operator = operator_of(node)
+    if operator.definition and not operator.series:
+        return as_expr(operator.definition(*args))
+    return Expr(node.op, args, node.data)
 
 
 @lru_cache(maxsize=512)
-def lowered(function: Lambda) -> Lambda:
-    """The same function of one variable. Each relation that depends on the variable compares with 0."""
-    new = {function.inputs[0]: function.inputs[0]}
+def lowered(function: Lambda, *, all_vary: bool = False) -> Lambda:
+    """The same function of its variable, or of all its inputs. Each relation that varies compares with 0."""
+    new = {slot: slot for slot in function.inputs[: None if all_vary else 1]}
     for node in walk(function.body):
         if any(argument in new for argument in node.args):
-            args = tuple(new.get(argument, argument) for argument in node.args)
-            if node.op in RELATIONS:
-                args = (args[0] - args[1], as_expr(0))
-            new[node] = _RULES[node.op](*args) if node.op in _RULES else Expr(node.op, args, node.data)
+            new[node] = _simpler(node, tuple(new.get(argument, argument) for argument in node.args))
     return Lambda(new.get(function.body, function.body), function.arity, function.parameter_count)

@@ -13,7 +13,7 @@ from verify.analysis.expansions.monomials import UNIT, Monomial, Tail
 from verify.analysis.expansions.tails import divergence, tail_integral
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.integration.singularities import Approach
-from verify.analysis.varying import finite, is_natural
+from verify.analysis.varying import finite
 from verify.kernel.binders import Lambda
 from verify.kernel.graph import Expr, as_expr, walk
 from verify.kernel.numbers.reals import HALF, ONE, ZERO, Real
@@ -53,9 +53,9 @@ def _combined(node: Expr, parts: list[list[_Wave]]) -> list[_Wave]:
             return _product(a, b)
         case "/", [a, _]:
             return [wave._replace(amplitude=wave.amplitude / node.args[1]) for wave in a]
-        case "**", [a, _] if is_natural(power := node.args[1].data) and power <= _LARGEST_POWER:
+        case "**", [a, _] if (power := node.args[1].integer) is not None and 0 <= power <= _LARGEST_POWER:
             waves = [_Wave(_ONE)]
-            for _ in range(int(power)):
+            for _ in range(power):
                 waves = _product(waves, a) if len(waves) <= _MOST_WAVES else []
             return waves
     return []

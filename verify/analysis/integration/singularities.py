@@ -13,7 +13,7 @@ from verify.analysis.expansions.monomials import LINEAR, Tail
 from verify.analysis.integration.end_values import Pin
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.varying import Obstacle
-from verify.kernel.graph import RELATIONS, Expr, walk
+from verify.kernel.graph import Expr, relations, walk
 from verify.kernel.numbers.elementary import floor
 from verify.kernel.numbers.reals import (
     HALF,
@@ -28,7 +28,8 @@ from verify.kernel.numbers.reals import (
     sign,
 )
 from verify.kernel.numbers.truth import Undecided, Undefined
-from verify.kernel.operators.functions import pi
+from verify.kernel.operators.elementary import pi
+from verify.kernel.operators.record import domain_edges, operator_of
 
 _FIRST_LEVEL = 4
 _TWO = fmpq(2)
@@ -145,13 +146,15 @@ def _factors(node: Expr) -> Iterator[Expr]:
 
 def _critical_values(integrand: Integrand, node: Expr, middle: fmpq) -> Iterator[tuple[Expr, fmpq]]:
     """The arguments of `node`, each with a value at which the operation is not smooth."""
-    if node.op in ("floor", "gamma", "digamma"):
-        nearest = floor(arb(integrand.part(node.args[0])(middle)).mid() + HALF)
-        yield node.args[0], nearest if node.op == "floor" else min(nearest, ZERO)
-    elif node.op in ("/", "xlog_ratio"):
-        yield from ((factor, ZERO) for argument in node.args[1:] for factor in _factors(argument))
-    elif node.op in ("**", "log", "abs", "loggamma") or node.op in RELATIONS:
-        yield from ((factor, ZERO) for factor in _factors(node.args[0]))
+    smooth = operator_of(node).smooth
+    edges = [*relations(node), *domain_edges(node), *(relations(smooth(*node.args)) if smooth else ())]
+    critical: dict[Expr, None] = {}
+    for left, right in (edge.args for edge in edges):
+        if left.op == "floor" and left.args[0] is right:
+            yield right, floor(arb(integrand.part(right)(middle)).mid() + HALF)
+        elif 0 in (left.integer, right.integer):
+            critical.update(dict.fromkeys(_factors(right if left.integer == 0 else left)))
+    yield from ((factor, ZERO) for factor in critical)
 
 
 def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from verify.analysis.derivatives import slope
 from verify.analysis.ranges import between, range_arithmetic
 from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.analysis.roots.uniqueness import isolate_root
-from verify.kernel.binders import Lambda, bind
+from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, as_expr
 from verify.kernel.numbers.reals import Real, less
 from verify.kernel.numbers.truth import Undefined
-from verify.kernel.operators.slopes import provided
+from verify.kernel.operators.arithmetic import provided
 
 
 def root(function: Callable[[Expr], Any], lower: Any, upper: Any) -> Expr:
@@ -44,12 +44,9 @@ def _node(function: Callable[[Expr], Any], lower: Any, upper: Any, *, is_increas
 
 
 @dataclass(frozen=True)
-class Root:
-    """The arguments are the two ends, then the parameters of `function`."""
-
-    function: Lambda
+class Root(Binder):
     is_increasing: bool
-    name: ClassVar[str] = "root"
+    name = "root"
 
     def __post_init__(self) -> None:
         # A function without a derivative is refused when the formula is written, not when it is evaluated.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from verify.analysis.ranges import Range, between, padded
 from verify.analysis.roots.bracketing import Span
 from verify.kernel.numbers.reals import Infinity, Real
-from verify.kernel.numbers.truth import Undecided
+from verify.kernel.numbers.truth import MayNotExist, Undecided
 
 _MAX_PIECES = 300
 _END_COORDINATE = 64
@@ -42,7 +42,7 @@ def isolate_root(
         if (direction := run[0].direction) and direction not in (before, -after)
     ]
     if len(candidates) != 1:
-        raise Undecided("there may be several roots" if candidates else "there is no root in the interval")
+        raise MayNotExist("there may be several roots" if candidates else "there is no root in the interval")
     return candidates[0]
 
 

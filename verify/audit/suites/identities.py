@@ -19,10 +19,11 @@ from verify.audit.suites.measuring import Measured, NoValue
 from verify.errors import InputError
 from verify.kernel.numbers.digits import distinguishing_text
 from verify.kernel.numbers.reals import PRECISIONS, exact, precision
-from verify.kernel.statement import TrivialIf, trivial_if
-from verify.run.claims import Claim, Expectation, register
-from verify.run.examine import examine
-from verify.run.results import Result, Verdict
+from verify.kernel.statement import ANY_KIND, Expectation, TrivialIf, trivial_if
+from verify.kernel.verdict import Verdict, rule
+from verify.run.claims import Claim, register
+from verify.run.examine import gather
+from verify.run.results import Examination
 from verify.search.encoding import decode
 from verify.search.settings import Settings
 
@@ -106,43 +107,46 @@ class _Trial:
             return trivial_if(True, True) if found.kind in excused else False
         return trivial_if(not found, True)
 
-    def examiner(self, claim: Claim, settings: Settings) -> Result:
+    def examiner(self, claim: Claim, settings: Settings) -> Examination:
         settings = replace(settings, cases=settings.cases or _EFFORT * settings.budget.examples)
 
-        def excusing(kinds: set[str], expected: Expectation) -> Result:
-            body = partial(self.body, excused=kinds)
-            return self._explained(
-                examine(replace(claim, body=body, expected=expected, examiner=None), settings)
-            )
+        def excusing(kinds: set[str], expected: Expectation) -> tuple[Examination, Verdict]:
+            variant = replace(claim, body=partial(self.body, excused=kinds), expected=expected, examiner=None)
+            examination = replace(gather(variant, settings), expected=expected)
+            return self._explained(claim, examination), rule(variant, examination.evidence).verdict
 
         kinds = {kind for fault in self.known for kind in _kinds(fault)}
-        result = excusing(kinds, "holds")
-        if not self.known or result.verdict in (Verdict.REFUTED, Verdict.ERROR):
-            return result
+        examination, verdict = excusing(kinds, "holds")
+        if not self.known or verdict in (Verdict.REFUTED, Verdict.ERROR):
+            return examination
         for fault in self.known:
-            result = excusing(kinds - _kinds(fault), "refuted")
-            if result.verdict is Verdict.TESTED:
-                result.reason = f"{fault} no longer shows, so remove it"
-            if result.status:
-                return result
-        result.reason += f"; known: {'; '.join(fault.reason for fault in self.known)}"
-        return result
+            examination, verdict = excusing(kinds - _kinds(fault), "refuted")
+            if verdict is not Verdict.REFUTED:
+                return replace(
+                    examination, remark=f"{fault} no longer shows, so remove it" * (verdict is Verdict.TESTED)
+                )
+        return replace(examination, remark=f"known: {'; '.join(fault.reason for fault in self.known)}")
 
-    def _explained(self, result: Result) -> Result:
-        if result.verdict is Verdict.REFUTED and (example := result.counterexample):
-            inputs = decode(example.structure["inputs"])
-            example.setting = {name: repr(value) for name, value in inputs.items()}
-            failure = self.judge(inputs)
-            if not isinstance(failure, _Failure):
-                result.reason = "it failed once, and then held on the same inputs"
-                return result
-            result.reason = f"{failure.kind}: {failure.reason}"
+    def _explained(self, claim: Claim, examination: Examination) -> Examination:
+        """With the inputs and both sides in its witness, where the check gave only False."""
+        kind = examination.evidence.kinds[ANY_KIND]
+        if not ((witness := kind.witness) and witness.has_value and (example := witness.example)):
+            return examination
+        inputs = decode(example.structure["inputs"])
+        example = replace(example, setting={name: repr(value) for name, value in inputs.items()})
+        remark = "it failed once, and then held on the same inputs"
+        if isinstance(failure := self.judge(inputs), _Failure):
+            remark = f"{failure.kind}: {failure.reason}"
             if sides := failure.comparison:
-                example.part, example.relation = result.statement, sides.relation
                 with precision(PRECISIONS[-1]):
-                    balls = (arb(exact(side.value)) for side in (sides.left, sides.right))
-                    example.left, example.right = distinguishing_text(*balls)
-        return result
+                    left, right = distinguishing_text(
+                        *(arb(exact(side.value)) for side in (sides.left, sides.right))
+                    )
+                example = replace(
+                    example, part=claim.statement, relation=sides.relation, left=left, right=right
+                )
+        kinds = {ANY_KIND: replace(kind, witness=replace(witness, example=example, remark=remark))}
+        return replace(examination, evidence=replace(examination.evidence, kinds=kinds))
 
 
 def _kinds(fault: KnownFault) -> set[str]:

@@ -1,3 +1,6 @@
-"""Counts the terms that finite sums have added up, which the size of a formula does not show."""
+"""Counts the work done in this process."""
 
+# The cases that were judged. A claim hangs when this count stands still.
+cases = 0
+# The terms that finite sums have added up, which the size of a formula does not show.
 terms = 0

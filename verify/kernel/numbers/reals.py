@@ -166,3 +166,9 @@ def divide(a: Real, b: Real) -> Real:
     if not (b if type(b) is fmpq else sign(b)):
         raise Undefined("division by zero")
     return a * b if type(a) is Infinity else a / b
+
+
+def exact_if_possible(x: Real) -> Real:
+    if type(x) is arb and x.is_exact() and x.is_finite() and abs(x.man_exp()[1]) < 4096:
+        return x.fmpq()
+    return x

@@ -1,4 +1,4 @@
-"""Trigonometric, hyperbolic and special functions of a real argument."""
+"""The special functions that need more than one call of Arb."""
 
 from __future__ import annotations
 
@@ -6,58 +6,31 @@ from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz
 
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, less, less_equal, sign
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 
 _MAX_EXACT_FACTORIAL = 10_000
 
 
-def _enclosed(
-    name: str, method: Callable[[arb], arb], outside: Callable[[Real], object] = lambda x: False
-) -> Callable[[Real], Real]:
-    """Arb's `method`, which is undefined where `outside` holds."""
-
-    def function(x: Real) -> Real:
-        if type(x) is Infinity:
-            raise Undecided(f"{name} is not evaluated at {x}")
-        if outside(x):
-            raise Undefined(f"{name} outside its domain")
-        value = method(arb(x))
-        if not value.is_finite():
-            raise Undecided(f"{name} could not be enclosed")
-        return value
-
-    return function
+def enclosed(name: str, method: Callable[[arb], arb], x: Real) -> arb:
+    """Arb's `method` at a point of its domain."""
+    if type(x) is Infinity:
+        raise Undecided(f"{name} is not evaluated at {x}")
+    if not (value := method(arb(x))).is_finite():
+        raise Undecided(f"{name} could not be enclosed")
+    return value
 
 
 def _is_pole_of_gamma(x: Real) -> bool:
     return bool((x.q == 1 if type(x) is fmpq else x.is_integer()) and x <= 0)
 
 
-sin = _enclosed("sin", arb.sin)
-cos = _enclosed("cos", arb.cos)
-tan = _enclosed("tan", arb.tan)
-asin = _enclosed("asin", arb.asin, lambda x: less(ONE, abs(x)))
-acos = _enclosed("acos", arb.acos, lambda x: less(ONE, abs(x)))
-atan = _enclosed("atan", arb.atan)
-sinh = _enclosed("sinh", arb.sinh)
-cosh = _enclosed("cosh", arb.cosh)
-tanh = _enclosed("tanh", arb.tanh)
-asinh = _enclosed("asinh", arb.asinh)
-acosh = _enclosed("acosh", arb.acosh, lambda x: less(x, ONE))
-atanh = _enclosed("atanh", arb.atanh, lambda x: less_equal(ONE, abs(x)))
-erf = _enclosed("erf", arb.erf)
-erfc = _enclosed("erfc", arb.erfc)
-digamma = _enclosed("digamma", arb.digamma, _is_pole_of_gamma)
-loggamma = _enclosed("loggamma", arb.lgamma, lambda x: sign(x) <= 0)
-lambertw = _enclosed("lambertw", arb.lambertw, lambda x: less(x, -arb(-1).exp()))
-_gamma = _enclosed("gamma", arb.gamma, _is_pole_of_gamma)
-
-
 def gamma(x: Real) -> Real:
     if type(x) is fmpq and x.q == 1 and 0 < x <= _MAX_EXACT_FACTORIAL:
         return fmpq(fmpz.fac_ui(x.p - 1))
-    return _gamma(x)
+    if type(x) is not Infinity and _is_pole_of_gamma(x):
+        raise Undefined("gamma outside its domain")
+    return enclosed("gamma", arb.gamma, x)
 
 
 def binomial(n: Real, k: Real) -> Real:

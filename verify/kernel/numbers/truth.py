@@ -13,6 +13,18 @@ class Undecided(ArithmeticError):
     """The computation could not tell. More precision may help."""
 
 
+class TooClose(Undecided):
+    """The sides of a relation have values, but could not be told apart."""
+
+
+class TooLong(Undecided):
+    """The computation would take more work than its budget allows."""
+
+
+class MayNotExist(Undecided):
+    """A limit or a root was not shown to exist, which more work will hardly change."""
+
+
 class Truth(Enum):
     """Kleene's logic.
 
@@ -43,7 +55,7 @@ class Truth(Enum):
 
     def __bool__(self) -> bool:
         if self is UNKNOWN:
-            raise Undecided("a condition could not be decided")
+            raise TooClose("a condition could not be decided")
         return self is TRUE
 
     def __repr__(self) -> str:

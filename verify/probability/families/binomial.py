@@ -9,12 +9,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval, reals
-from verify.kernel.operators.functions import (
-    exp,
-    log,
-    log1p,
-    xlogy,
-)
+from verify.kernel.operators.elementary import exp, log, log1p, xlogy
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import integer, store
@@ -24,6 +19,8 @@ MAX_TRIALS = 1000
 
 
 class Binomial(Family):
+    """The number of successes in `trials` trials, by its mean."""
+
     trials: int
 
     name = "binomial"
@@ -61,6 +58,8 @@ class Binomial(Family):
 
 
 class Bernoulli(Binomial):
+    """One trial, by its probability of success."""
+
     trials: int = field(default=1, init=False, repr=False)
 
     name = "bernoulli"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any
 
 from flint import arb
 
@@ -14,11 +14,12 @@ from verify.analysis.derivatives import hessian
 from verify.analysis.polytopes import Hull, Points, facets, free_axes
 from verify.analysis.roots.tilting import centring_tilt
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Expr, as_expr
+from verify.kernel.graph import Expr, Routine, as_expr
 from verify.kernel.numbers.reals import ONE, ZERO, Infinity, Real, exact, sign
 from verify.kernel.numbers.truth import Undefined
-from verify.kernel.operators.functions import exp, log, where
-from verify.kernel.operators.slopes import provided
+from verify.kernel.operators.arithmetic import provided
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, dot
 from verify.probability.field_checks import integer, positive, sequence, store
 from verify.probability.measures import Atoms
@@ -103,11 +104,11 @@ class FiniteSupport(PolytopeFamily):
 
 
 @dataclass(frozen=True)
-class MeanInverse:
+class MeanInverse(Routine):
     """From a mean: a parameter on its face, then for each point 1 if it lies on that face and else −1."""
 
     family: FiniteSupport
-    name: ClassVar[str] = "mean_inverse"
+    name = "mean_inverse"
 
     def enclose(self, *mean: Real) -> tuple[Real, ...]:
         points = self.family.points
@@ -136,7 +137,7 @@ class MeanInverse:
         """Inside the hull, the Jacobian of the parameter is the inverse of the covariance."""
         if result.op != "item":
             return as_expr(0)
-        family, y, row = self.family, Vector(result.args[0].args), int(result.args[1].data)
+        family, y, row = self.family, Vector(result.args[0].args), result.args[1].integer or 0
         if row >= family.dimension:
             return provided(family.means.contains(y), 0)
         covariance = [list(entries) for entries in hessian(family.log_partition, family.canonical(y))]

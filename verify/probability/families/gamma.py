@@ -9,10 +9,8 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.operators.functions import (
-    log,
-    loggamma,
-)
+from verify.kernel.operators.elementary import log
+from verify.kernel.operators.special import loggamma
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import positive, store
@@ -20,6 +18,8 @@ from verify.probability.measures import Density, Measure
 
 
 class Gamma(Family):
+    """The gamma laws of a known shape, by their mean."""
+
     shape: Fraction
 
     name = "gamma"
@@ -52,6 +52,8 @@ class Gamma(Family):
 
 
 class Exponential(Gamma):
+    """The gamma laws of shape 1."""
+
     shape: Fraction = field(default=Fraction(1), init=False, repr=False)
 
     name = "exponential"

@@ -9,10 +9,7 @@ from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
 from verify.kernel.graph import as_expr
-from verify.kernel.operators.functions import (
-    log,
-    pi,
-)
+from verify.kernel.operators.elementary import log, pi
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import positive, store
@@ -20,6 +17,8 @@ from verify.probability.measures import Density, Measure
 
 
 class Gaussian(Family):
+    """The normal laws of a known variance, by their mean."""
+
     known_variance: Fraction = Fraction(1)
 
     name = "gaussian"

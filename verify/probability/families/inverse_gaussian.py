@@ -8,14 +8,9 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.graph import as_expr, model_call
-from verify.kernel.operators.functions import (
-    inf,
-    log,
-    pi,
-    sqrt,
-    where,
-)
+from verify.kernel.graph import as_expr, inf, model_call
+from verify.kernel.operators.elementary import log, pi, sqrt
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import positive, store
@@ -23,6 +18,8 @@ from verify.probability.measures import Density, Measure
 
 
 class InverseGaussian(Family):
+    """The inverse Gaussian laws of a known shape, by their mean."""
+
     shape: Fraction
 
     name = "inverse-gaussian"

@@ -9,12 +9,8 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.operators.functions import (
-    expm1,
-    log,
-    loggamma,
-    xlogy,
-)
+from verify.kernel.operators.elementary import expm1, log, xlogy
+from verify.kernel.operators.special import loggamma
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import positive, store
@@ -22,6 +18,8 @@ from verify.probability.measures import Counting, Measure
 
 
 class NegativeBinomial(Family):
+    """The number of failures before `successes` successes, by its mean."""
+
     successes: Fraction
 
     name = "negative-binomial"
@@ -56,6 +54,8 @@ class NegativeBinomial(Family):
 
 
 class Geometric(NegativeBinomial):
+    """The number of failures before the first success."""
+
     successes: Fraction = field(default=Fraction(1), init=False, repr=False)
 
     name = "geometric"

@@ -7,18 +7,16 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.operators.functions import (
-    exp,
-    log,
-    loggamma,
-    xlogy,
-)
+from verify.kernel.operators.elementary import exp, log, xlogy
+from verify.kernel.operators.special import loggamma
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.measures import Counting
 
 
 class Poisson(Family):
+    """The Poisson laws, by their mean."""
+
     name = "poisson"
     parameters = reals()
     means = reals(above=0)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import ClassVar
 
 from flint import arb, ctx
 
 from verify.kernel.domains import Interval, reals
-from verify.kernel.graph import Expr, as_expr, model_call
+from verify.kernel.graph import Expr, Routine, as_expr, model_call
 from verify.kernel.numbers.reals import INF, Infinity, Real, exact, precision, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
-from verify.kernel.operators.functions import log, minimum, where
+from verify.kernel.operators.arithmetic import minimum
+from verify.kernel.operators.elementary import log
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import fraction, store
@@ -66,11 +67,11 @@ class TiltedPareto(Family):
 
 
 @dataclass(frozen=True)
-class ExponentialIntegral:
+class ExponentialIntegral(Routine):
     """z ↦ ∫ exp(−z·t)/t^order over t > 1, for z ≥ 0."""
 
     order: Fraction
-    name: ClassVar[str] = "expint"
+    name = "expint"
 
     def enclose(self, z: Real) -> Real:
         if type(z) is Infinity or sign(z) < 0:

@@ -9,20 +9,17 @@ from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
 from verify.kernel.graph import as_expr
-from verify.kernel.operators.functions import (
-    exp,
-    hyp0f1,
-    log,
-    sqrt,
-    where,
-    xlogy,
-)
+from verify.kernel.operators.elementary import exp, log, sqrt, xlogy
+from verify.kernel.operators.logic import where
+from verify.kernel.operators.special import hyp0f1
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.measures import Atoms, Density
 
 
 class Tweedie(Family):
+    """The compound Poisson laws whose variance is mean^(3/2)."""
+
     name = "tweedie"
     parameters = reals(below=0)
     means = reals(above=0)

@@ -3,24 +3,33 @@
 from __future__ import annotations
 
 import ast
+import math
+import os
 import re
+import subprocess
+import sys
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import RELATIONS, Expr, walk
+from verify.kernel.evidence import Counterexample, Witness
+from verify.kernel.graph import RELATIONS, Expr, conjuncts, walk
+from verify.kernel.judge import Judge
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, precision
-from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
-from verify.kernel.statement import Formula, Point
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.statement import Formula, Point, Statement
 from verify.kernel.vectors import Value, Vector
 from verify.prove.certificates.writer import NotExportable, Writer, is_estimated, preamble
-from verify.run.claims import Claim
-from verify.run.results import Counterexample, Result
 
 # By this line, which must never change, a file is known as a certificate.
 FIRST_LINE = "# A certificate from mdl-verify. It exits with 0 only if WITNESS refutes the claim."
 
+_PULSE_SECONDS = 0.1
 _RESERVED = ("sys", "CLAIM", "WITNESS", "RECORD", "ORIGIN", "hypotheses", "conclusion", "reason", "error")
 _ESTIMATED = "Integrals and infinite series are NUMERICAL estimates by mpmath, not enclosures."
 _ROOTS = "Roots are enclosed by a change of sign. That each is the only one is not checked again here."
@@ -38,11 +47,6 @@ for ctx.prec in {ladder}:
 sys.exit(f"NOT confirmed: {{reason}}")"""
 
 
-def _conjuncts(condition: Expr) -> list[Expr]:
-    nodes = walk(condition, stop=lambda node: node.op != "and")
-    return [node for node in nodes if node.op != "and" and node.data is not TRUE]
-
-
 def _relations(condition: Expr) -> set[Expr]:
     nodes = walk(condition, stop=lambda node: node.op not in ("and", "or", "not"))
     return {node for node in nodes if node.op in RELATIONS}
@@ -58,10 +62,10 @@ def _diverges(formula: Formula, point: Point) -> bool:
     return False
 
 
-def certificate(claim: Claim, formula: Formula, point: Point, example: Counterexample) -> str | None:
+def certificate(claim: Statement, formula: Formula, point: Point, example: Counterexample) -> str | None:
     """The script for a point that breaks `formula`, or None where no script could check it honestly."""
     shown = _relations(formula.conclusion)
-    if not shown or example.part == "False":
+    if not shown:
         return None
     writer = Writer(_RESERVED)
 
@@ -70,7 +74,7 @@ def certificate(claim: Claim, formula: Formula, point: Point, example: Counterex
 
     patterns = {variable.name: pattern(variable.value) for variable in formula.variables}
     try:
-        domain = _conjuncts(formula.admissible) or [formula.admissible]
+        domain = conjuncts(formula.admissible) or [formula.admissible]
         writer.define("hypotheses", domain, verb="yield")
         writer.define("conclusion", [formula.conclusion], shown=shown)
     except NotExportable:
@@ -117,11 +121,55 @@ def certificate(claim: Claim, formula: Formula, point: Point, example: Counterex
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
-def set_origin(result: Result, origin: dict[str, Any]) -> None:
-    """Say where the claim is from, in the result and in its certificate."""
-    result.origin = origin
-    if (example := result.counterexample) and example.script:
-        example.script = re.sub(r"(?m)^ORIGIN = .*", lambda _: f"ORIGIN = {origin!r}", example.script)
+def certified(claim: Statement, witness: Witness, judge: Judge, point: Point, timeout: float) -> Witness:
+    """`witness` with its certificate, if there can be one and running it confirms the witness."""
+    if (
+        witness.example is None
+        or judge.arithmetic is not real_arithmetic
+        or judge.failing_conjunct(point).op == "truth"
+    ):
+        return witness
+    formula = judge.formula
+    try:
+        with precision(judge.ladder[-1]):
+            compile_graph(formula.conclusion, formula.inputs, real_arithmetic)(*point)
+    except (Undecided, Undefined):
+        # The script would stop at the part that cannot be evaluated, before the one that fails.
+        formula = replace(formula, conclusion=judge.failing_conjunct(point))
+    if not (script := certificate(claim, formula, point, witness.example)):
+        return witness
+    is_confirmed, last_words = _run(script, timeout)
+    if is_confirmed:
+        return replace(witness, example=replace(witness.example, script=script))
+    is_estimate = any(map(is_estimated, walk(formula.admissible, formula.conclusion)))
+    return witness if is_estimate else replace(witness, denial=last_words)
+
+
+def _run(script: str, timeout: float) -> tuple[bool, str]:
+    """Whether the script confirms its witness, and what it says if not. One that is too slow says nothing."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "certificate.py")).write_text(
+            script, encoding="utf-8", errors="backslashreplace"
+        )
+        command = [sys.executable, str(path)]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment
+        ) as process:
+            for _ in range(math.ceil(timeout / _PULSE_SECONDS)):
+                # Waiting for the script is no hang of the claim.
+                meter.cases += 1
+                with suppress(subprocess.TimeoutExpired):
+                    errors = process.communicate(timeout=_PULSE_SECONDS)[1].decode(errors="replace")
+                    return process.returncode == 0, errors.strip().rpartition("\n")[2]
+            process.kill()
+    return False, ""
+
+
+def with_origin(example: Counterexample, origin: dict[str, Any]) -> Counterexample:
+    """With a certificate that says where its claim is from."""
+    script = example.script and re.sub(r"(?m)^ORIGIN = .*", lambda _: f"ORIGIN = {origin!r}", example.script)
+    return replace(example, script=script)
 
 
 def stored_claim(script: bytes) -> dict[str, Any]:

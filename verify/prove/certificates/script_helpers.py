@@ -305,7 +305,15 @@ def integral(function: Function, lower: Real, upper: Real, *parameters: Real) ->
     start, scale, cuts = (upper, -1, [0, 1, "inf"]) if lower == -inf else (lower, 1, [0, 1, "inf"])
     if lower != -inf and upper != inf:
         scale, cuts = upper - lower, [0, 1]
-    integrand = numerical(lambda t: function(start + scale * t, *parameters))
+
+    def value(t: Real) -> Real:
+        try:
+            return function(start + scale * t, *parameters)
+        except ArithmeticError:
+            # A single point without a value does not count, so one beside it stands in.
+            return function(start + scale * t * (1 - Q(1, 2) ** (ctx.prec // 2)), *parameters)
+
+    integrand = numerical(value)
     with mpmath.workprec(ctx.prec):
         return abs(scale) * estimate(*mpmath.quad(integrand, list(map(mpmath.mpf, cuts)), error=True))
 

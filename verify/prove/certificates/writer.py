@@ -13,26 +13,19 @@ from importlib.resources import files
 from itertools import count
 from typing import NamedTuple
 
-from verify.analysis.derivatives import Polygamma
 from verify.analysis.integrals import Integral
 from verify.analysis.polytopes import facets
 from verify.analysis.roots.root import Root
 from verify.analysis.series import Series
 from verify.kernel.binders import Lambda
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, as_written, walk
+from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, as_written, inf, walk
 from verify.kernel.numbers.digits import exact_text
-from verify.kernel.numbers.reals import INF, Infinity
 from verify.kernel.numbers.truth import UNKNOWN
-from verify.kernel.precedence import AND, ATOM, IF, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from verify.kernel.operators.record import operator_of
+from verify.kernel.operators.special import Polygamma
+from verify.kernel.text import AND, ATOM, IF, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
 from verify.probability.families.finite_support import MeanInverse
 
-_ARB_METHODS = {"loggamma": "lgamma"} | {
-    name: name
-    for name in (
-        *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
-        *("erf", "erfc", "digamma", "lambertw"),
-    )
-}
 _RENAMED = {"min": "minimum", "max": "maximum"}
 _FLINT_NAMES = {name: name for name in ("acb", "arb", "arb_mat", "ctx", "fmpz", "fmpz_mat")} | {
     "Q": "fmpq as Q"
@@ -78,7 +71,7 @@ def preamble(code: str) -> tuple[list[str], dict[str, str]]:
 
 def is_estimated(node: Expr) -> bool:
     """Whether a script leaves this node to mpmath."""
-    return isinstance(node.data, Integral) or (isinstance(node.data, Series) and node.args[1].data is INF)
+    return isinstance(node.data, Integral) or (isinstance(node.data, Series) and node.args[1] is inf)
 
 
 class _Code(NamedTuple):
@@ -110,7 +103,7 @@ class Writer:
 
     def declare(self, variable: Expr) -> str:
         """The name of a global that holds an exact rational."""
-        name = unicodedata.normalize("NFKC", variable.data).replace("[", "_").replace("]", "")
+        name = unicodedata.normalize("NFKC", variable.name).replace("[", "_").replace("]", "")
         if not (name.isidentifier() and name[0].isalpha() and re.fullmatch(r"\w+", name)):
             name = self._fresh("v")
         elif name in self._taken:
@@ -207,20 +200,20 @@ class Writer:
                 return infix(SUM)
             case "*" | "/":
                 return call("times" if op == "*" else "over") if infinite else infix(PRODUCT)
-            case "**" if is_exact and _is_small_integer(node.args[1]) and node.args[1].data <= 16:
+            case "**" if is_exact and _is_small_integer(node.args[1]) and (node.args[1].integer or 0) <= 16:
                 # Not marked exact, so that a tower of powers goes through `power`, which limits its size.
                 return _Code(f"{args[0].within(ATOM)}**{node.args[1].data}", POWER)
             case "**":
                 return call("power")
             case "item":
-                return _Code(f"{args[0].within(ATOM)}[{int(node.args[1].data)}]")
+                return _Code(f"{args[0].within(ATOM)}[{node.args[1].integer}]")
             case "routine":
                 name, *texts = self._routine(node, [argument.text for argument in args])
                 return call(name, *texts)._replace(may_be_infinite=name == "finite_sum")
             case "floor" | "ceil" | "min" | "max":
                 return call(_RENAMED.get(op, op))._replace(is_exact=is_exact)
-            case _ if op in _ARB_METHODS:
-                return call("enclose", f"arb.{_ARB_METHODS[op]}", args[0].text)
+            case _ if method := operator_of(node).method:
+                return call("enclose", f"arb.{method}", args[0].text)
             case _ if op in _helpers():
                 return call(op)
         raise NotExportable(op)
@@ -240,7 +233,7 @@ class Writer:
                 weights = ", ".join(_number(as_expr(weight)).text for weight in family.weights)
                 sides = [tuple(facet) for facet in facets(family.points)]
                 return ["tilt", repr(family.points), f"[{weights}]", repr(sides), *texts]
-        raise NotExportable(routine.name)
+        raise NotExportable(node.name)
 
     def _function(self, function: Lambda) -> str:
         if function not in self._bound:
@@ -250,18 +243,12 @@ class Writer:
 
 
 def _is_small_integer(node: Expr) -> bool:
-    return (
-        node.op == "number"
-        and type(node.data) is not Infinity
-        and node.data.q == 1
-        and 0 <= node.data < 10**9
-    )
+    return node.integer is not None and 0 <= node.integer < 10**9
 
 
 def _number(node: Expr) -> _Code:
-    value = node.data
-    if type(value) is Infinity:
-        return _Code(repr(value), SIGN, may_be_infinite=True)
+    if (value := node.number) is None:
+        return _Code(repr(node), SIGN, may_be_infinite=True)
     if value.height_bits() > 20:
         return _Code(f'number("{exact_text(value)}")', is_exact=True)
     return _Code(f"Q({value.p})" if value.q == 1 else f"Q({value.p}, {value.q})", is_exact=True)

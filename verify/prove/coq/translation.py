@@ -1,95 +1,97 @@
-"""Writes a goal as a Coq proposition. Coq's ln and / are total, so it adds that each side has a value."""
+"""Writes a formula as a Coq proposition. Coq's ln and / are total, so it adds that each side has a value."""
 
 from __future__ import annotations
 
-from flint import fmpq
-
-from verify.kernel.graph import RELATIONS, Expr, as_written, free_variables, walk
+from verify.kernel.graph import RELATIONS, Expr, as_expr, as_written, free_variables, variable, walk
 from verify.kernel.numbers.truth import FALSE, TRUE
-from verify.kernel.vectors import flatten
-from verify.prove.goal import Goal
+from verify.kernel.operators.record import operator_of
+from verify.kernel.statement import Formula
 
 # Guards, and last the condition that must hold under them for a term to have a value.
 _Need = tuple[str, ...]
 _LONGEST = 50_000
 _HIGHEST_POWER = 1000
-# For each operation, its term and the conditions under which that is its value.
-_FORMS: dict[str, tuple[str, ...]] = {
-    **{op: (f"({{0}} {op} {{1}})",) for op in "+-*"},
-    "/": ("({0} / {1})", "{1} <> 0"),
-    "**": ("(Rpower {0} {1})", "0 < {0}"),
-    "neg": ("(- {0})",),
-    "abs": ("(Rabs {0})",),
-    "min": ("(Rmin {0} {1})",),
-    "max": ("(Rmax {0} {1})",),
-    "floor": ("(IZR (Int_part {0}))",),
-    "ceil": ("(- IZR (Int_part (- {0})))",),
-    "pi": ("PI",),
-    **{op: (f"({op} {{0}})",) for op in ("exp", "sin", "cos", "atan", "sinh", "cosh", "tanh")},
-    "expm1": ("(exp {0} - 1)",),
-    "log": ("(ln {0})", "0 < {0}"),
-    "log1p": ("(ln (1 + {0}))", "0 < 1 + {0}"),
-    "log2": ("(ln {0} / ln 2)", "0 < {0}"),
-    "sqrt": ("(sqrt {0})", "0 <= {0}"),
-    "xlog_ratio": ("({0} * ln ({1} / {2}))", "0 < {2}", r"(0 < {1} \/ {0} = 0 /\ {1} = 0)"),
-    "call": ("{0}",),
-    "not": ("(~ {0})",),
-    "and": (r"({0} /\ {1})",),
-    "or": (r"({0} \/ {1})",),
-}
+_CONNECTIVES = {"call": "{0}", "not": "(~ {0})", "and": r"({0} /\ {1})", "or": r"({0} \/ {1})"}
 
 
 class NotExpressible(Exception):
-    """The goal uses something that has no translation."""
+    """The formula uses something that has no translation."""
 
 
 def _small_integer(node: Expr) -> int | None:
-    is_small = type(node.data) is fmpq and node.data.q == 1 and abs(node.data) <= _HIGHEST_POWER
-    return int(node.data.p) if is_small else None
+    return node.integer if node.integer is not None and abs(node.integer) <= _HIGHEST_POWER else None
 
 
 def _form(node: Expr) -> tuple[str, ...]:
-    if node.op == "number" and type(node.data) is fmpq:
-        return (str(node.data) if node.data.q == 1 and node.data >= 0 else f"({node.data})",)
-    if node.op == "truth" and (node.data is TRUE or node.data is FALSE):
+    """The term for an operation, then the conditions under which that is its value."""
+    if (number := node.number) is not None:
+        return (str(number) if number.q == 1 and number >= 0 else f"({number})",)
+    if node.data is TRUE or node.data is FALSE:
         return ("True" if node.data is TRUE else "False",)
     if node.op in RELATIONS:
         symbol = {"==": "=", "!=": "<>"}.get(node.op, as_written(node)[1])
         return (f"({{1}} {symbol} {{0}})" if node.data else f"({{0}} {symbol} {{1}})",)
-    if node.op == "**" and (power := _small_integer(node.args[1])) is not None:
+    if node.op in _CONNECTIVES:
+        return (_CONNECTIVES[node.op],)
+    # Coq's terms for these two are right on a part of the domain only.
+    if node.op == "**":
+        if (power := _small_integer(node.args[1])) is None:
+            return "(Rpower {0} {1})", "0 < {0}"
         return (f"({{0}} ^ {power})",) if power >= 0 else (f"(/ {{0}} ^ {-power})", "{0} <> 0")
-    if node.op == "/" and type(node.args[1].data) is fmpq and node.args[1].data != 0:
-        return _FORMS["/"][:1]
-    if node.op == "xlog_ratio" and _small_integer(node.args[2]) == 1:
-        return "({0} * ln {1})", _FORMS["xlog_ratio"][2]
-    if node.op not in _FORMS:
+    if node.op == "xlog_ratio":
+        has_value = r"(0 < {1} \/ {0} = 0 /\ {1} = 0)"
+        is_plain = node.args[2].integer == 1
+        return ("({0} * ln {1})", has_value) if is_plain else ("({0} * ln ({1} / {2}))", "0 < {2}", has_value)
+    operator = operator_of(node)
+    if not operator.coq:
         raise NotExpressible(f"{node} has no translation")
-    return _FORMS[node.op]
+    if not operator.domain or (node.op == "/" and node.args[1].number):
+        return (operator.coq,)
+    slots = {variable(f"_{index}"): f"{{{index}}}" for index in range(operator.arity)}
+    for part in walk(domain := operator.domain(*slots), stop=slots.__contains__):
+        if part not in slots:
+            slots[part] = _form(part)[0].format(*(slots[argument] for argument in part.args))
+    return operator.coq, slots[domain].removeprefix("(").removesuffix(")")
 
 
-def statement(goal: Goal) -> str:
-    """A proposition over Coq's reals that implies `goal`."""
-    memberships = [domain.contains(value) for value, domain in goal.variables]
-    premises = [premise for premise in (*memberships, *goal.hypotheses) if premise.data is not TRUE]
+def _defined(root: Expr) -> Expr:
+    """`root`, with each operator that has no term in Coq replaced by its definition."""
+    new: dict[Expr, Expr] = {}
+    for node in walk(root):
+        operator, args = operator_of(node), tuple(new[argument] for argument in node.args)
+        if operator.definition and not operator.coq:
+            new[node] = as_expr(operator.definition(*args))
+        else:
+            new[node] = Expr(node.op, args, node.data)
+    return new[root]
+
+
+def statement(formula: Formula) -> str:
+    """A proposition over Coq's reals that implies `formula`."""
+    memberships = [declared.domain.contains(declared.value) for declared in formula.variables]
+    premises = [
+        _defined(premise) for premise in (*memberships, *formula.assumptions) if premise.data is not TRUE
+    ]
+    claimed = _defined(formula.conclusion)
     for node in walk(*premises):
         # These have values outside their conditions, where Coq's term could wrongly make a premise false.
         if node.op == "xlog_ratio" or (node.op == "**" and _small_integer(node.args[1]) is None):
             raise NotExpressible(f"{node} has no translation in a hypothesis")
 
-    used = free_variables(*premises, goal.conclusion)
-    order = [entry for value, _ in goal.variables for entry in flatten(value) if entry in set(used)]
+    used = free_variables(*premises, claimed)
+    order = [entry for entry in formula.inputs if entry in set(used)]
     # The underscore keeps a variable from hiding a function or a keyword.
     terms = {
-        node: f"{node.data}_" if node.data.isascii() and node.data.isidentifier() else f"v{index}"
+        node: f"{node.name}_" if node.name.isascii() and node.name.isidentifier() else f"v{index}"
         for index, node in enumerate(order)
     }
     binder = f"forall {' '.join(terms.values())} : R, " if terms else ""
     needs: dict[Expr, list[_Need]] = {node: [] for node in terms}
-    for node in walk(*premises, goal.conclusion):
+    for node in walk(*premises, claimed):
         if node.op != "variable":
             _translate(node, terms, needs)
-    defined = [f"({' -> '.join(need)})" if len(need) > 1 else need[0] for need in needs[goal.conclusion]]
-    conclusion = r" /\ ".join([*defined, terms[goal.conclusion]])
+    defined = [f"({' -> '.join(need)})" if len(need) > 1 else need[0] for need in needs[claimed]]
+    conclusion = r" /\ ".join([*defined, terms[claimed]])
     return binder + " -> ".join([*(terms[premise] for premise in premises), conclusion])
 
 

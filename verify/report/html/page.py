@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from verify.kernel.statement import AS_PRINTED
+from verify.kernel.verdict import Verdict
 from verify.report import outline
 from verify.report import plain_text as words
 from verify.report.document import Run, label
 from verify.report.html.charts import charts
 from verify.report.html.graph import graphs
-from verify.run.claims import AS_PRINTED
-from verify.run.results import Result, Verdict
+from verify.run.results import Result
 from verify.search.mutants.mutation import WITHOUT
 
 # A tone is a colour. Its mark says the same to a reader who cannot see it.

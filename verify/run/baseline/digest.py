@@ -13,13 +13,12 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.kernel.graph import Expr, walk
+from verify.kernel.graph import IMPLICATION, Expr, walk
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.statement import trace
 from verify.kernel.vectors import Vector
 from verify.run.baseline.sources import source_of
 from verify.run.claims import Claim
-from verify.search.mutants.mutation import Rewritable
 from verify.search.structures import Structure, explore, is_strategy
 
 
@@ -35,7 +34,8 @@ def _text(value: Any, known: dict[Expr, str]) -> str:
             for node in walk(value, stop=lambda node: node.op == "call" or node in known):
                 if node not in known:
                     arguments = [] if node.op == "call" else [known[argument] for argument in node.args]
-                    data = re.sub(r"^_t\d+$", "_t", node.data) if node.op == "variable" else node.data
+                    data = re.sub(r"^_t\d+$", "_t", node.name) if node.op == "variable" else node.data
+                    data = None if data is IMPLICATION else data
                     known[node] = digest(f"{node.op}{arguments}{_text(data, known)}")
             return known[value]
         case Enum():
@@ -54,7 +54,8 @@ def _text(value: Any, known: dict[Expr, str]) -> str:
             return _text(sorted(_text(item, known) for item in value.items()), known)
     if is_dataclass(value) and not isinstance(value, type):
         return type(value).__name__ + _text(
-            [getattr(value, f.name) for f in fields(value) if f.compare], known
+            [getattr(value, f.name) for f in fields(value) if f.compare and f.metadata.get("stated", True)],
+            known,
         )
     return "?"
 
@@ -80,7 +81,7 @@ def _graph(claim: Claim, parameters: Mapping[str, Any]) -> str:
     try:
         if not claim.is_formula or (structure := _simplest(parameters)) is None:
             return ""
-        formula = trace(claim, structure)
+        formula = trace(claim, structure).with_premises(of_any_or=True)
     except Exception:
         # The verdict says what is wrong with it.
         return ""
@@ -97,5 +98,4 @@ def statement_digest(claim: Claim) -> str:
         )
         for kind, values in claim.kinds.items()
     }
-    # The graphs of a typed claim are all of it, however it is spelt.
-    return digest(_text([kinds, [] if isinstance(claim.body, Rewritable) else source_of(claim)], {}))
+    return digest(_text([kinds, source_of(claim)], {}))

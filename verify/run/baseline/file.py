@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from verify.errors import InputError
-from verify.report.saved_witnesses import require_format
-from verify.run.results import Memory, Stored, Verdict
-from verify.search.settings import PROFILES
+from verify.errors import InputError, require_format
+from verify.kernel.verdict import Verdict
+from verify.search.settings import PROFILES, Memory, Stored
 
 FORMAT = 1
 _MARK = "mdl-verify"

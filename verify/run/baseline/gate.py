@@ -6,9 +6,11 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from verify.kernel.evidence import Proof
+from verify.kernel.verdict import Verdict
 from verify.run.audit_findings import Finding
 from verify.run.baseline.file import Accepted, Baseline
-from verify.run.results import Proof, Result, Verdict, exit_status
+from verify.run.results import Result, exit_status
 from verify.search.settings import Settings
 
 REGRESSED, NOT_COMPARED, NOTE = 1, 3, 0
@@ -74,7 +76,7 @@ def _verdict_changes(old: Accepted, result: Result, settings: Settings) -> Itera
         yield Change(result.id, "verdict", NOTE, words)
     elif old.verdict is Verdict.PROVED and _lacks_only_a_run(result, settings):
         yield Change(result.id, "proof", NOT_COMPARED, "it was proved, and its proof was not run")
-    elif result.verdict is Verdict.UNDECIDED and result.reason.startswith("its coq proof was not run"):
+    elif result.awaits_proof:
         yield Change(result.id, "proof", NOT_COMPARED, result.reason)
     elif not (result.audit and result.verdict is Verdict.REFUTED):
         yield Change(result.id, "verdict", REGRESSED, words)
@@ -104,48 +106,41 @@ def _evidence_changes(old: Accepted, result: Result) -> Iterator[Change]:
 
 
 def _open_findings(result: Result) -> list[Finding]:
-    return [f for f in result.audit.findings if f.fails and not f.known] if result.audit else []
-
-
-def _excuse(result: Result, findings: Sequence[Finding]) -> None:
-    """Let an audit pass if `findings` were all that stood in its way."""
-    for finding in findings:
-        finding.known, finding.excuse = True, "it is in the baseline"
-    if findings and result.audit and not _open_findings(result) and not result.audit.fixed:
-        result.reason = result.audit.doubt
-        result.verdict = Verdict.UNDECIDED if result.reason else Verdict.TESTED
-        result.audit.verdict = "undecided" if result.reason else "agrees"
-        result.witness = result.counterexample = None
+    return (
+        [f for f in result.audit.findings if f.fails and (f.in_baseline or not f.known)]
+        if result.audit
+        else []
+    )
 
 
 def _audit_changes(old: Accepted, result: Result) -> list[Change]:
-    if result.audit is None or result.verdict not in (Verdict.TESTED, Verdict.REFUTED):
+    if (
+        result.audit is None
+        or result.verdict is Verdict.ERROR
+        or (result.audit.doubt and not _open_findings(result))
+    ):
         return []
     accepted = old.memory.audit["findings"] if old.memory.audit else {}
-    changes, excused, findings = [], [], _open_findings(result)
+    changes, findings = [], _open_findings(result)
     for finding in findings:
         limit = accepted.get(finding.identity)
         if limit is None:
             changes.append(Change(result.id, "finding", REGRESSED, f"a new finding: {finding.identity}"))
-        # Machines differ in their last bits, so a finding may double before it counts as worse.
-        elif finding.severity > limit + 1:
+        elif finding.is_worse_than(limit):
             growth = f"from 2^{limit} to 2^{math.ceil(finding.severity)} ulps"
             changes.append(Change(result.id, "finding", REGRESSED, f"{finding.identity} grew {growth}"))
-        else:
-            excused.append(finding)
     unseen = accepted.keys() - {finding.identity for finding in findings}
     for identity in () if result.timed_out else sorted(unseen):
         changes.append(
             Change(result.id, "fixed", REGRESSED, f"{identity} no longer fails: accept again, to remove it")
         )
-    _excuse(result, excused)
     return changes
 
 
 def compare(
     baseline: Baseline, file: str, results: Sequence[Result], gone: Iterable[str], settings: Settings
 ) -> Comparison:
-    """What changed. The findings that `baseline` accepts are marked as known in `results`."""
+    """What changed."""
     changes = [Change(id, "gone", REGRESSED, "the claim is gone") for id in gone]
     claims = mutants = 0
     for result in results:
@@ -163,8 +158,7 @@ def compare(
 
 def accept(old: Accepted | None, result: Result, settings: Settings) -> Accepted | None:
     """The entry for `result`, unless it failed. What `old` had and this run could not check is kept."""
-    findings = _open_findings(result) if result.verdict is Verdict.REFUTED else []
-    _excuse(result, findings)
+    findings = _open_findings(result)
     if result.status or result.timed_out or result.memory is None:
         return None
     ran = (old and old.memory.audit) or {"seed": settings.seed, "profile": settings.profile}

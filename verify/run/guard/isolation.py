@@ -13,16 +13,15 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from verify.kernel import heartbeat
-from verify.run.examine import examine
+from verify.kernel.numbers import meter
+from verify.run.examine import gather
 from verify.run.loading import claims_in, import_root
 from verify.run.plots import computed
-from verify.run.results import Result, Verdict
+from verify.run.results import Examination
 from verify.search.settings import Settings
 from verify.search.trial import explain_exception
 
@@ -32,14 +31,6 @@ _STARTUP_SECONDS = 60
 _UNFINISHED_PLOT = "it took too long, or its process died"
 _PRELOADED = ["verify.run.guard.isolation", "verify.run.guard.warm_up"]
 _starting = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Lost:
-    """What is known when a worker gives no result."""
-
-    verdict: Verdict
-    reason: str
 
 
 def _start_fork_server() -> None:
@@ -63,7 +54,7 @@ def _start_fork_server() -> None:
                     os.environ[name] = value
 
 
-def examine_isolated(path: Path, id: str, settings: Settings) -> Result | Lost:
+def examine_isolated(path: Path, id: str, settings: Settings) -> Examination:
     """Judge the claim `id` of the file `path`."""
     if "forkserver" in multiprocessing.get_all_start_methods():
         _start_fork_server()
@@ -77,21 +68,19 @@ def examine_isolated(path: Path, id: str, settings: Settings) -> Result | Lost:
         worker = start(target=_work, args=(sender, path, id, settings, scratch), daemon=True)
         with sender:
             worker.start()
-        judged: Result | None = None
+        judged: Examination | None = None
         try:
             patience = max(settings.timeout, _STARTUP_SECONDS)
             while receiver.poll(patience):
-                if (result := receiver.recv()) is not None:
-                    if result.plot_failure != _UNFINISHED_PLOT:
-                        return result
-                    judged = result
+                if (message := receiver.recv()) is not None:
+                    judged, is_final = message
+                    if is_final:
+                        break
                 patience = settings.timeout
-            return judged or Lost(
-                Verdict.UNDECIDED, f"one case took over {settings.timeout:g} s, so the claim was stopped"
-            )
+            return judged or Examination.stopped(settings.timeout)
         except EOFError:
             worker.join(1)
-            return judged or Lost(Verdict.ERROR, f"its process died with exit code {worker.exitcode}")
+            return judged or Examination.failed(f"its process died with exit code {worker.exitcode}")
         finally:
             worker.kill()
             worker.join()
@@ -114,17 +103,17 @@ def _work(sender: Connection, path: Path, id: str, settings: Settings, scratch: 
     sending = threading.Lock()
     threading.Thread(target=_pulse, args=(sender, sending), daemon=True).start()
     with import_root(path):
-        result = examine(claim, settings)
+        examination = gather(claim, settings)
         if claim.plot:
-            # The verdict goes first, so that not even a plot that hangs or crashes can change it.
+            # The evidence goes first, so that not even a plot that hangs or crashes can change it.
             with sending:
-                sender.send(replace(result, plot_failure=_UNFINISHED_PLOT))
+                sender.send((examination.with_details(plot_failure=_UNFINISHED_PLOT), False))
             try:
-                result.plot = computed(claim.plot)
+                examination = examination.with_details(plot=computed(claim.plot))
             except Exception as error:
-                result.plot_failure = explain_exception(error)
+                examination = examination.with_details(plot_failure=explain_exception(error))
     with sending:
-        sender.send(result)
+        sender.send((examination, True))
 
 
 def _pulse(sender: Connection, sending: threading.Lock) -> None:
@@ -133,8 +122,8 @@ def _pulse(sender: Connection, sending: threading.Lock) -> None:
     assert parent is not None
     with suppress(OSError):
         while parent.is_alive():
-            if heartbeat.count != reported:
-                reported = heartbeat.count
+            if meter.cases != reported:
+                reported = meter.cases
                 with sending:
                     sender.send(None)
             time.sleep(_PULSE_SECONDS)

@@ -21,11 +21,10 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
 
-from verify.kernel import heartbeat
-from verify.prove.certificates.certificate import set_origin
+from verify.kernel.numbers import meter
 from verify.run.claims import Claim
-from verify.run.examine import examine
-from verify.run.results import Result, Verdict
+from verify.run.examine import gather
+from verify.run.results import Examination, Result
 from verify.run.typed_claims import claim_of
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
@@ -78,30 +77,24 @@ def guarded(task: Callable[[], T], timeout: float, *, fork: bool) -> T | Stopped
     return Stopped(f"its process died with exit code {worker.returncode}: {last_words}".removesuffix(": "))
 
 
-def _examined(typed: Typed, settings: Settings) -> Result:
-    return examine(claim_of(typed.to_dict()), settings)
+def _gathered(typed: Typed, settings: Settings) -> Examination:
+    return gather(claim_of(typed.to_dict()), settings)
 
 
 def examine_guarded(claim: Claim, typed: Typed, settings: Settings, *, fork: bool = False) -> Result:
     """The result for `claim`, which was made of `typed`."""
-    result = guarded(partial(_examined, typed, settings), settings.timeout, fork=fork)
-    if isinstance(result, Stopped) and result.death:
-        result = Result.of(claim, Verdict.ERROR, result.death)
-    elif isinstance(result, Stopped):
-        reason = f"one case took over {settings.timeout:g} s, so the claim was stopped"
-        result = Result.of(claim, Verdict.UNDECIDED, reason)
-        result.timed_out = True
-    set_origin(result, {"typed": typed.to_dict()})
-    result.rerun = typed.command(settings)
-    return result
+    found = guarded(partial(_gathered, typed, settings), settings.timeout, fork=fork)
+    if isinstance(found, Stopped):
+        found = Examination.failed(found.death) if found.death else Examination.stopped(settings.timeout)
+    return Result.of(claim, found, {"typed": typed.to_dict()}, typed.command(settings))
 
 
 def _pulse(timeout: float, errors: IO[bytes]) -> None:
     """Put the deadline off while cases get done. The watchdog is C, so it also stops a call into Arb."""
-    parent, seen = os.getppid(), heartbeat.count
+    parent, seen = os.getppid(), meter.cases
     while os.getppid() == parent:
-        if heartbeat.count != seen:
-            seen = heartbeat.count
+        if meter.cases != seen:
+            seen = meter.cases
             faulthandler.dump_traceback_later(timeout, exit=True, file=errors)
         time.sleep(_PULSE_SECONDS)
     os._exit(1)

@@ -8,10 +8,9 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
+from verify.kernel.evidence import Counterexample
 from verify.kernel.judge import BROKEN
-from verify.kernel.statement import Formula, trace
-from verify.run.claims import Claim
-from verify.run.results import Counterexample, Memory, Stored
+from verify.kernel.statement import Formula, Statement, trace
 from verify.search.check_trial import CheckTrial
 from verify.search.encoding import numbers_of
 from verify.search.formula_trial import FormulaTrial
@@ -19,7 +18,7 @@ from verify.search.mutants.mutation import WITHOUT, mutants_of
 from verify.search.points.shrinking import shrink
 from verify.search.points.space import Coordinates
 from verify.search.points.sweep import Sweep
-from verify.search.settings import Settings
+from verify.search.settings import Memory, Settings, Stored
 from verify.search.stored_witnesses import refuting, storable
 from verify.search.structures import Structure
 from verify.search.tally import Tally
@@ -55,7 +54,7 @@ def _status(found: Finding) -> str:
 class Hunt:
     """Each mutant is judged once, first at its witness in `memory`."""
 
-    def __init__(self, claim: Claim, trials: Sequence[Trial], settings: Settings, memory: Memory) -> None:
+    def __init__(self, claim: Statement, trials: Sequence[Trial], settings: Settings, memory: Memory) -> None:
         self._claim, self._trials, self._memory = claim, trials, memory
         # A profile without mutants still has to hunt one whose stored witness has failed.
         self._settings = settings if settings.budget.mutant_work else replace(settings, profile="ci")
@@ -63,7 +62,7 @@ class Hunt:
         self._stored: dict[str, Stored | None] = {}
 
     @cached_property
-    def _mutants(self) -> dict[str, Claim]:
+    def _mutants(self) -> dict[str, Statement]:
         traced = [t.formulas[0] for t in self._trials if isinstance(t, FormulaTrial) and t.formulas]
         mutants = mutants_of(self._claim, traced)
         # A hypothesis is named by its line, which may have been laid out anew, or belong to other structures.
@@ -143,7 +142,7 @@ def _shortened(sweep: Sweep, failure: Coordinates, work: int) -> Coordinates:
     return shrink(sweep.space, failure, lambda candidate: sweep.outcome(candidate) is BROKEN, attempts)
 
 
-def _hunt_formula(mutant: Claim, name: str, places: Sequence[Place], settings: Settings) -> Finding:
+def _hunt_formula(mutant: Statement, name: str, places: Sequence[Place], settings: Settings) -> Finding:
     budget = remaining = settings.budget.mutant_work
     tally, undefined = Tally(), False
     for visited, (kind, structure, original) in enumerate(places):
@@ -167,16 +166,18 @@ def _hunt_formula(mutant: Claim, name: str, places: Sequence[Place], settings: S
                 failure = sweep.shrunk(sweep.failure) if name.startswith(WITHOUT) else sweep.failure
                 if settings.accepting and not name.startswith(WITHOUT):
                     failure = _shortened(sweep, failure, 2 * budget)
-                return counterexample_at(kind, structure, sweep.judge, sweep.space.point(failure), BROKEN)
+                return counterexample_at(
+                    kind, structure, sweep.judged(failure)[1], sweep.space.point(failure), BROKEN
+                )
         except Exception:
             undefined, remaining = True, remaining - budget // 3
     return bool(tally.counts.decided) and not undefined
 
 
-def _hunt_check(mutant: Claim, settings: Settings) -> Finding:
+def _hunt_check(mutant: Statement, settings: Settings) -> Finding:
     trials = [CheckTrial(mutant, kind, settings) for kind in mutant.kinds]
     for trial in trials:
         trial.run(shrinks=_MOST_SHRINKS // 10 if settings.accepting else 0)
-        if trial.failure is BROKEN and trial.counterexample is not None:
-            return trial.counterexample
-    return any(trial.tally.counts.decided for trial in trials) and not any(trial.error for trial in trials)
+        if trial.failure is BROKEN and trial.witness and trial.witness.example:
+            return trial.witness.example
+    return any(trial.tally.counts.decided for trial in trials) and not any(trial.failure for trial in trials)

@@ -9,10 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from types import CodeType, FunctionType
-from typing import Protocol, runtime_checkable
 
-from verify.kernel.statement import Formula, trace
-from verify.run.claims import Body, Claim
+from verify.kernel.statement import Body, Formula, Statement, Syntax, trace
 from verify.search.mutants.edits import edits
 from verify.search.structures import Structure, explore
 
@@ -20,20 +18,10 @@ WITHOUT = "without "
 _MOST_EDITS = 60
 
 
-@runtime_checkable
-class Rewritable(Protocol):
-    """A body that is made from a syntax tree, as that of a typed claim is."""
-
-    @property
-    def syntax(self) -> ast.AST: ...
-
-    def rewritten(self, tree: ast.AST) -> Body: ...
-
-
 @dataclass(frozen=True)
 class _PythonSource:
     function: FunctionType
-    syntax: ast.FunctionDef | ast.Lambda
+    tree: ast.FunctionDef | ast.Lambda
 
     def rewritten(self, tree: ast.AST) -> Body:
         code = self.function.__code__
@@ -54,7 +42,7 @@ class _PythonSource:
     def own_variables(self) -> set[str]:
         """The variables that it declares itself, other than on the domain of a model."""
         names = set()
-        for node in ast.walk(self.syntax):
+        for node in ast.walk(self.tree):
             match node:
                 case ast.Call(ast.Name("let"), [ast.Constant(str() as name), ast.Call() | ast.Name(), *_]):
                     names.add(name)
@@ -65,9 +53,7 @@ def _inner_code(code: CodeType, name: str) -> CodeType:
     return next(inner for inner in code.co_consts if isinstance(inner, CodeType) and inner.co_name == name)
 
 
-def _source_of(body: Body) -> Rewritable | None:
-    if isinstance(body, Rewritable):
-        return body
+def _source_of(body: Body) -> Syntax | None:
     if not isinstance(body, FunctionType):
         return None
     try:
@@ -85,7 +71,7 @@ def _source_of(body: Body) -> Rewritable | None:
     return _PythonSource(body, found[0]) if len(found) == 1 else None
 
 
-def _simplest(claim: Claim) -> Iterable[tuple[Structure, Formula]]:
+def _simplest(claim: Statement) -> Iterable[tuple[Structure, Formula]]:
     for parameters in claim.kinds.values():
         structure = explore(parameters, lambda _: True, seed="", most=20).smallest_failure
         if structure is not None:
@@ -93,12 +79,14 @@ def _simplest(claim: Claim) -> Iterable[tuple[Structure, Formula]]:
                 yield structure, trace(claim, structure)
 
 
-def mutants_of(claim: Claim, traced: Sequence[tuple[Structure, Formula]] | None = None) -> dict[str, Claim]:
+def mutants_of(
+    claim: Statement, traced: Sequence[tuple[Structure, Formula]] | None = None
+) -> dict[str, Statement]:
     """Each mutant by name. `traced` saves tracing `claim` again, at the simplest structure of each kind."""
     if not claim.is_formula:
         return {name: replace(claim, body=body) for name, body in claim.variants.items()}
     traced = list(_simplest(claim)) if traced is None else traced
-    source = _source_of(claim.body)
+    source = claim.syntax or _source_of(claim.body)
     mutants = {}
     if source is not None:
         integers = {
@@ -107,7 +95,7 @@ def mutants_of(claim: Claim, traced: Sequence[tuple[Structure, Formula]] | None 
         integers |= {
             v.name for _, formula in traced for v in formula.variables if getattr(v.domain, "integer", 0)
         }
-        for name, tree in islice(edits(source.syntax, integers), _MOST_EDITS):
+        for name, tree in islice(edits(source.tree, integers), _MOST_EDITS):
             mutants[name] = replace(claim, body=source.rewritten(tree))
     own = source.own_variables if isinstance(source, _PythonSource) else None
     for _, formula in traced:

@@ -10,7 +10,7 @@ from random import Random
 from flint import arb, fmpq
 
 from verify.kernel.numbers.reals import HALF, ONE, ZERO, nearest_integer, precision
-from verify.search.points.newton import MOST_BITS, newton_directions, rounded, toward_zero
+from verify.search.points.newton import LONGEST_COORDINATE, newton_directions, rounded, toward_zero
 from verify.search.points.sampling import Sampler
 from verify.search.points.shrinking import convergents
 from verify.search.points.slack import Gauge, Slack
@@ -44,11 +44,13 @@ class Descent:
         self._relative = True
         # Where the root finder ended, and which coordinate it moved.
         self.zeros: list[tuple[Coordinates, int]] = []
+        self.undecided: list[Coordinates] = []
         self.witness: Coordinates | None = None
         self.tightest: tuple[Slack, Coordinates] | None = None
 
     def run(self, evaluations: int, every_point: Sequence[Coordinates] | None = None) -> None:
         """Search within `evaluations`. A domain with `every_point` known needs only measuring."""
+        every_point = every_point if self._space.axes else [[]]
         self._budget = evaluations if every_point is None else 100 * len(every_point)
         with suppress(_Stop), precision(192):
             for coordinates in every_point or ():
@@ -71,11 +73,12 @@ class Descent:
     def _height(self, coordinates: Coordinates) -> arb:
         if self._gauge.effort >= self._budget:
             raise _Stop
-        if any(value.height_bits() > MOST_BITS for value in coordinates):
+        if any(value.height_bits() > LONGEST_COORDINATE for value in coordinates):
             self._gauge.effort += 1
             return _WORST
         slack = self._gauge(self._space.point(coordinates))
         if slack is None:
+            self.undecided += [coordinates] * self._gauge.is_undecided
             return _WORST
         if slack.gap >= 0 and (self.tightest is None or slack.gap < self.tightest[0].gap):
             self.tightest = slack, coordinates

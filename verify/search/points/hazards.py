@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from verify.kernel.graph import Expr, free_variables, walk
-from verify.kernel.judge import relations
-from verify.kernel.operators.functions import maximum
+from itertools import islice
+
+from verify.analysis.approximation import has_reference
+from verify.analysis.signs import is_evident
+from verify.kernel.graph import Expr, conjuncts, free_variables, relations, walk
+from verify.kernel.operators.arithmetic import maximum
+from verify.kernel.operators.record import domain_edges
 from verify.kernel.statement import Formula
+
+_MOST_HAZARDS = 16
 
 
 def _opposite(relation: Expr) -> Expr:
@@ -15,18 +21,23 @@ def _opposite(relation: Expr) -> Expr:
 
 def hazards(formula: Formula) -> list[Expr]:
     """Inequalities that fail where the conclusion is undefined or changes its branch. Models stay whole."""
-    found: list[Expr] = []
-    for node in walk(formula.conclusion, stop=lambda node: node.op == "call"):
-        match node.op:
-            case "/":
-                found.append(node.args[1] != 0)
-            case "log" | "log2" | "sqrt" | "loggamma":
-                found.append(node.args[0] > 0)
-            case "if":
-                for relation in relations(node.args[0]):
-                    found += [_opposite(relation), _opposite(_opposite(relation))]
+    outer = walk(formula.conclusion, stop=lambda node: node.op == "call")
+    found: dict[frozenset[Expr], Expr] = {}
+    branches: list[Expr] = []
+    for node in dict.fromkeys([*outer, *walk(formula.conclusion, stop=has_reference)]):
+        for edge in domain_edges(node):
+            if edge.op != "==":
+                found.setdefault(frozenset(edge.args), edge)
+        for relation in relations(node.args[0]) if node.op == "if" else ():
+            branches += [_opposite(relation), _opposite(_opposite(relation))]
     # A variable alone meets its ends and the constants of the formula in plain sampling.
-    return [h for h in dict.fromkeys(found) if any(side.args and free_variables(side) for side in h.args)]
+    moving = (
+        h
+        for h in dict.fromkeys([*found.values(), *branches])
+        if any(s.args and free_variables(s) for s in h.args)
+    )
+    facts = conjuncts(formula.admissible)
+    return [h for h in islice(moving, _MOST_HAZARDS) if not is_evident(h, facts)]
 
 
 def infeasibility(formula: Formula) -> Formula | None:

@@ -14,7 +14,7 @@ from verify.search.points.space import Coordinates
 # Infinite where there is none.
 Height: TypeAlias = Callable[[Coordinates], arb]
 
-MOST_BITS = 3000
+LONGEST_COORDINATE = 3000
 _PROBE = fmpq(1, 2**30)
 
 
@@ -24,7 +24,7 @@ def rounded(value: arb, bits: int = 48) -> fmpq:
         return ZERO
     with precision(bits):
         mantissa, exponent = (+value.mid()).mid().man_exp()
-    return mantissa * fmpq(2) ** exponent if abs(exponent) < MOST_BITS else ZERO
+    return mantissa * fmpq(2) ** exponent if abs(exponent) < LONGEST_COORDINATE else ZERO
 
 
 def _shifted(coordinates: Coordinates, shifts: Mapping[int, fmpq]) -> Coordinates:

@@ -7,10 +7,10 @@ from random import Random
 
 from flint import fmpq
 
-from verify.kernel.graph import Expr, walk
+from verify.kernel.graph import Cost, Expr, walk
 from verify.kernel.numbers.digits import to_digits
 from verify.kernel.numbers.reals import HALF, ONE, ZERO, nearest_integer
-from verify.kernel.statement import Cost, Formula
+from verify.kernel.statement import Formula
 from verify.search.points.space import Axis, Bound, Coordinates, Space, approximation
 
 # Each point has one spread: the largest power of ten that its coordinates use.
@@ -33,7 +33,7 @@ def _landmarks(formula: Formula) -> list[fmpq]:
     dependent: set[Expr] = set()
     constants: dict[Expr, None] = {}
     for node in walk(formula.conclusion, *formula.assumptions, stop=lambda node: node.op == "call"):
-        if node.op in ("variable", "call", "routine", "test") or not dependent.isdisjoint(node.args):
+        if node.op in ("variable", "call") or node.routine or not dependent.isdisjoint(node.args):
             dependent.add(node)
             if node.op != "call":
                 constants.update(

@@ -13,38 +13,19 @@ from functools import cache
 from itertools import repeat
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
-from verify.kernel import heartbeat
 from verify.kernel.compiler import compile_graph
-from verify.kernel.evaluate import OPERATIONS, real_arithmetic
-from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.graph import Expr, conjuncts, walk
 from verify.kernel.judge import TIE_BITS
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import INF, PRECISIONS, Infinity, precision
 from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Undecided, Undefined
+from verify.kernel.operators.record import OPERATORS, operator_of
 from verify.kernel.statement import Formula, Point
 
 _NAN = arb.nan()
-# Arb gives NaN, or an unbounded ball, where these have no value.
-_TOTAL: dict[str, Callable[..., arb]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "neg": operator.neg,
-    "abs": abs,
-    "exp": arb.exp,
-}
-_PARTIAL: dict[str, Callable[..., arb]] = {
-    "/": operator.truediv,
-    "log": arb.log,
-    "log1p": arb.log1p,
-    "sqrt": arb.sqrt,
-    "xlog_ratio": lambda x, numerator, denominator: x * (numerator / denominator).log(),
-}
-_RATIONAL = CONDITIONS | {
-    *("variable", "number", "call", "if", "+", "-", "*", "/", "**", "neg"),
-    *("abs", "min", "max", "floor", "ceil", "binomial", "gamma"),
-}
 Column = list[Any]
 
 
@@ -63,16 +44,12 @@ def _carefully(operation: Callable[..., Any]) -> Callable[..., arb]:
     return apply
 
 
-def _conjuncts(condition: Expr) -> list[Expr]:
-    return (
-        [c for operand in condition.args for c in _conjuncts(operand)]
-        if condition.op == "and"
-        else [condition]
-    )
+def _may_be_rational(*roots: Expr) -> bool:
+    return all(node.op not in OPERATORS or operator_of(node).exact != "seldom" for node in walk(*roots))
 
 
 def _is_rational_equality(node: Expr) -> bool:
-    return node.op in ("==", "!=") and all(part.op in _RATIONAL for part in walk(node))
+    return node.op in ("==", "!=") and _may_be_rational(node)
 
 
 class Screen:
@@ -80,19 +57,19 @@ class Screen:
 
     def __init__(self, formula: Formula) -> None:
         self._inputs = formula.inputs
-        claimed = _conjuncts(formula.conclusion)
+        claimed = conjuncts(formula.conclusion)
         self._identities = [part for part in claimed if part.op == "=="]
-        self._conditions = _conjuncts(formula.admissible) + [part for part in claimed if part.op != "=="]
+        self._conditions = conjuncts(formula.admissible) + [part for part in claimed if part.op != "=="]
         if formula.trivial is not None:
             self._conditions.append(~formula.trivial)
         roots = [*self._conditions, *(side for identity in self._identities for side in identity.args)]
         self._nodes = walk(*roots, stop=_is_rational_equality)
         self._exactly = cache(lambda node: compile_graph(node, formula.inputs, real_arithmetic))
         # The judge shows a rational identity exactly, which is more than a tie.
-        self.is_useful = not self._identities or any(n.op not in _RATIONAL for n in walk(*self._identities))
+        self.is_useful = not self._identities or not _may_be_rational(*self._identities)
 
     def __call__(self, points: Sequence[Point]) -> list[float]:
-        heartbeat.count += 1
+        meter.cases += 1
         with precision(PRECISIONS[0] if self._identities else 128):
             columns: dict[Expr, Column] = {
                 name: list(map(arb, column))
@@ -117,7 +94,7 @@ class Screen:
             case "truth":
                 return [node.data] * len(points)
             case "number":
-                return [_NAN if type(node.data) is Infinity else arb(node.data)] * len(points)
+                return [_NAN if node.number is None else arb(node.number)] * len(points)
             case "pi":
                 return [arb.pi()] * len(points)
             case "<" if node.args[1].data is INF:
@@ -142,15 +119,11 @@ class Screen:
                 return [second if first is goes_on else first for first, second in zip(*args, strict=True)]
             case "if":
                 return [a if c is TRUE else b if c is FALSE else _NAN for c, a, b in zip(*args, strict=True)]
-            case "**" if (
-                type(exponent := node.args[1].data) is fmpq and exponent.q == 1 and 0 < exponent < 1000
-            ):
+            case "**" if 0 < (exponent := node.args[1].integer or 0) < 1000:
                 return list(map(operator.pow, args[0], repeat(arb(exponent))))
-            case op if op in _TOTAL:
-                return list(map(_TOTAL[op], *args))
-            case op if op in _PARTIAL:
-                return _finite(map(_PARTIAL[op], *args))
-        return list(map(_carefully(OPERATIONS[node.op]), *args))
+        record = operator_of(node)
+        values = map(record.bulk or _carefully(real_arithmetic(node)), *args)
+        return _finite(values) if record.bulk and record.domain else list(values)
 
     def _equality(self, node: Expr, point: Point) -> Any:
         try:

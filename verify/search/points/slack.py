@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from flint import arb, ctx
 
-from verify.kernel import heartbeat
 from verify.kernel.compiler import Program
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Expr
-from verify.kernel.judge import relations
+from verify.kernel.graph import RELATIONS, Expr, negated, operands
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, Real
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
@@ -30,8 +29,29 @@ class Slack:
     scale: arb
 
 
+@dataclass
+class Tightness:
+    """The smallest slack found for an inequality that holds, and where."""
+
+    part: str
+    slack: str
+    point: dict[str, Any]
+    kind: str = ""
+    setting: dict[str, str] = field(default_factory=dict)
+
+
 def inequalities(formula: Formula) -> list[Expr]:
-    return [atom for atom in relations(formula.conclusion) if atom.op != "=="]
+    """Those that the conclusion asserts. Under `not`, a relation stands for its opposite."""
+    found = []
+    pending = [(formula.conclusion, True)]
+    while pending:
+        condition, is_asserted = pending.pop(0)
+        for part in operands(condition, "and", "or"):
+            if part.op == "not":
+                pending.append((part.args[0], not is_asserted))
+            elif part.op in RELATIONS:
+                found.append(part if is_asserted else negated(part))
+    return [relation for relation in dict.fromkeys(found) if relation.op != "=="]
 
 
 def _terms(side: Expr) -> list[Expr]:
@@ -54,16 +74,20 @@ class Gauge:
         self._program = Program(
             [formula.admissible, *inequality.args, *terms], formula.inputs, real_arithmetic
         )
+        self.work = replace(formula, conclusion=inequality).work
         self._unsigned = inequality.op == "!="
-        self._ladder, self._work = ladder, formula.work
+        self._ladder = ladder
+        # Whether the last point lay in the domain, and had sides that could not be told apart.
+        self.is_undecided = False
         # The bits spent so far, in units of the first precision.
         self.effort = 0.0
 
     def __call__(self, point: Point) -> Slack | None:
         """None outside the domain, where a side is infinite, and where the sides cannot be told apart."""
-        heartbeat.count += 1
+        meter.cases += 1
         admissible, left, right, *terms = self._program.steps
         before, terms_before = ctx.prec, meter.terms
+        self.is_undecided = False
         try:
             for bits in self._ladder:
                 ctx.prec = bits
@@ -81,9 +105,10 @@ class Gauge:
                         return Slack(gap.mid(), arb(sum(abs(term(memory)) for term in terms)).mid())
                 except Undecided:
                     continue
+            self.is_undecided = True
         except Undefined:
             pass
         finally:
             ctx.prec = before
-            self.effort += (meter.terms - terms_before) * _TERM_COST / self._work
+            self.effort += (meter.terms - terms_before) * _TERM_COST / self.work
         return None

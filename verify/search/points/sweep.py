@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from random import Random
 
-from verify.kernel.graph import Expr
+from verify.analysis.lattice import integer_points
+from verify.kernel.graph import Cost, Expr
 from verify.kernel.judge import (
     BROKEN,
     DISCARDED,
     HIGHEST_PRECISION,
     HOLDS,
+    MOST_BITS,
     TIE,
     UNDECIDED,
     UNDEFINED,
@@ -23,18 +26,19 @@ from verify.kernel.judge import (
 )
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import decimal_text
-from verify.kernel.statement import Cost, Formula, Point
+from verify.kernel.numbers.truth import TooClose
+from verify.kernel.statement import Formula, Point
 from verify.kernel.vectors import flatten
-from verify.prove.points import integer_points
-from verify.run.results import Tightness
+from verify.kernel.verdict import ENOUGH
 from verify.search.points.descent import Descent
 from verify.search.points.hazards import hazards, infeasibility
+from verify.search.points.irrational_points import doubt_at_ends, doubt_at_zeros
 from verify.search.points.sampling import Sampler
 from verify.search.points.screen import Screen
 from verify.search.points.shrinking import length, shrink
-from verify.search.points.slack import Gauge, Slack, inequalities
+from verify.search.points.slack import Gauge, Slack, Tightness, inequalities
 from verify.search.points.space import Coordinates, Space
-from verify.search.points.undecided_cases import doubt
+from verify.search.points.undecided_cases import UndecidedCases, looked_closer
 from verify.search.tally import Tally
 
 _BATCH = 512
@@ -44,10 +48,12 @@ _DEEP_TIE_INTERVAL = 64
 _DRAWS_PER_CASE = 40
 _UNDECIDED_PER_CASE = 2
 _SHRINK_WORK = 1_500_000
-_MOST_HAZARDS = 6
 # About what an operation costs at the highest precision.
 _HIGHEST_COST = 600
 _MOST_TERMS = 20_000
+_ALGEBRA_CREDIT = 3
+_MOST_ALGEBRA_TRIES = 300
+_ALGEBRA_COST = 50
 _SHORT_NUMBER = 22
 _MOST_FAR_POINTS = 24
 _SHORT_DESCENT = 50
@@ -61,11 +67,16 @@ class Sweep:
     ) -> None:
         self.formula, self.judge, self.space = formula, Judge(formula), Space(formula)
         self._random, self._failing = Random(seed), failing
+        self._looks_for_doubts = UNDEFINED in failing
         self.sampler = Sampler(formula, self.space, self._random)
         self._names = [variable.name for variable in formula.variables for _ in flatten(variable.value)]
         self._ties = 0
         self._unresolved: list[Coordinates] = []
-        self._needs_highest = False
+        self._undecided = UndecidedCases(self.judge, self.space, self.sampler)
+        # Whether only exact algebra, or only the highest precision, shows the failure.
+        self._needs_algebra = self._needs_highest = False
+        # Algebra is tried on undecided cases for as long as it mostly succeeds.
+        self._algebra_credit, self._algebra_tries = _ALGEBRA_CREDIT, _MOST_ALGEBRA_TRIES
         self._enumerated: list[Coordinates] | None = None
         self.failure: Coordinates | None = None
         self.met_undefined = False
@@ -78,8 +89,7 @@ class Sweep:
 
     def cover(self, tally: Tally, cases: int, *, after_failure: int = 0) -> None:
         """Decide `cases` more points, or give up. After a failure, stop at `after_failure` of them."""
-        variables = [(variable.value, variable.domain) for variable in self.formula.variables]
-        self._enumerated = integer_points(variables, max(cases, _SHRINK_WORK // 4 // self.formula.work))
+        self._enumerated = integer_points(self.formula, max(cases, _SHRINK_WORK // 4 // self.formula.work))
         draws = (
             islice(self.sampler, _DRAWS_PER_CASE * cases)
             if self._enumerated is None
@@ -127,7 +137,9 @@ class Sweep:
                     agreement += [int(judge.agreement)] if deep is TIE else []
                     outcome = BROKEN if deep is BROKEN else TIE
             elif outcome is UNDECIDED:
-                tally.why_undecided = judge.reason
+                tally.why_undecided = str(judge.obstacle)
+                if (outcome := self._by_algebra(points[index])) is UNDECIDED and self._looks_for_doubts:
+                    self._undecided.note(batch[index], judge.obstacle)
             indices[outcome].append(index)
         for outcome, group in indices.items():
             tally.add(outcome, self._names, [points[index] for index in group])
@@ -136,12 +148,24 @@ class Sweep:
             self.failure = next((groups[outcome][0] for outcome in self._failing if outcome in groups), None)
         tally.note_agreement(*agreement)
         self.met_undefined |= UNDEFINED in groups
+        if len(self._undecided.holding) < 20:
+            self._undecided.holding += groups.get(HOLDS, [])[:20] + groups.get(TIE, [])[:20]
         if len(self._unresolved) < 20:
             self._unresolved += groups.get(UNDECIDED, [])[:20] + groups.get(TIE, [])[:20]
         admitted = [point for outcome, group in groups.items() if outcome is not DISCARDED for point in group]
         if len(groups.get(DISCARDED, ())) > 3 * len(admitted):
             self.sampler.add_footholds(admitted)
         return bool(groups)
+
+    def _by_algebra(self, point: Point) -> Outcome:
+        is_cheap = self.formula.cost is Cost.CLOSED or isinstance(self.judge.obstacle, TooClose)
+        if not is_cheap or self._algebra_credit <= 0 or self._algebra_tries <= 0:
+            return UNDECIDED
+        outcome = looked_closer(self.judge, point, more_work=False)[0]
+        self._algebra_credit += -1 if outcome is UNDECIDED else 1
+        self._algebra_tries -= 1
+        self._needs_algebra |= outcome in self._failing
+        return outcome
 
     def _find_foothold(self) -> None:
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
@@ -156,11 +180,37 @@ class Sweep:
         targets = inequalities(self.formula)
         for inequality in targets:
             self._descend(tally, inequality, work // len(targets), is_claimed=True)
-        edges = [] if self.exhausted else hazards(self.formula)[:_MOST_HAZARDS]
+        edges = [] if self.exhausted else hazards(self.formula)
         for inequality in edges:
-            self._descend(tally, inequality, work // (10 if targets else 3) // len(edges), is_claimed=False)
+            share = max(10, 2 * len(edges)) if targets else max(3, len(edges))
+            self._descend(tally, inequality, work // share, is_claimed=False)
+        if (
+            self.failure is None
+            and (premised := self.formula.with_premises(of_any_or=True)) is not self.formula
+        ):
+            # `not a or b` can fail only where a holds, which may be a thin set.
+            search = Sweep(premised, str(self._random.random()), failing=(BROKEN,))
+            search.cover(Tally(), max(4, min(ENOUGH, work // premised.work)))
+            search.tighten(Tally(), work // 2)
+            self._judge_batch(tally, [] if search.failure is None else [search.failure])
         if self.formula.cost is Cost.CLOSED and self._unresolved and self.failure is None:
             self._look_closer(tally, work // 2 // (_HIGHEST_COST * self.formula.work))
+
+    def look_for_doubts(self, tally: Tally) -> None:
+        """Go back to the undecided cases. One may fail after all, or show a place where the claim might."""
+        if self.failure is None and (gravest := self._undecided.gravest()):
+            outcome, judge, coordinates = gravest
+            if outcome is UNDECIDED:
+                tally.doubt = tally.doubt or self._undecided.doubt_at(coordinates)
+                return
+            tally.add(outcome, self._names, [self.space.point(coordinates)])
+            self.failure, self._needs_highest, self._needs_algebra = (
+                coordinates,
+                judge is self.judge,
+                judge is not self.judge,
+            )
+        elif self.failure is None and not tally.doubt:
+            tally.doubt = doubt_at_ends(self.formula, self.space, self.sampler.draw_moderate)
 
     def reach_out(self, tally: Tally) -> None:
         """Try the extremes that sampling spares a costly formula, and a descent if `tighten` affords none."""
@@ -186,7 +236,9 @@ class Sweep:
                 self.tightest = descent.tightest[0], inequality, descent.tightest[1]
 
     def _descend(self, tally: Tally, inequality: Expr, work: int, *, is_claimed: bool) -> None:
-        evaluations = work // self.formula.work
+        evaluations = (
+            work // (self.formula if is_claimed else replace(self.formula, conclusion=inequality)).work
+        )
         if self.failure is not None or evaluations < 10:
             return
         descent = self._descent(inequality)
@@ -197,10 +249,12 @@ class Sweep:
             slack, coordinates = descent.tightest
             if self.tightest is None or slack.gap < self.tightest[0].gap:
                 self.tightest = slack, inequality, coordinates
-        if is_claimed and self.failure is None and not tally.doubt:
-            tally.doubt = doubt(
-                self.formula, self.space, inequality, descent.zeros, self.sampler.draw_moderate
-            )
+        if self._looks_for_doubts and self.failure is None and not tally.doubt:
+            simplest = sorted(descent.undecided, key=lambda point: sum(x.height_bits() for x in point))[:4]
+            for coordinates in (point for point in simplest if self.outcome(point) is UNDECIDED):
+                self._undecided.note(coordinates, self.judge.obstacle)
+            if inequality.op != "<=":
+                tally.doubt = doubt_at_zeros(self.judge, self.space, inequality, descent.zeros)
 
     def _descent(self, inequality: Expr) -> Descent:
         gauge = Gauge(self.formula, inequality, self.judge.ladder)
@@ -220,19 +274,26 @@ class Sweep:
                 self.failure, self._needs_highest = coordinates, True
                 return
 
-    def outcome(self, coordinates: Coordinates) -> Outcome:
-        """The outcome with ties followed to the top of the ladder."""
-        point = self.space.point(coordinates)
-        outcome = self.judge(point)
+    def judged(self, coordinates: Coordinates) -> tuple[Outcome, Judge]:
+        """The outcome with ties followed as far as the failure needed, and the judge that gave it."""
+        point, judge = self.space.point(coordinates), self.judge
+        outcome = judge(point)
         if self._needs_highest and outcome in (TIE, UNDECIDED):
-            return self.judge(point, (HIGHEST_PRECISION,))
+            return judge(point, (MOST_BITS[self.formula.cost],)), judge
+        if self._needs_algebra and outcome is UNDECIDED:
+            return looked_closer(judge, point, more_work=False)
         if outcome is TIE and self.formula.cost is Cost.CLOSED:
-            return self.judge(point, self.judge.ladder[-1:])
-        return outcome
+            return judge(point, judge.ladder[-1:]), judge
+        return outcome, judge
+
+    def outcome(self, coordinates: Coordinates) -> Outcome:
+        return self.judged(coordinates)[0]
 
     def shrunk(self, failure: Coordinates) -> Coordinates:
         wanted = self.outcome(failure)
-        work = self.formula.work * (_HIGHEST_COST if self._needs_highest else 1)
+        work = self.formula.work * (
+            _HIGHEST_COST if self._needs_highest else _ALGEBRA_COST if self._needs_algebra else 1
+        )
         attempts = max(20, min(3000, _SHRINK_WORK // work))
 
         most_terms = meter.terms + 5 * _MOST_TERMS

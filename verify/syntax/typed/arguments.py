@@ -25,7 +25,8 @@ class Typed:
     simplex: tuple[str, ...] = ()
     stochastic: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
-    dim: str = "2..8"
+    # Empty if no size was asked for.
+    dim: str = ""
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Typed:

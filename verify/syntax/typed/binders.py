@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
-from verify.analysis.derivatives import NotDifferentiable
 from verify.analysis.extrema import infimum, supremum
 from verify.analysis.integrals import integral
 from verify.analysis.roots.root import root
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, NotDifferentiable, Routine
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undecided
 from verify.syntax.typed.parser import refuse_decimal_comma
@@ -47,9 +46,9 @@ def bound_name(form: str, node: ast.Call) -> str:
 
 
 @dataclass(frozen=True)
-class _OutOfReach:
+class _OutOfReach(Routine):
     reason: str
-    name: ClassVar[str] = "unknown"
+    name = "unknown"
 
     def enclose(self, *arguments: Real) -> Real:
         raise Undecided(self.reason)
@@ -61,3 +60,31 @@ def or_undecided(build: Callable[..., Expr], *arguments: Any) -> Expr:
         return build(*arguments)
     except NotDifferentiable as error:
         return Expr("routine", (), _OutOfReach(str(error)))
+
+
+def mentions(
+    node: ast.AST, bound: frozenset[str] = frozenset(), defined: Container[str] = ()
+) -> Iterator[tuple[ast.Name, bool]]:
+    """Each name that nothing in `node` binds, and whether it is called."""
+    children = list(ast.iter_child_nodes(node))
+    match node:
+        case ast.Name(id=name) if name not in bound:
+            yield node, False
+        case ast.Call(ast.Name(id=name) as function, [body, ast.Name(id=x), _, _]) if (
+            name in OVER_INTERVAL and name not in defined
+        ):
+            yield function, True
+            yield from mentions(body, bound | {x}, defined)
+            children = children[3:]
+        case ast.Call(func=ast.Name() as function):
+            yield function, True
+            children = children[1:]
+        case ast.GeneratorExp() | ast.ListComp():
+            for loop in node.generators:
+                yield from mentions(loop.iter, bound, defined)
+                bound |= {name.id for name in ast.walk(loop.target) if isinstance(name, ast.Name)}
+                for test in loop.ifs:
+                    yield from mentions(test, bound, defined)
+            children = [node.elt]
+    for child in children:
+        yield from mentions(child, bound, defined)

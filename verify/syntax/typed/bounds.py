@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from flint import fmpq
-
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, free_variables, rational, walk
-from verify.kernel.numbers.reals import Infinity
+from verify.kernel.graph import RELATIONS, Expr, free_variables, negated, operands, rational, walk
+from verify.kernel.numbers.reals import Infinity, sign
 from verify.kernel.numbers.truth import TRUE, Undefined
 
 _ZERO, _ONE = rational(0), rational(1)
-_NEGATED = {"<": "<=", "<=": "<", "==": "!=", "!=": "=="}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +35,8 @@ def atoms(condition: Expr) -> Iterator[Expr]:
     parts: list[Expr] = []
     if condition.op == "and":
         parts = list(condition.args)
-    elif condition.op == "not" and (inner := condition.args[0]).op in _NEGATED:
-        parts = [Expr(_NEGATED[inner.op], inner.args[::-1])]
+    elif condition.op == "not" and (inner := condition.args[0]).op in RELATIONS:
+        parts = [negated(inner)]
     elif condition.op in ("<", "<="):
         left, right = condition.args
         if left.op == "abs":
@@ -48,7 +45,7 @@ def atoms(condition: Expr) -> Iterator[Expr]:
             )
             return
         if left.op == "max" or right.op == "min":
-            lefts, rights = _operands(left, "max"), _operands(right, "min")
+            lefts, rights = operands(left, "max"), operands(right, "min")
             yield from (Expr(condition.op, (a, b)) for a in lefts for b in rights)
             return
     if not parts:
@@ -57,18 +54,13 @@ def atoms(condition: Expr) -> Iterator[Expr]:
         yield from atoms(part)
 
 
-def _operands(value: Expr, op: str) -> list[Expr]:
-    return [node for node in walk(value, stop=lambda node: node.op != op) if node.op != op]
-
-
 def _negative(a: Expr) -> Expr:
-    return rational(-a.data) if type(a.data) is fmpq else a.args[0] if a.op == "neg" else -a
+    return rational(-a.number) if a.number is not None else a.args[0] if a.op == "neg" else -a
 
 
 def _combined(op: str, a: Expr, b: Expr) -> Expr:
     """`a op b`, tidied only in ways that keep it undefined wherever it was."""
-    if type(a.data) is fmpq and type(b.data) is fmpq and (op != "/" or b.data):
-        x, y = a.data, b.data
+    if (x := a.number) is not None and (y := b.number) is not None and (op != "/" or y):
         return rational(x + y if op == "+" else x - y if op == "-" else x * y if op == "*" else x / y)
     if b is (_ZERO if op in "+-" else _ONE):
         return a
@@ -106,8 +98,8 @@ def _sign(value: Expr, signs: Mapping[Expr, int]) -> int:
     for node in walk(value):
         if node not in found:
             of = [found[argument] for argument in node.args]
-            if type(node.data) is fmpq:
-                found[node] = (node.data > 0) - (node.data < 0)
+            if node.number is not None:
+                found[node] = sign(node.number)
             elif node.op in ("*", "/"):
                 found[node] = of[0] * of[1]
             elif node.op == "neg":

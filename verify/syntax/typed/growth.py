@@ -10,14 +10,14 @@ from flint import fmpq
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import CONDITIONS, Expr, walk
 from verify.kernel.numbers.elementary import MAX_EXACT_BITS
+from verify.kernel.operators.record import operator_of
 from verify.kernel.vectors import Value, flatten
 from verify.syntax.typed import limits
 
 _BITS_PER_DEGREE = 1000
 # A larger power or sum is computed as a ball, which does not grow.
 _LARGEST_EXACT = MAX_EXACT_BITS / _BITS_PER_DEGREE
-_LONG, _SOMETIMES_EXACT = frozenset({"**", "gamma", "binomial", "routine"}), 3
-_KEEP_SIZE = frozenset({"neg", "abs", "min", "max", "floor", "ceil", "sqrt", "if", "call"})
+_SOMETIMES_EXACT = 3
 
 
 class _Size(NamedTuple):
@@ -34,12 +34,13 @@ def _length(value: fmpq) -> tuple[float, float]:
 
 
 def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
+    exact = operator_of(node).exact
     match node.op, sizes:
         case "variable", _:
             return 1, 0
-        case "number", _ if type(node.data) is fmpq:
-            return _length(node.data)
-        case op, _ if op in _LONG and op != "routine" and all(size.constant for size in sizes):
+        case "number", _ if node.number is not None:
+            return _length(node.number)
+        case _ if exact == "integers" and all(size.constant for size in sizes):
             with suppress(ArithmeticError):
                 return _length(value) if type(value := enclose(node)) is fmpq else (0, 0)
         case "+" | "-", [a, b]:
@@ -48,14 +49,18 @@ def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
             return a.above + b.above, a.below + b.below
         case "/", [a, b]:
             return a.above + b.below, a.below + b.above
-        case "**", [a, _] if type(power := node.args[1].data) is fmpq:
+        case "**", [a, _] if (power := node.args[1].number) is not None:
             times = min(int(abs(power).ceil()), MAX_EXACT_BITS)
             above, below = (min(degree * times, _LARGEST_EXACT) for degree in (a.above, a.below))
             return (above, below) if power > 0 else (below, above)
-        case op, _ if op in _KEEP_SIZE:
+        case op, _ if exact == "always" or op in ("sqrt", "if", "call"):
             return max(size.above for size in sizes), max(size.below for size in sizes)
     # Powers, factorials and sums are exact at some points only, and then of bounded length.
-    return (0, 0) if node.op in CONDITIONS else (_SOMETIMES_EXACT if node.op in _LONG else 1, 0)
+    return (
+        (0, 0)
+        if node.op in CONDITIONS
+        else (_SOMETIMES_EXACT if exact == "integers" or node.routine else 1, 0)
+    )
 
 
 class Growth:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,14 +15,16 @@ from verify.analysis.derivatives import derivative
 from verify.analysis.series import MAX_TERMS, series
 from verify.errors import InputError
 from verify.kernel.evaluate import decide, enclose
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, rational, walk
+from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, inf, rational, walk
 from verify.kernel.numbers.reals import NEG_INF
 from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth
-from verify.kernel.operators.functions import all_of, any_of, exp, floor, inf, pi, where
+from verify.kernel.operators.arithmetic import floor
+from verify.kernel.operators.elementary import exp, pi
+from verify.kernel.operators.logic import all_of, any_of, where
 from verify.kernel.vectors import Value, Vector, product, total
 from verify.syntax.typed import limits
 from verify.syntax.typed.binders import CONVENTIONS, OVER_INTERVAL, bound_name, or_undecided
-from verify.syntax.typed.functions import FUNCTIONS
+from verify.syntax.typed.functions import ALIASES, FUNCTIONS
 from verify.syntax.typed.growth import Growth
 from verify.syntax.typed.parser import DecimalLiteral, links, refusal, refuse_decimal_comma
 
@@ -38,6 +40,8 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 }
 _COUNTING = RELATIONS | {"number", "+", "-", "*", "/", "**", "neg", "floor", "ceil", "and", "or", "not"}
 _GATHERING: dict[str, Callable[[Any], Value]] = {"sum": total, "prod": product, "all": all_of, "any": any_of}
+# The rest of a sum over several indices. It cannot be typed, so no definition can take its name.
+_INNER_SUM = "∑"
 # Sums of at most this many terms are written out.
 _SHORT_SUM = limits.DIMENSION
 
@@ -72,15 +76,22 @@ class Interpreter:
     """Interprets trees over `variables`. Whatever has no meaning raises `InputError`."""
 
     def __init__(
-        self, variables: Scope, definitions: Mapping[str, Definition], most_degree: float = limits.DEGREE
+        self,
+        variables: Scope,
+        definitions: Mapping[str, Definition],
+        most_degree: float = limits.DEGREE,
+        mentioned: Container[str] = (),
     ) -> None:
         self._variables, self._definitions = variables, definitions
         self._growth = Growth(most_degree)
         self._depth = 0
         # How often the sums that are being read evaluate their term.
         self._terms = 1
-        # The variables of the integrals and the like that are being read.
+        # The names that the claim uses outside its definitions.
+        self._mentioned = mentioned
+        # The names that are bound around the definition that is being read, and so are hidden from it.
         self._bound: frozenset[str] = frozenset()
+        self._arguments: Scope = {}
 
     def condition(self, node: ast.expr, scope: Scope | None = None) -> Expr:
         value = self._value(node, scope or {})
@@ -158,7 +169,7 @@ class Interpreter:
         raise ValueError("this cannot be read; for a product write *")
 
     def _named(self, name: str, scope: Scope) -> Value:
-        if name in self._bound and name not in scope and name in self._variables:
+        if name in self._bound and name not in scope:
             raise ValueError(
                 f"this is used where {name} is bound: make {name} a parameter, as in f({name})=..."
             )
@@ -168,10 +179,24 @@ class Interpreter:
         if name in self._definitions:
             if self._definitions[name].parameters is not None:
                 raise ValueError(f"{name} is a function: write {name}(...)")
-            return self._value(self._definitions[name].body, {})
+            return self._defined(self._definitions[name], {}, scope)
         if name not in CONSTANTS:
             raise ValueError(f"{name} is not a variable here")
         return CONSTANTS[name]
+
+    def _defined(self, definition: Definition, arguments: Scope, scope: Scope) -> Value:
+        """A name in a definition never means an index, a bound variable or a parameter around its use."""
+        before = self._bound, self._arguments
+        # A parameter may well be named after a variable of the claim, or after a constant.
+        hidden = (
+            n
+            for n in scope
+            if scope[n] is not self._arguments.get(n) or (n in self._variables and n not in self._mentioned)
+        )
+        self._bound, self._arguments = self._bound.union(hidden), arguments
+        value = self._value(definition.body, arguments)
+        self._bound, self._arguments = before
+        return value
 
     def _branch(self, node: ast.IfExp, scope: Scope) -> Value:
         test = self.condition(node.test, scope)
@@ -206,7 +231,8 @@ class Interpreter:
         if (definition := self._definitions.get(name)) and definition.parameters is not None:
             _require_count(node, name, ", ".join(definition.parameters), (len(definition.parameters),))
             arguments = [self.number(argument, scope) for argument in node.args]
-            return self._value(definition.body, dict(zip(definition.parameters, arguments, strict=True)))
+            return self._defined(definition, dict(zip(definition.parameters, arguments, strict=True)), scope)
+        name = "sum" if name is _INNER_SUM else ALIASES.get(name, name)
         # Forms that bind a variable come here, before their arguments are interpreted.
         match node.args:
             case [ast.GeneratorExp() | ast.ListComp() as terms] if name in _GATHERING:
@@ -225,14 +251,14 @@ class Interpreter:
         name, (body, _, *rest) = bound_name(form, node), node.args
 
         def function(x: Expr) -> Value:
-            before = self._variables, self._bound
+            before = self._variables
             # A derivative in a variable of the claim also reaches it inside definitions.
             if form == "diff" and name not in scope:
                 self._variables, inner = {**self._variables, name: x}, scope
             else:
-                self._bound, inner = self._bound | {name}, {**scope, name: x}
+                inner = {**scope, name: x}
             value = self.number(body, inner)
-            self._variables, self._bound = before
+            self._variables = before
             return value
 
         if form != "diff":
@@ -253,13 +279,15 @@ class Interpreter:
 
     def _gather(self, name: str, terms: ast.GeneratorExp | ast.ListComp, scope: Scope) -> Value:
         first, *rest = terms.generators
-        ends = _range_of(first.iter)
+        ends = self._range_of(first.iter)
         if name == "sum" and isinstance(first.target, ast.Name) and len(ends) in (1, 2):
             start, stop = [rational(0), *(self.number(end, scope) for end in ends)][-2:]
             count = None if inf is stop else _whole(stop - start)
             if count is None or count > _SHORT_SUM:
                 body = (
-                    ast.Call(ast.Name("sum"), [ast.GeneratorExp(terms.elt, rest)], []) if rest else terms.elt
+                    ast.Call(ast.Name(_INNER_SUM), [ast.GeneratorExp(terms.elt, rest)], [])
+                    if rest
+                    else terms.elt
                 )
                 for test in reversed(first.ifs):
                     body = ast.IfExp(test, body, ast.Constant(0))
@@ -299,21 +327,20 @@ class Interpreter:
                 yield from ((deeper, guards + more) for deeper, more in self._cases(loops[1:], inner))
 
     def _items(self, node: ast.expr, scope: Scope) -> Iterator[Any]:
-        if ends := _range_of(node):
+        if ends := self._range_of(node):
             return map(rational, range(*[self._integer(end, scope) for end in ends]))
         match node:
-            case ast.Call(func=ast.Name(id="zip"), args=vectors):
+            case ast.Call(func=ast.Name(id="zip"), args=vectors) if "zip" not in self._definitions:
                 return zip(*[self._items(vector, scope) for vector in vectors], strict=True)
         if not isinstance(vector := self.number(node, scope), Vector):
             raise refusal(node, "`for` runs over range(a, b), or over a vector declared with --vector")
         return iter(vector)
 
-
-def _range_of(node: ast.expr) -> list[ast.expr]:
-    match node:
-        case ast.Call(func=ast.Name(id="range"), args=ends):
-            return ends
-    return []
+    def _range_of(self, node: ast.expr) -> list[ast.expr]:
+        match node:
+            case ast.Call(func=ast.Name(id="range"), args=ends) if "range" not in self._definitions:
+                return ends
+        return []
 
 
 def _unpacked(target: ast.expr, item: Any) -> Scope:

@@ -16,10 +16,6 @@ _ALLOWED = (
     *(ast.Name, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Call),
     *(ast.List, ast.GeneratorExp, ast.ListComp, ast.Subscript, ast.Slice, ast.Tuple, ast.Attribute),
 )
-_FUNCTION_SPELLINGS = {
-    **{"ln": "log", "Γ": "gamma", "Gamma": "gamma", "lgamma": "loggamma", "KL": "kl"},
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-}
 _DECIMAL_COMMA = "write decimals with a point, as in 0.5; between arguments, put a space after the comma"
 
 
@@ -46,6 +42,17 @@ def refuse_decimal_comma(node: ast.Call | ast.Tuple) -> None:
             raise source.error(_DECIMAL_COMMA, start - 1)
 
 
+def _refuse_factorial(node: ast.Compare) -> None:
+    """5!=120 may say that 5! is 120."""
+    for link in links(node):
+        match link:
+            case ast.Compare(ast.Constant(int()) as left, [ast.NotEq()], [ast.Constant(int(right))]):
+                source, start = vars(left)["place"]
+                if re.match("[0-9_]+!=", source.text[start:]):
+                    advice = f"write factorial({left.value!r}) == {right}, or put a space before !="
+                    raise source.error(f"this has two readings: {advice}", start)
+
+
 def links(node: ast.Compare) -> Iterator[ast.Compare]:
     """The single relations that a chain is made of."""
     for op, (left, right) in zip(node.ops, pairwise([node.left, *node.comparators]), strict=True):
@@ -65,6 +72,7 @@ class Parser:
 
     def __init__(self) -> None:
         self._spellings: dict[str, str] = {}
+        self._letters: dict[str, str] = {}
 
     def expression(self, source: Source) -> ast.expr:
         return self._parse(source, tokens_of(source))
@@ -79,6 +87,12 @@ class Parser:
         return self._parse(source, head), self._parse(source, tokens[at + 1 :])
 
     def _parse(self, source: Source, tokens: list[Token]) -> ast.expr:
+        for token in (token for token in tokens if token.kind == "name"):
+            if (first := self._letters.setdefault(token.text, token.letters)) != token.letters:
+                advice = "spell them alike if they are one, and else rename one"
+                raise source.error(
+                    f"{first} and {token.letters} may be one name or two: {advice}", token.start
+                )
         # Python sees placeholders, so `lambda` can be a name and no number is ever rounded.
         words = [token.text if token.kind == "symbol" else f"t{index}" for index, token in enumerate(tokens)]
         offsets = list(accumulate((len(word) + 1 for word in words[:-1]), initial=0))
@@ -112,6 +126,8 @@ class Parser:
                     value[:] = [restored(child, node, depth + 1) for child in value]
                 elif isinstance(value, ast.AST):
                     setattr(node, field, restored(value, node, depth + 1))
+            if isinstance(node, ast.Compare):
+                _refuse_factorial(node)
             if isinstance(node, ast.Tuple) and not isinstance(parent, ast.Subscript | ast.comprehension):
                 refuse_decimal_comma(node)
                 raise refusal(node, 'a comma is not read here: write "0 < p < 1 and 0 < q < 1"')
@@ -129,7 +145,7 @@ class Parser:
             literal.text = token.text
             return ast.Constant(literal)
         if called:
-            return ast.Name(_FUNCTION_SPELLINGS.get(token.text, token.text), ast.Load())
+            return ast.Name(token.text, ast.Load())
         return ast.Name(self._spellings.setdefault(spelled_out(token.text), token.text), ast.Load())
 
 

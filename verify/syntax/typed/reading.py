@@ -11,15 +11,21 @@ from verify.kernel.domains import Domain, Simplex, Vectors, integers, reals
 from verify.kernel.vectors import Value
 from verify.syntax.typed import limits
 from verify.syntax.typed.arguments import Typed
-from verify.syntax.typed.functions import FUNCTIONS
+from verify.syntax.typed.binders import mentions
+from verify.syntax.typed.functions import ALIASES, FUNCTIONS
 from verify.syntax.typed.interpreter import CONSTANTS, Definition, Interpreter
 from verify.syntax.typed.parser import Parser, conjuncts, refusal
 from verify.syntax.typed.region import Region, region
-from verify.syntax.typed.scopes import mentions
 from verify.syntax.typed.tokens import Source
 
+DEFAULT_SIZES = "2..8"
 _SHAPES = ("vector", "simplex", "stochastic")
-_NOT_VARIABLES = {*FUNCTIONS, "ln", "range", "True", "False", "None", "nan"} - {"gamma", "beta", "mean"}
+_NOT_VARIABLES = {*FUNCTIONS, "ln", "√", "range", "True", "False", "None", "nan"} - {
+    "gamma",
+    "beta",
+    "mean",
+    "hyp0f1",
+}
 
 
 def _sizes(text: str) -> list[int]:
@@ -33,7 +39,7 @@ def _sizes(text: str) -> list[int]:
 
 
 class Reading:
-    """The parsed texts of `typed`. Its `relation` may be any expression; `Body` asks for a condition."""
+    """The parsed texts of `typed`. Its `relation` may be any expression; a claim asks for a condition."""
 
     def __init__(self, typed: Typed) -> None:
         if len(typed.where) + len(typed.let) > limits.TEXTS:
@@ -41,11 +47,12 @@ class Reading:
         self._parser = Parser()
         self.relation = self._parser.expression(Source(typed.relation, "the claim"))
         self.where = [self._parser.expression(Source(text, "--where")) for text in typed.where]
-        self.conditions = {ast.unparse(part): part for node in self.where for part in conjuncts(node)}
         self.definitions: dict[str, Definition] = {}
         self._uses: dict[str, dict[str, ast.Name]] = {}
         for text in typed.let:
             self._define(Source(text, "--let"))
+        self._respell_aliases()
+        self.conditions = {ast.unparse(part): part for node in self.where for part in conjuncts(node)}
         self.integers = self._names(typed.int, "--int")
         self.shapes: dict[str, str] = {}
         for shape in _SHAPES:
@@ -54,11 +61,15 @@ class Reading:
                     name in self.integers and shape != "vector"
                 ):
                     raise InputError(f"{name} is declared in two ways, one of them --{shape}")
-        sizes = _sizes(typed.dim)
-        if not self.shapes and typed.dim != Typed.dim:
+        sizes = _sizes(typed.dim or DEFAULT_SIZES)
+        if not self.shapes and typed.dim not in ("", DEFAULT_SIZES):
             raise InputError("--dim needs a variable declared with --vector, --simplex or --stochastic")
         self.sizes = sizes if self.shapes else []
+        self.has_default_sizes = bool(self.shapes) and not typed.dim
         self.variables = self._variables()
+        trees = (self.relation, *self.where)
+        self._mentioned = {name.id for tree in trees for name, _ in mentions(tree, defined=self.definitions)}
+        self._mentioned.update(self.integers, self.shapes)
         self._regions: dict[int, Region] = {}
 
     def region(self, size: int) -> Region:
@@ -71,7 +82,7 @@ class Reading:
         return self._regions[size]
 
     def interpreter(self, values: Mapping[str, Value]) -> Interpreter:
-        return Interpreter(values, self.definitions)
+        return Interpreter(values, self.definitions, mentioned=self._mentioned)
 
     def free_names(self, node: ast.expr) -> dict[str, ast.Name]:
         """The variables and constants in `node`, and in the definitions that it uses."""
@@ -79,7 +90,7 @@ class Reading:
 
     def _free(self, node: ast.expr, bound: frozenset[str], within: tuple[str, ...]) -> dict[str, ast.Name]:
         found: dict[str, ast.Name] = {}
-        for name, called in mentions(node, bound):
+        for name, called in mentions(node, bound, self.definitions):
             definition = self.definitions.get(name.id)
             if definition is None:
                 found |= {} if called or name.id in found else {name.id: name}
@@ -108,6 +119,18 @@ class Reading:
         if name in self.definitions or name == "inf":
             raise refusal(head, f"{name} is defined twice")
         self.definitions[name] = Definition(parameters, body)
+
+    def _respell_aliases(self) -> None:
+        """Write ln as log, so that both give one statement, unless a definition takes either name."""
+        for tree in (
+            self.relation,
+            *self.where,
+            *(definition.body for definition in self.definitions.values()),
+        ):
+            for node in ast.walk(tree):
+                match node:
+                    case ast.Call(ast.Name(name) as called) if name in ALIASES:
+                        called.id = name if self.definitions.keys() & {name, ALIASES[name]} else ALIASES[name]
 
     def _names(self, texts: tuple[str, ...], option: str) -> list[str]:
         names = []

@@ -13,14 +13,15 @@ from itertools import islice, product
 from flint import fmpq
 
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors
-from verify.kernel.graph import Expr, as_expr, free_variables, rational, substitute, walk
+from verify.kernel.graph import Expr, as_expr, free_variables, inf, rational, substitute, walk
 from verify.kernel.numbers.reals import NEG_INF
-from verify.kernel.operators.functions import all_of, inf, maximum, minimum
+from verify.kernel.operators.arithmetic import maximum, minimum
+from verify.kernel.operators.logic import all_of
+from verify.kernel.operators.record import operator_of
 from verify.kernel.vectors import Value, Vector, flatten
 from verify.search.points.space import approximation
 from verify.syntax.typed.bounds import Bound, atoms, certainly, signs_of, solve
 
-_RATIONAL = frozenset({"variable", "number", "+", "-", "*", "/", "neg", "abs", "min", "max", "floor", "ceil"})
 _MOST_IMPLIED = 9
 # Beyond this many single relations, a condition stays a hypothesis.
 _MOST_ATOMS = 1100
@@ -85,10 +86,12 @@ def region(declared: Mapping[str, Domain], conditions: Mapping[str, Expr]) -> Re
 
 
 def _is_rational(value: Expr) -> bool:
-    def is_integer_power(node: Expr) -> bool:
-        return node.op == "**" and type(node.args[1].data) is fmpq and node.args[1].data.q == 1
-
-    return all(node.op in _RATIONAL or is_integer_power(node) for node in walk(value))
+    return all(
+        node.op in ("variable", "number")
+        or operator_of(node).exact == "always"
+        or (node.op == "**" and node.args[1].integer is not None)
+        for node in walk(value)
+    )
 
 
 def _tightest(bounds: list[Bound]) -> list[Bound]:
@@ -176,9 +179,9 @@ class _Elimination:
             own = atom.condition.op == "==" and len(atom.variables) > 1 and atom.variables <= set(entries)
             if own and (bounds := solve(atom.condition, entries[index], self._signs)):
                 return Entries(intervals, (index, approximation(bounds[0].end, entries)))
-        alike = len(set(map(repr, intervals))) == 1 and not free_variables(
-            intervals[0].lower, intervals[0].upper
-        )
+        # Equal expressions are one object.
+        distinct = {(id(i.lower), id(i.upper), i.lower_closed, i.upper_closed) for i in intervals}
+        alike = len(distinct) == 1 and not free_variables(intervals[0].lower, intervals[0].upper)
         return Vectors(intervals[0], len(entries)) if alike else Entries(intervals)
 
     def _probabilities(self, declared: Domain, entries: list[Expr], about: list[_Atom]) -> Domain:

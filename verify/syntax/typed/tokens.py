@@ -32,7 +32,7 @@ _SYMBOLS = {
     },
 }
 _KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
-_WORDS = {"π": "pi", "∞": "inf", "oo": "inf", "Inf": "inf", "infinity": "inf", "Infinity": "inf", "√": "sqrt"}
+_WORDS = {"π": "pi", "∞": "inf", "oo": "inf", "Inf": "inf", "infinity": "inf", "Infinity": "inf"}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _DIGITS = "[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(
@@ -61,6 +61,8 @@ class Token:
     kind: Literal["name", "number", "symbol"]
     text: str
     start: int
+    # Of a name: its letters as typed, where papers tell them apart, as with ε and ϵ, or l and ℓ.
+    letters: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,17 @@ def spelled_out(name: str) -> str:
 def _is_letter(character: str) -> bool:
     raised = unicodedata.decomposition(character).startswith("<super>")
     return unicodedata.category(character) in ("Lu", "Ll", "Lo") and not raised
+
+
+def _upright(letter: str) -> str:
+    """Without what only the font or the keyboard chose: italics, width, a subscript, the micro sign."""
+    form, _, codes = unicodedata.decomposition(letter).partition(" ")
+    is_italic = unicodedata.name(letter, "").startswith("MATHEMATICAL ITALIC")
+    return (
+        chr(int(codes, 16))
+        if is_italic or form in ("<sub>", "<wide>") or letter in "µℎ"
+        else unicodedata.normalize("NFC", letter)
+    )
 
 
 def _name_end(text: str, start: int) -> int:
@@ -135,10 +148,14 @@ def _scan(source: Source) -> Iterator[Token]:
             if character == "⁻":
                 yield Token("symbol", "-", at)
             yield Token("number", unicodedata.normalize("NFKC", found[0].lstrip("⁻⁺")), at)
-        elif _is_letter(character) or character in _WORDS:
+        elif _is_letter(character) or character in "∞√":
             end = end if character in "∞√" else _name_end(text, at)
             word = unicodedata.normalize("NFKC", text[at:end])
-            yield Token("symbol" if word in _KEYWORDS else "name", _WORDS.get(word, word), at)
+            letters = "".join(map(_upright, text[at:end]))
+            name = word if word not in _WORDS else _WORDS[word] if letters == word else letters
+            yield Token(
+                "symbol" if word in _KEYWORDS else "name", name, at, name if word in _WORDS else letters
+            )
         else:
             pair = text[at : at + 2]
             symbol = pair if pair in _SYMBOLS or pair in _ADVICE else character

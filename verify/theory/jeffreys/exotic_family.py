@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from verify.analysis.integrals import integral
 from verify.kernel.domains import reals
-from verify.kernel.graph import Expr, Scalar, as_expr, model_call
-from verify.kernel.operators.functions import exp, inf, log, pi, where
+from verify.kernel.graph import Expr, Scalar, as_expr, inf, model_call
+from verify.kernel.operators.elementary import exp, log, pi
+from verify.kernel.operators.logic import where
 from verify.probability.family import is_never
 from verify.probability.measures import Density
 from verify.reference import exotic as reference

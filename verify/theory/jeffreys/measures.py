@@ -14,12 +14,13 @@ from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.derivatives import derivative
 from verify.analysis.matrices import logdet
 from verify.kernel.domains import Interval, reals
-from verify.kernel.graph import Expr, as_expr, model_call, substitute, walk
-from verify.kernel.operators.derived import entropy
-from verify.kernel.operators.functions import exp, inf, log, where
+from verify.kernel.graph import Expr, as_expr, inf, model_call, substitute, walk
+from verify.kernel.operators.elementary import exp, log
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, as_value, dot, flatten, product, total
 from verify.probability.families import Categorical, Family, FiniteSupport, MultivariateGaussian
 from verify.probability.family import is_never
+from verify.probability.information import entropy
 from verify.probability.measures import Atoms, Counting, Density, Derived, Function, Measure
 from verify.reference import jeffreys as reference
 
@@ -137,7 +138,9 @@ class _InTheParameter(_OnTheLine):
         if not isinstance(base, Atoms):
             return as_expr(log(derivative(self._log_partition, b, 2)))
         # Half the mean square difference of two draws, in which nothing cancels.
-        points = [point.data if point.op == "number" else point for point in flatten(base.points)]
+        points: list[Any] = [
+            point if point.number is None else point.number for point in flatten(base.points)
+        ]
         # Pairs of rational points with one sum share an exponential.
         by_sum = defaultdict(list)
         for (s, v), (t, w) in combinations(zip(points, base.masses, strict=True), 2):
@@ -221,7 +224,7 @@ def _mean_interval(family: Family) -> Interval:
 
 def _has_closed_inverse(family: Family) -> bool:
     y = family.means.declare("y")
-    return not any(node.op == "routine" for node in walk(*flatten(as_value(family.canonical(y)))))
+    return not any(node.routine for node in walk(*flatten(as_value(family.canonical(y)))))
 
 
 def jeffreys_measure(family: Family, over: Interval | None) -> Jeffreys:

@@ -9,7 +9,7 @@ from verify.kernel.domains import Interval
 from verify.kernel.evaluate import decide
 from verify.kernel.graph import Expr, Scalar, as_expr, model_call
 from verify.kernel.numbers.truth import TRUE, UNKNOWN, Undecided
-from verify.kernel.operators.functions import all_of
+from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Value, product
 from verify.probability.families import Family
 from verify.probability.family import is_never

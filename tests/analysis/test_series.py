@@ -1,0 +1,109 @@
+"""Sums against their closed forms."""
+
+import random
+
+import pytest
+from flint import arb, fmpq
+
+from verify.analysis.series import MAX_TERMS, series
+from verify.kernel.evaluate import enclose
+from verify.kernel.graph import inf
+from verify.kernel.graph import rational as q
+from verify.kernel.numbers.reals import INF, NEG_INF, precision
+from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.elementary import cos, exp, log, pi, sin, sqrt, tanh
+from verify.kernel.operators.logic import where
+from verify.kernel.operators.special import binomial, gamma, loggamma
+
+
+def assert_holds(total, closed_form):
+    value = enclose(total, bits=140)
+    assert value.rel_accuracy_bits() >= 140
+    with precision(600):
+        assert value.contains(arb(enclose(closed_form, bits=560)))
+
+
+CONVERGENT = {
+    "Basel": (lambda k: 1 / k**2, 1, pi**2 / 6),
+    "telescoping": (lambda k: 1 / (k * (k + 1)), 1, 1),
+    "late start": (lambda k: 1 / (k * (k + 1)), 10**9, q("1e-9")),
+    "early start": (lambda k: 2**-k, -10, 2048),
+    "barely convergent": (lambda k: k ** q("-0.001") - (k + 1) ** q("-0.001"), 1, 1),
+    "logarithms": (lambda k: log(k) / k - log(k + 1) / (k + 1), 2, log(2) / 2),
+    "shifted squares": (lambda k: 1 / (k**2 + 1), 0, (1 + pi / tanh(pi)) / 2),
+    "exponential": (lambda k: 49**k / gamma(k + 1), 0, exp(49)),
+    "alternating exponential": (lambda k: (-3) ** k / gamma(k + 1), 0, exp(-3)),
+    "exponential of 0": (lambda k: 0**k / gamma(k + 1), 0, 1),
+    "slow geometric": (lambda k: k * q("0.999999") ** k, 0, q("0.999999") * 10**12),
+    "alternating harmonic": (lambda k: (-1) ** (k + 1) / k, 1, log(2)),
+    "Leibniz": (lambda k: (-1) ** k / (2 * k + 1), 0, pi / 4),
+    "central binomial": (lambda k: binomial(2 * k, k) / 5**k, 0, sqrt(5)),
+    "late peak": (lambda k: exp(k * log(3000) - loggamma(k + 1)), 0, exp(3000)),
+    "damped wave": (lambda k: cos(k) / 2**k, 0, (4 - 2 * cos(1)) / (5 - 4 * cos(1))),
+    "late term": (lambda k: where(k == 700, 1, 0) + 2**-k, 0, 3),
+}
+
+
+@pytest.mark.parametrize("name", CONVERGENT)
+def test_series_holds_its_closed_form(name):
+    term, start, closed_form = CONVERGENT[name]
+    assert_holds(series(term, start, inf), closed_form)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_means_of_counting_laws(seed):
+    draw = random.Random(seed)
+    r, mean = q(fmpq(draw.randint(1, 160), 8)), q(fmpq(draw.randint(1, 10000), 100))
+    p = mean / (mean + r)
+
+    def negative_binomial(k):
+        return exp(loggamma(k + r) - loggamma(r) - loggamma(k + 1) + k * log(p) + r * log(1 - p))
+
+    assert_holds(series(lambda k: negative_binomial(k) * (k + 1), 0, inf), mean + 1)
+    assert_holds(series(lambda k: exp(k * log(mean) - mean - loggamma(k + 1)) * k, 0, inf), mean)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        lambda k: q("1e-30") / k,
+        lambda k: 1 / (k * log(k)),
+        lambda k: exp(-k + k**2 / 10**9),
+        lambda k: (2 + sin(k)) / k,
+        lambda k: 1 / k + 3 * (-1) ** k / k,
+        lambda k: 1,
+    ],
+)
+def test_divergent_series(term):
+    assert enclose(series(term, 2, inf)) is INF
+    assert enclose(series(lambda k: -term(k), 2, inf)) is NEG_INF
+
+
+@pytest.mark.parametrize(
+    "term", [lambda k: (-1) ** k, lambda k: (-1) ** k * (1 + 1 / k**2), sin, lambda k: 1 / (k - 10**9) ** 2]
+)
+def test_no_value_for_a_series_without_one(term):
+    with pytest.raises(Undecided):
+        enclose(series(term, 1, inf))
+
+
+def test_an_undefined_term_spoils_the_series():
+    with pytest.raises(Undefined):
+        enclose(series(lambda k: 1 / (k - 500) ** 2, 1, inf))
+
+
+def test_finite_sums_are_exact():
+    assert enclose(series(lambda k: 1 / (k * (k + 1)), 1, 1000)) == fmpq(999, 1000)
+    assert enclose(series(lambda n: series(lambda k: binomial(n, k), 0, n + 1), 0, 10)) == 1023
+
+
+def test_an_empty_sum_is_zero_whatever_its_terms():
+    assert enclose(series(lambda k: k * log(0), 3, 3)) == 0
+    assert enclose(series(lambda k: 1 / k, 0, -2)) == 0
+
+
+def test_limits_of_a_finite_sum():
+    with pytest.raises(Undecided, match="terms"):
+        enclose(series(lambda k: k, 0, MAX_TERMS + 1))
+    with pytest.raises(Undefined, match="integers"):
+        enclose(series(lambda k: k, 0, q("5/2")))

@@ -1,0 +1,139 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import assume
+from hypothesis import strategies as st
+
+import verify as v
+from verify import Kinds, Settings, exp, log, rational, reals
+
+POSITIVE = reals(above=0)
+
+
+def judged(statement, domain=POSITIVE, **settings):
+    claim = v.claim("scratch")(lambda let: statement(let("x", domain)))
+    return v.examine(claim, Settings(**{"cases": 300, "proofs": False} | settings))
+
+
+def checked(body, **parameters):
+    return v.examine(v.check("scratch", **parameters)(body))
+
+
+def test_an_identity_ties_and_some_cases_go_to_4096_bits():
+    result = judged(lambda x: log(x**2) == 2 * log(x))
+    assert result.verdict == "tested"
+    assert result.cases.ties > 200
+    assert result.agreement_bits[0] >= 128
+    assert result.agreement_bits[1] > 4000
+
+
+def test_sides_that_cancel_to_zero_tie():
+    assert judged(lambda x: v.sin(x) ** 2 + v.cos(x) ** 2 - 1 == 0).verdict == "tested"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        lambda x: v.sin(exp(x)) == 0,
+        lambda x: exp(-x) * v.sin(exp(x)) == 0,
+        lambda x: exp(x) + v.erf(x) - exp(x) == 0,
+        lambda x: log(1 + exp(x)) <= x,
+        lambda x: (log(1 + exp(x)) < x) | (log(1 + exp(x)) == x),
+    ],
+)
+def test_wide_balls_and_inexact_ties_are_no_evidence(statement):
+    result = judged(statement, reals(above=10**6), cases=50)
+    assert (result.verdict, result.cases.decided) == ("undecided", 0)
+
+
+def test_an_identity_that_fails_only_beyond_192_bits():
+    result = judged(lambda x: v.sqrt(1 + x) == 1 + x / 2, reals(above=0, at_most=rational("1e-40")))
+    assert result.verdict == "refuted"
+    assert result.counterexample.left != result.counterexample.right
+
+
+def test_a_witness_is_short_and_interior():
+    result = judged(lambda x: x**2 > 2 * x, reals(at_least=0))
+    assert (result.verdict, result.witness) == ("refuted", {"x": "1"})
+    assert (result.counterexample.left, result.counterexample.right) == ("1", "2")
+
+
+def test_an_undefined_side_is_an_error_with_its_point():
+    result = judged(lambda x: x / x == 1, reals())
+    assert (result.verdict, result.witness) == ("error", {"x": "0"})
+
+
+def test_a_false_premise_is_no_evidence():
+    assert judged(lambda x: v.implies(x < 0, x == 7)).verdict == "vacuous"
+
+
+def test_reach_shows_what_was_not_decided():
+    result = judged(lambda x: log(1 + exp(x)) > x)
+    assert result.verdict == "tested"
+    assert Fraction(result.reach["x"].decided[1]) < 10**5 < Fraction(result.reach["x"].undecided[1])
+
+
+def test_a_small_integer_domain_is_counted_once():
+    result = judged(lambda n: n**2 >= n, v.integers(at_least=1, at_most=7))
+    assert (result.verdict, result.cases.decided) == ("tested", 7)
+
+
+def test_one_kind_without_cases_keeps_a_claim_from_being_tested():
+    @v.claim("scratch", bound=Kinds({"wide": 5, "empty": -5}))
+    def claim(let, bound):
+        x = let("x", POSITIVE)
+        let.assume(x < bound)
+        return x < 6
+
+    result = v.examine(claim)
+    assert (result.verdict, result.families["empty"]) == ("undecided", 0)
+
+
+def test_options_that_look_alike_are_all_tried():
+    @v.claim("scratch", option=st.sampled_from([v.Counting(lambda k: -k), v.Counting(lambda k: k)]))
+    def claim(let, option):
+        return option.density(let("k", v.integers(at_least=0, at_most=5))) <= 3
+
+    assert v.examine(claim).verdict == "refuted"
+
+
+def test_a_model_that_disagrees_with_the_reference_is_an_error():
+    class Doubled(v.Poisson):
+        def _divergence(self, x, y):
+            return 2 * super()._divergence(x, y)
+
+    claim = v.claim("scratch")(lambda let: Doubled().divergence(let("x", POSITIVE), let("y", POSITIVE)) >= 0)
+    result = v.examine(claim)
+    assert result.verdict == "error"
+    assert "reference" in result.reason
+
+
+def test_a_check_is_shrunk_and_shown_as_drawn():
+    def body(numbers):
+        numbers.append(0)
+        return sum(numbers) < 10
+
+    result = checked(body, numbers=st.lists(st.integers(0, 100)))
+    assert (result.verdict, result.witness) == ("refuted", {"numbers": ["10"]})
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        (lambda n: v.UNKNOWN, "undecided"),
+        (lambda n: v.UNKNOWN if n else v.TRUE, "undecided"),
+        (lambda n: v.trivial_if(True, n == n), "undecided"),
+        (lambda n: v.trivial_if(True, n < 5), "refuted"),
+        (lambda n: assume(False), "vacuous"),
+        (lambda n: None, "error"),
+        (lambda n: 1, "error"),
+        (lambda n: n**2 >= 0, "tested"),
+    ],
+)
+def test_verdicts_of_checks(body, verdict):
+    assert checked(body, n=st.integers()).verdict == verdict
+
+
+def test_a_check_that_runs_out_of_cases_is_tested_on_all_of_them():
+    result = checked(lambda n: n < 3, n=st.integers(0, 2))
+    assert (result.verdict, result.cases.decided) == ("tested", 3)
