@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import product
 
+from flint import fmpq
+
 from verify.analysis.ranges import Range, range_arithmetic
-from verify.kernel.graph import CONDITIONS, Expr, walk
-from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, sign
+from verify.kernel.graph import Expr, walk
+from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, sign
 from verify.kernel.numbers.truth import Undecided
+from verify.kernel.operators.record import OPERATORS
 
 _GAPS = {"<": {1}, "<=": {0, 1}, "!=": {-1, 1}}
 
@@ -20,16 +24,20 @@ def _possible_signs(node: Expr, signs: tuple[int, ...]) -> set[int]:
     """From one sign of each argument. Raises `Undecided` if `node` may have no finite value there."""
     if node.op in ("variable", "call"):
         return set(signs or _OF_SIGN)
-    if node.op in CONDITIONS or node.op == "if" or node.routine or isinstance(node.data, Infinity):
+    if node.number is not None:
+        return {sign(node.number)}
+    if node.op not in OPERATORS:
         raise Undecided
-    ranges = (
-        _OF_SIGN[s] if a.number is None else Range(a.number, a.number)
-        for a, s in zip(node.args, signs, strict=True)
-    )
-    values = range_arithmetic(node)(*ranges)
-    if values.sign or values.is_point:
-        return {values.sign}
-    return set(_OF_SIGN)
+    return _signs_by_ranges(node.op, signs, node.args[1].integer if node.op == "**" else None)
+
+
+@cache
+def _signs_by_ranges(op: str, signs: tuple[int, ...], exponent: int | None) -> set[int]:
+    ranges = [_OF_SIGN[s] for s in signs]
+    if exponent is not None:
+        ranges[1] = Range(fmpq(exponent), fmpq(exponent))
+    values = range_arithmetic(Expr(op))(*ranges)
+    return {values.sign} if values.sign or values.is_point else set(_OF_SIGN)
 
 
 def is_evident(relation: Expr, facts: Iterable[Expr]) -> bool:

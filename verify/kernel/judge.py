@@ -43,9 +43,10 @@ HOLDS, TIE, TRIVIAL, BROKEN, UNDEFINED, UNDECIDED, DISCARDED = Outcome
 
 @dataclass(frozen=True)
 class Violation:
-    """The part of a conclusion that fails at a point. The sides are None unless it is a relation."""
+    """The part of a conclusion that fails at a point, and its sides if it is a relation."""
 
-    part: str
+    # None for a plain False.
+    part: str | None
     relation: str | None = None
     left: str | None = None
     right: str | None = None
@@ -231,7 +232,7 @@ class Judge:
             written = repr(part)
             written = written if len(written) <= _LONGEST_RELATION else written[:_LONGEST_RELATION] + "..."
             if part.op not in RELATIONS:
-                return Violation(written)
+                return Violation(None if part.op == "truth" else written)
             left, symbol, right = as_written(part)
             sides = distinguishing_text(self._steps[left](memory), self._steps[right](memory))
             return Violation(written, symbol, *sides)

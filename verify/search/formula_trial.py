@@ -92,7 +92,7 @@ class FormulaTrial(Trial):
                     and not sweep.exhausted
                 ):
                     sweep.reach_out(self.tally)
-                sweep.look_for_doubts(self.tally)
+                sweep.look_for_doubts(self.tally, math.ceil(shares))
                 self._note(structure, sweep)
             if self.tally.doubt and self._doubted is None:
                 self._doubted = structure

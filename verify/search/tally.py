@@ -47,6 +47,8 @@ class Tally:
         self.why_undecided = ""
         # Why the claim seems false although no exact witness shows it.
         self.doubt = ""
+        # How often exact algebra did, and did not, decide a case that balls could not.
+        self.by_algebra = {True: 0, False: 0}
 
     def add(self, outcome: Outcome, names: Sequence[str], points: Sequence[Sequence[fmpq]]) -> None:
         """Count `points`, whose entries belong to the variables `names`."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from flint import arb, fmpq
@@ -23,28 +23,24 @@ from verify.kernel.numbers.truth import UNKNOWN, Undecided, Undefined
 from verify.kernel.operators.record import operator_of
 from verify.kernel.statement import Formula, Point
 
-_WORK = 40_000
-_FURTHER_ATOMS = 64
+_WORK = 15_000
+_FURTHER_ATOMS = 32
 
 
 class _AtPoint(Reduction):
     """Signs come from balls, and what has no rule is an unknown number."""
 
-    def __init__(self, formula: Formula, point: Point, grain: int, *, keeps_names: bool) -> None:
-        ring = Ring(len(point) * keeps_names + _FURTHER_ATOMS, Budget(_WORK))
-        atoms = Atoms(Knowledge(ring), grain)
-        values = {
-            entry: atoms.named(entry, ring.constant(0), frozenset({sign(x)}))
+    def __init__(
+        self, point: dict[Expr, fmpq], ball: Callable[[Expr], Real], atoms: Atoms, keeps_names: bool
+    ) -> None:
+        zero, constant = atoms.ring.constant(0), atoms.ring.constant
+        named = {
+            name: atoms.named(name, zero, frozenset({sign(x)}))
+            for name, x in point.items()
             if keeps_names and x
-            else ring.constant(x)
-            for entry, x in zip(formula.inputs, point, strict=True)
         }
-        super().__init__(atoms, values)
-        self._inputs, self._point = formula.inputs, point
-
-    def _ball(self, node: Expr) -> Real:
-        self.ring.budget.spend(len(walk(node)))
-        return finite(compile_graph(node, self._inputs, real_arithmetic)(*self._point))
+        super().__init__(atoms, {name: named.get(name) or constant(x) for name, x in point.items()})
+        self._ball = ball
 
     def signs(self, node: Expr) -> Signs:
         number = self.value(node).number
@@ -53,33 +49,44 @@ class _AtPoint(Reduction):
     def _value(self, node: Expr) -> Ratio:
         with suppress(NotProved):
             return super()._value(node)
-        if type(value := self._ball(node)) is fmpq:
+        if node.op == "if":
+            raise NotProved("a condition could not be decided")
+        if type(value := finite(self._ball(node))) is fmpq:
             return self.ring.constant(value)
         name = node.op, node.data, *(self.value(argument).key for argument in node.args)
         return self.atoms.named(name, self.ring.constant(0))
 
 
-def _rational_value(formula: Formula, point: Point, node: Expr) -> fmpq | None:
+def _rational_values(point: dict[Expr, fmpq]) -> Callable[[Expr], fmpq | None]:
+    """Gives the value of a node at `point`, if algebra shows it to be rational within the budget."""
+    budgets = {True: Budget(_WORK), False: Budget(_WORK)}
+    reductions: dict[bool, _AtPoint] = {}
+
+    @cache
+    def ball(node: Expr) -> Real:
+        if node.op in ("variable", "call", "if"):
+            return compile_graph(node, list(point), real_arithmetic)(*point.values())
+        return real_arithmetic(node)(*map(ball, node.args))
+
+    def reduced(node: Expr, keeps_names: bool, grain: int = 1) -> fmpq | None:
+        try:
+            if keeps_names not in reductions:
+                ring = Ring(len(point) * keeps_names + _FURTHER_ATOMS, budgets[keeps_names])
+                reductions[keeps_names] = _AtPoint(point, ball, Atoms(Knowledge(ring), grain), keeps_names)
+            return reductions[keeps_names].value(node).number
+        except FinerGrain as finer:
+            del reductions[keeps_names]
+            return reduced(node, keeps_names, finer.grain)
+        except (NotProved, Undecided, Undefined, RecursionError):
+            return None
+
     # With names, log(exp(x)) is x however long the number. With numbers, sin(pi·x) is 0 at x = 1.
-    for keeps_names in (True, False):
-        grain = 1
-        while grain:
-            try:
-                if (
-                    number := _AtPoint(formula, point, grain, keeps_names=keeps_names).value(node).number
-                ) is not None:
-                    return number
-                grain = 0
-            except FinerGrain as finer:
-                grain = finer.grain
-            except (NotProved, Undecided, Undefined, RecursionError):
-                grain = 0
-    return None
+    return cache(lambda node: number if (number := reduced(node, True)) is not None else reduced(node, False))
 
 
 def exact_judge(formula: Formula, point: Point) -> Judge:
     """A judge for this one point. Algebra is asked about each tie, and each ball that may be an integer."""
-    rational_value = cache(partial(_rational_value, formula, point))
+    rational_value = _rational_values(dict(zip(formula.inputs, point, strict=True)))
 
     def arithmetic(node: Expr) -> Callable[..., Any]:
         on_balls, definition = real_arithmetic(node), operator_of(node).definition

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
@@ -21,6 +22,7 @@ _MOST_NEWTON_AXES = 10
 _MOST_PAIRS = 6
 _ROUNDS = 8
 _LINE_STEPS = 5
+_LAST_LOOKS = 12
 
 
 class _Stop(Exception):
@@ -69,6 +71,11 @@ class Descent:
                         self._gauge.effort + max(evaluations / 8, 60 * len(start)),
                         by_newton=attempt % 5 != 3,
                     )
+        if self.tightest and self.witness is None and every_point is None and self._gauge.is_strict:
+            # The budget may have run out just beside a simple point of equality.
+            self._budget = math.ceil(self._gauge.effort) + _LAST_LOOKS
+            with suppress(_Stop), precision(192):
+                self._snap(self.tightest[1])
 
     def _height(self, coordinates: Coordinates) -> arb:
         if self._gauge.effort >= self._budget:
@@ -89,7 +96,7 @@ class Descent:
         return _WORST
 
     def _try(self, coordinates: Coordinates) -> None:
-        self._gauge.effort += 1
+        self._gauge.effort += self._gauge.case_cost
         if self._fails(coordinates):
             self.witness = coordinates
             raise _Stop

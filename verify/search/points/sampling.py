@@ -24,6 +24,7 @@ _SIMPLE = sorted({fmpq(p, q) for p in range(1, 11) for q in (1, 2, 3, 4, 5, 10)}
 _SIMPLE_FRACTIONS = sorted({fmpq(p, q) for q in range(2, 11) for p in range(1, q)})
 _SIGNED_SHARES = [fmpq(part, 1000) for part in range(-1000, 1001)]
 _FAR_EXPONENTS = (4, 12, 40)
+_MOST_SIMPLE = 8
 _MOST_LANDMARKS = 40
 _MOST_FOOTHOLDS = 200
 
@@ -141,19 +142,25 @@ class Sampler:
             entries += block.domain.place(coordinates[block.span])
         return coordinates
 
-    def far_points(self) -> Iterator[Coordinates]:
-        """Moderate points with one real coordinate far out, or very near to an end or to 0."""
-        for exponent in _FAR_EXPONENTS:
+    def unusual_points(self) -> Iterator[Coordinates]:
+        """Moderate points with one coordinate at an end, at a simple number, or else far out or near an end."""
+        for exponent in (0, *_FAR_EXPONENTS):
             large, small = _POWERS[exponent], _POWERS[-exponent]
             for index, axis in enumerate(self._space.axes):
                 point = self.draw_moderate()
                 lower, upper = self._space.ends(point)[index]
-                values = [
+                far = [
                     -large if lower is None else lower + small,
                     large if upper is None else upper - small,
+                    small,
                 ]
-                for value in dict.fromkeys([] if axis.integer else [*values, small]):
-                    if _strictly_within(value, lower, upper):
+                simple = [lower, upper, *self.landmarks[:_MOST_SIMPLE], 2 * ONE]
+                for value in dict.fromkeys(simple if not exponent else [] if axis.integer else far):
+                    if (
+                        value is not None
+                        and _within(value, lower, upper)
+                        and (value.q == 1 or not axis.integer)
+                    ):
                         yield [*point[:index], value, *point[index + 1 :]]
 
     def large_integers(self, index: int) -> Iterator[Coordinates]:

@@ -75,7 +75,9 @@ class Gauge:
             [formula.admissible, *inequality.args, *terms], formula.inputs, real_arithmetic
         )
         self.work = replace(formula, conclusion=inequality).work
-        self._unsigned = inequality.op == "!="
+        # How many measurements one case of the whole formula is worth.
+        self.case_cost = formula.work / self.work
+        self._unsigned, self.is_strict = inequality.op == "!=", inequality.op != "<="
         self._ladder = ladder
         # Whether the last point lay in the domain, and had sides that could not be told apart.
         self.is_undecided = False

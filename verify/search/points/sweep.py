@@ -51,11 +51,10 @@ _SHRINK_WORK = 1_500_000
 # About what an operation costs at the highest precision.
 _HIGHEST_COST = 600
 _MOST_TERMS = 20_000
-_ALGEBRA_CREDIT = 3
-_MOST_ALGEBRA_TRIES = 300
+_ALGEBRA_CREDIT = 4
 _ALGEBRA_COST = 50
 _SHORT_NUMBER = 22
-_MOST_FAR_POINTS = 24
+_MOST_UNUSUAL_POINTS = 48
 _SHORT_DESCENT = 50
 
 
@@ -75,8 +74,6 @@ class Sweep:
         self._undecided = UndecidedCases(self.judge, self.space, self.sampler)
         # Whether only exact algebra, or only the highest precision, shows the failure.
         self._needs_algebra = self._needs_highest = False
-        # Algebra is tried on undecided cases for as long as it mostly succeeds.
-        self._algebra_credit, self._algebra_tries = _ALGEBRA_CREDIT, _MOST_ALGEBRA_TRIES
         self._enumerated: list[Coordinates] | None = None
         self.failure: Coordinates | None = None
         self.met_undefined = False
@@ -138,7 +135,9 @@ class Sweep:
                     outcome = BROKEN if deep is BROKEN else TIE
             elif outcome is UNDECIDED:
                 tally.why_undecided = str(judge.obstacle)
-                if (outcome := self._by_algebra(points[index])) is UNDECIDED and self._looks_for_doubts:
+                if (
+                    outcome := self._by_algebra(tally, points[index])
+                ) is UNDECIDED and self._looks_for_doubts:
                     self._undecided.note(batch[index], judge.obstacle)
             indices[outcome].append(index)
         for outcome, group in indices.items():
@@ -157,13 +156,14 @@ class Sweep:
             self.sampler.add_footholds(admitted)
         return bool(groups)
 
-    def _by_algebra(self, point: Point) -> Outcome:
+    def _by_algebra(self, tally: Tally, point: Point) -> Outcome:
+        """Algebra is tried on undecided cases while it mostly succeeds, until it has decided enough."""
         is_cheap = self.formula.cost is Cost.CLOSED or isinstance(self.judge.obstacle, TooClose)
-        if not is_cheap or self._algebra_credit <= 0 or self._algebra_tries <= 0:
+        successes, failures = tally.by_algebra[True], tally.by_algebra[False]
+        if not is_cheap or failures >= _ALGEBRA_CREDIT + successes or successes >= ENOUGH:
             return UNDECIDED
         outcome = looked_closer(self.judge, point, more_work=False)[0]
-        self._algebra_credit += -1 if outcome is UNDECIDED else 1
-        self._algebra_tries -= 1
+        tally.by_algebra[outcome is not UNDECIDED] += 1
         self._needs_algebra |= outcome in self._failing
         return outcome
 
@@ -182,7 +182,7 @@ class Sweep:
             self._descend(tally, inequality, work // len(targets), is_claimed=True)
         edges = [] if self.exhausted else hazards(self.formula)
         for inequality in edges:
-            share = max(10, 2 * len(edges)) if targets else max(3, len(edges))
+            share = max(10, 3 * len(edges)) if targets else max(3, len(edges))
             self._descend(tally, inequality, work // share, is_claimed=False)
         if (
             self.failure is None
@@ -196,9 +196,9 @@ class Sweep:
         if self.formula.cost is Cost.CLOSED and self._unresolved and self.failure is None:
             self._look_closer(tally, work // 2 // (_HIGHEST_COST * self.formula.work))
 
-    def look_for_doubts(self, tally: Tally) -> None:
+    def look_for_doubts(self, tally: Tally, shares: int) -> None:
         """Go back to the undecided cases. One may fail after all, or show a place where the claim might."""
-        if self.failure is None and (gravest := self._undecided.gravest()):
+        if self.failure is None and (gravest := self._undecided.gravest(shares)):
             outcome, judge, coordinates = gravest
             if outcome is UNDECIDED:
                 tally.doubt = tally.doubt or self._undecided.doubt_at(coordinates)
@@ -213,8 +213,8 @@ class Sweep:
             tally.doubt = doubt_at_ends(self.formula, self.space, self.sampler.draw_moderate)
 
     def reach_out(self, tally: Tally) -> None:
-        """Try the extremes that sampling spares a costly formula, and a descent if `tighten` affords none."""
-        for coordinates in islice(self.sampler.far_points(), _MOST_FAR_POINTS):
+        """Try the points that the few draws of a costly formula miss, and a short descent."""
+        for coordinates in islice(self.sampler.unusual_points(), _MOST_UNUSUAL_POINTS):
             if self.failure is None:
                 self._judge_batch(tally, [coordinates])
         for index in range(len(self.space.axes) if self.formula.cost is Cost.SOLVED else 0):

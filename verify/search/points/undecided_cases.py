@@ -120,14 +120,16 @@ class UndecidedCases:
         if len(self._points) > _MOST_KEPT:
             self._points = sorted(self._points, key=_remoteness)[: _MOST_KEPT // 2]
 
-    def gravest(self) -> tuple[Outcome, Judge, Coordinates] | None:
+    def gravest(self, shares: int) -> tuple[Outcome, Judge, Coordinates] | None:
         """A point that turns out to fail, or else a simple one that stays undecided after more work."""
         shrinks = _MOST_SHRUNK
-        for found in sorted(self._points, key=_remoteness)[: _MOST_LOOKED_AT[self._cost]]:
+        for found in sorted(self._points, key=_remoteness)[: max(_MOST_LOOKED_AT[self._cost] // shares, 2)]:
+            if not self._is_unexplained(found, may_be_far=bool(shrinks)):
+                continue
             outcome, judge = looked_closer(self._judge, self._space.point(found), more_work=False)
             if outcome in (BROKEN, UNDEFINED):
                 return outcome, judge, found
-            if outcome is not UNDECIDED or not self._is_unexplained(found, may_be_far=bool(shrinks)):
+            if outcome is not UNDECIDED:
                 continue
             attempts = max(12, min(300, _SHRINK_WORK // self._judge.formula.work)) if shrinks else 0
             shrinks -= bool(shrinks)
