@@ -217,17 +217,19 @@ def test_integral_against_an_improper_measure():
     assert agrees(Density(lambda _: mpf(0), 0, inf).integrate(lambda z: z**3 * exp(-z)), 6)
 
 
-def test_kl_of_an_atom_and_a_density():
-    def mixed(atom):
-        return Sum([Atoms([mpf(0)], [atom]), Density(lambda z: log(1 - atom) - z, 0, inf)])
-
-    assert agrees(reference.kl(mixed(mpf(0.5)), mixed(mpf(0.25))), log(mpf(4) / 3) / 2)
-    assert reference.kl(mixed(mpf(0.5)), mixed(mpf(0))) == inf
+def test_kl_of_densities_and_of_masses_on_the_integers():
+    assert agrees(reference.kl(normal(3, 1), normal(1, 1)), 2)
+    first, second = (Counting(lambda k, m=m: k * log(m) - m - loggamma(k + 1), 0) for m in (2, 3))
+    assert agrees(reference.kl(first, second), xlog(mpf(2), 3) + 1)
 
 
-def test_kl_is_infinite_outside_the_support_of_the_prior():
-    assert reference.kl(normal(50, 1), Density(lambda z: -z, 0, inf)) == inf
-    assert reference.kl(Counting(lambda k: -(k + 1) * log(2), 0), Counting(lambda k: -k * log(2), 1)) == inf
+def test_kl_is_infinite_where_the_prior_has_no_mass():
+    assert reference.kl(Atoms([0, 1], numbers("1/2 1/2")), Atoms([0, 1], numbers("1 0"))) == inf
+
+
+def test_a_sum_of_an_atom_and_a_density():
+    mixed = Sum([Atoms([mpf(0)], [mpf(2)]), Density(lambda z: -z, 0, inf)])
+    assert agrees(mixed.integrate(lambda z: 1 + z), 4)
 
 
 @pytest.mark.parametrize(

@@ -6,20 +6,21 @@ are lists of them. A value that cannot be computed reliably raises `OutOfReach`.
 
 from verify.reference.accuracy import OutOfReach
 from verify.reference.bayes import kl, normalizer, objective, update
-from verify.reference.family import Family, prior_integral
-from verify.reference.finite_support import FiniteSupport
-from verify.reference.measures import Atoms, Counting, Density, Measure, Sum
-from verify.reference.scalar_families import (
+from verify.reference.families import (
     Binomial,
+    Categorical,
     Gamma,
     Gaussian,
     InverseGaussian,
+    MultivariateGaussian,
     NegativeBinomial,
     Poisson,
+    Tilted,
     Tweedie,
 )
-from verify.reference.tilted import Tilted
-from verify.reference.vector_families import Categorical, MultivariateGaussian
+from verify.reference.family import prior_integral
+from verify.reference.finite_support import FiniteSupport
+from verify.reference.measures import Atoms, Counting, Density, Sum
 
 __all__ = [
     "Atoms",
@@ -27,12 +28,10 @@ __all__ = [
     "Categorical",
     "Counting",
     "Density",
-    "Family",
     "FiniteSupport",
     "Gamma",
     "Gaussian",
     "InverseGaussian",
-    "Measure",
     "MultivariateGaussian",
     "NegativeBinomial",
     "OutOfReach",

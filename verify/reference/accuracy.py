@@ -1,4 +1,4 @@
-"""What the reference takes for a number, and how it admits that it cannot vouch for one."""
+"""The types of the reference, and its checks on its own rounding errors."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -50,13 +50,14 @@ class Totals:
         self.sizes: list[Real] = []
 
     def add(self, terms: Sequence[Real]) -> None:
+        """Add one term to each sum."""
         if not self.sums:
             self.sums, self.sizes = [mp.zero] * len(terms), [mp.zero] * len(terms)
         for index, term in enumerate(terms):
             self.sums[index] += term
             self.sizes[index] += abs(term)
 
-    def dwarf(self, errors: Sequence[Real], tolerance: Real) -> bool:
+    def is_negligible(self, errors: Sequence[Real], tolerance: Real) -> bool:
         """Whether each error is at most `tolerance` times the size of its integrand."""
         if not all(map(mp.isfinite, self.sizes)):
             raise OutOfReach("the integrand is infinite or undefined at a node")

@@ -1,11 +1,11 @@
 """The generalized Bayes update and its variational objective."""
 
-from dataclasses import replace
+from functools import partial
 
 from mpmath import mp
 
 from verify.reference.accuracy import GUARD_DIGITS, Function, OutOfReach, Point, Real
-from verify.reference.measures import Atoms, Counting, Density, Measure, Sum
+from verify.reference.measures import Measure, log_weight
 
 
 class _NotAbsolutelyContinuous(Exception):
@@ -28,27 +28,8 @@ def update(prior: Measure, loss: Function, temperature: Real) -> Measure:
 
 
 def kl(candidate: Measure, prior: Measure) -> Real:
-    """∫ log(d candidate / d prior) d candidate, for two measures of one type."""
-    match candidate, prior:
-        case Sum(), Sum():
-            return mp.fsum(kl(*pair) for pair in zip(candidate.parts, prior.parts, strict=True))
-        case Atoms(), Atoms():
-            return expected_log_ratio(
-                candidate, lambda at: mp.log(candidate.mass_at(at)), lambda at: mp.log(prior.mass_at(at))
-            )
-        case Counting(), Counting():
-            return expected_log_ratio(
-                replace(candidate, smooth=candidate.smooth and prior.smooth),
-                candidate.log_mass,
-                lambda at: prior.log_mass(at) if at >= prior.start else mp.ninf,
-            )
-        case Density(), Density():
-            return expected_log_ratio(
-                replace(candidate, kinks=[*candidate.kinks, *prior.kinks, *prior.ends()]),
-                candidate.log_density,
-                lambda at: prior.log_density(at) if prior.lower < at < prior.upper else mp.ninf,
-            )
-    raise TypeError(f"candidate is {type(candidate).__name__} but prior is {type(prior).__name__}")
+    """∫ log(d candidate / d prior) d candidate, for two measures of one type on the same points."""
+    return expected_log_ratio(candidate, partial(log_weight, candidate), partial(log_weight, prior))
 
 
 def objective(candidate: Measure, prior: Measure, loss: Function, temperature: Real) -> Real:

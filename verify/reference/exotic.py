@@ -19,9 +19,11 @@ def _moment(b: Real, order: int) -> Real:
 
 
 def partition(b: Real) -> Real:
+    """Z(b) = ∫ exp(b·s) over the base measure, for b ≤ 0."""
     return mp.one / 2 + _moment(b, 0) if b else mp.one
 
 
 def variance(b: Real) -> Real:
+    """The variance of the member with natural parameter b < 0."""
     mass = partition(b)
     return _moment(b, 2) / mass - (_moment(b, 1) / mass) ** 2

@@ -15,16 +15,12 @@ class Family(ABC):
     """An exponential family by its means, extended by the members on the boundary."""
 
     @abstractmethod
+    def base(self, mean: Point) -> Measure:
+        """The base measure, or a part of it that carries the member of this mean."""
+
+    @abstractmethod
     def log_density(self, mean: Point) -> Function:
         """The log density of a member against the base measure, as a function on the whole convex core."""
-
-    @abstractmethod
-    def kl(self, x: Point, y: Point) -> Real:
-        """KL(Pˣ ‖ Pʸ)"""
-
-    @abstractmethod
-    def chernoff_information(self, x: Point, y: Point) -> Real:
-        """−log of the least ∫ p^λ q^(1−λ), for the members p and q of two interior means."""
 
     def snapped(self, mean: Point) -> Point:
         """The mean, put on the face of the core that it misses only by rounding.
@@ -38,18 +34,12 @@ class Family(ABC):
         x, y = self.snapped(x), self.snapped(y)
         return mp.exp(self.log_density(y)(x) - self.log_density(x)(x))
 
-
-class IntegratedFamily(Family):
-    """A family whose divergences are sums or integrals over its base measure."""
-
-    @abstractmethod
-    def base(self, mean: Point) -> Measure:
-        """The base measure, or a part of it that carries the member of this mean."""
-
     def member(self, mean: Point) -> Measure:
+        """The distribution with this mean."""
         return self.base(mean).reweighted(self.log_density(mean))
 
     def kl(self, x: Point, y: Point) -> Real:
+        """KL(Pˣ ‖ Pʸ)"""
         x, y = self.snapped(x), self.snapped(y)
         if _equal_but_for_rounding(x, y):
             return mp.zero
@@ -58,6 +48,7 @@ class IntegratedFamily(Family):
         )
 
     def chernoff_information(self, x: Point, y: Point) -> Real:
+        """−log of the least ∫ p^λ q^(1−λ), for the members p and q of two interior means."""
         x, y = self.snapped(x), self.snapped(y)
 
         def information() -> Real:

@@ -1,25 +1,30 @@
-"""The family of a base measure on a few integer points."""
+"""The family of a base measure on a few integer points, whose hull is found in exact arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import combinations
+from math import gcd
+from operator import sub
 
 from mpmath import mp
 
-from verify.reference.accuracy import GUARD_DIGITS, Function, OutOfReach, Real
-from verify.reference.family import IntegratedFamily
-from verify.reference.hull import Face, directions, face_of
+from verify.reference.accuracy import GUARD_DIGITS, Function, OutOfReach, Real, is_rounding_error
+from verify.reference.family import Family
 from verify.reference.measures import Atoms, Measure
+
+Vector = tuple[int, ...]
+Face = tuple[Vector, ...]
 
 
 class _Located(list[Real]):
-    """A mean that remembers its face: no binary fraction may lie exactly on it."""
+    """A mean with the face that it lies on, which a rounded mean may miss."""
 
     def __init__(self, mean: Sequence[Real], face: Face) -> None:
         super().__init__(mean)
         self.face = face
 
 
-class FiniteSupport(IntegratedFamily):
+class FiniteSupport(Family):
     """weightⱼ · exp(b · pointⱼ) / Z on the least face of the hull that holds the mean."""
 
     def __init__(self, points: Sequence[Sequence[Real]], weights: Sequence[Real]) -> None:
@@ -31,7 +36,7 @@ class FiniteSupport(IntegratedFamily):
         return Atoms(self.points, self.weights)
 
     def snapped(self, mean: Sequence[Real]) -> _Located:
-        return mean if isinstance(mean, _Located) else _Located(mean, face_of(self.points, mean))
+        return mean if isinstance(mean, _Located) else _Located(mean, _face_of(self.points, mean))
 
     def log_density(self, mean: Sequence[Real]) -> Function:
         face = self.snapped(mean).face
@@ -55,7 +60,7 @@ def _solve(
     face: Face, weights: tuple[Real, ...], mean: tuple[Real, ...], digits: int
 ) -> tuple[list[Real], Real]:
     """b and log Z for a mean inside the face, by Newton's method on the convex log Z(b) − b · mean."""
-    axes = directions(face)
+    axes = _directions(face)
     with mp.workdps(digits + GUARD_DIGITS):
         offsets = [[z - centre for z, centre in zip(point, mean, strict=True)] for point in face]
         features = [[mp.fdot(axis, offset) for offset in offsets] for axis in axes]
@@ -99,3 +104,57 @@ def _descend(masses: list[Real], moves: list[Real]) -> tuple[Real, list[Real]]:
         if length * largest < 0.5 or mp.fsum(moved) < mp.fsum(masses):
             return length, moved
         length /= 2
+
+
+def _directions(points: Face) -> list[Vector]:
+    """An orthogonal basis of the directions within the affine hull."""
+    return _orthogonal_extension([], (tuple(map(sub, point, points[0])) for point in points))
+
+
+def _face_of(points: Face, mean: Sequence[Real]) -> Face:
+    """The points on the least face that holds `mean`, up to rounding."""
+    size = max(1, *(abs(coordinate) for point in points for coordinate in point))
+    for normal, offset in _bounds(points):
+        excess = mp.fdot(normal, mean) - offset
+        if is_rounding_error(excess, size * sum(map(abs, normal))):
+            face = tuple(point for point in points if _dot(normal, point) == offset)
+            if face != points:
+                return _face_of(face, mean)
+        elif excess > 0:
+            raise ValueError(f"mean {mean} is outside the hull of the points")
+    return points
+
+
+@lru_cache(maxsize=256)
+def _bounds(points: Face) -> list[tuple[Vector, int]]:
+    """The hull, as inequalities normal · z ≤ offset."""
+    within, axes = _directions(points), range(len(points[0]))
+    normals = _orthogonal_extension(within, (tuple(int(i == j) for i in axes) for j in axes))
+    candidates = [(normal, points[0]) for normal in normals]
+    if within:
+        for corners in combinations(points, len(within)):
+            across = _orthogonal_extension(_directions(corners), within)
+            if len(across) == 1:
+                candidates.append((across[0], corners[0]))
+    return [
+        (outward, _dot(outward, corner))
+        for normal, corner in candidates
+        for outward in (normal, tuple(-entry for entry in normal))
+        if all(_dot(outward, point) <= _dot(outward, corner) for point in points)
+    ]
+
+
+def _orthogonal_extension(basis: list[Vector], vectors: Iterable[Vector]) -> list[Vector]:
+    """Gram–Schmidt without division: what the vectors add to an orthogonal basis."""
+    added: list[Vector] = []
+    for vector in vectors:
+        for known in basis + added:
+            length, overlap = _dot(known, known), _dot(known, vector)
+            vector = tuple(length * v - overlap * k for v, k in zip(vector, known, strict=True))
+        if divisor := gcd(*vector):
+            added.append(tuple(entry // divisor for entry in vector))
+    return added
+
+
+def _dot(a: Vector, b: Vector) -> int:
+    return sum(x * y for x, y in zip(a, b, strict=True))

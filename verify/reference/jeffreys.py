@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from mpmath import mp
 
 from verify.reference.accuracy import OutOfReach, Real
+from verify.reference.families import Tilted
 from verify.reference.family import Family, prior_integral
 from verify.reference.measures import Density
-from verify.reference.tilted import Tilted
 
 
 def _fisher_information(family: Family, y: Real, scale: Real) -> Real:

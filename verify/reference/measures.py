@@ -13,16 +13,19 @@ from verify.reference.series import sums_from
 
 
 class Measure(ABC):
+    """A measure that functions can be integrated against."""
+
     def integrate(self, f: Function) -> Real:
         """∫ f, with an error that is small against ∫ |f|."""
         try:
-            # Covering the measure's own mass keeps a stretch where f vanishes from passing for the tail.
+            # With 1 as a second integrand, a stretch where f vanishes is not mistaken for the tail.
             integrals = self.integrals(lambda point: (f(point), 1))
         except OutOfReach:
             integrals = self.integrals(lambda point: (f(point),))
         return +integrals[0] if integrals else mp.zero
 
     def total_mass(self) -> Real:
+        """∫ 1"""
         return mp.fsum(self.integrals(lambda _: (1,)))
 
     def integrals(self, integrands: Integrands, digits: int | None = None) -> list[Real]:
@@ -39,7 +42,8 @@ class Measure(ABC):
         """The measure whose density against this one is exp(log_factor)."""
 
     @abstractmethod
-    def mass_at(self, point: Point) -> Real: ...
+    def mass_at(self, point: Point) -> Real:
+        """The mass of a single point."""
 
     @abstractmethod
     def ends(self) -> list[Real]:
@@ -145,6 +149,26 @@ class Sum(Measure):
 
     def ends(self) -> list[Real]:
         return [end for part in self.parts for end in part.ends()]
+
+
+def _entries(point: Point) -> list[Real]:
+    return list(point) if isinstance(point, Sequence) else [point]
+
+
+def log_weight(measure: Measure, point: Point) -> Real:
+    """The log of the mass or of the density at a point of the support. In a sum, an atom comes first."""
+    match measure:
+        case Atoms():
+            atoms = zip(measure.points, measure.masses, strict=True)
+            return mp.log(mp.fsum(mass for atom, mass in atoms if _entries(atom) == _entries(point)))
+        case Counting():
+            return measure.log_mass(point)
+        case Density():
+            return measure.log_density(point)
+        case Sum():
+            parts = sorted(measure.parts, key=lambda part: isinstance(part, Density))
+            return next(value for part in parts if (value := log_weight(part, point)) > mp.ninf)
+    raise OutOfReach(f"{type(measure).__name__} has no density")
 
 
 def _log_product(log_density: Function, log_factor: Function) -> Function:

@@ -1,4 +1,4 @@
-"""Where on the real line a function has its mass, found from its logarithm, which shows a peak from afar."""
+"""Finds the peaks of an integrand from its logarithm, which still slopes where the integrand underflows."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -10,6 +10,8 @@ _GRID = (-8.0, -5.5, -4.0, -3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.0, 5.5, 8.0)
 
 
 class Peak(NamedTuple):
+    """A local maximum of a logarithm. The width is that of a Gaussian with the same curvature."""
+
     height: float
     centre: float
     width: float

@@ -83,9 +83,9 @@ def _trapezoid(piece: _Piece, peaks: list[Peak], digits: int) -> list[Real]:
 
     def steps_to_the_end(step: float) -> int:
         last_peak = max(math.asinh((peak.centre - centre) / scale) / step for peak in peaks)
-        return next(n for n in count(1) if totals.dwarf(add_node(n * step), negligible) and n > last_peak)
+        return next(n for n in count(1) if totals.is_negligible(add_node(n * step), tiny) and n > last_peak)
 
-    negligible, settled = mp.mpf(10) ** -digits, mp.mpf(10) ** -(digits // 2)
+    tiny, settled = mp.mpf(10) ** -digits, mp.mpf(10) ** -(digits // 2)
     resolving_step = min(peak.width / math.hypot(scale, peak.centre - centre) for peak in peaks)
     step = 0.25
     add_node(0)
@@ -95,10 +95,10 @@ def _trapezoid(piece: _Piece, peaks: list[Peak], digits: int) -> list[Real]:
         step, first, last = step / 2, 2 * first, 2 * last
         added = [add_node(index * step) for index in range(first + 1, last, 2)]
         # The coarse walk overshoots the mass, and later halvings need not pay for that.
-        first += totals.dwarf(added[0], negligible)
-        last -= totals.dwarf(added[-1], negligible)
+        first += totals.is_negligible(added[0], tiny)
+        last -= totals.is_negligible(added[-1], tiny)
         changes = [fine - 2 * old for fine, old in zip(totals.sums, coarse, strict=True)]
-        if step <= resolving_step and totals.dwarf(changes, settled):
+        if step <= resolving_step and totals.is_negligible(changes, settled):
             return [total * step * scale for total in totals.sums]
     raise OutOfReach("the quadrature does not settle")
 

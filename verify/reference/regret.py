@@ -6,39 +6,21 @@ from itertools import product
 from mpmath import mp
 
 from verify.reference.accuracy import OutOfReach, Point, Real
-from verify.reference.family import IntegratedFamily
-from verify.reference.measures import Atoms, Counting, Density, Measure, Sum
+from verify.reference.family import Family
+from verify.reference.measures import Atoms, Measure, log_weight
 
 _MOST_SEQUENCES = 1000
 
 
-def _entries(point: Point) -> list[Real]:
-    return list(point) if isinstance(point, Sequence) else [point]
-
-
-def _log_base(measure: Measure, point: Point) -> Real:
-    match measure:
-        case Atoms():
-            atoms = zip(measure.points, measure.masses, strict=True)
-            return mp.log(mp.fsum(mass for atom, mass in atoms if _entries(atom) == _entries(point)))
-        case Counting():
-            return measure.log_mass(point)
-        case Density():
-            return measure.log_density(point)
-        case Sum():
-            parts = sorted(measure.parts, key=lambda part: isinstance(part, Density))
-            return next(value for part in parts if (value := _log_base(part, point)) > mp.ninf)
-    raise OutOfReach(f"{type(measure).__name__} has no density")
-
-
-def log_likelihood(family: IntegratedFamily, sequence: Sequence[Point], mean: Point) -> Real:
+def log_likelihood(family: Family, sequence: Sequence[Point], mean: Point) -> Real:
+    """The log of the mass or density of `sequence` under the member with this mean."""
     mean = family.snapped(mean)
     base, log_density = family.base(mean), family.log_density(mean)
-    return mp.fsum(_log_base(base, point) + log_density(point) for point in sequence)
+    return mp.fsum(log_weight(base, point) + log_density(point) for point in sequence)
 
 
 def _greatest_likelihood(
-    family: IntegratedFamily, sequence: Sequence[Point], ends: Sequence[Real] | None = None
+    family: Family, sequence: Sequence[Point], ends: Sequence[Real] | None = None
 ) -> Real:
     if isinstance(sequence[0], Sequence):
         average = [mp.fsum(axis) / len(sequence) for axis in zip(*sequence, strict=True)]
@@ -55,7 +37,7 @@ def _alphabet(base: Measure) -> Sequence[Point]:
     return base.points
 
 
-def shtarkov_sum(family: IntegratedFamily, base: Measure, n: int, ends: Sequence[Real] | None) -> Real:
+def shtarkov_sum(family: Family, base: Measure, n: int, ends: Sequence[Real] | None) -> Real:
     """Σ over all sequences of length n of their greatest likelihood, among the means between `ends`."""
     letters = _alphabet(base)
     if len(letters) ** n > _MOST_SEQUENCES:
@@ -63,7 +45,7 @@ def shtarkov_sum(family: IntegratedFamily, base: Measure, n: int, ends: Sequence
     return mp.fsum(_greatest_likelihood(family, sequence, ends) for sequence in product(letters, repeat=n))
 
 
-def snml(family: IntegratedFamily, base: Measure, sequence: Sequence[Point], given: int) -> Real:
+def snml(family: Family, base: Measure, sequence: Sequence[Point], given: int) -> Real:
     """∏ over i > given of the greatest likelihood of xⁱ, as a share of those of xⁱ⁻¹ and any letter."""
     letters = _alphabet(base)
     return mp.fprod(

@@ -27,12 +27,12 @@ def sums_from(
         return bool(mp.fsum(terms(later), absolute=True) > mp.fsum(terms(earlier), absolute=True))
 
     # Probing far ahead finds slow tails and late peaks, at which a look at the next terms would stop early.
-    negligible = mp.mpf(10) ** -digits
+    tiny = mp.mpf(10) ** -digits
     probes, probed = [0, *(2**power for power in range(_MAX_TERMS.bit_length()))], Totals()
     for probe in probes:
         probed.add(terms(probe))
     reach = max(
-        (b for a, b in pairwise(probes) if rises(a, b) or not probed.dwarf(terms(b), negligible / b)),
+        (b for a, b in pairwise(probes) if rises(a, b) or not probed.is_negligible(terms(b), tiny / b)),
         default=1,
     )
     if reach == _MAX_TERMS and not smooth:
@@ -44,13 +44,13 @@ def sums_from(
         is_past_the_mass = index > reach and any(totals.sizes)
         if (
             is_past_the_mass
-            and totals.dwarf(terms(index), negligible / index)
+            and totals.is_negligible(terms(index), tiny / index)
             and not rises(index - 1, index)
         ):
             return totals.sums
         if smooth and reach >= _TERMS_AS_COSTLY_AS_AN_INTEGRAL and index and index % (2 * digits + 16) == 0:
             corrections, errors = _end_corrections([terms(index - back) for back in range(digits + 1)])
-            if corrections and totals.dwarf(errors, mp.mpf(10) ** -(3 * digits // 4)):
+            if corrections and totals.is_negligible(errors, mp.mpf(10) ** -(3 * digits // 4)):
                 totals.add(corrections)
                 totals.add(integrals_between(log_mass, integrands, [start + index, mp.inf], digits))
                 return totals.sums
