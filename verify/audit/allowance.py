@@ -1,4 +1,4 @@
-"""What rounding can excuse: C, from rounding the inputs, and R, from rounding inside the formula.
+"""The error that rounding explains: C, from rounding the inputs, and R, from rounding inside the formula.
 
 Both are in units of the unit roundoff, and are enclosed at Arb's current precision.
 """
@@ -7,15 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.graph import CONDITIONS, Expr, apply, as_expr, variable, walk
 from verify.kernel.numbers.reals import Infinity, Real
 from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.record import Operator, operator_of
 from verify.kernel.statement import Point
 
 # A value, and the first-order bound on its rounding error.
@@ -24,8 +26,9 @@ Bounded: TypeAlias = tuple[Any, Any]
 _STEP = fmpq(1, 2**80)
 _NEIGHBOURS = (fmpq(1025, 1024), fmpq(1023, 1024))
 _NOTHING = arb(0)
-# A difference quotient this many times the value may come from a jump.
+# A difference quotient above this many times the value may come from a jump.
 _STEEP = arb(2) ** 60
+# These give a float from a float. Each has the slope ±1, or is a step function.
 _WITHOUT_ROUNDING = frozenset({"neg", "abs", "floor", "ceil"})
 
 
@@ -33,12 +36,14 @@ def _size(value: Real) -> arb:
     return _NOTHING if type(value) is Infinity else abs(arb(value))
 
 
-def _slope(function: Callable[..., Real], arguments: Sequence[Real], index: int, value: Real) -> arb:
-    """|x·∂f/∂x| for one argument. At a jump or an end of the domain, the gentler side counts."""
-    slopes: list[arb] = []
+def _difference_quotient(
+    function: Callable[..., Real], arguments: Sequence[Real], index: int, value: Real
+) -> arb:
+    """|x·∂f/∂x| for one argument, or |∂f/∂x| at x = 0. At a jump or an edge, the gentler side counts."""
+    x, slopes = arguments[index], list[arb]()
     for step in (_STEP, -_STEP):
         with suppress(Undefined):
-            moved = function(*arguments[:index], arguments[index] * (1 + step), *arguments[index + 1 :])
+            moved = function(*arguments[:index], step if x == 0 else x * (1 + step), *arguments[index + 1 :])
             if type(moved) is not Infinity:
                 slopes.append(_size((moved - value) / _STEP))
                 if not slopes[0] > _STEEP * _size(value):
@@ -46,49 +51,39 @@ def _slope(function: Callable[..., Real], arguments: Sequence[Real], index: int,
     return slopes[0].min(slopes[-1]) if slopes else _NOTHING
 
 
-def _carried(node: Expr, values: list[Any], errors: list[Any], result: Real) -> Any:
-    """What the errors of its arguments do to the result of `node`."""
-    a, b, size = values[0], values[-1], _size(result)
-    match node.op:
-        case "+" | "-" | "neg" | "abs":
-            return sum(errors)
-        case "floor" | "ceil":
+@cache
+def _derivative(operator: Operator, index: int) -> Callable[..., Real] | None:
+    """The operator's derivative in one argument, as a function of its value and its arguments."""
+    if not (rule := operator.slopes and operator.slopes[index]):
+        return None
+    node = apply(operator.name, *(variable(f"x{place}") for place in range(operator.arity)))
+    return compile_graph(as_expr(rule(node, *node.args)), [node, *node.args], real_arithmetic)
+
+
+def _slope(node: Expr, values: list[Real], index: int, result: Real) -> arb:
+    """|∂f/∂x| for one argument: from the operator's record or, where that gives none, by a difference."""
+    if derivative := _derivative(operator_of(node), index):
+        with suppress(Undefined, Undecided):
+            if type(slope := derivative(result, *values)) is not Infinity:
+                return _size(slope)
+    x = values[index]
+    return _difference_quotient(real_arithmetic(node), values, index, result) / (1 if x == 0 else _size(x))
+
+
+def _error(node: Expr, values: list[Real], errors: list[arb], result: Real) -> arb:
+    """The errors of its arguments as `node` passes them on, and its own rounding."""
+    if node.op in _WITHOUT_ROUNDING:
+        return _NOTHING if operator_of(node).jumps(*node.args) else errors[0]
+    total = _size(result)
+    if node.op == "xlog_ratio":
+        if values[0] == 0:
             return _NOTHING
-        case "*":
-            return errors[0] * _size(b) + errors[1] * _size(a)
-        case "/":
-            return (errors[0] + errors[1] * size) / _size(b)
-        case "log":
-            return errors[0] / _size(a)
-        case "exp":
-            return errors[0] * size
-        case "**" if Infinity not in (type(a), type(b)) and a > 0:
-            return size * (errors[0] * _size(b) / _size(a) + errors[1] * abs(arb(a).log()))
-        case "sqrt" if a != 0:
-            return errors[0] / (2 * size)
-        case "xlog_ratio" if a != 0:
-            # Three operations in one node: a quotient, its logarithm and a product.
-            divides = int(node.args[2].integer != 1)
-            inside = errors[1] / _size(values[1]) + errors[2] / _size(b) + divides
-            return errors[0] * size / _size(a) + _size(a) * inside + size
-        case "xlog_ratio":
-            return _NOTHING
-    function, total = real_arithmetic(node), _NOTHING
-    for index, (value, error) in enumerate(zip(values, errors, strict=True)):
-        if error == 0 or type(value) is Infinity:
-            continue
-        if value == 0:
-            total += _slope_at_zero(function, values, index, result) * error
-        else:
-            total += _slope(function, values, index, result) / _size(value) * error
+        # Before the product, it also rounds a quotient and its logarithm.
+        total += _size(values[0]) * int(node.args[2].integer != 1) + _size(result)
+    for index, error in enumerate(errors):
+        if not error.is_zero():
+            total += _slope(node, values, index, result) * error
     return total
-
-
-def _slope_at_zero(function: Callable[..., Real], values: list[Any], index: int, result: Real) -> arb:
-    def shifted(x: Real) -> Real:
-        return function(*values[:index], x - 1, *values[index + 1 :])
-
-    return _slope(shifted, [fmpq(1)], 0, result)
 
 
 def _rounding_arithmetic(bits: int) -> Callable[[Expr], Callable[..., Any]]:
@@ -110,8 +105,7 @@ def _rounding_arithmetic(bits: int) -> Callable[[Expr], Callable[..., Any]]:
             if node.op in ("min", "max"):
                 taken = [error for value, error in operands if value is result or value == result]
                 return result, taken[0] if taken else errors[0].max(errors[1])
-            carried = _NOTHING if node.op == "item" else _carried(node, values, errors, result)
-            return result, carried if node.op in _WITHOUT_ROUNDING else carried + _size(result)
+            return result, _error(node, values, errors, result)
 
         return operation if node.args else constant
 
@@ -130,15 +124,15 @@ class Sensitivity:
         self.work = 0
 
     def condition_terms(self, point: Point) -> Iterator[arb]:
-        """The terms of C."""
+        """The terms |x·∂f/∂x| of C, one for each input."""
         value = self._value(*point)
         for index in self._movable:
             if point[index]:
                 self.work += self._nodes
-                yield _slope(self._value, point, index, value)
+                yield _difference_quotient(self._value, point, index, value)
 
     def rounding(self, point: Point) -> arb:
-        """R: the least over the point and its neighbours, so that a removable singularity excuses nothing."""
+        """R. It is the least at the point and beside it, or a removable singularity would make it vast."""
         neighbours = (
             [*point[:index], point[index] * factor, *point[index + 1 :]]
             for index in self._movable

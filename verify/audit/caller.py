@@ -1,4 +1,4 @@
-"""Calls the audited function so that its output, its crashes and its hangs stay its own."""
+"""Calls the audited function, silenced and if possible in a child process, which may crash or hang."""
 
 from __future__ import annotations
 
@@ -30,12 +30,16 @@ _PULSE_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Argument:
+    """A variable of the formula, passed by position or by `keyword`."""
+
     variable: str
     keyword: str = ""
 
 
 @dataclass(frozen=True)
 class Reply:
+    """What one call returned, flattened, or why it returned no numbers."""
+
     values: tuple[float, ...] = ()
     shape: tuple[int, ...] = ()
     # The type of the exception, or `CRASH`.
@@ -49,6 +53,7 @@ class Hung(Exception):
 
 
 def require_arguments(function: Callable[..., Any], name: str, arguments: Sequence[Argument]) -> None:
+    """Raise `InputError` if `function` cannot be called with `arguments`."""
     positional = [argument for argument in arguments if not argument.keyword]
     # A ufunc would take one argument too many as the place for its result.
     if isinstance(function, np.ufunc) and function.nin != len(positional):
@@ -97,7 +102,7 @@ def _as_float(number: Any) -> float:
 
 
 class Caller:
-    """Each call gets new arrays, so a function may overwrite its inputs."""
+    """Calls the function on numbers given by variable. It may overwrite its arrays, which are new each time."""
 
     def __init__(
         self, function: Callable[..., Any], arguments: Sequence[Argument], dtype: str, timeout: float
@@ -116,7 +121,7 @@ class Caller:
         _, connection = self._child = self._child or self._fork()
         with suppress(EOFError, OSError):
             connection.send((numbers, self.wraps))
-            # The child keeps the time, so that it also ends if this process is killed.
+            # The timer runs in the child, so that a hung call ends even if this process is killed.
             while not connection.poll(_PULSE_SECONDS):
                 meter.cases += 1
             reply: Reply = connection.recv()
@@ -136,7 +141,7 @@ class Caller:
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
     def _fork(self) -> tuple[int, Connection]:
-        # `multiprocessing` gives the runner's workers no children, and could not send a lambda to one.
+        # The runner's workers may not start a `multiprocessing` child, which could not take a lambda either.
         ours, theirs = Pipe()
         sys.stdout.flush()
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):

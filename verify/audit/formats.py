@@ -11,6 +11,8 @@ from flint import arb
 
 @dataclass(frozen=True)
 class Format:
+    """A binary floating-point type with a significand of `bits` bits."""
+
     name: str
     bits: int
     # The exponent of the least subnormal.
@@ -19,10 +21,12 @@ class Format:
 
     @property
     def unit(self) -> float:
+        """The unit roundoff."""
         return 2.0**-self.bits
 
     @property
     def tiny(self) -> float:
+        """The least subnormal."""
         return math.ldexp(1, self.least)
 
     @property
@@ -31,6 +35,7 @@ class Format:
         return 2.0 ** -(self.bits // 2)
 
     def rounded(self, value: float) -> float:
+        """The nearest number of this format, or an infinity."""
         if abs(value) > self.largest:
             return math.copysign(math.inf, value)
         return float(np.float32(value)) if self.name == "float32" else value
@@ -41,6 +46,7 @@ class Format:
         return repr(float(str(np.float32(value))) if is_narrow else value)
 
     def ulp(self, value: arb) -> arb:
+        """The spacing of the floats at `value`."""
         mantissa, exponent = value.mid().man_exp()
         place = int(exponent) + mantissa.bit_length() - self.bits if mantissa else self.least
         return arb(2) ** max(place, self.least)

@@ -16,7 +16,7 @@ from verify.audit.reference import Floats, Reference
 from verify.search.points.sampling import Sampler
 from verify.search.points.space import Coordinates, Space
 
-# Code often loops up to an integer, so only stated bounds take one further.
+# Code often loops up to an integer argument, so one is larger only if the stated bounds are.
 _USUAL_INTEGERS = 100_000
 _MOST_CONSTANTS = 60
 _CALL_DEPTH = 3
@@ -46,7 +46,7 @@ def constants_in(function: Callable[..., Any], depth: int = _CALL_DEPTH) -> list
 
 
 class Inputs:
-    """A draw or a move gives None if it leaves the range of the format."""
+    """Draws and moves the inputs of an audit. A method gives None if it leaves the range of the format."""
 
     def __init__(self, reference: Reference, constants: Sequence[float], random: Random) -> None:
         self._reference, self._random, self._format = reference, random, reference.format
@@ -70,9 +70,11 @@ class Inputs:
         self._switches = [abs(math.log(x)) for x in (largest, tiny, normal, self._format.unit)]
 
     def moderate(self) -> Floats | None:
+        """An input of ordinary size."""
         return self.settled(self._floats(self._sampler.draw_moderate()))
 
     def draw(self) -> Floats | None:
+        """An input of any size, often at a place where code tends to go wrong."""
         choice = self._random.random()
         drawn = self._floats(self._sampler.draw_moderate() if choice < 0.3 else self._sampler.draw())
         entries, shared = list(drawn), self._extreme()
@@ -89,7 +91,7 @@ class Inputs:
         return self.settled(entries, on_grid=self._random.random() < 0.4)
 
     def step(self, floats: Floats) -> Floats | None:
-        """A move of the climb."""
+        """A random neighbour of `floats`, for the climb toward the largest error."""
         entries, choice = list(floats), self._random.random()
         index = self._random.randrange(len(entries))
         factor = 2 ** self._random.gauss(0, self._random.choice((0.1, 1, 8)))
@@ -108,7 +110,7 @@ class Inputs:
         return self.settled(entries, on_grid=self._random.random() < 0.4)
 
     def settled(self, entries: Sequence[float], *, on_grid: bool = False) -> Floats | None:
-        """`entries` in the format. Probabilities sum to 1 as nearly as can be; `on_grid`, exactly."""
+        """`entries` rounded to the format. Probabilities sum to 1 as nearly as can be, or `on_grid` exactly."""
         entries = list(entries)
         if not all(abs(entry) <= self._format.largest for entry in entries):
             return None

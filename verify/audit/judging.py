@@ -17,7 +17,7 @@ from verify.errors import InputError
 from verify.kernel.numbers.reals import Infinity, Real, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Point
-from verify.report.plain_text import spelled
+from verify.report.plain_text import assignments
 from verify.run.audit_findings import KINDS
 
 NON_FINITE, WRONG_VALUE, WRONG_SIGN, CANCELLATION, INACCURATE = KINDS
@@ -29,13 +29,15 @@ _CRASH_WORK = 10_000
 
 
 class Skipped(Enum):
+    """Why an input gave no case: it is outside the domain, or the true value is not sharp enough."""
+
     DISCARDED = auto()
     UNDECIDED = auto()
 
 
 @dataclass(frozen=True)
 class Case:
-    """A decided input, by the worst entry of the result."""
+    """A judged input, with the entry of the result that is worst. `kind` is empty if there is no fault."""
 
     floats: Floats
     entry: int
@@ -48,17 +50,20 @@ class Case:
 
     @property
     def scale(self) -> str:
+        """Whether the inputs are moderate or extreme, in words."""
         is_moderate = all(1 / _MODERATE <= abs(entry) <= _MODERATE for entry in self.floats if entry)
         return "moderate inputs" if is_moderate else "extreme inputs"
 
     @property
     def region(self) -> str:
+        """What identifies a fault besides its kind: the scale, and what came in place of a finite value."""
         if self.kind != NON_FINITE:
             return self.scale
         return f"{self.got.raised if isinstance(self.got, Reply) else self.got} at {self.scale}"
 
     @property
     def gravity(self) -> tuple[int, float, float]:
+        """A sort key that puts worse cases last."""
         return -KINDS.index(self.kind) if self.kind else -len(KINDS), self.excess, self.ulps
 
 
@@ -67,6 +72,8 @@ def _capped(ratio: arb) -> float:
 
 
 class Judge:
+    """Calls the function at an input, and classifies its error."""
+
     def __init__(self, reference: Reference, caller: Caller, max_ulps: float | None) -> None:
         self.reference, self._caller, self._max_ulps = reference, caller, max_ulps
         self._format = reference.format
@@ -79,21 +86,19 @@ class Judge:
         # Elementary operations spent so far, beyond one evaluation of each case.
         self.work = 0
 
-    def place(self, floats: Floats) -> str:
-        return ", ".join(f"{name} = {spelled(text)}" for name, text in self.reference.texts(floats).items())
-
     def reply(self, floats: Floats) -> Reply:
+        """What the function returns. A result of the wrong type or shape raises `InputError`."""
         try:
             reply = self._caller(self.reference.numbers(floats))
         except Hung:
-            raise Hung(self.place(floats)) from None
+            raise Hung(self._place(floats)) from None
         self.work += _CRASH_WORK * (reply.raised == CRASH)
         if not reply.raised and reply.message:
-            raise InputError(f"at {self.place(floats)} the function returns no number: {reply.message}")
+            raise InputError(f"at {self._place(floats)} the function returns no number: {reply.message}")
         shape = self.reference.shape
         if not reply.raised and [n for n in reply.shape if n != 1] != [n for n in shape if n != 1]:
             got, wanted = (f"shape {s}" if s else "one number" for s in (reply.shape, shape))
-            raise InputError(f"at {self.place(floats)} the function returns {got}, and the formula {wanted}")
+            raise InputError(f"at {self._place(floats)} the function returns {got}, and the formula {wanted}")
         return reply
 
     def __call__(self, floats: Floats) -> Case | Skipped:
@@ -117,7 +122,7 @@ class Judge:
         return Skipped.UNDECIDED
 
     def tolerance(self, case: Case) -> float:
-        """An error at `case` that would be no finding of its kind."""
+        """The largest error that the regression test for `case` accepts."""
         if math.isinf(case.expected):
             return 0
         tolerance = abs(case.expected) * self._format.cancelled
@@ -129,10 +134,13 @@ class Judge:
                 tolerance = float(self._allowance(point, case.entry, None).upper())
         return min(max(tolerance, MARGIN * self._format.tiny), self._format.largest)
 
+    def _place(self, floats: Floats) -> str:
+        return assignments(self.reference.texts(floats))
+
     def _entry(
         self, floats: Floats, point: Point, is_literal: bool, entry: int, true: Real, reply: Reply
     ) -> Case | None:
-        """None where no float could be the answer, and the function gives none."""
+        """None if the true value overflows the format, and the function gives NaN or raises."""
         is_infinite = type(true) is Infinity
         expected = float(true if is_infinite else arb(true)) + 0.0
         got = math.nan if reply.raised else reply.values[entry]
@@ -165,7 +173,7 @@ class Judge:
         if excess > 1:
             kind = WRONG_VALUE
         elif not is_literal:
-            # A smaller error may only be another reading of floats that do not sum to 1.
+            # The function may take probabilities as they are, where the reference divides them by their sum.
             ulps = min(ulps, 1)
         elif true * got < 0:
             kind = WRONG_SIGN

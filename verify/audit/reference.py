@@ -28,6 +28,8 @@ _LEVELS = (192, 512, 1400, 4096)
 
 
 class Reference:
+    """The formula, traced for vectors of one size and for floats of one format."""
+
     def __init__(self, reading: Reading, size: int, format: Format) -> None:
         region, let = reading.region(size), Let()
         if region.determined:
@@ -71,12 +73,13 @@ class Reference:
         return point, is_literal
 
     def admits(self, point: Point) -> bool:
+        """Whether `point` certainly lies in the domain."""
         with precision(self.levels[0]), suppress(Undefined, Undecided):
             return self._admissible(*point) is TRUE
         return False
 
     def enclosures(self, point: Point) -> Iterator[tuple[int, list[Real]]]:
-        """Each precision at which all entries are far sharper than a float, with them. May be `Undefined`."""
+        """Each precision that gives values far sharper than a float, with the values. May raise `Undefined`."""
         for level in self.levels:
             try:
                 with precision(level):
@@ -94,8 +97,7 @@ class Reference:
             value.rel_accuracy_bits() >= self.format.bits + 10 or value.rad() * 1024 < self.format.tiny
         )
 
-    def arguments(self, entries: Sequence[Any]) -> dict[str, Any]:
-        """`entries` by variable; vectors as lists."""
+    def _by_variable(self, entries: Sequence[Any]) -> dict[str, Any]:
         remaining = iter(entries)
 
         def shaped(value: Value) -> Any:
@@ -104,10 +106,12 @@ class Reference:
         return {variable.name: shaped(variable.value) for variable in self.formula.variables}
 
     def numbers(self, floats: Floats) -> dict[str, Any]:
-        return self.arguments(
+        """The arguments to call the function with, by variable."""
+        return self._by_variable(
             [int(x) if whole else x for x, whole in zip(floats, self.is_integer, strict=True)]
         )
 
     def texts(self, floats: Floats) -> dict[str, Any]:
+        """The arguments as they are shown, by variable."""
         pairs = zip(floats, self.is_integer, strict=True)
-        return self.arguments([str(int(x)) if whole else self.format.text(x) for x, whole in pairs])
+        return self._by_variable([str(int(x)) if whole else self.format.text(x) for x, whole in pairs])

@@ -24,6 +24,7 @@ def _argument(text: Any, wraps: bool, is_narrow: bool) -> str:
 
 
 def reproduction(target: Target, caller: Caller, judge: Judge, case: Case) -> tuple[str, str]:
+    """A line that repeats the faulty call, and a pytest test that fails until the fault is fixed."""
     reference = judge.reference
     texts = reference.texts(case.floats)
     arguments = []

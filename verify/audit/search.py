@@ -16,7 +16,7 @@ _DISCARD_COST = 0.25
 _CLIMB_SHARE = 0.3
 _STEPS = 25
 _SHRINK_TRIES = 200
-# An example stays this far above what is allowed, if it was found so.
+# Shrinking keeps an error this many times the allowance, so that the example stays convincing.
 _CLEAR_EXCESS = 1000
 
 
@@ -30,9 +30,11 @@ class Search:
 
     @property
     def cases(self) -> list[Case]:
+        """The inputs that were judged so far."""
         return [outcome for outcome in self.outcomes.values() if isinstance(outcome, Case)]
 
     def run(self, budget: float) -> None:
+        """Spend `budget`, counted in cases: first on draws, then on climbs from the worst of them."""
         while self._spent < budget * (1 - _CLIMB_SHARE):
             self._try(self._inputs.draw())
         for case in self._starts():
@@ -51,7 +53,7 @@ class Search:
         return outcome if isinstance(outcome, Case) else None
 
     def _starts(self) -> Iterator[Case]:
-        """By turns at each scale, the cases nearest to a wrong value and those most ulps off."""
+        """Where to climb from: at each scale in turn, the case of most excess and the one most ulps off."""
         rankings = []
         for scale in sorted({case.scale for case in self.cases}, reverse=True):
             cases = [case for case in self.cases if case.scale == scale and case.kind != NON_FINITE]

@@ -1,4 +1,4 @@
-"""Finds the audited function from its name, and the Python that names a given one."""
+"""Imports the audited function by its name, or finds the source that imports a given one."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ from verify.search.trial import explain_exception
 
 @dataclass(frozen=True)
 class Target:
+    """The audited function, and how a reproduction refers to it."""
+
     function: Callable[..., Any]
     name: str
     # After the statements of `setup`, `expression` is the function. Empty if no source can name it.
@@ -31,13 +33,13 @@ class Target:
 
 
 def target_of(function: Callable[..., Any] | str, folder: Path) -> Target:
-    """A file or a module is looked for in `folder`, and then in the current one."""
+    """The target for a callable or its name. A file or module is looked for in `folder`, then here."""
     if isinstance(function, str):
         return _loaded(function.strip(), folder)
     if not callable(function):
         raise InputError(f'give a callable or a text such as "module:function", not {function!r:.60}')
     name = getattr(function, "__name__", type(function).__name__)
-    if name == "<lambda>":
+    if _is_lambda(function):
         return _lambda(function) or Target(function, "lambda")
     if module := _home(function):
         return Target(function, f"{module}:{name}", (f"from {module} import {name}",), name)
@@ -127,7 +129,7 @@ def _lambda(function: Callable[..., Any]) -> Target | None:
             setup.append(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
         elif type(value) in (int, float, str, bool):
             setup.append(f"{name} = {value!r}")
-        elif callable(value) and (inner := _named(value)).expression:
+        elif callable(value) and not _is_lambda(value) and (inner := target_of(value, Path())).expression:
             setup += [*inner.setup, *[f"{name} = {inner.expression}"] * (name != inner.expression)]
         else:
             return Target(function, source)
@@ -136,6 +138,5 @@ def _lambda(function: Callable[..., Any]) -> Target | None:
     return Target(function, source, tuple(dict.fromkeys(setup)), f"({source})")
 
 
-def _named(function: Callable[..., Any]) -> Target:
-    is_lambda = getattr(function, "__name__", "") == "<lambda>"
-    return Target(function, "lambda") if is_lambda else target_of(function, Path())
+def _is_lambda(function: Callable[..., Any]) -> bool:
+    return getattr(function, "__name__", "") == "<lambda>"

@@ -1,4 +1,4 @@
-"""What every divergence of an exponential family, and so every deviance, satisfies."""
+"""The identities of a Bregman divergence, such as the deviance of any exponential family."""
 
 from __future__ import annotations
 

@@ -61,8 +61,8 @@ class _Family:
 
     def _of_parameter(self, subject: Subject, theta: Point) -> list[Measured]:
         # Rounding exp θ is like moving θ by a rounding of 1.
-        blur = [Measured(Fraction(entry), 1 + abs(entry)) for entry in np.ravel(theta).tolist()]
-        return subject.measure(self.parameters, theta, blur=[blur])
+        computed = [Measured(Fraction(entry), 1 + abs(entry)) for entry in np.ravel(theta).tolist()]
+        return subject.measure(self.parameters, theta, computed=[computed])
 
     def _mean(self, theta: Point) -> list[Measured]:
         return self._of_parameter(self.mean_map, theta)
@@ -72,11 +72,11 @@ class _Family:
         return after - before
 
     def _of_means(self, subject: Subject, *thetas: Point, logs: bool = False) -> list[Measured] | None:
-        """`subject` at the means of `thetas`. None if one of them is all but rounded onto an end."""
+        """`subject` at the means of `thetas`. None if a mean is within rounding of an end."""
         means = [self._mean(theta) for theta in thetas]
         points = [self._point([float(entry.value) for entry in mean]) for mean in means]
         if all(map(self.means.inside, points)):
-            return subject.measure(self.means, *points, blur=means, logs=logs)
+            return subject.measure(self.means, *points, computed=means, logs=logs)
         slack = 2.0 ** (8 - self.means.format.bits)
         low, high = (self.means.low, self.means.high) if isinstance(self.means, Line) else (0, 1)
         for theta, mean, point in zip(thetas, means, points, strict=True):

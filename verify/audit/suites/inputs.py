@@ -23,7 +23,7 @@ Point: TypeAlias = Any
 
 @dataclass(frozen=True)
 class RangedFormat(Format):
-    """A type of float, and how far inputs go in it: so far that no textbook formula overflows on the way."""
+    """A format, with limits on the inputs that keep textbook formulas from overflowing."""
 
     # Means and probabilities lie between 2^-octaves and 2^octaves.
     octaves: int
@@ -32,17 +32,16 @@ class RangedFormat(Format):
     exponent: int
 
 
-_RANGES = {
-    "float64": {"octaves": 100, "natural": 32, "exponent": 256},
-    "float32": {"octaves": 20, "natural": 8, "exponent": 24},
+_FORMATS = {
+    "float64": RangedFormat(**asdict(FORMATS["float64"]), octaves=100, natural=32, exponent=256),
+    "float32": RangedFormat(**asdict(FORMATS["float32"]), octaves=20, natural=8, exponent=24),
 }
 
 
 def format_of(dtype: Any) -> RangedFormat:
+    """The format for a NumPy dtype or its name."""
     try:
-        name = np.dtype(dtype).name
-        fields: dict[str, Any] = asdict(FORMATS[name]) | _RANGES[name]
-        return RangedFormat(**fields)
+        return _FORMATS[np.dtype(dtype).name]
     except (KeyError, TypeError):
         raise InputError(f'dtype must be "float64" or "float32", not {dtype!r}') from None
 
@@ -53,22 +52,24 @@ def short(random: Random, least: int, most: int) -> float:
 
 
 def scale(random: Random, octaves: int, *, far: bool = False) -> float:
-    """A positive float. Unless `far`, most are moderate, since that is where rounding hides least."""
+    """A positive float. Unless `far`, most are moderate, where rounding hides a fault least."""
     reach = octaves if far else random.choice([1, 2, 4, octaves // 4, octaves // 2, octaves])
     return short(random, -reach, reach)
 
 
 def closeness(random: Random, format: RangedFormat) -> float:
-    """A relative gap. Its square, which a divergence goes by, is at least a rounding."""
+    """A random relative gap. A divergence grows with its square, which is at least the unit roundoff."""
     return short(random, -format.bits // 2, -1)
 
 
 def probabilities(random: Random, size: int, format: RangedFormat, *, far: bool = False) -> list[float]:
+    """A random probability vector, whose entries may differ by many orders of magnitude."""
     scales = (scale(random, format.octaves, far=far) for _ in range(size))
     return normalised([min(weight, 1 / weight) for weight in scales], format)
 
 
 def normalised(weights: list[float], format: RangedFormat) -> list[float]:
+    """`weights` divided by their sum, and rounded to the format."""
     mass = math.fsum(weights)
     return [format.rounded(weight / mass) for weight in weights]
 
@@ -85,10 +86,12 @@ class Line:
 
     @property
     def ends(self) -> list[float]:
+        """The finite ends."""
         return [end for end in (self.low, self.high) if math.isfinite(end)]
 
     @property
     def extent(self) -> float:
+        """The size of the ends, which a formula may subtract from its arguments."""
         return sum(map(abs, self.ends))
 
     def room(self, x: float) -> float:
@@ -113,6 +116,7 @@ class Line:
         raise InputError(f"there are too few {self.format.name} numbers between {self.low} and {self.high}")
 
     def near(self, random: Random, x: float) -> float:
+        """A random point close to x."""
         room = self.room(x) if self.ends else abs(x)
         return self.format.rounded(x + random.choice([-1, 1]) * room * closeness(random, self.format))
 
@@ -145,12 +149,15 @@ class Probabilities:
     extent = 1.0
 
     def inside(self, point: list[float]) -> bool:
+        """Whether every entry is positive, and more than a few hundred roundings below 1."""
         return all(0 < entry < 1 - 2.0 ** (8 - self.format.bits) for entry in point)
 
     def draw(self, random: Random, *, far: bool = False) -> list[float]:
+        """A random vector without zeros."""
         return probabilities(random, self.shape[0], self.format, far=far)
 
     def near(self, random: Random, point: list[float]) -> list[float]:
+        """A random vector close to `point`."""
         gap = closeness(random, self.format)
         return normalised([entry * (1 + gap * random.uniform(-1, 1)) for entry in point], self.format)
 
@@ -170,6 +177,7 @@ class Probabilities:
         return a, b
 
     def probes(self, point: list[float]) -> Iterator[tuple[int, Point, float]]:
+        """For each entry but zeros: its index, the vector with it lowered by a quarter, and the step."""
         for index, entry in enumerate(point):
             if entry:
                 lowered = [*point[:index], entry * 3 / 4, *point[index + 1 :]]
@@ -187,6 +195,7 @@ def _either_side(random: Random, centre: float, room: float, format: RangedForma
 
 
 def line_of(name: str, domain: Domain, format: RangedFormat, shape: tuple[int, ...] = ()) -> Line:
+    """The interval that the user gave as the argument `name`."""
     if not isinstance(domain, Interval) or domain.integer or free_variables(domain.lower, domain.upper):
         raise InputError(f"{name} must be like reals(above=0), not {domain!r:.80}")
     low = -math.inf if domain.lower.data is NEG_INF else format.rounded(float(domain.lower))
@@ -198,6 +207,7 @@ def line_of(name: str, domain: Domain, format: RangedFormat, shape: tuple[int, .
 
 
 def means_of(domain: Domain, format: RangedFormat) -> Space:
+    """The interval or simplex that the user gave as `means`."""
     if not isinstance(domain, Simplex):
         return line_of("means, unless a Simplex,", domain, format)
     if domain.size < 2:

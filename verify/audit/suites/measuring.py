@@ -1,4 +1,4 @@
-"""Calls a user's function, and keeps beside each exact result the size of the terms that rounding acts on."""
+"""Calls a user's function, and pairs each result with a bound on the terms that were rounded in it."""
 
 from __future__ import annotations
 
@@ -44,6 +44,7 @@ ZERO = Measured(Fraction(0))
 
 
 def weighted(terms: Iterable[Measured], weights: Iterable[Fraction | int]) -> Measured:
+    """Σ weight·term"""
     return sum((term * weight for term, weight in zip(terms, weights, strict=True)), ZERO)
 
 
@@ -73,6 +74,7 @@ class Subject:
             pass  # A compiled function may have no signature.
 
     def written(self, *points: Point) -> str:
+        """The call at `points`, for a message."""
         return f"{self.name}({', '.join(map(repr, points))})"
 
     def __call__(self, *points: Point, log_of_zero: bool = False) -> NDArray[np.float64]:
@@ -96,16 +98,16 @@ class Subject:
         return result.astype(np.float64).ravel()
 
     def measure(
-        self, space: Space, *points: Point, blur: Iterable[list[Measured]] = (), logs: bool = False
+        self, space: Space, *points: Point, computed: Iterable[list[Measured]] = (), logs: bool = False
     ) -> list[Measured]:
         """Each entry of the result, with the size 1 + |f| + Σ|xᵢ·Δf/Δxᵢ|.
 
-        Arguments that were themselves computed give their `blur`, whose sizes replace |xᵢ|. With `logs`, the
+        For arguments that were themselves computed, the sizes in `computed` replace |xᵢ|. With `logs`, the
         formula may also hold the arguments and the ends of their range, times their logarithms.
         """
         result = self(*points)
         entries = [np.abs(np.ravel(point)).tolist() for point in points]
-        sizes = [[entry.size for entry in argument] for argument in blur] or entries
+        sizes = [[entry.size for entry in argument] for argument in computed] or entries
         size = 1 + np.abs(result)
         for position, point in enumerate(points):
             for index, moved, step in space.probes(point):

@@ -1,4 +1,4 @@
-"""What the tempered update q ∝ prior·exp(−temperature·loss) satisfies."""
+"""The identities of the tempered update q ∝ prior·exp(−temperature·loss)."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ Floats = list[float]
 
 _SIZES = (1, 2, 2, 3, 3, 4, 5, 9)
 _LOSS_BITS = 10
-# So many that the midpoint of a ball serves as its value.
+# At this precision the midpoint of a ball serves as its value.
 _REFERENCE_BITS = 192
 
 
@@ -50,7 +50,7 @@ class _Update:
         return {"prior": prior, **losses, "temperature": temperature}, unit
 
     def draw_one(self, random: Random) -> Case:
-        # Logarithms are used so that odds may be too long for a float.
+        # Code works in logarithms to survive odds that overflow a float, so some cases have such odds.
         far = self.log_space and random.random() < 0.2
         return self._draw(random, ["loss"], self.format.exponent * (64 if far else 1))[0]
 
@@ -63,7 +63,7 @@ class _Update:
         return case | {"constant": random.choice([-1, 1]) * unit * short(random, _LOSS_BITS - 2, most)}
 
     def _posterior(self, prior: Floats, temperature: float, *losses: Floats) -> Floats:
-        """After each of the losses in turn. Exactly the atoms without prior mass are sure to have none."""
+        """The posterior after each loss in turn. It must be 0 where the prior is; in logs, only there."""
         subject, nothing = self.subjects[len(prior)], -math.inf if self.log_space else 0
         for loss in losses:
             result = subject(prior, loss, temperature, log_of_zero=self.log_space).tolist()
@@ -77,7 +77,7 @@ class _Update:
     def _agree(
         self, left: Floats, right: Sequence[float | Fraction], prior: Floats, w: float, *losses: Floats
     ) -> list[Comparison]:
-        """Atom by atom. Rounding moves a log posterior by a part of the largest term of any log weight."""
+        """Compare atom by atom. The error of a log posterior grows with the largest term of any log weight."""
         size = self._log_size(prior, w, *losses)
         comparisons = []
         for atom, (a, b) in enumerate(zip(left, right, strict=True)):
@@ -135,7 +135,7 @@ class _Update:
 
 
 def _midpoint(ball: arb) -> Fraction:
-    """As a rational, cut to 2^±4096, so that a wild result cannot take a vast one to write."""
+    """The midpoint as a rational, clamped to 2^±4096 so that a wild result stays cheap to write."""
     limit = arb(2) ** 4096
     if not abs(ball) < limit:
         return Fraction(2**4096)
