@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from verify import InputError, audit_function, float64, known_fault, log
+from verify import InputError, audit_function, ceil, float64, known_fault, log, sqrt
 from verify.audit.allowance import Sensitivity
 from verify.kernel.graph import variable
 from verify.kernel.numbers.reals import precision
@@ -108,6 +108,17 @@ def test_the_allowance_has_the_terms_of_its_definition():
     assert terms == pytest.approx([3 * math.log(1.5) + 3, 3])
     lower = 3 * (1 - 2**-10)
     assert rounding == pytest.approx(lower * (1 + 2 * math.log(lower / 2)))
+
+
+@pytest.mark.parametrize(
+    ("formula", "at", "expected"),
+    [(sqrt, 4, 2 + 4 / 4), (abs, 4, 4), (ceil, 2**60, 0), (lambda u: (-u) ** 3, 2, 8 + 12 * 2)],
+)
+def test_an_operator_passes_on_the_error_of_its_argument_by_its_slope(formula, at, expected):
+    x = variable("x")
+    with precision(192):
+        rounding = Sensitivity(formula(x + 1), [x], [], 53).rounding([fmpq(at - 1)])
+    assert float(rounding) == pytest.approx(expected)
 
 
 def test_a_removable_singularity_excuses_nothing():

@@ -102,7 +102,7 @@ def _as_float(number: Any) -> float:
 
 
 class Caller:
-    """Calls the function on numbers given by variable. It may overwrite its arrays, which are new each time."""
+    """Calls the function. Each call gets new arrays, so the function may overwrite its inputs."""
 
     def __init__(
         self, function: Callable[..., Any], arguments: Sequence[Argument], dtype: str, timeout: float

@@ -110,7 +110,7 @@ class Inputs:
         return self.settled(entries, on_grid=self._random.random() < 0.4)
 
     def settled(self, entries: Sequence[float], *, on_grid: bool = False) -> Floats | None:
-        """`entries` rounded to the format. Probabilities sum to 1 as nearly as can be, or `on_grid` exactly."""
+        """`entries` in the format. Probabilities sum to 1 as nearly as can be, or `on_grid` exactly."""
         entries = list(entries)
         if not all(abs(entry) <= self._format.largest for entry in entries):
             return None

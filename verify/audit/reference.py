@@ -79,7 +79,7 @@ class Reference:
         return False
 
     def enclosures(self, point: Point) -> Iterator[tuple[int, list[Real]]]:
-        """Each precision that gives values far sharper than a float, with the values. May raise `Undefined`."""
+        """Each precision that gives values far sharper than a float, with them. May raise `Undefined`."""
         for level in self.levels:
             try:
                 with precision(level):

@@ -77,7 +77,7 @@ class _Update:
     def _agree(
         self, left: Floats, right: Sequence[float | Fraction], prior: Floats, w: float, *losses: Floats
     ) -> list[Comparison]:
-        """Compare atom by atom. The error of a log posterior grows with the largest term of any log weight."""
+        """Compare atom by atom. A log posterior's error grows with the largest term of a log weight."""
         size = self._log_size(prior, w, *losses)
         comparisons = []
         for atom, (a, b) in enumerate(zip(left, right, strict=True)):
