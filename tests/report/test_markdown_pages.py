@@ -34,9 +34,11 @@ def test_the_summary_of_any_run_fits_a_comment(filler, run):
     results = [replace(failing, id=f"claim-{n}", statement=long) for n in range(100)]
     baseline = Comparison(long, [Change("lost", "gone", 1, long)] * 100, 1, 0)
     left_open = [replace(run.open[0], reason=long)] * 100
-    text = summary(replace(run, results=results, open=left_open, baseline=baseline))
+    theorem = Proof("coq", "checked", "all", theorem="t", statement=long)
+    proved = replace(run.results[0], verdict=Verdict.PROVED, checker=long, proofs=[theorem])
+    text = summary(replace(run, results=results + [proved] * 100, open=left_open, baseline=baseline))
     assert len(text) < 60_000
-    assert text.count("And 96 more") == 3
+    assert text.count("And 96 more") == 5
 
 
 def test_the_findings_hold_nothing_that_a_seed_changes(run):

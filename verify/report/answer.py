@@ -19,22 +19,25 @@ _COLOURS = {0: "#1a7f37", 1: "#cf222e", 3: "#9a6700"}
 
 
 def aligned(lines: list[tuple[str, str]]) -> str:
+    """Labelled lines, with their texts in one column."""
     return "\n".join(f"{name + ':':<10} {words}" for name, words in lines)
 
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """How a typed claim was read, and what came of it."""
+    """How a typed claim was read, and its result."""
 
     reading: Echo
     result: Result
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict on the claim."""
         return self.result.verdict
 
     @property
     def witness(self) -> dict[str, Any] | None:
+        """The value of each variable in a counterexample, if there is one."""
         return self.result.witness
 
     @property
@@ -43,12 +46,14 @@ class Answer:
         return self.result.status == 0
 
     def findings(self) -> list[tuple[str, str]]:
+        """The verdict and its evidence, as labelled lines."""
         evidence = [line for line in details(self.result) if line[0] != "statement"]
         if (example := self.result.counterexample) and example.script and not self.result.replay:
             evidence.append(("script", "add --out DIR for a standalone script that confirms the witness"))
         return [("verdict", verdict_words(self.result)), *evidence]
 
     def to_dict(self) -> dict[str, Any]:
+        """What `verify claim --json` prints."""
         return asdict(self.result) | {"reading": asdict(self.reading)}
 
     def __bool__(self) -> NoReturn:
@@ -76,6 +81,7 @@ class Question:
         self.reading = echo(self.claim.body.reading)
 
     def answer(self, settings: Settings, *, fork: bool = False) -> Answer:
+        """Judge the claim in a guarded process."""
         return Answer(self.reading, examine_guarded(self.claim, self.typed, settings, fork=fork))
 
 

@@ -24,6 +24,8 @@ _DISTRIBUTIONS = ("mdl-verify", "python-flint", "mpmath", "hypothesis", "numpy",
 
 @dataclass(frozen=True)
 class Run:
+    """The settings and results of a run, and how they compare with the baseline."""
+
     settings: Settings
     results: Sequence[Result]
     open: Sequence[OpenStatement] = ()
@@ -31,18 +33,22 @@ class Run:
 
     @cached_property
     def steps(self) -> Steps:
+        """Which claims use which."""
         return Steps(self.results)
 
     @cached_property
     def errata(self) -> list[RankedErratum]:
+        """The errata, the gravest first."""
         return self.steps.errata()
 
     @property
     def status(self) -> int:
+        """The exit status of the whole run."""
         return exit_status(part.status for part in (*self.results, self.baseline) if part)
 
     @property
     def versions(self) -> dict[str, str]:
+        """The versions of Python and of the libraries that can affect a result."""
         return {"python": platform.python_version()} | {name: version(name) for name in _DISTRIBUTIONS}
 
     @property
@@ -61,6 +67,7 @@ class Run:
         return f"{claims}{': ' * bool(verdicts)}{verdicts}. {closing}"
 
     def to_json(self) -> str:
+        """The text of results.json."""
         settings = self.settings
         run = {
             "seed": settings.seed,
@@ -75,7 +82,7 @@ class Run:
 
 
 def label(result: Result) -> str:
-    """The verdict, and how it stands to an expected refutation."""
+    """The verdict, and whether a refutation was expected."""
     if result.expected == "holds":
         return result.verdict.value
     return "refuted as expected" if result.status == 0 else f"{result.verdict.value} (expected refuted)"

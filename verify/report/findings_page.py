@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator
 
 from verify.kernel.verdict import Verdict
 from verify.report.document import Run, label
+from verify.report.grouping import MEANINGS, attribution, documents, faults, standing, with_standing
 from verify.report.markdown import inline
-from verify.report.outline import MEANINGS, attribution, documents, faults, standing, with_standing
+from verify.report.plain_text import theorem_lines, verdict_words
 from verify.run.results import Result
 
-# A file that begins otherwise is someone's own, and is not replaced.
+# A file that does not begin with these was written by someone else, and is not replaced.
 FIRST_LINES = "# Findings\n\nWritten by `verify findings`"
 
 
 def incomplete(run: Run) -> list[str]:
-    """The claims whose verdict another machine might better: a proof was not run, or time ran out."""
+    """The claims that might get a stronger verdict elsewhere: a proof was not run, or time ran out."""
     return [r.id for r in run.results if r.timed_out or any(p.status == "not-run" for p in r.proofs)]
 
 
@@ -25,19 +26,15 @@ def _table(heads: str, rows: Iterable[Iterable[str]]) -> str:
 
 
 def _row(result: Result) -> list[str]:
-    theorems = [
-        f"Coq {'counterexample' if p.refutes else 'proof' if p.whole else 'proof in a stated scope'}: "
-        f"`{p.theorem}`"
-        for p in result.proofs
-        if p.theorem and p.status == "checked"
-    ]
     marks = {
+        verdict_words(result): result.verdict is Verdict.PROVED,
         label(result): result.status,
         "has faults": faults(result),
         "reconstructed": result.reconstructed,
         "asymptotic": result.asymptotic,
     }
-    notes = [*(name for name, applies in marks.items() if applies), *theorems]
+    notes = [name for name, applies in marks.items() if applies]
+    notes += [f"Coq theorem {inline(line)}" for line in theorem_lines(result)]
     return [f"`{result.id}`", inline(result.statement.split("\n\n")[0]), "; ".join(notes)]
 
 
@@ -68,6 +65,7 @@ def _errata(run: Run) -> Iterator[str]:
 
 
 def overview(run: Run) -> str:
+    """The text of the page."""
     holding = with_standing(run, "holds")
     proved, tested = ([r for r in holding if r.verdict is v] for v in (Verdict.PROVED, Verdict.TESTED))
     false = [result for result in run.results if standing(result) == "false" and not result.erratum]

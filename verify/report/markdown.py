@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 
 from verify.report.document import Run
-from verify.report.outline import attribution, faults
-from verify.report.plain_text import explanation
+from verify.report.grouping import attribution, faults
+from verify.report.plain_text import coq_lines, explanation, proved_lines
 
 # In characters. GitHub refuses a comment of more than 65,536.
 _LONGEST_ENTRY, _LONGEST_SECTION = 1500, 7000
@@ -16,12 +16,6 @@ _LONGEST_ENTRY, _LONGEST_SECTION = 1500, 7000
 def inline(text: str) -> str:
     """`text` on one line, with whatever Markdown would read as markup escaped."""
     return re.sub(r"([\\`*_\[\]<>|&~#$])", r"\\\1", " ".join(text.split()))
-
-
-def code_block(text: str) -> str:
-    """`text` in a fence longer than any run of backticks inside it, so that it stays text."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
 
 
 def _clipped(text: str) -> str:
@@ -37,12 +31,15 @@ def _section(title: str, entries: Iterable[str], separator: str = "\n", note: st
             break
         shown.append(entry)
     left_out = f"And {len(every) - len(shown)} more, in `index.html`." * (len(shown) < len(every))
-    # A fence grows with the backticks inside it, and so long runs of them are broken up.
-    block = code_block(re.sub("(`{20})(?=`)", r"\1 ", separator.join(shown)))
+    # The fence must be longer than any run of backticks inside it, so long runs are broken up.
+    text = re.sub("(`{20})(?=`)", r"\1 ", separator.join(shown))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    block = f"{fence}text\n{text}\n{fence}"
     return [f"## {title}", inline(_clipped(note)), block, left_out] if every else []
 
 
 def summary(run: Run) -> str:
+    """The text of summary.md."""
     changes = sorted(run.baseline.changes if run.baseline else [], key=lambda c: (not c.status, c.status))
     unexpected = sorted((result for result in run.results if result.status), key=lambda r: r.status)
     accepted = [f"{r.id}: {finding.identity}" for r in run.results for finding in faults(r) if finding.known]
@@ -56,6 +53,8 @@ def summary(run: Run) -> str:
         *_section("Changes from the baseline", map(str, changes)),
         *_section("Not as expected", map(explanation, unexpected), "\n\n"),
         *_section("Errata", errata, note=" ".join(attribution(run))),
+        *_section("Proved", proved_lines(run.results)),
+        *_section("Coq theorems", coq_lines(run.results)),
         *_section("Accepted faults", accepted),
         *_section("Not checked", (f"{statement.id}: {statement.reason}" for statement in run.open)),
         "The evidence for each claim is in `index.html`.",

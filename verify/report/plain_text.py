@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from verify.kernel.evidence import Counts
+from verify.kernel.evidence import Counts, Proof
 from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum
@@ -14,21 +14,67 @@ from verify.run.coq_checks import NO_COQ
 from verify.run.results import Result
 from verify.search.mutants.mutation import WITHOUT
 
+MATCHED = "matched to the claim by Coq"
+UNMATCHED = "unmatched, so it is no evidence for the verdict"
+
 
 def spelled(value: Any) -> str:
+    """A value as text, with the entries of a list unquoted."""
     return f"[{', '.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
 
 
 def verdict_words(result: Result) -> str:
-    return result.verdict.value + f", checked by {result.checker}" * bool(result.checker)
+    """The verdict, and for `proved` its checker, which older results do not record."""
+    if result.verdict is not Verdict.PROVED:
+        return result.verdict.value
+    return f"proved, checked by {result.checker}" if result.checker else "proved, checker not recorded"
+
+
+def is_unmatched(proof: Proof) -> bool:
+    """Whether it is a Coq theorem that may say anything, because it is not compared with the claim."""
+    return proof.method == "coq" and not proof.generated
+
+
+def theorem_lines(result: Result) -> list[str]:
+    """Each theorem that Coq accepted: whether it was matched to the claim, and its printed statement."""
+    return [
+        f"{proof.theorem} in {proof.file}, {UNMATCHED if is_unmatched(proof) else MATCHED}: "
+        + " ".join(proof.statement.split())
+        for proof in result.proofs
+        if proof.theorem and proof.status == "checked"
+    ]
+
+
+def proved_lines(results: Iterable[Result]) -> list[str]:
+    """The verdict line of each proved claim."""
+    return [f"{result.id}: {verdict_words(result)}" for result in results if result.verdict is Verdict.PROVED]
+
+
+def coq_lines(results: Iterable[Result]) -> list[str]:
+    """The `theorem_lines` of all results, each after the id of its claim."""
+    return [f"{result.id}: {line}" for result in results for line in theorem_lines(result)]
+
+
+def scope_words(proof: Proof) -> str:
+    """What a proof covers. Of an unmatched theorem, that is only its author's description."""
+    if not is_unmatched(proof):
+        return proof.scope
+    return f"its author's unchecked description{', as a counterexample' * proof.refutes}: {proof.scope}"
+
+
+def status_words(proof: Proof) -> str:
+    """The status of a proof, where "checked" is kept for a proof of the claim itself."""
+    return "unmatched" if proof.status == "checked" and is_unmatched(proof) else proof.status
 
 
 def case_summary(counts: Counts) -> str:
+    """Like "200 decided, 3 discarded"."""
     others = {name: getattr(counts, name) for name in ("undecided", "discarded", "trivial")}
     return ", ".join([f"{counts.decided} decided", *(f"{n} {name}" for name, n in others.items() if n)])
 
 
 def agreement_summary(result: Result) -> str:
+    """How closely the two sides agree with each other, and the model with the reference."""
     phrases = []
     if result.agreement_bits:
         phrases.append(f"sides agree to {result.agreement_bits[0]} bits")
@@ -38,12 +84,14 @@ def agreement_summary(result: Result) -> str:
 
 
 def mutant_summary(result: Result) -> str:
+    """How many mutants were refuted. Empty if none was tried."""
     return (
         f"{result.mutants['refuted']} of {result.mutants['tried']} refuted" if result.mutants["tried"] else ""
     )
 
 
 def assignments(values: Mapping[str, Any]) -> str:
+    """Like "x = 1, p = [0, 1]"."""
     return ", ".join(f"{name} = {spelled(value)}" for name, value in values.items())
 
 
@@ -69,6 +117,7 @@ def _extent(result: Result) -> list[tuple[str, str]]:
 
 
 def erratum_summary(erratum: RankedErratum) -> str:
+    """The repair of an erratum, and whether the results that rest on it survive."""
     doubt = " The hypothesis may well stand in the original." * erratum.may_stand_in_original
     return f"{erratum.repair}{doubt} {erratum.consequence.capitalize()}."
 
@@ -98,7 +147,7 @@ def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
 
 
 def details(result: Result) -> list[tuple[str, str]]:
-    """Labelled lines that say why a claim is not `tested`: the witness, both sides, and how to replay it."""
+    """The evidence for a verdict as labelled lines: the witness, both sides, the proofs and the cases."""
     lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
     if result.status == 1 and result.verdict is not Verdict.REFUTED:
         lines.append(("reason", "a refutation was expected, and none was found"))
@@ -122,20 +171,16 @@ def details(result: Result) -> list[tuple[str, str]]:
     if result.verdict is not Verdict.REFUTED:
         lines += _extent(result)
     for proof in result.proofs:
-        why = proof.scope if proof.reason in result.reason else proof.reason
-        lines.append(("proof", f"{proof.method}, {proof.status}: {why}"))
-        if proof.status == "checked" and proof.theorem:
-            role = (
-                ", a counterexample" * proof.refutes
-                + f", {'matched' if proof.generated else 'not matched'} to the claim by Coq"
-            )
-            statement = " ".join(proof.statement.split())
-            lines.append(("theorem", f"{proof.theorem} in {proof.file}{role}: {statement}"))
+        lines.append(
+            ("proof", f"{proof.method}, {status_words(proof)}: {proof.reason or scope_words(proof)}")
+        )
+    lines += [("theorem", line) for line in theorem_lines(result)]
     lines += [("cases", case_summary(result.cases))]
     lines += [("replay", command) for command in (*result.replay, result.rerun)]
     return [(name, words) for name, words in lines if words]
 
 
 def explanation(result: Result) -> str:
+    """The verdict line of a claim, and its details beneath."""
     lines = [f"  {name + ':':<11}{words}" for name, words in details(result)]
     return "\n".join([f"{result.id}: {verdict_words(result)}", *lines])

@@ -50,6 +50,7 @@ def _parsed(file: Path) -> Run:
 
 
 def read_run(file: Path) -> Run:
+    """The run that `file` records. Any other content raises `InputError`."""
     try:
         return _parsed(file)
     except InputError as error:

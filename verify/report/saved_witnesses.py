@@ -38,6 +38,7 @@ def read_document(file: Path) -> Any:
 
 
 def counterexample_of(entry: Entry) -> Counterexample:
+    """The stored counterexample of a claim, with what is needed to judge it again."""
     match entry.get("counterexample"):
         case dict(stored):
             require_format(stored.get("format", 1), WITNESS_FORMAT)
@@ -47,8 +48,8 @@ def counterexample_of(entry: Entry) -> Counterexample:
     raise InputError("its counterexample needs a kind, a structure and a point")
 
 
-def _beside(file: Path, path: Path) -> Path:
-    """A relative path is from where the run was started: here, or most likely a folder above its reports."""
+def _claim_file(file: Path, path: Path) -> Path:
+    """Where `path` is. It is relative to where the run started: here, or a folder above its reports."""
     above = file.resolve().parents
     if Path.cwd() in above and path.exists():
         return path
@@ -68,7 +69,7 @@ def claim_of(entry: Entry, file: Path) -> Claim:
         case {"catalogue": True}:
             place = catalogue_path()
         case {"path": str(path)}:
-            place = _beside(file, Path(path))
+            place = _claim_file(file, Path(path))
         case _:
             raise InputError("its origin does not say where the claim is")
     for located in load([place]):

@@ -73,6 +73,7 @@ class Chart:
 
 
 def chart(plot: Plot) -> Chart:
+    """`plot` with its points and ticks placed in the frame."""
     xs, ys = zip(*(point for curve in plot.curves for point in curve.points), strict=True)
     across, x_ticks = _axis(xs, plot.log_x, _LEFT, _RIGHT)
     up, y_ticks = _axis(ys, plot.log_y, _BOTTOM, _TOP)
@@ -91,13 +92,14 @@ def _error_plot(audit: AuditResult, name: str) -> Plot:
         "error, in ulps",
         [Curve(kind or "no finding", found, dots=True) for kind, found in points.items() if found],
         f"Errors are drawn between {_LEAST_ULPS} and 2⁶⁴ ulps; a result that is not finite is at the top. "
-        "A vector stands at its smallest entry other than 0.",
+        "A vector is drawn at its smallest entry other than 0.",
         log_x=True,
         log_y=True,
     )
 
 
 def charts(result: Result) -> list[Chart]:
+    """The claim's own plot and, for an audit, the error against each argument."""
     plots = [result.plot] if result.plot else []
     if audit := result.audit:
         names = dict.fromkeys(name for sample in audit.samples for name in sample.inputs)

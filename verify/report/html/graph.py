@@ -10,7 +10,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from verify.report.dependencies import Steps
-from verify.report.outline import clusters
+from verify.report.grouping import clusters
 from verify.run.results import Result
 
 _WIDTH, _GAP, _LINE, _LANE, _MARGIN = 100, 22, 13, 6, 10
@@ -20,7 +20,7 @@ _SWEEPS = 12
 
 @dataclass(eq=False)
 class Node:
-    """A claim or, without one, the lane that a long edge takes between the claims of a column."""
+    """The box of a claim or, without a result, the gap where a long edge crosses a column."""
 
     column: int
     result: Result | None = None
@@ -29,25 +29,31 @@ class Node:
 
     @property
     def lines(self) -> list[str]:
+        """The claim's id, wrapped to the box."""
         return textwrap.wrap(self.result.id, _LETTERS) if self.result else []
 
     @property
     def x(self) -> int:
+        """The left edge, in pixels."""
         return _MARGIN + self.column * (_WIDTH + _GAP)
 
     @property
     def room(self) -> int:
+        """The height that it takes in its column, in pixels."""
         return _LINE * len(self.lines) + 24 if self.result else _LANE
 
 
 @dataclass(frozen=True)
 class Edge:
+    """An arrow from a claim to one that uses it."""
+
     used: str
     user: str
     route: list[Node]
 
     @property
     def path(self) -> str:
+        """The route as SVG path data."""
         steps = []
         for before, after in pairwise(self.route):
             bend = before.x + _WIDTH + _GAP // 2
@@ -58,6 +64,8 @@ class Edge:
 
 @dataclass(frozen=True)
 class Graph:
+    """A connected group of claims, laid out in pixels."""
+
     nodes: list[Node]
     edges: list[Edge]
     width: int
@@ -67,7 +75,7 @@ class Graph:
 
 
 def _columns(used: dict[str, list[str]]) -> dict[str, int]:
-    """Each claim stands right of all that it uses. In a circle, one edge has to point back."""
+    """Each claim stands right of all that it uses. In a cycle, one edge has to point back."""
     columns: dict[str, int] = {}
     while waiting := [id for id in used if id not in columns]:
         for id in [id for id in waiting if columns.keys() >= set(used[id])] or waiting[:1]:
@@ -82,7 +90,7 @@ def _settle(column: list[Node]) -> None:
     """Move the nodes as near to the mean height of their neighbours as they can get without overlap."""
     wishes = {node: fmean(other.y for other in node.neighbours) for node in column}
     column.sort(key=wishes.__getitem__)
-    # Runs of touching nodes, with the height at which each node would have the top of the column.
+    # Isotonic regression: each node asks for a height of the column's top, and touching nodes take the mean.
     runs: list[list[float]] = []
     offsets, filled = [], 0
     for node in column:

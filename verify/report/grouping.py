@@ -13,43 +13,51 @@ from verify.run.audit_findings import Finding
 from verify.run.results import Result
 
 MEANINGS = {
-    Verdict.PROVED: "A machine-checked proof covers the whole stated domain.",
-    Verdict.TESTED: "Enough cases were decided, in every family named, and none breaks it. This is no proof.",
-    Verdict.REFUTED: "A witness lies in the domain for certain, and breaks the claim for certain.",
-    Verdict.UNDECIDED: "Too few cases could be decided. The claim may be true or false.",
-    Verdict.VACUOUS: "No case that was drawn satisfies the hypotheses.",
-    Verdict.ERROR: "The claim raised, a side is undefined in its domain, or the reference disagrees.",
+    Verdict.PROVED: "A checked proof covers the whole statement. "
+    "A Coq theorem counts only if Coq matched it to the statement generated from the claim.",
+    Verdict.TESTED: "Enough cases were decided in every family named, none breaks the claim, "
+    "and no doubt is open. This is no proof.",
+    Verdict.REFUTED: "An exact witness certainly lies in the domain and breaks the claim. "
+    "Where there is a certificate, it has been run.",
+    Verdict.UNDECIDED: "Too few cases were decided, a doubt is open, or a required proof was not run. "
+    "The claim may be true or false.",
+    Verdict.VACUOUS: "No case that was tried satisfies the hypotheses.",
+    Verdict.ERROR: "The claim raised or has no value at a point of its domain, "
+    "or the reference, a proof or a certificate failed.",
 }
 _MOST_COLUMNS = 16
 
 
 def faults(result: Result) -> list[Finding]:
-    """Those of an audit, including the accepted ones, with which it still passes."""
+    """The failing findings of an audit, including those that are accepted as known."""
     return [finding for finding in result.audit.findings if finding.fails] if result.audit else []
 
 
 def standing(result: Result) -> Literal["holds", "false", "open"]:
+    """Which part of a report a result belongs in."""
     if result.verdict is Verdict.REFUTED or faults(result):
         return "false"
     return "open" if result.status else "holds"
 
 
 def with_standing(run: Run, wanted: str) -> list[Result]:
+    """The results whose `standing` is `wanted`."""
     return [result for result in run.results if standing(result) == wanted]
 
 
 def document_of(result: Result) -> str:
-    """A source reads "document: place"."""
+    """The document in a source of the form "document: place", if there is one."""
     document, separator, _ = result.source.partition(": ")
     return document if separator else ""
 
 
 def place_of(result: Result) -> str:
+    """The source without its document."""
     return result.source.split(": ", 1)[-1]
 
 
 def documents(results: Iterable[Result]) -> dict[str, list[Result]]:
-    """The longest first, and last the claims that name none."""
+    """The results by document: the one with most claims first, and last the claims that name none."""
     groups = defaultdict(list)
     for result in results:
         groups[document_of(result)].append(result)
@@ -57,7 +65,7 @@ def documents(results: Iterable[Result]) -> dict[str, list[Result]]:
 
 
 def attribution(run: Run) -> list[str]:
-    """Whose mistakes the errata are."""
+    """Sentences that say to which text the errata are attributed."""
     sentences = []
     for document, results in documents(run.results).items():
         if any(result.erratum for result in results):
@@ -71,7 +79,7 @@ def attribution(run: Run) -> list[str]:
 
 
 def clusters(results: Sequence[Result], keys: Callable[[Result], Iterable[Hashable]]) -> list[list[Result]]:
-    """The groups that shared keys tie together, the largest first."""
+    """The connected groups of results, where a shared key connects two. The largest comes first."""
     groups: list[set[Hashable]] = []
     for result in results:
         own = {("claim", result.id), *keys(result)}
@@ -82,15 +90,18 @@ def clusters(results: Sequence[Result], keys: Callable[[Result], Iterable[Hashab
 
 @dataclass(frozen=True)
 class Matrix:
+    """A table of claims against the kinds in which they were tried."""
+
     rows: list[Result]
     columns: list[str]
 
     def others(self, result: Result) -> list[str]:
+        """The kinds of `result` that have no column."""
         return [kind for kind in result.kinds if kind not in self.columns]
 
 
 def matrices(results: Sequence[Result]) -> list[Matrix]:
-    """One for each group of claims that share families. In a wide one, a column needs two claims."""
+    """A table for each group of claims that share kinds. A wide one omits kinds that only one claim has."""
     found = []
     for rows in clusters([result for result in results if result.kinds], lambda result: result.kinds):
         uses = Counter(kind for result in rows for kind in result.kinds)
