@@ -92,6 +92,18 @@ def test_an_undefined_term_spoils_the_series():
         enclose(series(lambda k: 1 / (k - 500) ** 2, 1, inf))
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_growing_terms_of_alternating_signs_may_have_an_infinite_sum(side):
+    # The terms are 2k² − k at even k and −k at odd k.
+    assert enclose(series(lambda k: side * (k**2 + (-1) ** k * k**2 - k), 1, inf)) is side * INF
+
+
+@pytest.mark.parametrize("size", [lambda k: k, lambda k: k**2 + 1, lambda k: 2**k, log, gamma])
+def test_partial_sums_that_swing_ever_wider_have_no_limit(size):
+    with pytest.raises(Undefined):
+        enclose(series(lambda k: (-1) ** k * size(k), 1, inf))
+
+
 def test_finite_sums_are_exact():
     assert enclose(series(lambda k: 1 / (k * (k + 1)), 1, 1000)) == fmpq(999, 1000)
     assert enclose(series(lambda n: series(lambda k: binomial(n, k), 0, n + 1), 0, 10)) == 1023

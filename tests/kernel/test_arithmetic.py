@@ -1,4 +1,6 @@
+import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from flint import arb, fmpq
@@ -142,3 +144,32 @@ def test_close_sides_get_enough_digits_to_differ():
 def test_an_astronomical_exponent_is_cut_short():
     with precision(256):
         assert decimal_text(arb(-(10**30)).exp(), 3).endswith("e(-4.34294e29)")
+
+
+MISUSES = [
+    "sign('1')",
+    "sign(0.5)",
+    "sign(None)",
+    "sign(variable('x'))",
+    "x.sing",
+    "x < 0",
+    "x / 2",
+    "arb(x)",
+]
+
+
+def test_the_type_checker_rejects_misuses_of_a_real(tmp_path, monkeypatch):
+    api = pytest.importorskip("mypy.api")
+    header = [
+        "from verify.kernel.graph import variable",
+        "from verify.kernel.numbers.reals import Real, finite, sign",
+        "def use(x: Real) -> None:",
+        "    sign(x + x * -x), finite(x) / 2 < 1",
+    ]
+    program = tmp_path / "program.py"
+    program.write_text("\n".join([*header, *(f"    {misuse}" for misuse in MISUSES)]))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MYPYPATH", str(Path(v.__file__).parent.parent))
+    report, *_ = api.run(["--strict", "--follow-imports=silent", program.name])
+    rejected = {int(line) - len(header) - 1 for line in re.findall(r"program.py:(\d+): error", report)}
+    assert rejected == set(range(len(MISUSES))), report

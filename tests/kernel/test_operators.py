@@ -11,7 +11,7 @@ from flint import arb, fmpq
 import verify as v
 from verify.analysis.approximation import Converter
 from verify.analysis.expansions.special_functions import taylor_coefficients
-from verify.analysis.ranges import Range, between, range_arithmetic
+from verify.analysis.ranges import Range, open_range, range_arithmetic
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import NotDifferentiable, apply, as_condition, as_expr, variable
@@ -159,7 +159,7 @@ def test_an_open_range_holds_the_value_at_each_of_its_points(op):
             point = ends[min(max(i, 1), len(ends) - 2)]
             return Range(point, point), point
         lower, upper = fmpq(-50) if i == 0 else ends[i], fmpq(50) if j == len(ends) - 1 else ends[j]
-        return between(ends[i], ends[j]), lower + (upper - lower) * fmpq(
+        return open_range(ends[i], ends[j]), lower + (upper - lower) * fmpq(
             generator.choice([1, 500, 999]), 1000
         )
 

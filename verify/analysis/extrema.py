@@ -2,99 +2,70 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import count
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
 from verify.analysis.derivatives import slope
-from verify.analysis.expansions.exact_logarithms import plain
+from verify.analysis.expansions.exact_logarithms import without_form
 from verify.analysis.expansions.monomials import UNIT
 from verify.analysis.expansions.tails import ORDERS
 from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
-from verify.analysis.integration.singularities import (
-    Approach,
-    Place,
-    approaches,
-    between,
-    end_place,
-    locate,
-    precision_for,
-    split_at,
-)
+from verify.analysis.integration.singularities import Approach, Place, end_place
+from verify.analysis.integration.subdivision import Panel, Subdivision
 from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
-from verify.kernel.numbers.reals import (
-    INF,
-    NEG_INF,
-    ONE,
-    Infinity,
-    Real,
-    equal,
-    exact_if_possible,
-    less,
-    maximum,
-    precision,
-)
+from verify.kernel.numbers import reals
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible, precision
 from verify.kernel.numbers.truth import TRUE, TooLong, Undecided, Undefined
 
 _STEPS_PER_BIT = 8
 _DEEPEST_LEVEL = 2048
 
 
-@dataclass(frozen=True)
-class _Panel:
-    lower: fmpq
-    upper: fmpq
-    obstacle: Undecided | None = None
+class _Search(Subdivision):
+    """The priority of a piece is an upper bound of the function on it.
 
-
-class _Search:
-    """`best` encloses the greatest value or limit seen. What is not in `pieces` does not exceed it."""
+    `best` encloses the greatest value or limit recorded. What is not in `pieces` does not exceed it.
+    """
 
     def __init__(self, function: Integrand, slopes: list[Integrand]) -> None:
-        self.function, self.slopes = function, slopes
+        super().__init__(function)
+        self.slopes = slopes
         self.best: Real = NEG_INF
-        self.pieces: list[tuple[arb, int, _Panel | Approach]] = []
         self.reason = "the function could not be bounded"
         # Whether the value at some place is unknown. Only an infinite supremum does not depend on it.
         self.has_gap = False
-        self._serial = count(0, -1)
 
-    def _push(self, ceiling: arb, piece: _Panel | Approach) -> None:
-        ceiling = ceiling.upper() if ceiling.is_finite() else arb.pos_inf()
-        heapq.heappush(self.pieces, (-ceiling, next(self._serial), piece))
+    def _push_values(self, values: arb, refine: Callable[[], None]) -> None:
+        self._push(values.upper() if values.is_finite() else arb.pos_inf(), values, refine)
 
-    def _see(self, *points: Real) -> None:
+    def _record(self, *points: Real) -> None:
         for x in points:
-            self.best = maximum(self.best, self.function(x))
-
-    def add_interval(self, left: Place, right: Place) -> None:
-        ends = approaches(left, right)
-        for approach in ends:
-            if type(approach.place.value) is not Infinity:
-                try:
-                    with suppress(Undefined):
-                        self._see(approach.place.value)
-                except Undecided:
-                    self.has_gap = True
-            self._add_end(approach)
-        self._add_panel(*between(left, right, ends))
+            self.best = reals.maximum(self.best, self.integrand.value(x))
 
     def _add_end(self, approach: Approach) -> None:
+        if type(approach.place.value) is not Infinity:
+            try:
+                with suppress(Undefined):
+                    self._record(approach.place.value)
+            except Undecided:
+                self.has_gap = True
+        self._bound_end(approach)
+
+    def _bound_end(self, approach: Approach) -> None:
         try:
-            germ = approach.values(self.function, approach.tail(ORDERS[approach.level > 16]))
+            germ = approach.values(self.integrand, approach.tail(ORDERS[approach.level > 16]))
             if not germ.is_unbounded():
                 values = germ.flattened()
                 ceiling, rest = values.range(), values.select(lambda m: m < UNIT)
                 if rest or not values.loose:
-                    self.best = maximum(self.best, plain(values.coefficient(UNIT)))
+                    self.best = reals.maximum(self.best, without_form(values.coefficient(UNIT)))
                     if not rest or rest.range(rest.leading) < 0:
                         return
             elif germ.sign() > 0:
@@ -103,73 +74,58 @@ class _Search:
                 ceiling = -1 / germ.power(-ONE).flattened().range().abs_upper()
         except Undecided as error:
             ceiling, self.reason = arb.pos_inf(), str(error)
-        self._push(ceiling, approach)
+        self._push_values(ceiling, partial(self._refine_end, approach))
 
-    def _add_panel(self, lower: fmpq, upper: fmpq) -> None:
-        with precision_for(lower, upper):
+    def _refine_end(self, approach: Approach) -> None:
+        if approach.level > _DEEPEST_LEVEL:
+            raise OutOfWork
+        deeper = approach.deeper(2 + approach.level // 8)
+        self._add_panel(Panel(*sorted((approach.cut, deeper.cut))))
+        self._bound_end(deeper)
+
+    def _add_panel(self, panel: Panel) -> None:
+        with panel.precision():
             try:
-                values = self.function.on_disc((lower + upper) / 2, (upper - lower) / 2).values()
-                self._see(lower, upper)
-                self._push(values, _Panel(lower, upper))
+                values = self.integrand.on_disc(panel.middle, panel.radius).values()
+                self._record(panel.lower, panel.upper)
+                self._push_values(values, partial(self._refine_panel, panel))
             except Undecided as obstacle:
                 self.reason = str(obstacle)
-                self._push(arb.pos_inf(), _Panel(lower, upper, obstacle))
+                self._push_values(arb.pos_inf(), partial(self._split, panel, obstacle))
 
-    def _settle(self, lower: fmpq, upper: fmpq) -> bool:
-        """Finishes a panel on which the function is monotone, convex or concave. Its ends have been seen."""
+    def _refine_panel(self, panel: Panel) -> None:
+        """Drops a panel where the function is monotone, convex or concave. Its ends are recorded."""
         for order, derivative in enumerate(self.slopes, 1):
-            with suppress(Undecided):
-                if derivative.on_disc((lower + upper) / 2, (upper - lower) / 2).sign() < 0 and order == 2:
-                    rate = self.slopes[0]
-                    if not (rate(lower) <= 0 or rate(upper) >= 0):
-                        self._see(
-                            enclose_root(partial(self._fall, 0), partial(self._fall, 1), Span(lower, upper))
-                        )
-                return True
-        return False
-
-    def _fall(self, index: int, x: Real) -> Real:
-        return -self.slopes[index](x)
-
-    def _refine(self, piece: _Panel | Approach) -> None:
-        if isinstance(piece, Approach):
-            if piece.level > _DEEPEST_LEVEL:
-                raise OutOfWork
-            deeper = piece.deeper(2 + piece.level // 8)
-            self._add_panel(*sorted((piece.cut, deeper.cut)))
-            self._add_end(deeper)
-            return
-        lower, upper = piece.lower, piece.upper
-        place = Place((lower + upper) / 2, singular=False)
-        with precision_for(lower, upper):
-            if piece.obstacle:
-                place = locate(self.function, piece.obstacle, lower, upper) or place
-            elif self._settle(lower, upper):
+            with panel.precision(), suppress(Undecided):
+                is_concave = derivative.on_disc(panel.middle, panel.radius).sign() < 0 and order == 2
+                if is_concave and not (self.slopes[0](panel.lower) <= 0 or self.slopes[0](panel.upper) >= 0):
+                    span = Span(panel.lower, panel.upper)
+                    self._record(enclose_root(self.slopes[0], self.slopes[1], span, direction=-1))
                 return
-        for left, right in split_at(place, lower, upper):
-            self.add_interval(left, right)
+        self._split(panel)
 
-    def run(self, bits: int) -> Real:
+    def run(self, lower: Place, upper: Place, bits: int) -> Real:
+        self._add_interval(lower, upper)
         tolerance = arb(2) ** -bits
         for _ in range(_STEPS_PER_BIT * bits):
             if not self.pieces:
                 break
-            ceiling = -self.pieces[0][0]
+            ceiling = self._top_priority()
             if ceiling.is_finite() and type(self.best) is not Infinity:
                 best = arb(self.best)
                 if ceiling - best.upper() <= tolerance * (best.abs_lower() if best != 0 else tolerance):
                     break
             elif ceiling.is_finite() and self.best is INF:
                 return INF
-            self._refine(heapq.heappop(self.pieces)[-1])
+            self._refine_top()
         if self.has_gap and self.best is not INF:
             raise Undecided("an extremum depends on the value at an irrational singularity")
         if not self.pieces:
             return self.best
-        ceiling = -self.pieces[0][0]
+        ceiling = self._top_priority()
         if not ceiling.is_finite() or self.best is NEG_INF:
             raise Undecided(f"an extremum could not be enclosed: {self.reason}")
-        return self.best if self.best is INF or ceiling <= self.best else ceiling.union(arb(self.best))
+        return self.best if type(self.best) is Infinity or ceiling <= self.best else ceiling.union(self.best)
 
 
 @dataclass(frozen=True)
@@ -188,20 +144,17 @@ class Supremum(Binder):
 
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         function, bits = Integrand(self.function, parameters), good_bits()
-        if equal(lower, upper) is TRUE:
-            return function(lower)
-        if not less(lower, upper):
+        if reals.equal(lower, upper) is TRUE:
+            return function.value(lower)
+        if not reals.less(lower, upper):
             raise Undefined("an extremum over an empty interval")
-        for inner in (
-            node
-            for node in function.nodes
-            if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum)
-        ):
-            raise Undecided(f"{inner.name} of a varying argument cannot be analysed")
+        for node in function.nodes:
+            if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum):
+                raise Undecided(f"{node.name} of a varying argument cannot be analysed")
         search = _Search(function, [Integrand(derivative, parameters) for derivative in self._slopes])
         with precision(working_bits()), suppress(OutOfWork):
-            search.add_interval(*(end_place(function, exact_if_possible(end)) for end in (lower, upper)))
-            return search.run(bits)
+            left, right = (end_place(function, exact_if_possible(end)) for end in (lower, upper))
+            return search.run(left, right, bits)
         raise TooLong(f"an extremum could not be enclosed: {search.reason}")
 
 

@@ -9,17 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from functools import partial
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from verify.analysis.derivatives import slope_in
-from verify.analysis.integration.convergence import Behaviour, behaviours
+from verify.analysis.integration.convergence import behaviours
 from verify.analysis.integration.end_values import Pin, pins_at
 from verify.analysis.integration.explanation import describe, is_ordinary
 from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
-from verify.analysis.integration.lowering import lowered
-from verify.analysis.integration.quadrature import enclosure
-from verify.analysis.integration.singularities import end_place
+from verify.analysis.integration.quadrature import Quadrature
+from verify.analysis.integration.singularities import Place, end_place
 from verify.analysis.ranges import neighbourhood, padded
+from verify.analysis.varying import lowered
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
@@ -30,9 +31,10 @@ from verify.kernel.numbers.truth import TRUE, MayNotExist, TooLong, Truth, Undec
 # What is known exactly at the lower end, and at the upper one.
 _Pins: TypeAlias = tuple[tuple[Pin, ...], ...]
 _NO_PINS: _Pins = ((), ())
+_Result = TypeVar("_Result")
 
 
-class _Problem:
+class _Evaluation:
     """One integral, at the precision in force when it is made."""
 
     def __init__(
@@ -47,14 +49,14 @@ class _Problem:
         with precision(self._precision):
             ends = zip(map(exact_if_possible, (lower, upper)), pins, strict=True)
             self._ends = [end_place(self._integrand, *end) for end in ends][:: self._orientation]
-        self.behaviours: list[Behaviour] = [] if self._empty else self._run(behaviours)
+        self.behaviours = [] if self._empty else self._run(partial(behaviours, self._integrand))
         self.divergent = [place for place in self.behaviours if place.divergence]
         self.doubtful = [place for place in self.behaviours if place.divergence is None]
 
-    def _run(self, analysis: Callable[..., Any], *arguments: Any) -> Any:
+    def _run(self, analysis: Callable[[Place, Place], _Result]) -> _Result:
         try:
             with precision(self._precision):
-                return analysis(self._integrand, *self._ends, *arguments)
+                return analysis(*self._ends)
         except OutOfWork:
             raise TooLong("the integrand needs more work than the limit allows") from None
 
@@ -68,7 +70,7 @@ class _Problem:
         return not self.divergent
 
     def converges(self) -> bool:
-        """Absolutely."""
+        """Whether ∫|f| is finite."""
         if self.is_finite() and any(place.is_improper for place in self.behaviours):
             raise Undecided("the integral converges by oscillation, and perhaps not absolutely")
         return not self.divergent
@@ -82,7 +84,7 @@ class _Problem:
             return INF * (directions.pop() * self._orientation)
         if self._empty:
             return ZERO
-        value, self.is_out_of_work = self._run(enclosure, self._bits)
+        value, self.is_out_of_work = self._run(Quadrature(self._integrand, self._bits).run)
         return value * self._orientation
 
 
@@ -100,7 +102,7 @@ class Integral(Binder):
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         if self.moved and not self._is_dominated(lower, upper, neighbourhood(parameters, self.moved)):
             raise MayNotExist("differentiating under the integral sign could not be justified")
-        return _Problem(self.function, lower, upper, parameters, self.pins).value()
+        return _Evaluation(self.function, lower, upper, parameters, self.pins).value()
 
     def _is_dominated(self, lower: Real, upper: Real, nearby: list[Real]) -> bool:
         """Whether, for all of `nearby`, nothing inside is singular and one bound holds at each end."""
@@ -108,7 +110,7 @@ class Integral(Binder):
         with suppress(Undefined):
             return all(
                 Integrand(function, nearby).is_plainly_continuous(*ends)
-                and _Problem(function, *ends, nearby).converges()
+                and _Evaluation(function, *ends, nearby).converges()
                 for function in (*self.origins, self.function)
             )
         return False
@@ -147,7 +149,7 @@ class Converges(Binder):
     name = "converges"
 
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Truth:
-        return Truth.of(_Problem(self.function, lower, upper, parameters, self.pins).converges())
+        return Truth.of(_Evaluation(self.function, lower, upper, parameters, self.pins).converges())
 
 
 def _traced(function: Callable[[Expr], Any], *ends: Scalar) -> tuple[tuple[Expr, ...], Lambda, _Pins]:
@@ -197,7 +199,7 @@ def examine(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar, *, na
     arguments, bound, pins = _traced(function, lower, upper)
     try:
         start, stop, *parameters = (compile_graph(part, (), real_arithmetic)() for part in arguments)
-        problem = _Problem(bound, start, stop, parameters, pins)
+        problem = _Evaluation(bound, start, stop, parameters, pins)
         is_finite = problem.is_finite(name)
     except Undecided as error:
         return Finding("undecided", None, str(error), isinstance(error, TooLong))

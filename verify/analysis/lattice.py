@@ -29,15 +29,15 @@ def scalar_intervals(formula: Formula) -> dict[Expr, Interval] | None:
 
 def outer_end(end: Real, direction: int, *, closed: bool, integer: bool) -> fmpq | None:
     """A rational at or beyond a lower (−1) or upper (+1) end; of integers, the last that may be inside."""
-    if type(end) is arb:
+    if type(end) is Infinity:
+        return None
+    if isinstance(end, arb):
         if not abs(end) < _LARGEST_END:
             return None
         reach = (direction * end).upper()
         end = direction * (reach if abs(reach) > 1 / _LARGEST_END else 1 / _LARGEST_END).mid().fmpq()
-    if type(end) is Infinity:
-        return None
     if not integer:
-        return fmpq(end)
+        return end
     return direction * fmpq((direction * end).floor() if closed else (direction * end).ceil() - 1)
 
 

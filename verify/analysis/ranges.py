@@ -14,6 +14,7 @@ from flint import arb, ctx
 
 from verify.kernel.evaluate import COMPARISONS, evaluator, real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr
+from verify.kernel.numbers import reals
 from verify.kernel.numbers.elementary import power
 from verify.kernel.numbers.reals import (
     INF,
@@ -22,8 +23,7 @@ from verify.kernel.numbers.reals import (
     ZERO,
     Infinity,
     Real,
-    divide,
-    equal,
+    finite,
     less,
     maximum,
     minimum,
@@ -41,7 +41,7 @@ class Range(NamedTuple):
 
     @property
     def is_point(self) -> bool:
-        return bool(equal(self.lower, self.upper))
+        return bool(reals.equal(self.lower, self.upper))
 
     @property
     def sign(self) -> int:
@@ -50,7 +50,7 @@ class Range(NamedTuple):
         return (total > 0) - (total < 0)
 
 
-def between(lower: Real, upper: Real) -> Range:
+def open_range(lower: Real, upper: Real) -> Range:
     """The range between two values. An end that is a ball moves strictly beyond that ball."""
     return Range(_beyond(lower, -1), _beyond(upper, 1))
 
@@ -66,44 +66,46 @@ def _beyond(x: Real, direction: int) -> Real:
 
 def padded(x: Real) -> arb:
     """A narrow ball with x in its interior."""
-    return arb(x) + arb(0, 1) * arb(2) ** (4 - ctx.prec) * (abs(x) if sign(x) else 1)
+    x = finite(x)
+    return arb(x) + arb(0, 1) * arb(2) ** (4 - ctx.prec) * (reals.absolute(x) if sign(x) else 1)
 
 
 def neighbourhood(values: Sequence[Real], moved: Container[int]) -> list[Real]:
+    """`values`, with those at the indices in `moved` padded."""
     return [padded(value) if index in moved else value for index, value in enumerate(values)]
 
 
 def _negate(a: Range) -> Range:
-    return between(-a.upper, -a.lower)
+    return open_range(-a.upper, -a.lower)
 
 
 def _add(a: Range, b: Range) -> Range:
-    return between(a.lower + b.lower, a.upper + b.upper)
+    return open_range(a.lower + b.lower, a.upper + b.upper)
 
 
 def _multiply(a: Range, b: Range) -> Range:
     corners = [x * y if sign(x) and sign(y) else ZERO for x in a for y in b]
-    return between(reduce(minimum, corners), reduce(maximum, corners))
+    return open_range(reduce(minimum, corners), reduce(maximum, corners))
 
 
 def _divide(a: Range, b: Range) -> Range:
     if not b.sign:
         raise Undecided("a divisor may be 0")
-    at_zero = b.sign * INF
-    return _multiply(a, between(*(divide(ONE, end) if sign(end) else at_zero for end in (b.upper, b.lower))))
+    inverses = (reals.divide(ONE, end) if sign(end) else b.sign * INF for end in (b.upper, b.lower))
+    return _multiply(a, open_range(*inverses))
 
 
 def _power(base: Range, exponent: Range) -> Range:
-    if not exponent.is_point or not arb(exponent.lower).is_integer():
+    n = exponent.lower
+    if type(n) is Infinity or not exponent.is_point or not arb(n).is_integer():
         is_zero = base.is_point and not base.sign and exponent.sign > 0
         return base if is_zero else _exp(_multiply(exponent, _log(base)))
-    n = exponent.lower
     if n <= 0:
         return _divide(Range(ONE, ONE), _power(base, _negate(exponent))) if n < 0 else Range(ONE, ONE)
     ends = [power(end, n) for end in base]
     if not base.sign and not base.is_point and arb(n / 2).is_integer():
-        return between(padded(ZERO), maximum(*ends))
-    return between(minimum(*ends), maximum(*ends))
+        return open_range(padded(ZERO), maximum(*ends))
+    return open_range(minimum(*ends), maximum(*ends))
 
 
 def _xlog_ratio(x: Range, above: Range, below: Range) -> Range:
@@ -119,7 +121,7 @@ def _on_branch(operator: Operator, *ranges: Range) -> Range:
     if branch and branch.is_even and not x.is_point and x.sign <= 0:
         if x.sign:
             return _on_branch(operator, _negate(x))
-        return between(
+        return open_range(
             padded(value(ZERO)), _on_branch(operator, Range(ZERO, maximum(-x.lower, x.upper))).upper
         )
     if not branch or x.is_point or less(x.lower, branch.lower) or less(branch.upper, x.upper):
@@ -134,15 +136,10 @@ def _on_branch(operator: Operator, *ranges: Range) -> Range:
             if type(end) is not Infinity:
                 known = _by_balls(value, *others, Range(end, end) if branch.direction else x)
                 ends[index] = tighter(ends[index], known[index])
-    return between(*ends)
+    return open_range(*ends)
 
 
-def _exp(x: Range) -> Range:
-    return _on_branch(OPERATORS["exp"], x)
-
-
-def _log(x: Range) -> Range:
-    return _on_branch(OPERATORS["log"], x)
+_exp, _log = (partial(_on_branch, OPERATORS[name]) for name in ("exp", "log"))
 
 
 def _minimum(a: Range, b: Range) -> Range:
@@ -150,16 +147,20 @@ def _minimum(a: Range, b: Range) -> Range:
         return b if less(b.lower, a.upper) else a
     # A point inside the other range is attained, and so must lie inside the result.
     uppers = (_beyond(padded(x.upper), 1) if x.is_point else x.upper for x in (a, b))
-    return between(minimum(a.lower, b.lower), minimum(*uppers))
+    return open_range(minimum(a.lower, b.lower), minimum(*uppers))
+
+
+def _ball(x: Range) -> Real:
+    if type(x.lower) is Infinity or type(x.upper) is Infinity:
+        raise Undecided("a function could not be bounded on an unbounded range")
+    return x.lower if x.is_point else arb(x.lower).union(arb(x.upper))
 
 
 def _by_balls(function: Callable[..., Any], *ranges: Range) -> Range:
-    if any(type(end) is Infinity for ends in ranges for end in ends):
-        raise Undecided("a function could not be bounded on an unbounded range")
-    value = function(*(x.lower if x.is_point else arb(x.lower).union(arb(x.upper)) for x in ranges))
+    value = function(*map(_ball, ranges))
     if isinstance(value, tuple | Truth | Infinity):
         raise Undecided("a routine could not be bounded on a range")
-    return between(value, value)
+    return open_range(value, value)
 
 
 def _compare(op: str, a: Range, b: Range) -> Truth:
@@ -182,6 +183,7 @@ _RULES: dict[str, Callable[..., Any]] = {
 
 
 def range_arithmetic(node: Expr) -> Callable[..., Any]:
+    """The operation of a node on ranges. A relation gives a `Truth`."""
     value = real_arithmetic(node)
     if node.op == "number":
         return lambda: Range(value(), value())
@@ -212,6 +214,6 @@ def continuous_arithmetic(node: Expr) -> Callable[..., Any]:
             return on_numbers(*arguments)
         if node.routine:
             raise Undecided(f"{node.name} may not be continuous")
-        return on_ranges(*(x if type(x) is Range else between(x, x) for x in arguments))
+        return on_ranges(*(x if type(x) is Range else open_range(x, x) for x in arguments))
 
     return operation

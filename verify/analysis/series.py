@@ -18,18 +18,9 @@ from verify.analysis.ranges import neighbourhood
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf
-from verify.kernel.numbers import meter
+from verify.kernel.numbers import meter, reals
 from verify.kernel.numbers.elementary import MAX_EXACT_BITS
-from verify.kernel.numbers.reals import (
-    INF,
-    NEG_INF,
-    ZERO,
-    Infinity,
-    Real,
-    exact_if_possible,
-    less_equal,
-    precision,
-)
+from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, absolute, precision
 from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.logic import where
 
@@ -40,7 +31,7 @@ _LEAST_GOOD_BITS = 10
 
 
 def _integer(x: Real) -> int:
-    x = exact_if_possible(x)
+    x = reals.exact_if_possible(x)
     if type(x) is fmpq and x.q == 1:
         return int(x.p)
     if x is NEG_INF or (type(x) is arb and x.contains_integer()):
@@ -48,7 +39,7 @@ def _integer(x: Real) -> int:
     raise Undefined("the ends of a sum must be integers")
 
 
-def _finite_sum(term: Callable[[Real], Real], start: int, stop: int) -> Real:
+def _finite_sum(term: Callable[[fmpq], Real], start: int, stop: int) -> Real:
     if stop - start > MAX_TERMS:
         raise TooLong(f"a sum has more than {MAX_TERMS} terms")
     total: Real = ZERO
@@ -63,24 +54,24 @@ def _finite_sum(term: Callable[[Real], Real], start: int, stop: int) -> Real:
 
 def _tail_terms(term: Integrand, tail: Tail, stride: int) -> list[Germ]:
     """Germs whose sums over t ≥ T add up to the sum over k ≥ stride·T. A stride of 2 resolves (−1)^k."""
-    germs = [
-        term.on_tail(Germ(tail.term(fmpq(stride), LINEAR) + tail.term(fmpq(residue))))
-        for residue in range(stride)
-    ]
-    if stride == 1:
+
+    def germ_at(residue: int) -> Germ:
+        return term.on_tail(Germ(tail.term(fmpq(stride), LINEAR) + tail.term(fmpq(residue))))
+
+    germs = [germ_at(residue) for residue in range(stride)]
+    if stride == 1 or not {1, -1} <= {divergence(germ) for germ in germs}:
         return germs
-    directions = {divergence(germ) for germ in germs}
-    if not {1, -1} <= directions:
-        return germs
-    # Terms may be taken in pairs only if they tend to 0.
-    if all(germ.is_unbounded() for germ in germs):
-        raise Undefined("a series whose terms alternate and grow")
-    if not all(germ.growth() and germ.growth().terms[0][1] < 0 for germ in germs):
+    even, odd = germs
+    if even.is_unbounded() and odd.is_unbounded():
+        # There is no finite sum. An infinite one is the limit of both the even and the odd partial sums.
+        if divergence(even + odd) * divergence(odd + germ_at(2)) != 1:
+            raise Undefined("a series whose terms alternate and grow")
+    elif not all(germ.growth() and germ.growth().terms[0][1] < 0 for germ in germs):
         raise Undecided("the terms alternate and may not tend to 0")
-    return [germs[0] + germs[1]]
+    return [even + odd]
 
 
-def _shape(term: Integrand) -> tuple[int, int, int]:
+def _convergence(term: Integrand) -> tuple[int, int, int]:
     """The stride and the order that show whether the series converges, and the sign of its divergence."""
     reasons = []
     for order in ORDERS:
@@ -94,26 +85,26 @@ def _shape(term: Integrand) -> tuple[int, int, int]:
 
 
 def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
-    stride, order, direction = _shape(term)
-    head: Real = arb(0)
-    size, summed, best = arb(0), start, None
-    length = 32
+    stride, order, direction = _convergence(term)
+    head = size = arb(0)
+    summed, length, best = start, 32, None
     while (cut := max(start, 0) // stride + length) * stride - start <= MAX_LEADING_TERMS:
         length *= 2
         try:
             germs = _tail_terms(term, Tail(arb(cut).log(), order, integer=True), stride)
             if cut >= 128 and not all(falls_soon(germ, bits, 4) for germ in germs):
                 order = max(order, order_for(bits))
-            rest: Real = INF * direction if direction else sum(tail_sum(germ, bits) for germ in germs)
+            rest = INF * direction if direction else sum((tail_sum(germ, bits) for germ in germs), arb(0))
         except Undecided:
             continue
         for k in range(summed, cut * stride):
-            value = term(fmpq(k))
-            head, size = head + value, size + abs(value)
-        summed, best = cut * stride, head + rest
-        if type(best) is Infinity:
-            return best
-        size_with_rest = size + rest.abs_lower()
+            if type(value := term.value(fmpq(k))) is Infinity:
+                rest += value
+            else:
+                head, size = head + value, size + absolute(value)
+        if type(rest) is Infinity:
+            return rest
+        summed, best, size_with_rest = cut * stride, head + rest, size + rest.abs_lower()
         if rest.rad() <= head.rad().max(best.abs_lower() * arb(2) ** -bits):
             return best
     if best is not None and best.rad() < size_with_rest * arb(2) ** -_LEAST_GOOD_BITS:
@@ -151,7 +142,7 @@ class Series(Binder):
         raise MayNotExist("a series could not be differentiated term by term")
 
     def _sum(self, start: Real, stop: Real, *parameters: Real) -> Real:
-        if less_equal(stop, start):
+        if reals.less_equal(stop, start):
             return ZERO
         if stop is not INF:
             term = self.function.compiled(real_arithmetic)

@@ -8,20 +8,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeGuard
 
 from flint import arb, fmpq
 
-from verify.analysis.integration.lowering import lowered
 from verify.kernel.binders import Binder, Lambda
 from verify.kernel.evaluate import COMPARISONS, real_arithmetic
-from verify.kernel.graph import RELATIONS, Expr
+from verify.kernel.graph import RELATIONS, Expr, as_condition, as_expr, walk
 from verify.kernel.numbers import elementary, reals
-from verify.kernel.numbers.reals import ONE, ZERO, Infinity, Real
+from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, finite
 from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
+from verify.kernel.operators.record import operator_of
 
 _MOST_TERMS = 32
+_CONSTANT_TYPES = frozenset({fmpq, arb, Infinity, tuple})
 
 
 class Obstacle(Undecided):
@@ -33,7 +34,10 @@ class Obstacle(Undecided):
 
 
 class Varying(ABC):
-    """The other operand of + and * is of the same kind, or a finite number other than 0."""
+    """A quantity that varies over a set.
+
+    The other operand of + and * is of the same kind, or a finite number other than 0.
+    """
 
     __slots__ = ()
 
@@ -48,7 +52,7 @@ class Varying(ABC):
         """The sign that holds on the whole set. Raises `Undecided` if the value may be 0 somewhere."""
 
     @abstractmethod
-    def power(self, exponent: Real) -> Any:
+    def power(self, exponent: Finite) -> Any:
         """A constant power other than 0."""
 
     @abstractmethod
@@ -59,17 +63,18 @@ class Varying(ABC):
         """The logarithm, given that the sign is positive."""
 
     @abstractmethod
-    def special(self, name: str, *constants: Real) -> Any:
+    def special(self, name: str, *constants: Finite) -> Any:
         """Any other operator, whose last argument this is. One without a rule raises `Undecided`."""
 
     def absolute(self) -> Any:
         return self if self.sign() > 0 else self * -ONE
 
-    def times_log(self, base: Real) -> Any:
+    def times_log(self, base: Finite) -> Any:
         """self · log(base), for a positive constant."""
         return _multiply(self, elementary.log(base))
 
     def parity(self) -> int:
+        """0 if it is an even integer on the whole set, and 1 if an odd one."""
         raise Undecided("the exponent of a negative number may not be an integer")
 
     def simplest(self) -> Any:
@@ -77,14 +82,37 @@ class Varying(ABC):
         return self
 
 
-def is_natural(x: Real) -> bool:
+def _simpler(node: Expr, args: tuple[Expr, ...]) -> Expr:
+    match node.op:
+        case "call":
+            return args[0]
+        case "and" | "or":
+            # A branch is taken on the whole set or not at all, whatever the other operand is.
+            branches = (args[1], as_condition(False)) if node.op == "and" else (as_condition(True), args[1])
+            return Expr("if", (args[0], *branches))
+        case op if op in RELATIONS:
+            return Expr(op, (args[0] - args[1], as_expr(0)), node.data)
+    operator = operator_of(node)
+    if operator.definition and not operator.series:
+        return as_expr(operator.definition(*args))
+    return Expr(node.op, args, node.data)
+
+
+@lru_cache(maxsize=512)
+def lowered(function: Lambda, *, all_vary: bool = False) -> Lambda:
+    """The same function in fewer operators, where it depends on its variable or, if `all_vary`, on any input.
+
+    Each relation that varies compares with 0.
+    """
+    new = {slot: slot for slot in function.inputs[: None if all_vary else 1]}
+    for node in walk(function.body):
+        if any(argument in new for argument in node.args):
+            new[node] = _simpler(node, tuple(new.get(argument, argument) for argument in node.args))
+    return Lambda(new.get(function.body, function.body), function.arity, function.parameter_count)
+
+
+def is_natural(x: Real) -> TypeGuard[fmpq]:
     return type(x) is fmpq and x.q == 1 and x.p >= 0
-
-
-def finite(x: Real) -> Real:
-    if type(x) is Infinity or (type(x) is arb and not x.is_finite()):
-        raise Undecided("a value is infinite or too large to enclose")
-    return x
 
 
 def _sign(x: Any) -> int:
@@ -136,7 +164,9 @@ def _xlog_ratio(x: Any, numerator: Any, denominator: Any) -> Any:
         return elementary.xlog_ratio(fmpq(_sign(x)), fmpq(above), fmpq(below))
     if not isinstance(x, Varying) and x == 0:
         return ZERO
-    return _multiply(x, _log(_divide(numerator, denominator)))
+    # Dividing by inf gives 0, whose logarithm would pass for undefined.
+    divisor = denominator if isinstance(denominator, Varying) else finite(denominator)
+    return _multiply(x, _log(_divide(numerator, divisor)))
 
 
 def _relation(op: str, difference: Varying, zero: Real) -> Any:
@@ -147,7 +177,7 @@ def _special(node: Expr, *arguments: Any) -> Any:
     *constants, last = arguments
     if node.routine or any(isinstance(constant, Varying) for constant in constants):
         raise Undecided(f"{node.name} of a varying argument cannot be analysed")
-    return last.special(node.op, *constants)
+    return last.special(node.op, *map(finite, constants))
 
 
 def _finite_sum(term: Lambda, start: Any, stop: Any, *parameters: Any) -> Any:
@@ -181,14 +211,14 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def varying_arithmetic(node: Expr) -> Callable[..., Any]:
-    """The arithmetic of a lowered function."""
+    """The operation of a node of a lowered function. One that fails raises an `Obstacle` at that node."""
     constant = real_arithmetic(node)
     varying = _OPERATIONS.get(node.op) or partial(_special, node)
     if isinstance(node.data, Binder) and node.data.is_sum:
         varying = partial(_finite_sum, node.data.function)
 
     def operation(*arguments: Any) -> Any:
-        if _PLAIN.issuperset(map(type, arguments)):
+        if _CONSTANT_TYPES.issuperset(map(type, arguments)):
             return constant(*arguments)
         try:
             result = varying(*arguments)
@@ -199,6 +229,3 @@ def varying_arithmetic(node: Expr) -> Callable[..., Any]:
         return result.simplest() if isinstance(result, Varying) else result
 
     return operation
-
-
-_PLAIN = frozenset({fmpq, arb, Infinity, tuple})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -46,6 +46,7 @@ def evaluator(operator: Operator) -> Callable[..., Real]:
 
 
 def real_arithmetic(node: Expr) -> Callable[..., Any]:
+    """The operation of a node on exact numbers and balls."""
     if node.op == "number":
         return lambda: node.data
     if node.op == "item":
@@ -86,10 +87,13 @@ def enclose(value: Any, *, bits: int = 64) -> Any:
 
 def decide(condition: Condition) -> Truth:
     """Whether a condition without variables holds. Two equal irrationals give `UNKNOWN`."""
-    evaluate = compile_graph(as_condition(condition), (), real_arithmetic)
-    for level in PRECISIONS:
-        with precision(level), suppress(Undecided):
-            truth: Truth = evaluate()
-            if truth is not UNKNOWN:
+    return decide_at(compile_graph(as_condition(condition), (), real_arithmetic), (), PRECISIONS)
+
+
+def decide_at(condition: Callable[..., Truth], point: Sequence[Real], precisions: Sequence[int]) -> Truth:
+    """A compiled condition at a point, at the first of `precisions` that decides it."""
+    for bits in precisions:
+        with precision(bits), suppress(Undecided):
+            if (truth := condition(*point)) is not UNKNOWN:
                 return truth
     return UNKNOWN

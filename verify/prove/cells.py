@@ -14,13 +14,13 @@ from flint import fmpq
 
 from verify.analysis.integration.singularities import simplest_between
 from verify.analysis.lattice import outer_end
-from verify.analysis.ranges import Range, between, range_arithmetic
+from verify.analysis.ranges import Range, open_range, range_arithmetic
 from verify.kernel.compiler import compile_graph
 from verify.kernel.domains import Interval
-from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, free_variables
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, exact_if_possible, less
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, less
 from verify.kernel.numbers.truth import Truth, Undecided, Undefined
+from verify.prove.points import exact_arithmetic
 
 # The ends are rationals or infinities.
 Cell: TypeAlias = tuple[Range, ...]
@@ -39,18 +39,18 @@ def cell_arithmetic(node: Expr) -> Callable[..., Any]:
     on_ranges = range_arithmetic(node)
     if not node.args:
         return on_ranges
-    on_points = real_arithmetic(node)
+    on_points = exact_arithmetic(node)
 
     def operation(*ranges: Range) -> Any:
         if not all(type(x.lower) is fmpq is type(x.upper) and x.lower == x.upper for x in ranges):
             return on_ranges(*ranges)
         try:
-            value = exact_if_possible(on_points(*(x.lower for x in ranges)))
+            value = on_points(*(x.lower for x in ranges))
         except Undefined as error:
             raise Undecided(str(error)) from None
         if type(value) is Infinity:
             raise Undecided("an infinite value has no range")
-        return value if isinstance(value, Truth) else between(value, value)
+        return value if isinstance(value, Truth) else open_range(value, value)
 
     return operation
 
@@ -85,14 +85,14 @@ def _open(side: Range, integer: bool) -> list[Range]:
 def inner_point(side: Range, integer: bool) -> fmpq:
     """A simple rational well inside. Repeated cuts thus come upon any rational point of equality."""
     lower, upper = side
-    if side.is_point:
-        return fmpq(lower)
-    if side.sign == 0:
-        return ZERO
     if side.sign < 0:
         return -inner_point(Range(-upper, -lower), integer)
-    if upper is INF:
+    if not (side.sign and type(lower) is fmpq):
+        return ZERO
+    if type(upper) is not fmpq:
         return 2 * fmpq(lower.floor()) + ONE
+    if lower == upper:
+        return lower
     if integer:
         return fmpq(((lower + upper) / 2).floor())
     margin = (upper - lower) / 4

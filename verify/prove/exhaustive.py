@@ -45,6 +45,6 @@ def prove(formula: Formula, work: int) -> None:
     for point in points:
         if meter.terms > last_term:
             raise NotProved("its sums have too many terms")
-        counted += check.counts(point)
+        counted += check.confirm(point)
     if not counted:
         raise NotProved("no point satisfies the hypotheses")

@@ -57,7 +57,7 @@ def _branch(formula: Formula, intervals: dict[Expr, Interval], parts: list[Expr]
     while queue:
         cell, unsettled, turn = queue.popleft()
         bounds.spend(point_cost)
-        is_inhabited |= check.counts(list(map(inner_point, cell, integer)))
+        is_inhabited |= check.confirm(list(map(inner_point, cell, integer)))
         open_axes = [axis for axis in axes if not cell[axis].is_point]
         if all(side.is_point for side in cell):
             continue

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from flint import fmpq
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.compiler import compile_graph
-from verify.kernel.evaluate import real_arithmetic
+from verify.kernel.evaluate import decide_at, real_arithmetic
 from verify.kernel.graph import Expr
-from verify.kernel.numbers.reals import exact_if_possible, precision
-from verify.kernel.numbers.truth import FALSE, UNKNOWN, Truth, Undecided, Undefined
+from verify.kernel.numbers.reals import exact_if_possible
+from verify.kernel.numbers.truth import FALSE, UNKNOWN, Undefined
 from verify.kernel.statement import Formula
 
 
@@ -26,27 +25,20 @@ def exact_arithmetic(node: Expr) -> Callable[..., Any]:
 class PointCheck:
     """Judges a formula at single points. A tie decides nothing here, not even for an identity."""
 
-    def __init__(self, formula: Formula, ladder: Sequence[int]) -> None:
+    def __init__(self, formula: Formula, precisions: Sequence[int]) -> None:
         self._admissible = compile_graph(formula.admissible, formula.inputs, exact_arithmetic)
         self._conclusion = compile_graph(formula.conclusion, formula.inputs, exact_arithmetic)
-        self._ladder = ladder
+        self._precisions = precisions
 
-    def _truth(self, condition: Callable[..., Truth], point: Sequence[fmpq]) -> Truth:
-        for bits in self._ladder:
-            with precision(bits), suppress(Undecided):
-                if (truth := condition(*point)) is not UNKNOWN:
-                    return truth
-        return UNKNOWN
-
-    def counts(self, point: Sequence[fmpq]) -> bool:
-        """False if `point` is certainly outside. If not, the conclusion must hold, or this gives up."""
+    def confirm(self, point: Sequence[fmpq]) -> bool:
+        """False if `point` is certainly outside, and True if the conclusion holds there. Else `NotProved`."""
         try:
-            if self._truth(self._admissible, point) is FALSE:
+            if decide_at(self._admissible, point, self._precisions) is FALSE:
                 return False
         except Undefined:
             return False
         try:
-            truth = self._truth(self._conclusion, point)
+            truth = decide_at(self._conclusion, point, self._precisions)
         except Undefined as error:
             raise NotProved(f"a side is undefined at a point: {error}") from None
         if truth is UNKNOWN:

@@ -7,17 +7,18 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
+from flint import fmpq
+
 from verify.analysis.algebra.ratios import NotProved
 from verify.analysis.derivatives import slope
 from verify.analysis.expansions.tails import ORDERS
 from verify.analysis.integration.integrand import Integrand, OutOfWork
-from verify.analysis.integration.singularities import Approach, Place, log2_above
+from verify.analysis.integration.singularities import FIRST_LEVEL, Approach, Place, log2_above
 from verify.analysis.ranges import Range
-from verify.analysis.varying import finite
 from verify.kernel.binders import abstract
 from verify.kernel.compiler import compile_graph
 from verify.kernel.graph import Expr, NotDifferentiable, walk
-from verify.kernel.numbers.reals import Infinity, Real, maximum, sign
+from verify.kernel.numbers.reals import INF, Infinity, Real, finite, maximum, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.record import operator_of
 from verify.prove.cells import Cell, cell_arithmetic, is_bounded, with_side
@@ -27,7 +28,6 @@ _NODE_COST = 11
 _COMPILING_COST = 40
 _TAIL_NODE_COST = 150
 _HIGHEST_ORDER = 12
-_FIRST_TAIL_LEVEL = 4
 
 
 class Sign(IntEnum):
@@ -47,7 +47,7 @@ def _may_jump(node: Expr) -> bool:
 
 
 class Positivity:
-    """For functions of `inputs`. Raises `NotProved` once `work` is spent."""
+    """Finds signs of functions of `inputs` on cells. Raises `NotProved` once `work` is spent."""
 
     def __init__(self, inputs: Sequence[Expr], work: int) -> None:
         self._inputs, self._work = inputs, work
@@ -105,9 +105,9 @@ class Positivity:
         return self._slopes[function, axis]
 
     def _from_face(self, function: Expr, cell: Cell, axis: int, direction: int, order: int) -> Sign:
-        """What is not negative on a face and rises from there is not negative. It has values on `cell`.
+        """The sign of a function that has values on `cell`, from its sign on a face and its rise from there.
 
-        Its rise is shown in the same way, which amounts to Taylor's formula at the face.
+        The rise is shown in the same way, which amounts to Taylor's formula at the face.
         """
         end = cell[axis][direction < 0]
         if type(end) is Infinity:
@@ -131,7 +131,7 @@ class Positivity:
     def _mean_value_is_positive(self, function: Expr, cell: Cell, axes: Sequence[int]) -> bool:
         if not all(map(is_bounded, cell)):
             return False
-        middles = [(side.lower + side.upper) / 2 for side in cell]
+        middles = [finite(side.lower + side.upper) / 2 for side in cell]
         centre = self.values(function, tuple(Range(middle, middle) for middle in middles))
         if centre is None or not is_bounded(centre):
             return False
@@ -161,23 +161,20 @@ class Positivity:
             point = [side.lower for side in cell]
             with suppress(Undecided, Undefined, OutOfWork):
                 fixed = [compile_graph(p, self._inputs, exact_arithmetic)(*point) for p in parameters]
-                order = ORDERS[approach.level > _FIRST_TAIL_LEVEL + 1]
-                if (
-                    approach.values(Integrand(body, list(map(finite, fixed))), approach.tail(order)).sign()
-                    > 0
-                ):
+                order = ORDERS[approach.level > FIRST_LEVEL + 1]
+                germ = approach.values(Integrand(body, list(map(finite, fixed))), approach.tail(order))
+                if germ.sign() > 0:
                     return True
         return False
 
 
 def _approaches(side: Range) -> list[Approach]:
-    """Those to an end of `side` that cover all of it."""
+    """The approaches to an end of `side` that cover all of it."""
     if is_bounded(side):
-        level = -log2_above(side.upper - side.lower)
+        level = -log2_above(finite(side.upper - side.lower))
         found = [Approach(Place(side.lower), 1, level), Approach(Place(side.upper), -1, level)]
-    elif side.sign:
-        near, far = side if side.sign > 0 else reversed(side)
-        found = [Approach(Place(far), -side.sign, int(abs(near).floor().bit_length()) - 1)]
+    elif side.sign and type(near := side[side.sign < 0]) is fmpq:
+        found = [Approach(Place(side.sign * INF), -side.sign, int(abs(near).floor().bit_length()) - 1)]
     else:
         return []
-    return [approach for approach in found if approach.level >= _FIRST_TAIL_LEVEL]
+    return [approach for approach in found if approach.level >= FIRST_LEVEL]

@@ -99,7 +99,7 @@ class Ring:
         return next(index for index, degree in enumerate(polynomial.degrees()) if degree)
 
     def coefficients(self, polynomial: fmpq_mpoly, index: int) -> list[fmpq_mpoly]:
-        """Those of the powers of one atom, from the power 0 up."""
+        """The coefficients of the powers of one atom, from the power 0 up."""
         atom, found = self.context.gen(index), []
         while not polynomial.is_zero():
             self.budget.spend(4 + len(polynomial) // 4)

@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from verify.kernel.numbers import elementary
-from verify.kernel.numbers.reals import ZERO, Real
+from verify.kernel.numbers.reals import ZERO, Finite
 
 _MOST_FACTORED_BITS = 48
 
@@ -35,7 +35,7 @@ class Logarithm(arb):
     __radd__, __rmul__ = __add__, __mul__
 
 
-def _combination(whole: fmpq, weights: dict[int, fmpq]) -> Real:
+def _combination(whole: fmpq, weights: dict[int, fmpq]) -> Finite:
     weights = {prime: weight for prime, weight in weights.items() if weight}
     if not weights:
         return whole
@@ -44,13 +44,14 @@ def _combination(whole: fmpq, weights: dict[int, fmpq]) -> Real:
     return result
 
 
-def logarithm(x: Real) -> Real:
-    """Of a positive number."""
+def logarithm(x: Finite) -> Finite:
+    """The logarithm of a positive number, which keeps its form if the number is a short rational."""
     if type(x) is not fmpq or x.height_bits() > _MOST_FACTORED_BITS:
         return elementary.log(x)
     factors = [*x.p.factor(), *((prime, -power) for prime, power in x.q.factor())]
     return _combination(ZERO, {int(prime): fmpq(power) for prime, power in factors})
 
 
-def plain(x: Real) -> Real:
+def without_form(x: Finite) -> Finite:
+    """A `Logarithm` as a plain ball, which is what the kernel's tests of `type(x) is arb` expect."""
     return arb(x) if type(x) is Logarithm else x

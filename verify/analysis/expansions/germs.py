@@ -8,8 +8,8 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.analysis.expansions import special_functions
-from verify.analysis.expansions.exact_logarithms import logarithm, plain
+from verify.analysis.expansions import monomials, special_functions
+from verify.analysis.expansions.exact_logarithms import logarithm, without_form
 from verify.analysis.expansions.monomials import (
     LOG,
     LOG_LOG,
@@ -21,9 +21,9 @@ from verify.analysis.expansions.monomials import (
     over,
     raised,
 )
-from verify.analysis.varying import Varying, finite, is_natural
+from verify.analysis.varying import Varying, is_natural
 from verify.kernel.numbers import elementary
-from verify.kernel.numbers.reals import ONE, ZERO, Real, sign
+from verify.kernel.numbers.reals import ONE, ZERO, Finite, absolute, finite, sign
 from verify.kernel.numbers.truth import Undecided
 
 _LARGEST_MULTIPLIED_POWER = 16
@@ -31,16 +31,16 @@ _LARGEST_MULTIPLIED_POWER = 16
 _LARGEST_PLAIN_EXPONENT = 1024
 
 
-def _exp_taylor(x: Real, count: int) -> list[Real]:
+def _exp_taylor(x: Finite, count: int) -> list[Finite]:
     value = elementary.exp(x)
     return [value / math.factorial(k) for k in range(count)]
 
 
-def _log_taylor(x: Real, count: int) -> list[Real]:
+def _log_taylor(x: Finite, count: int) -> list[Finite]:
     return [elementary.log(x), *(-elementary.power(-1 / x, fmpq(k)) / k for k in range(1, count))]
 
 
-def _power_taylor(power: Real, x: Real, count: int) -> list[Real]:
+def _power_taylor(power: Finite, x: Finite, count: int) -> list[Finite]:
     if type(x) is arb:
         # A ball that is wide on one side only would spread across 0.
         ends = _power_taylor_at(power, x.lower(), count), _power_taylor_at(power, x.upper(), count)
@@ -48,7 +48,7 @@ def _power_taylor(power: Real, x: Real, count: int) -> list[Real]:
     return _power_taylor_at(power, x, count)
 
 
-def _power_taylor_at(power: Real, x: Real, count: int) -> list[Real]:
+def _power_taylor_at(power: Finite, x: Finite, count: int) -> list[Finite]:
     if not x > 0:
         raise Undecided("a value may be 0")
     coefficients = [elementary.power(x, power)]
@@ -70,13 +70,13 @@ class Germ(Varying):
 
     __slots__ = ("exponent", "factor", "offset", "tail")
 
-    def __init__(self, factor: Expansion, exponent: Expansion | None = None, offset: Real = ZERO) -> None:
+    def __init__(self, factor: Expansion, exponent: Expansion | None = None, offset: Finite = ZERO) -> None:
         self.factor, self.exponent, self.offset, self.tail = factor, exponent or None, offset, factor.tail
 
     def _with(self, factor: Expansion) -> Germ:
         return Germ(factor, self.exponent, self.offset)
 
-    def constant(self, value: Real, *, loose: bool = False) -> Germ:
+    def constant(self, value: Finite, *, loose: bool = False) -> Germ:
         return Germ(self.tail.term(value, loose=loose))
 
     def simplest(self) -> Any:
@@ -84,7 +84,7 @@ class Germ(Varying):
         if not factor:
             return ZERO
         if factor.terms[-1][0] == UNIT == factor.leading and not factor.loose and self._is_plain():
-            return plain(factor.terms[0][1])
+            return without_form(factor.terms[0][1])
         return self
 
     def _is_plain(self) -> bool:
@@ -96,13 +96,13 @@ class Germ(Varying):
         return powers + self.exponent if self.exponent else powers
 
     def flattened(self, below: Monomial = UNIT) -> Expansion:
-        """An expansion with no exponential. A fast fall becomes a remainder far under `below`."""
+        """An expansion with no exponential. A falling one is bounded by a power under `below`."""
         factor = self.factor if self.offset == 0 else self.factor.scaled(finite(elementary.exp(self.offset)))
         if not (self.exponent and factor):
             return factor
         monomial, rate = self.exponent.terms[0]
         if monomial > LOG:
-            power: Real = int((ONE * (below[0] - factor.leading[0])).floor()) - self.tail.order
+            power: int | fmpq = int((ONE * (below[0] - factor.leading[0])).floor()) - self.tail.order
         else:
             ceiling = (arb(rate if monomial == LOG else 0).upper() * 64).floor().unique_fmpz()
             if ceiling is None:
@@ -145,8 +145,7 @@ class Germ(Varying):
         return Germ(self.factor * share + rescaled * share, exponent, self.offset)
 
     def __sub__(self, other: Any) -> Germ:
-        difference: Germ = self + other * -ONE
-        return difference
+        return self + other * -ONE
 
     def __mul__(self, other: Any) -> Germ:
         if not isinstance(other, Germ):
@@ -164,19 +163,19 @@ class Germ(Varying):
             return self * fmpq(sign(values))
         return self._with(self.tail.term(UP_TO_ONE * values.abs_upper(), self.factor.leading, loose=True))
 
-    def times_log(self, base: Real) -> Any:
+    def times_log(self, base: Finite) -> Any:
         return ZERO if base == 1 else self * logarithm(base)
 
     def parity(self) -> int:
-        """Of a polynomial in an integer t whose coefficients, but for the last, are even."""
+        """Known for a polynomial in an integer t whose coefficients, but for the constant, are even."""
         terms = self.factor.terms
         polynomial = all(is_natural(ONE * m[0]) and not m[1] and not m[2] for m, _ in terms)
-        integral = all(is_natural(abs(c if m == UNIT else c / 2)) for m, c in terms)
+        integral = all(is_natural(absolute(c if m == UNIT else c / 2)) for m, c in terms)
         if self.tail.integer and self._is_plain() and polynomial and integral:
-            return int(self.factor.coefficient(UNIT).p % 2)
+            return int(not is_natural(absolute(self.factor.coefficient(UNIT)) / 2))
         return super().parity()
 
-    def power(self, exponent: Real) -> Germ:
+    def power(self, exponent: Finite) -> Germ:
         factor, (monomial, coefficient) = self.factor, self.factor.terms[0]
         if is_natural(exponent) and exponent <= _LARGEST_MULTIPLIED_POWER and len(factor.terms) > 1:
             for _ in range(int(exponent.p) - 1):
@@ -202,9 +201,10 @@ class Germ(Varying):
         argument = self.flattened()
         a, b = (c if type(c := argument.coefficient(m)) is fmpq else ZERO for m in (LOG, LOG_LOG))
         moved = [m for m, power in ((LOG, a), (LOG_LOG, b)) if power]
-        bounded, offset = argument.select(lambda m: m <= UNIT), ZERO
-        limit = plain(bounded.coefficient(UNIT))
-        if not abs(limit) < _LARGEST_PLAIN_EXPONENT and not (bounded.loose and len(bounded.terms) == 1):
+        bounded = argument.select(lambda m: m <= UNIT)
+        offset: Finite = ZERO
+        limit = without_form(bounded.coefficient(UNIT))
+        if not absolute(limit) < _LARGEST_PLAIN_EXPONENT and not (bounded.loose and len(bounded.terms) == 1):
             bounded, offset = bounded.select(lambda m: m < UNIT), limit
         factor = bounded.composed(_exp_taylor).scaled(ONE, raised((a, b, 0), ONE))
         return Germ(factor, argument.select(lambda m: m > UNIT and m not in moved), offset)
@@ -226,8 +226,12 @@ class Germ(Varying):
         constant = self.tail.term(logarithm(coefficient) + self.offset, loose=varies)
         return Germ(self.growth() + constant + self.factor.normalised().composed(_log_taylor))
 
-    def special(self, name: str, *constants: Real) -> Any:
+    def special(self, name: str, *constants: Finite) -> Any:
         return special_functions.special(name, self, *constants)
+
+    def cosine(self, quarters: int) -> Germ:
+        """cos(self − quarters·π/2)"""
+        return self.special("sin" if quarters % 2 else "cos") * (ONE if quarters % 4 < 2 else -ONE)
 
     def with_limit(self, limit: fmpq) -> Germ:
         """The same germ, given its exact limit."""
@@ -236,5 +240,6 @@ class Germ(Varying):
             raise Undecided("a value has no known limit")
         return Germ(self.tail.term(limit) + factor.select(lambda m: m < UNIT))
 
-    def composed(self, taylor: Any) -> Germ:
+    def composed(self, taylor: monomials.Taylor) -> Germ:
+        """A smooth function of a bounded germ, given by its Taylor coefficients."""
         return Germ(self.flattened().composed(taylor))

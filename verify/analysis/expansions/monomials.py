@@ -9,15 +9,14 @@ from typing import Any, TypeAlias
 
 from flint import arb
 
-from verify.analysis.varying import finite
-from verify.kernel.numbers.reals import ONE, ZERO, Real, sign
+from verify.kernel.numbers.reals import ONE, ZERO, Finite, finite, sign
 from verify.kernel.numbers.truth import Undecided
 
 # The exact powers (a, b, c). Tuples compare as the monomials do for large t.
 Monomial: TypeAlias = tuple[Any, Any, Any]
-Term: TypeAlias = tuple[Monomial, Real]
+Term: TypeAlias = tuple[Monomial, Finite]
 # The first so many Taylor coefficients of a function at a point, or over a ball.
-Taylor: TypeAlias = Callable[[Real, int], list[Real]]
+Taylor: TypeAlias = Callable[[Finite, int], list[Finite]]
 
 UNIT, LINEAR, LOG, LOG_LOG = (0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)
 UP_TO_ONE = arb(0.5, 0.5)
@@ -31,7 +30,7 @@ def over(m: Monomial, n: Monomial) -> Monomial:
     return m[0] - n[0], m[1] - n[1], m[2] - n[2]
 
 
-def raised(m: Monomial, power: Real) -> Monomial:
+def raised(m: Monomial, power: Finite) -> Monomial:
     # Python's integers hash thirty times faster than an fmpq.
     a, b, c = (int(p.p) if (p := power * entry).q == 1 else p for entry in m)
     return a, b, c
@@ -46,8 +45,8 @@ class Tail:
         self._ranges = {UNIT: arb(1)}
 
     def at_start(self, m: Monomial) -> arb:
-        value: arb = (m[0] * self.logs[0] + m[1] * self.logs[1] + m[2] * self.logs[2]).exp()
-        return value
+        """The value of a monomial at t = T."""
+        return (m[0] * self.logs[0] + m[1] * self.logs[1] + m[2] * self.logs[2]).exp()
 
     def range(self, m: Monomial) -> arb:
         """A ball that holds all values of a bounded monomial."""
@@ -60,7 +59,7 @@ class Tail:
             values = self._ranges[m] = UP_TO_ONE * self.at_start(m).upper()
         return values
 
-    def term(self, coefficient: Real, monomial: Monomial = UNIT, *, loose: bool = False) -> Expansion:
+    def term(self, coefficient: Finite, monomial: Monomial = UNIT, *, loose: bool = False) -> Expansion:
         if coefficient == 0:
             return Expansion(self, [])
         return Expansion(self, [(monomial, finite(coefficient))], loose)
@@ -84,7 +83,7 @@ class Expansion:
     def leading(self) -> Monomial:
         return self.terms[0][0]
 
-    def _collected(self, sums: dict[Monomial, Real], remainders: list[Monomial]) -> Expansion:
+    def _collected(self, sums: dict[Monomial, Finite], remainders: list[Monomial]) -> Expansion:
         terms = sorted((term for term in sums.items() if not term[1] == 0), key=itemgetter(0), reverse=True)  # noqa: SIM201
         if len(terms) > self.tail.order + 1:
             remainders.append(terms[self.tail.order][0])
@@ -115,7 +114,7 @@ class Expansion:
         for many, single in (self, other), (other, self):
             if len(single.terms) == 1 and not single.loose:
                 return many.scaled(single.terms[0][1], single.leading)
-        sums: dict[Monomial, Real] = {}
+        sums: dict[Monomial, Finite] = {}
         for (a, b, c), x in self.terms:
             for (d, e, f), y in other.terms:
                 monomial = a + d, b + e, c + f
@@ -123,7 +122,7 @@ class Expansion:
         pairs = (self, other), (other, self)
         return self._collected(sums, [times(p.terms[-1][0], q.leading) for p, q in pairs if p.loose])
 
-    def scaled(self, factor: Real, monomial: Monomial = UNIT) -> Expansion:
+    def scaled(self, factor: Finite, monomial: Monomial = UNIT) -> Expansion:
         if factor == 0:
             return Expansion(self.tail, [])
         if monomial is UNIT:
@@ -134,7 +133,7 @@ class Expansion:
         terms = [term for term in self.terms if wanted(term[0])]
         return Expansion(self.tail, terms, self.loose and wanted(self.terms[-1][0]))
 
-    def coefficient(self, monomial: Monomial) -> Real:
+    def coefficient(self, monomial: Monomial) -> Finite:
         return next((c for m, c in self.terms if m == monomial), ZERO)
 
     def range(self, unit: Monomial = UNIT) -> arb:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, arb_series, ctx, fmpq
 
 from verify.analysis.expansions.monomials import UNIT, UP_TO_ONE
-from verify.analysis.varying import finite, is_natural
+from verify.analysis.varying import is_natural
 from verify.kernel.numbers import elementary
 from verify.kernel.numbers import special as functions
-from verify.kernel.numbers.reals import HALF, ONE, ZERO, Real, less
+from verify.kernel.numbers.reals import HALF, ONE, ZERO, Finite, finite, less
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.operators.record import OPERATORS
 
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _MOST_GAMMA_SHIFTS = 32
 
 
-def taylor_coefficients(function: Callable[[Any], Any], x: Real, count: int) -> list[Real]:
-    """Of a function written for Arb's power series."""
+def taylor_coefficients(function: Callable[[Any], Any], x: Finite, count: int) -> list[Finite]:
+    """The first `count` Taylor coefficients at `x` of a function written for Arb's power series."""
     before, ctx.cap = ctx.cap, count + 1
     try:
         coefficients = function(arb_series([arb(x), 1], prec=count + 1)).coeffs()
@@ -35,31 +35,31 @@ def taylor_coefficients(function: Callable[[Any], Any], x: Real, count: int) -> 
     return [finite(c) for c in [*coefficients, *[ZERO] * count][:count]]
 
 
-def _sine_taylor(quarter_turns: int, x: Real, count: int) -> list[Real]:
+def _sine_taylor(quarter_turns: int, x: Finite, count: int) -> list[Finite]:
     sine, cosine = (ZERO, ONE) if x == 0 else arb(x).sin_cos()
     cycle = sine, cosine, -sine, -cosine
     return [cycle[(k + quarter_turns) % 4] / math.factorial(k) for k in range(count)]
 
 
-def _hyp0f1_taylor(b: Real, x: Real, count: int) -> list[Real]:
+def _hyp0f1_taylor(b: Finite, x: Finite, count: int) -> list[Finite]:
     return [functions.hyp0f1(b + k, x) / (arb(b).rising(k) * math.factorial(k)) for k in range(count)]
 
 
 # These keep their coefficients exact at 0, where Arb's series would round them.
-_TAYLOR: dict[str, Callable[..., list[Real]]] = {
+_TAYLOR: dict[str, Callable[..., list[Finite]]] = {
     "sin": partial(_sine_taylor, 0),
     "cos": partial(_sine_taylor, 1),
     "hyp0f1": _hyp0f1_taylor,
 }
 
 
-def special(name: str, z: Germ, *constants: Real) -> Any:
+def special(name: str, z: Germ, *constants: Finite) -> Any:
     if z.is_unbounded():
         return _at_infinity(name, z, *constants)
     flat = z.flattened()
     limit = flat.coefficient(UNIT)
     if name == "floor":
-        nearest = elementary.floor(arb(limit).mid() + HALF)
+        nearest = elementary.rounded_middle(limit)
         if not abs(flat.range() - nearest) < 1:
             raise Undecided("a value may cross an integer")
         return nearest - 1 if (z - nearest).sign() < 0 else nearest
@@ -89,7 +89,7 @@ def _enveloped(inverse: Germ, coefficient: Callable[[int], fmpq]) -> Germ:
     return total
 
 
-def _hyp0f1_beyond_one(b: Real, z: Germ) -> Any:
+def _hyp0f1_beyond_one(b: Finite, z: Germ) -> Any:
     if not b > HALF:
         if not b > 0:
             raise Undecided("hyp0f1 may be outside its domain")
@@ -101,7 +101,7 @@ def _hyp0f1_beyond_one(b: Real, z: Germ) -> Any:
     return leading * ratio * (arb(b).gamma() * arb.pi().rsqrt() / 2)
 
 
-def _at_infinity(name: str, z: Germ, *constants: Real) -> Any:
+def _at_infinity(name: str, z: Germ, *constants: Finite) -> Any:
     if name in ("sin", "cos"):
         return z.constant(arb(0, 1), loose=True)
     if name == "floor":

@@ -11,9 +11,8 @@ from flint import arb, fmpq
 from verify.analysis.expansions.germs import Germ, log_of
 from verify.analysis.expansions.monomials import LINEAR, LOG, LOG_LOG, UP_TO_ONE, Expansion, Monomial, Tail
 from verify.analysis.expansions.special_functions import taylor_coefficients
-from verify.analysis.varying import finite
 from verify.kernel.numbers import elementary
-from verify.kernel.numbers.reals import ONE, ZERO, sign
+from verify.kernel.numbers.reals import ONE, ZERO, finite, sign
 from verify.kernel.numbers.truth import Undecided
 
 # How many terms to keep, in the order tried. More are needed only where leading terms cancel.
@@ -138,8 +137,7 @@ def _termwise(germ: Germ, closed_form: Any) -> arb:
         if not candidates:
             raise Undecided("the tail could not be bounded")
         total += coefficient * min(candidates, key=arb.rad)
-    result: arb = finite(total * elementary.exp(germ.offset))
-    return result
+    return finite(total * elementary.exp(germ.offset))
 
 
 def tail_integral(germ: Germ) -> arb:

@@ -12,15 +12,8 @@ from verify.analysis.expansions.germs import Germ
 from verify.analysis.expansions.tails import ORDERS, divergence, far_tail
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.integration.oscillating_tails import improper_divergence
-from verify.analysis.integration.singularities import (
-    Approach,
-    Place,
-    approaches,
-    between,
-    locate,
-    precision_for,
-    split_at,
-)
+from verify.analysis.integration.singularities import Approach, Place
+from verify.analysis.integration.subdivision import approaches, uncovered
 from verify.analysis.varying import Obstacle
 from verify.kernel.numbers.digits import decimal_text
 from verify.kernel.numbers.truth import Undecided, Undefined
@@ -81,20 +74,17 @@ def _search(integrand: Integrand, lower: Place, upper: Place) -> Iterator[Behavi
         left, right = pending.pop()
         ends = [_behaviour(integrand, approach) for approach in approaches(left, right)]
         yield from ends
-        a, b = between(left, right, [_close_enough(integrand, end) for end in ends])
-        middle = (a + b) / 2
-        with precision_for(a, b):
-            try:
-                integrand.on_disc(middle, b - middle)
-            except Undefined as error:
-                raise Undefined(f"{error} near {decimal_text(middle)}") from None
-            except Obstacle as obstacle:
-                if b - a < abs(middle) * _FINEST_RELATIVE_WIDTH:
-                    raise Undecided(
-                        f"the integrand may be singular near {decimal_text(middle)}: {obstacle}"
-                    ) from None
-                place = locate(integrand, obstacle, a, b) or Place(middle, singular=False)
-                pending += reversed(split_at(place, a, b))
+        panel = uncovered(left, right, [_close_enough(integrand, end) for end in ends])
+        try:
+            with panel.precision():
+                integrand.on_disc(panel.middle, panel.radius)
+        except Undefined as error:
+            raise Undefined(f"{error} near {decimal_text(panel.middle)}") from None
+        except Obstacle as obstacle:
+            if 2 * panel.radius < abs(panel.middle) * _FINEST_RELATIVE_WIDTH:
+                where = decimal_text(panel.middle)
+                raise Undecided(f"the integrand may be singular near {where}: {obstacle}") from None
+            pending += reversed(panel.split(integrand, obstacle))
 
 
 def behaviours(integrand: Integrand, lower: Place, upper: Place) -> list[Behaviour]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from verify.analysis.varying import Varying, finite, is_natural
+from verify.analysis.varying import Varying, is_natural
 from verify.kernel.numbers import elementary, special
-from verify.kernel.numbers.reals import ONE, Real, sign
+from verify.kernel.numbers.reals import ONE, Finite, absolute, finite, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 
 _0, _1 = arb(0), arb(1)
@@ -41,8 +41,8 @@ class Affine:
         error = abs(a) * other.error + abs(b) * self.error + self.reach * other.reach
         return Affine(a * b, a * other.slope + b * self.slope, error)
 
-    def scaled(self, factor: Real) -> Affine:
-        return Affine(self.centre * factor, self.slope * factor, self.error * abs(factor))
+    def scaled(self, factor: Finite) -> Affine:
+        return Affine(self.centre * factor, self.slope * factor, self.error * absolute(factor))
 
     def mapped(self, value: arb, derivative: arb, remainder: arb) -> Affine:
         """g(self), from g and g' at the centre and a bound on the rest of Taylor's series."""
@@ -61,7 +61,7 @@ class Affine:
         size = abs(self.centre)
         return self.mapped(size.log(), 1 / self.centre, _log_remainder(self.reach / size))
 
-    def power(self, p: Real) -> Affine:
+    def power(self, p: Finite) -> Affine:
         """Unless p is a natural number, self avoids 0. Unless p is an integer, self is positive."""
         if p == 1:
             return self
@@ -69,13 +69,13 @@ class Affine:
             return self * self
         if is_natural(p) and not self.avoids_zero():
             return Affine(_0, _0, (abs(self.centre) + self.reach).upper() ** p)
-        value, ratio = elementary.power(self.centre, p), self.reach / abs(self.centre)
+        value, ratio = arb(elementary.power(self.centre, p)), self.reach / abs(self.centre)
         if p < 1:
             # Beyond the linear term, the binomial series of (1 − ratio)^p has one sign.
             remainder = abs((1 - ratio) ** p - 1 + p * ratio)
         else:
             steepest = ((1 + ratio) ** (p - 2)).max((1 - ratio) ** (p - 2))
-            remainder = abs(p * (p - 1)) / 2 * ratio * ratio * steepest
+            remainder = absolute(p * (p - 1)) / 2 * ratio * ratio * steepest
         return self.mapped(value, p * value / self.centre, abs(value) * remainder)
 
 
@@ -85,12 +85,12 @@ class Disc(Varying):
     __slots__ = ("exponent", "factors", "scale")
 
     def __init__(
-        self, scale: arb, factors: tuple[tuple[Affine, Real], ...] = (), exponent: Affine | None = None
+        self, scale: arb, factors: tuple[tuple[Affine, Finite], ...] = (), exponent: Affine | None = None
     ) -> None:
         self.scale, self.factors, self.exponent = scale, factors, exponent
 
     @staticmethod
-    def around(centre: Real, radius: Real) -> Disc:
+    def around(centre: Finite, radius: Finite) -> Disc:
         return _disc(Affine(arb(centre), arb(radius)))
 
     def bound(self) -> arb:
@@ -125,7 +125,7 @@ class Disc(Varying):
             return _disc(self._product() + other._product(), self.exponent)
         large, small = (self, other) if self._height() > other._height() else (other, self)
         if large.exponent:
-            small *= Disc(_1, (), large.exponent.scaled(-1))
+            small *= Disc(_1, (), large.exponent.scaled(-ONE))
         return _disc(large._product() + small._affine(), large.exponent)
 
     def _height(self) -> arb:
@@ -143,19 +143,21 @@ class Disc(Varying):
     def sign(self) -> int:
         if not self._avoids_zero():
             raise Undecided("a value may be 0")
-        flips = sum(int(power.p % 2) for base, power in self.factors if base.centre < 0)
+        # A negative base has an integer power.
+        flips = sum(not is_natural(absolute(power) / 2) for base, power in self.factors if base.centre < 0)
         return sign(self.scale) * (-1 if flips % 2 else 1)
 
-    def power(self, exponent: Real) -> Disc:
-        small = abs(exponent) <= _LARGEST_PLAIN_POWER
+    def power(self, exponent: Finite) -> Disc:
+        small = absolute(exponent) <= _LARGEST_PLAIN_POWER
+        scale: Finite = self.scale
         if is_natural(exponent) and (small or not self._avoids_zero()):
-            scale, factors = elementary.power(self.scale, exponent), self.factors
+            scale, factors = elementary.power(scale, exponent), self.factors
         else:
             scale = arb(elementary.power(fmpq(self.sign()), exponent))
             if not small:
                 return Disc(scale, (), self._log_modulus().scaled(exponent))
             scale *= abs(self.scale) ** exponent
-            factors = tuple((base.scaled(-1) if base.centre < 0 else base, p) for base, p in self.factors)
+            factors = tuple((base.scaled(-ONE) if base.centre < 0 else base, p) for base, p in self.factors)
         powers = tuple((base, power * exponent) for base, power in factors)
         return Disc(arb(scale), powers, self.exponent and self.exponent.scaled(exponent))
 
@@ -171,7 +173,7 @@ class Disc(Varying):
     def log(self) -> Disc:
         return _disc(self._log_modulus())
 
-    def special(self, name: str, *constants: Real) -> Any:
+    def special(self, name: str, *constants: Finite) -> Any:
         z = self._affine()
         c, r = finite(z.centre), finite(z.reach)
         match name:
@@ -204,9 +206,9 @@ class Disc(Varying):
         raise Undecided(f"{name} may be singular, or has no known bound")
 
 
-def _largest_power(base: Affine, power: Real) -> arb:
+def _largest_power(base: Affine, power: Finite) -> arb:
     size = abs(base.centre)
-    largest: arb = (size + base.reach).upper() ** power
+    largest = (size + base.reach).upper() ** power
     return largest if power > 0 else largest.max((size - base.reach).lower() ** power)
 
 
@@ -220,7 +222,7 @@ def _enclosed(z: Affine, function: Any) -> Disc:
     return _disc(Affine(middle, _0, finite(abs(values - middle))))
 
 
-def _hyp0f1(b: Real, z: Affine) -> Disc:
+def _hyp0f1(b: Finite, z: Affine) -> Disc:
     value = special.hyp0f1(b, z.centre)
     if not z.centre + b > z.reach:
         return _enclosed(z, lambda box: box.hypgeom_0f1(acb(arb(b))))

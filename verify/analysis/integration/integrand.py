@@ -1,4 +1,4 @@
-"""A function of one variable at given parameters, and the ways of looking at it."""
+"""Evaluates a function at a point, on a disc and on a tail."""
 
 from __future__ import annotations
 
@@ -12,14 +12,13 @@ from flint import arb, ctx
 from verify.analysis.expansions.germs import Germ
 from verify.analysis.integration.discs import Disc
 from verify.analysis.integration.end_values import Pin
-from verify.analysis.integration.lowering import lowered
-from verify.analysis.ranges import between, continuous_arithmetic
-from verify.analysis.varying import finite, varying_arithmetic
+from verify.analysis.ranges import continuous_arithmetic, open_range
+from verify.analysis.varying import lowered, varying_arithmetic
 from verify.kernel.binders import Lambda
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, walk
-from verify.kernel.numbers.reals import ONE, ZERO, Real, exact, exact_if_possible
+from verify.kernel.numbers.reals import ZERO, Finite, Real, exact, exact_if_possible, finite
 from verify.kernel.numbers.truth import Undecided, Undefined
 
 _GUARD_BITS = 32
@@ -39,11 +38,13 @@ def good_bits() -> int:
 
 
 def working_bits() -> int:
-    """The precision that they compute with."""
+    """The precision that an integral or a series is computed with."""
     return min(ctx.prec, MOST_GOOD_BITS + 192) + _GUARD_BITS
 
 
 class Integrand:
+    """A function of one variable at given parameters, with a budget for the work done on it."""
+
     def __init__(self, function: Lambda, parameters: Sequence[Real]) -> None:
         self._parameters = [exact_if_possible(parameter) for parameter in parameters]
         self._function, self.lowered = function, lowered(function)
@@ -52,17 +53,23 @@ class Integrand:
         self._work = 0
 
     def spend(self, work: int) -> None:
+        """Count work, in evaluations at a point. Raises `OutOfWork` beyond the limit."""
         self._work += work
         if self._work > _WORK_LIMIT:
             raise OutOfWork
 
-    def __call__(self, x: Real) -> Real:
+    def value(self, x: Real) -> Real:
+        """At any point, where it may be infinite."""
         return self._real(x, *self._parameters)
 
-    def part(self, node: Expr) -> Callable[[Real], Real]:
-        """A node of the lowered graph, as a function of the variable."""
+    def __call__(self, x: Finite) -> Finite:
+        """At a point of a disc on which it was shown to be analytic."""
+        return self._real(x, *self._parameters)
+
+    def part(self, node: Expr) -> Callable[[Finite], Finite]:
+        """A node of the lowered graph, as a function of the variable. An infinite value is `Undecided`."""
         evaluate = Lambda(node, 1, len(self._parameters)).compiled(real_arithmetic)
-        return lambda x: evaluate(x, *self._parameters)
+        return lambda x: finite(evaluate(x, *self._parameters))
 
     def of(self, node: Expr) -> Integrand:
         """A node of the lowered graph, as an integrand of its own."""
@@ -70,33 +77,35 @@ class Integrand:
 
     def is_plainly_continuous(self, lower: Real, upper: Real) -> bool:
         """Whether ranges alone show it to be defined and continuous on the open interval."""
+        evaluate = self._function.compiled(continuous_arithmetic)
         try:
-            finite(self._function.compiled(continuous_arithmetic)(between(lower, upper), *self._parameters))
+            finite(evaluate(open_range(lower, upper), *self._parameters))
         except (Undecided, Undefined):
             return False
         return True
 
-    def on_disc(self, centre: Real, radius: Real) -> Disc:
+    def on_disc(self, centre: Finite, radius: Finite) -> Disc:
+        """A bound on a complex disc. Raises `Obstacle` unless the function is analytic there."""
         self.spend(_DISC_COST)
         value = self._varying(Disc.around(centre, radius), *self._parameters)
         return value if isinstance(value, Disc) else Disc(arb(finite(value)))
 
     @cached_property
     def nodes(self) -> list[Expr]:
-        """Of the lowered graph, in the order that pins count."""
+        """The nodes of the lowered graph. The position of a pin is an index into them."""
         return walk(self.lowered.body)
 
     def continuous_pins(self, pins: Sequence[Pin], place: arb) -> tuple[Pin, ...]:
-        """Those whose node has a value all over the ball, and so no pole and no jump in it."""
+        """The pins whose node has a value all over the ball, and so no pole and no jump in it."""
         kept = []
         for pin in pins:
             with suppress(Undecided, Undefined):
-                finite(self.part(self.nodes[pin.position])(place))
+                self.part(self.nodes[pin.position])(place)
                 kept.append(pin)
         return tuple(kept)
 
     def on_tail(self, x: Germ, pins: Sequence[Pin] = ()) -> Germ:
-        """`pins` give the values that nodes are known to tend to."""
+        """The expansion of the function of `x`. `pins` give the values that nodes are known to tend to."""
         self.spend(x.tail.order**2)
         evaluate = self._varying
         if pins:
@@ -118,8 +127,6 @@ def _pinning(pinned: dict[Expr, Pin], node: Expr) -> Callable[..., Any]:
     def turned(angle: Any) -> Any:
         if not isinstance(angle, Germ):
             return operation(angle)
-        quarters = int(pin.value + (node.op == "cos")) % 4
-        wave = angle.with_limit(ZERO).special("cos" if quarters % 2 else "sin")
-        return (wave * (ONE if quarters < 2 else -ONE)).simplest()
+        return angle.with_limit(ZERO).cosine((node.op == "sin") - int(pin.value)).simplest()
 
     return turned if pin.turned else limited

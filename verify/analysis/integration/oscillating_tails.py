@@ -13,10 +13,9 @@ from verify.analysis.expansions.monomials import UNIT, Monomial, Tail
 from verify.analysis.expansions.tails import divergence, tail_integral
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.integration.singularities import Approach
-from verify.analysis.varying import finite
 from verify.kernel.binders import Lambda
 from verify.kernel.graph import Expr, as_expr, walk
-from verify.kernel.numbers.reals import HALF, ONE, ZERO, Real
+from verify.kernel.numbers.reals import HALF, ONE, ZERO, Finite, finite
 from verify.kernel.numbers.truth import Undecided
 
 _MOST_WAVES = 32
@@ -77,33 +76,27 @@ def _waves(function: Lambda) -> list[_Wave]:
     return split.get(function.body, [])
 
 
-class _Ripple(NamedTuple):
+class _Oscillation(NamedTuple):
     """The real part of factor · t^power · exp(i · rate · t^speed)."""
 
     factor: acb
-    power: Real
-    rate: Real
-    speed: Real
+    power: Finite
+    rate: Finite
+    speed: Finite
 
     def integral(self, tail: Tail) -> arb:
         start = acb(0, -self.rate * tail.at_start((self.speed, 0, 0)))
         value = start.expint(acb(1 - (self.power + 1) / self.speed)) * tail.at_start((self.power + 1, 0, 0))
-        result: arb = finite((self.factor * value).real / self.speed)
-        return result
-
-
-def _cosine(angle: Germ, quarters: int) -> Germ:
-    value: Germ = angle.special("sin" if quarters % 2 else "cos") * (ONE if quarters % 4 < 2 else -ONE)
-    return value
+        return finite((self.factor * value).real / self.speed)
 
 
 def _is_power(monomial: Monomial) -> bool:
     return not (monomial[1] or monomial[2])
 
 
-def _pieces(amplitude: Germ, angle: Germ, quarters: int) -> Iterator[Germ | _Ripple]:
+def _pieces(amplitude: Germ, angle: Germ, quarters: int) -> Iterator[Germ | _Oscillation]:
     if not angle.is_unbounded():
-        yield amplitude * _cosine(angle, quarters)
+        yield amplitude * angle.cosine(quarters)
         return
     tail, whole = angle.tail, angle.flattened()
     (speed, rate), *others = (growing := whole.select(lambda m: m > UNIT)).terms
@@ -111,21 +104,21 @@ def _pieces(amplitude: Germ, angle: Germ, quarters: int) -> Iterator[Germ | _Rip
         raise Undecided("an angle does not grow like a power")
     phase = Germ(whole.select(lambda m: m <= UNIT))
     for turn, unit in ((0, acb(1)), (1, acb(0, -1))):
-        expansion = (amplitude * _cosine(phase, quarters - turn)).flattened()
+        expansion = (amplitude * phase.cosine(quarters - turn)).flattened()
         for index, (monomial, coefficient) in enumerate(expansion.terms, 1):
             is_exact = _is_power(monomial) and not (expansion.loose and index == len(expansion.terms))
             if is_exact and monomial[0] + 1 < speed[0]:
-                yield _Ripple(unit * arb(coefficient), ONE * monomial[0], rate, ONE * speed[0])
+                yield _Oscillation(unit * arb(coefficient), ONE * monomial[0], rate, ONE * speed[0])
             else:
                 yield Germ(tail.term(arb(0, 1) * coefficient, monomial, loose=True))
 
 
-def _split(integrand: Integrand, approach: Approach, tail: Tail) -> tuple[Germ, list[_Ripple]]:
+def _split(integrand: Integrand, approach: Approach, tail: Tail) -> tuple[Germ, list[_Oscillation]]:
     """The density in t, as what does not oscillate and what does."""
     waves = _waves(integrand.lowered)
     if not waves or approach.place.pins:
         raise Undecided("the integrand is no sum of waves")
-    steady, ripples = Germ(tail.term(ZERO)), []
+    steady, oscillations = Germ(tail.term(ZERO)), []
     for amplitude, angle, quarters in waves:
         integrand.spend(tail.order**2)
         size, turning = (approach.values(integrand.of(node), tail) for node in (amplitude, angle))
@@ -133,8 +126,8 @@ def _split(integrand: Integrand, approach: Approach, tail: Tail) -> tuple[Germ, 
             if isinstance(piece, Germ):
                 steady += piece
             else:
-                ripples.append(piece)
-    return steady, ripples
+                oscillations.append(piece)
+    return steady, oscillations
 
 
 def improper_divergence(integrand: Integrand, approach: Approach, tail: Tail) -> int:
@@ -143,5 +136,5 @@ def improper_divergence(integrand: Integrand, approach: Approach, tail: Tail) ->
 
 
 def wave_integral(integrand: Integrand, approach: Approach, tail: Tail) -> arb:
-    steady, ripples = _split(integrand, approach, tail)
-    return sum((ripple.integral(tail) for ripple in ripples), tail_integral(steady))
+    steady, oscillations = _split(integrand, approach, tail)
+    return sum((part.integral(tail) for part in oscillations), tail_integral(steady))

@@ -5,28 +5,18 @@ A piece starts with a bound on its size, so a peak cannot be missed, however nar
 
 from __future__ import annotations
 
-import heapq
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import count
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from verify.analysis.expansions.tails import ORDERS, falls_soon, order_for, tail_integral
 from verify.analysis.integration.integrand import Integrand, OutOfWork
 from verify.analysis.integration.oscillating_tails import wave_integral
-from verify.analysis.integration.singularities import (
-    Approach,
-    Place,
-    approaches,
-    between,
-    locate,
-    log2_above,
-    precision_for,
-    split_at,
-)
-from verify.kernel.numbers.reals import precision
+from verify.analysis.integration.singularities import Approach, Place, log2_above
+from verify.analysis.integration.subdivision import Panel, Subdivision
+from verify.kernel.numbers.reals import absolute, precision
 from verify.kernel.numbers.truth import Undecided
 
 # A disc of twice an interval's radius holds its Bernstein ellipse of parameter 2 + √3, which is above this.
@@ -34,6 +24,7 @@ _ELLIPSE = fmpq(373, 100)
 _BITS_PER_NODE = 3.79
 _LEAST_GOOD_BITS = 10
 _DEEPEST_LEVEL = 1 << 13
+_ANY_VALUE = arb(0, arb.pos_inf())
 
 
 @lru_cache(maxsize=256)
@@ -43,16 +34,7 @@ def _gauss_legendre(nodes: int, bits: int) -> list[tuple[arb, arb]]:
         return [arb.legendre_p_root(nodes, index, weight=True) for index in range(nodes // 2)]
 
 
-@dataclass(frozen=True)
-class _Panel:
-    lower: fmpq
-    upper: fmpq
-    value: arb
-    obstacle: Undecided | None = None
-
-
-@dataclass(frozen=True)
-class _End:
+class _End(NamedTuple):
     approach: Approach
     order: int
     value: arb
@@ -61,37 +43,30 @@ class _End:
     gain: float = 0
 
 
-class _Quadrature:
+class Quadrature(Subdivision):
+    """The priority of a piece is the radius of the ball that holds its integral."""
+
     def __init__(self, integrand: Integrand, bits: int) -> None:
-        self.integrand, self.bits = integrand, bits
-        self.finished = arb(0)
+        super().__init__(integrand)
+        self.bits, self.finished = bits, arb(0)
         # An estimate of ∫|f| so far. It only steers the work: every piece carries its own error.
         self.size = arb(0)
-        self.pieces: list[tuple[arb, int, _Panel | _End]] = []
-        self._serial = count(0, -1)
 
-    def _push(self, piece: _Panel | _End) -> None:
-        heapq.heappush(self.pieces, (-piece.value.rad(), next(self._serial), piece))
+    def _add_end(self, approach: Approach) -> None:
+        end = self._end(approach, ORDERS[0])
+        self._push(end.value.rad(), end.value, partial(self._refine_end, end))
 
-    def add_interval(self, left: Place, right: Place) -> None:
-        ends = approaches(left, right)
-        for approach in ends:
-            self._push(self._end(approach, ORDERS[0]))
-        self._add_panel(*between(left, right, ends))
-
-    def _add_panel(self, lower: fmpq, upper: fmpq) -> None:
-        width = upper - lower
-        with precision_for(lower, upper):
+    def _add_panel(self, panel: Panel) -> None:
+        with panel.precision():
             try:
-                bound = self.integrand.on_disc((lower + upper) / 2, width).bound()
-                self._push(
-                    _Panel(lower, upper, arb(0, (bound * width).upper() if bound.is_finite() else bound))
-                )
+                bound = self.integrand.on_disc(panel.middle, 2 * panel.radius).bound()
+                value = arb(0, (bound * (2 * panel.radius)).upper()) if bound.is_finite() else _ANY_VALUE
+                self._push(value.rad(), value, partial(self._refine_panel, panel, value.rad()))
             except Undecided as obstacle:
-                self._push(_Panel(lower, upper, arb(0, arb.pos_inf()), obstacle))
+                self._push(arb.pos_inf(), _ANY_VALUE, partial(self._split, panel, obstacle))
 
     def _end(self, approach: Approach, order: int) -> _End:
-        value, soon = arb(0, arb.pos_inf()), False
+        value, soon = _ANY_VALUE, False
         with suppress(Undecided):
             density = approach.density(approach.values(self.integrand, approach.tail(order)))
             soon = falls_soon(density, self.bits, 32)
@@ -121,28 +96,22 @@ class _Quadrature:
         deeper = self._end(end.approach.deeper(levels), order)
         left = self._missing_bits(deeper.value.rad(), self.size)
         if order == end.order and missing is not None and left is not None:
-            gain = max(min(missing - left, 4 * self.bits) / levels, 0.01)
-            deeper = _End(deeper.approach, order, deeper.value, deeper.falls_soon, gain)
-        self._add_panel(*sorted((end.approach.cut, deeper.approach.cut)))
-        self._push(deeper)
+            deeper = deeper._replace(gain=max(min(missing - left, 4 * self.bits) / levels, 0.01))
+        self._add_panel(Panel(*sorted((end.approach.cut, deeper.approach.cut))))
+        self._push(deeper.value.rad(), deeper.value, partial(self._refine_end, deeper))
 
-    def _refine_panel(self, panel: _Panel) -> None:
-        lower, upper = panel.lower, panel.upper
-        place = Place((lower + upper) / 2, singular=False)
-        with precision_for(lower, upper):
-            if panel.obstacle:
-                place = locate(self.integrand, panel.obstacle, lower, upper) or place
-            elif panel.value.is_finite():
-                with suppress(Undecided):
-                    if self._apply_rule(panel):
-                        return
-        for left, right in split_at(place, lower, upper):
-            self.add_interval(left, right)
+    def _refine_panel(self, panel: Panel, bound: arb) -> None:
+        with panel.precision(), suppress(Undecided):
+            if bound.is_finite() and self._apply_rule(panel, bound):
+                return
+        self._split(panel)
 
-    def _apply_rule(self, panel: _Panel) -> bool:
-        """Finishes the panel by Gauss–Legendre quadrature, unless halving it is the cheaper way."""
-        integrand, bound = self.integrand, panel.value.rad()
-        middle, radius = arb((panel.lower + panel.upper) / 2), arb((panel.upper - panel.lower) / 2)
+    def _apply_rule(self, panel: Panel, bound: arb) -> bool:
+        """Finishes the panel by Gauss–Legendre quadrature, unless halving it is the cheaper way.
+
+        `bound` is the width of the panel times the greatest modulus on the disc of twice its radius.
+        """
+        integrand, middle, radius = self.integrand, arb(panel.middle), arb(panel.radius)
         missing = self._missing_bits(bound, self.size.max(arb(integrand(middle)).abs_upper() * radius / 8))
         if missing is None or missing > 1.5 * self.bits + 40:
             return False
@@ -153,7 +122,7 @@ class _Quadrature:
             step = node * radius
             a, b = integrand(middle - step), integrand(middle + step)
             total += weight * (a + b)
-            size += weight * (abs(a) + abs(b))
+            size += weight * (absolute(a) + absolute(b))
         if not total.is_finite():
             return False
         # Trefethen, Approximation Theory and Approximation Practice, theorem 19.3.
@@ -162,17 +131,15 @@ class _Quadrature:
         self.size += (size * radius).abs_upper()
         return True
 
-    def run(self) -> tuple[arb, bool]:
+    def run(self, lower: Place, upper: Place) -> tuple[arb, bool]:
+        """The integral to about `bits` bits of ∫|f|, or to fewer if the work ran out, and whether it did."""
+        self._add_interval(lower, upper)
         milestone, best = arb(2) ** -_LEAST_GOOD_BITS, None
         try:
-            while self.pieces and not (error := -self.pieces[0][0]) <= self._tolerance():
+            while self.pieces and not (error := self._top_priority()) <= self._tolerance():
                 if error < self.size.mid() * milestone:
                     best, milestone = self._total(), error / self.size.mid() / 16
-                piece = heapq.heappop(self.pieces)[-1]
-                if isinstance(piece, _End):
-                    self._refine_end(piece)
-                else:
-                    self._refine_panel(piece)
+                self._refine_top()
         except OutOfWork:
             if best is None:
                 raise
@@ -184,11 +151,4 @@ class _Quadrature:
         return (self.size.mid() * arb(2) ** -self.bits).max(self.finished.rad() / 1024)
 
     def _total(self) -> arb:
-        return sum((piece.value for *_, piece in self.pieces), self.finished)
-
-
-def enclosure(integrand: Integrand, lower: Place, upper: Place, bits: int) -> tuple[arb, bool]:
-    """The integral to about `bits` bits of ∫|f|, or to fewer if the work ran out, and whether it did."""
-    quadrature = _Quadrature(integrand, bits)
-    quadrature.add_interval(lower, upper)
-    return quadrature.run()
+        return sum((piece.enclosure for piece in self.pieces), self.finished)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from flint import arb, ctx, fmpq
@@ -14,33 +14,31 @@ from verify.analysis.integration.end_values import Pin
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.varying import Obstacle
 from verify.kernel.graph import Expr, relations, walk
-from verify.kernel.numbers.elementary import floor
+from verify.kernel.numbers.elementary import rounded_middle
 from verify.kernel.numbers.reals import (
-    HALF,
-    INF,
-    NEG_INF,
     ONE,
     ZERO,
+    Finite,
     Infinity,
     Real,
     as_fraction,
-    precision,
     sign,
 )
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.elementary import pi
 from verify.kernel.operators.record import domain_edges, operator_of
 
-_FIRST_LEVEL = 4
+FIRST_LEVEL = 4
 _TWO = fmpq(2)
 
 
 @dataclass(frozen=True)
 class Place:
-    """A point of the extended line. A ball may come with nodes that certainly take given values at it."""
+    """A point of the extended line. At one known only as a ball, `pins` give exact values of nodes."""
 
     value: Real
     pins: tuple[Pin, ...] = ()
+    # Whether the integrand needs an expansion here.
     singular: bool = True
 
 
@@ -51,7 +49,7 @@ class Approach:
     place: Place
     # +1 if the points lie above the place.
     side: int
-    level: int = _FIRST_LEVEL
+    level: int = FIRST_LEVEL
 
     @property
     def cut(self) -> fmpq:
@@ -59,17 +57,18 @@ class Approach:
         value = self.place.value
         if type(value) is Infinity:
             return -self.side * _TWO**self.level
-        if type(value) is arb:
+        if isinstance(value, arb):
             if not value.rad() * _TWO**self.level < fmpq(1, 16):
                 raise Undecided("a place is not known accurately enough")
             value = value.mid().fmpq()
-        start: fmpq = value + self.side / _TWO**self.level
-        return start
+        return value + self.side / _TWO**self.level
 
     def deeper(self, levels: int) -> Approach:
+        """The same side, starting 2^levels times closer to the place."""
         return replace(self, level=self.level + levels)
 
     def tail(self, order: int) -> Tail:
+        """The values of t from the cut on, for expansions of `order` terms."""
         value = self.place.value
         if type(value) is arb:
             return Tail(-abs(self.cut - value).log(), order)
@@ -89,18 +88,14 @@ class Approach:
         return values * Germ(values.tail.term(ONE, (-2, 0, 0)))
 
 
-def log2_above(x: Real) -> int:
+def log2_above(x: Finite) -> int:
     """An integer n with |x| < 2^n, close to the least."""
     mantissa, exponent = arb(x).abs_upper().man_exp()
     return int(mantissa.bit_length() + exponent)
 
 
-def precision_for(lower: fmpq, upper: fmpq) -> AbstractContextManager[None]:
-    """More bits for an interval that is short for its distance from 0."""
-    return precision(ctx.prec + max(0, log2_above(lower / (upper - lower))) // 32 * 32)
-
-
 def end_place(integrand: Integrand, value: Real, pins: tuple[Pin, ...] = ()) -> Place:
+    """An end of the range. It is singular unless the integrand is analytic on a small disc around it."""
     if type(value) is arb:
         return Place(value, integrand.continuous_pins(pins, value))
     if type(value) is fmpq:
@@ -108,31 +103,6 @@ def end_place(integrand: Integrand, value: Real, pins: tuple[Pin, ...] = ()) -> 
             integrand.on_disc(value, (abs(value) or ONE) / _TWO ** (ctx.prec // 2))
             return Place(value, singular=False)
     return Place(value)
-
-
-def approaches(left: Place, right: Place) -> list[Approach]:
-    """From inside the interval to each singular end. They leave some room between them."""
-    a, b = left.value, right.value
-    if a is NEG_INF or b is INF:
-        far = max((log2_above(end) + 1 for end in (a, b) if type(end) is not Infinity), default=0)
-        levels = [far if type(end) is Infinity else 0 for end in (a, b)]
-    elif b - a > 0:
-        levels = [log2_above(4 / (b - a))] * 2
-    else:
-        raise Undecided("two places are too close to tell apart")
-    sides = zip((left, right), (1, -1), levels, strict=True)
-    return [Approach(place, side, max(level, _FIRST_LEVEL)) for place, side, level in sides if place.singular]
-
-
-def between(left: Place, right: Place, ends: list[Approach]) -> tuple[fmpq, fmpq]:
-    """The closed interval that the approaches leave uncovered."""
-    cuts = {1: left.value, -1: right.value} | {approach.side: approach.cut for approach in ends}
-    return cuts[1], cuts[-1]
-
-
-def split_at(place: Place, lower: fmpq, upper: fmpq) -> list[tuple[Place, Place]]:
-    left, right = Place(lower, singular=False), Place(upper, singular=False)
-    return [(a, b) for a, b in ((left, place), (place, right)) if not a.value == b.value]  # noqa: SIM201
 
 
 def _factors(node: Expr) -> Iterator[Expr]:
@@ -151,7 +121,7 @@ def _critical_values(integrand: Integrand, node: Expr, middle: fmpq) -> Iterator
     critical: dict[Expr, None] = {}
     for left, right in (edge.args for edge in edges):
         if left.op == "floor" and left.args[0] is right:
-            yield right, floor(arb(integrand.part(right)(middle)).mid() + HALF)
+            yield right, rounded_middle(integrand.part(right)(middle))
         elif 0 in (left.integer, right.integer):
             critical.update(dict.fromkeys(_factors(right if left.integer == 0 else left)))
     yield from ((factor, ZERO) for factor in critical)
@@ -171,14 +141,14 @@ def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
     return result
 
 
-def _zero(function: Callable[[Real], Real], lower: fmpq, upper: fmpq) -> Real | None:
+def _zero(function: Callable[[Finite], Finite], lower: fmpq, upper: fmpq) -> Finite | None:
     """An exact zero of a continuous function, or a ball that holds one, if a little searching finds it."""
     below, above = function(lower), function(upper)
     if below == above:
         return None
     guesses = [lower, upper, simplest_between(lower, upper)]
     crosses = below * above < 0
-    if crosses and type(below) is type(above) is fmpq:
+    if crosses and type(below) is fmpq and type(above) is fmpq:
         guesses.append(lower + (upper - lower) * below / (below - above))
     exact = next((guess for guess in guesses if function(guess) == 0), None)
     if exact is not None or not crosses:
@@ -192,29 +162,28 @@ def _zero(function: Callable[[Real], Real], lower: fmpq, upper: fmpq) -> Real | 
     return guess if function(guess) == 0 else arb(lower).union(arb(upper))
 
 
-def _crest(integrand: Integrand, failed: Expr, lower: fmpq, upper: fmpq) -> Place | None:
+def _quarter_turn(integrand: Integrand, failed: Expr, lower: fmpq, upper: fmpq) -> Place | None:
     """A whole number of quarter turns of an angle, where an argument such as 1 + cos x touches 0."""
     waves = [node for node in walk(failed, stop=lambda node: node.op == "if") if node.op in ("sin", "cos")]
     for angle in dict.fromkeys(wave.args[0] for wave in waves if wave is not failed):
         turns = integrand.part(2 * angle / pi)
         start, stop = arb(turns(lower)), arb(turns(upper))
-        quarters = floor(start.mid() + HALF)
+        quarters = rounded_middle(start)
         if not (abs(stop - start) < fmpq(1, 64) and (start - quarters) * (stop - quarters) < 0):
             continue
         integrand.spend(ctx.prec)
         zero = _zero(integrand.part(2 * angle / pi - quarters), lower, upper)
         if type(zero) is arb and lower < zero < upper:
-            nodes = enumerate(integrand.nodes)
-            positions = [
-                index for index, node in nodes if node.op in ("sin", "cos") and node.args[0] is angle
-            ]
-            return Place(
-                zero, tuple(Pin(position, as_fraction(quarters), turned=True) for position in positions)
+            pins = (
+                Pin(position, as_fraction(quarters), turned=True)
+                for position, node in enumerate(integrand.nodes)
+                if node.op in ("sin", "cos") and node.args[0] is angle
             )
+            return Place(zero, tuple(pins))
     return None
 
 
-def locate(integrand: Integrand, obstacle: Undecided, lower: fmpq, upper: fmpq) -> Place | None:
+def locate(integrand: Integrand, obstacle: Undecided | None, lower: fmpq, upper: fmpq) -> Place | None:
     """A place in a closed interval that explains why the integrand failed on a disc around it.
 
     The arguments of the failed operation were analytic on that disc, so a change of sign proves a zero.
@@ -232,5 +201,5 @@ def locate(integrand: Integrand, obstacle: Undecided, lower: fmpq, upper: fmpq) 
                 if lower < zero < upper:
                     positions = (index for index, other in enumerate(integrand.nodes) if other is node)
                     return Place(zero, tuple(Pin(position, as_fraction(value)) for position in positions))
-        return _crest(integrand, obstacle.node, lower, upper)
+        return _quarter_turn(integrand, obstacle.node, lower, upper)
     return None

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from verify.analysis.derivatives import slope
-from verify.analysis.ranges import between, range_arithmetic
+from verify.analysis.ranges import open_range, range_arithmetic
 from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.analysis.roots.uniqueness import isolate_root
 from verify.kernel.binders import Binder, Lambda, bind
@@ -67,12 +67,10 @@ class Root(Binder):
         if not self.is_increasing:
             span, direction = self._isolate(span, parameters)
         value, rate = self.function.compiled(real_arithmetic), self._slope.compiled(real_arithmetic)
-        return enclose_root(
-            lambda x: direction * value(x, *parameters), lambda x: direction * rate(x, *parameters), span
-        )
+        return enclose_root(lambda x: value(x, *parameters), lambda x: rate(x, *parameters), span, direction)
 
     def _isolate(self, span: Span, parameters: tuple[Real, ...]) -> tuple[Span, int]:
-        ranges = [between(parameter, parameter) for parameter in parameters]
+        ranges = [open_range(parameter, parameter) for parameter in parameters]
         value, rate = self.function.compiled(range_arithmetic), self._slope.compiled(range_arithmetic)
         return isolate_root(lambda x: value(x, *ranges), lambda x: rate(x, *ranges), span)
 

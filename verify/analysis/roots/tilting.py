@@ -8,7 +8,7 @@ from typing import Literal
 
 from flint import arb, arb_mat, ctx
 
-from verify.kernel.numbers.reals import Real, precision
+from verify.kernel.numbers.reals import Finite, precision
 from verify.kernel.numbers.truth import Undecided
 
 _SEARCH_STEPS = 200
@@ -16,8 +16,8 @@ _MAX_CONDITION_BITS = 1 << 14
 
 
 def centring_tilt(
-    offsets: Sequence[Sequence[Real]], weights: Sequence[Real], condition_bits: int
-) -> list[Real]:
+    offsets: Sequence[Sequence[Finite]], weights: Sequence[Finite], condition_bits: int
+) -> list[Finite]:
     """The b with Σ wⱼ·exp(b·cⱼ)·cⱼ = 0, for the offsets cⱼ = aⱼ − x.
 
     It minimises the strictly convex Σ wⱼ·exp(b·cⱼ), so it is unique. `condition_bits` estimates the bits
@@ -38,7 +38,7 @@ def centring_tilt(
 class _Objective:
     """Σ wⱼ·exp(b·cⱼ), at the current precision. A tilt b is a column."""
 
-    def __init__(self, offsets: Sequence[Sequence[Real]], weights: Sequence[Real]) -> None:
+    def __init__(self, offsets: Sequence[Sequence[Finite]], weights: Sequence[Finite]) -> None:
         self.rows = [[arb(entry) for entry in offset] for offset in offsets]
         self.offsets = arb_mat(self.rows)
         self.columns = self.offsets.transpose()
@@ -92,7 +92,7 @@ class _Objective:
             count += stride * is_repeated(count + stride)
         return count
 
-    def certify(self, tilt: arb_mat, bits: int) -> list[Real]:
+    def certify(self, tilt: arb_mat, bits: int) -> list[Finite]:
         for _ in range(bits.bit_length() + 2):
             masses = self._masses(tilt)
             step = self._newton_step(masses, masses)

@@ -6,15 +6,16 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from verify.analysis.ranges import Range, between, padded
+from verify.analysis.ranges import Range, open_range, padded
 from verify.analysis.roots.bracketing import Span
 from verify.kernel.numbers.reals import Infinity, Real
 from verify.kernel.numbers.truth import MayNotExist, Undecided
 
 _MAX_PIECES = 300
 _END_COORDINATE = 64
+_OnRanges: TypeAlias = Callable[[Range], Range]
 
 
 class _Piece(NamedTuple):
@@ -25,9 +26,7 @@ class _Piece(NamedTuple):
     direction: int
 
 
-def isolate_root(
-    value: Callable[[Range], Range], slope: Callable[[Range], Range], span: Span
-) -> tuple[Span, int]:
+def isolate_root(value: _OnRanges, slope: _OnRanges, span: Span) -> tuple[Span, int]:
     """The part of `span` outside which there is no root, and the direction of the function on it."""
     pieces = _cover(value, slope, span)
     runs = [list(run) for _, run in groupby(pieces, key=lambda piece: (piece.sign, piece.direction))]
@@ -46,13 +45,13 @@ def isolate_root(
     return candidates[0]
 
 
-def _cover(value: Callable[[Range], Range], slope: Callable[[Range], Range], span: Span) -> list[_Piece]:
+def _cover(value: _OnRanges, slope: _OnRanges, span: Span) -> list[_Piece]:
     """Pieces from left to right. Each is judged with its inner ends, so that neighbours overlap."""
     pieces: list[_Piece] = []
     stack = [(span, -math.inf, math.inf)]
     for _ in range(_MAX_PIECES):
         part, start, stop = stack.pop()
-        points = between(
+        points = open_range(
             part.lower if start == -math.inf else padded(part.lower),
             part.upper if stop == math.inf else padded(part.upper),
         )
@@ -78,16 +77,16 @@ def _middle(start: float, stop: float) -> float:
     return 2 * start + 1 if math.isinf(stop) else (start + stop) / 2
 
 
-def _end_sign(value: Callable[[Range], Range], slope: Callable[[Range], Range], span: Span, side: int) -> int:
+def _end_sign(value: _OnRanges, slope: _OnRanges, span: Span, side: int) -> int:
     """The sign next to the lower (−1) or upper (1) end, or 0 if it is not known."""
     end: Real = span.upper if side > 0 else span.lower
     inner = span.point(side * _END_COORDINATE)
     with suppress(Undecided):
-        if span.holds(inner) and (sign := value(between(*(inner, end)[::side])).sign):
+        if span.holds(inner) and (sign := value(open_range(*(inner, end)[::side])).sign):
             return sign
         # A root at the end itself is not in the interval, and the slope tells the sign beside it.
-        if type(end) is not Infinity and (at_end := value(between(end, end))).is_point and not at_end.sign:
-            around = between(padded(end), padded(end))
+        if type(end) is not Infinity and (at_end := value(open_range(end, end))).is_point and not at_end.sign:
+            around = open_range(padded(end), padded(end))
             value(around)
             return -side * slope(around).sign
     return 0

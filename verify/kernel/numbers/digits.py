@@ -6,7 +6,7 @@ import re
 
 from flint import arb, fmpq, fmpz
 
-from verify.kernel.numbers.reals import Infinity, Real, precision
+from verify.kernel.numbers.reals import Infinity, Real, absolute, precision
 
 _LONGEST_FRACTION = 24
 
@@ -59,8 +59,8 @@ def decimal_text(x: Real, digits: int = 12) -> str:
 def distinguishing_text(a: Real, b: Real) -> tuple[str, str]:
     """Both numbers, with enough digits to see them differ."""
     digits = 12
-    if Infinity not in (type(a), type(b)):
+    if type(a) is not Infinity and type(b) is not Infinity:
         gap = abs(arb(a - b))
         if gap > 0:
-            digits = max(digits, int(float((arb(abs(a) + abs(b)) / gap).mid().log_base(10))) + 4)
+            digits = max(digits, int(float((arb(absolute(a) + absolute(b)) / gap).mid().log_base(10))) + 4)
     return decimal_text(a, digits), decimal_text(b, digits)

@@ -4,31 +4,32 @@ from __future__ import annotations
 
 from flint import arb, fmpq, fmpz
 
-from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, Infinity, Real, divide, less, sign
+from verify.kernel.numbers import reals
+from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, AnyReal, Infinity, Real, divide, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 
 # Beyond this size an exact result costs more than it is worth, and a ball takes its place.
 MAX_EXACT_BITS = 1 << 17
 
 
-def exp(x: Real) -> Real:
+def exp(x: AnyReal) -> AnyReal:
     if type(x) is Infinity:
         return INF if x is INF else ZERO
-    if type(x) is fmpq:
-        return arb(x).exp() if x else ONE
-    return x.exp()
+    if isinstance(x, arb):
+        return x.exp()
+    return arb(x).exp() if x else ONE
 
 
 def expm1(x: Real) -> Real:
     return exp(x) - 1 if type(x) is Infinity else arb(x).expm1()
 
 
-def log(x: Real) -> Real:
-    if x is INF:
-        return INF
+def log(x: AnyReal) -> AnyReal:
     if sign(x) <= 0:
         raise Undefined("log of a number that is not positive")
-    if type(x) is not fmpq:
+    if type(x) is Infinity:
+        return x
+    if isinstance(x, arb):
         return x.log()
     # Rounding x first would lose the digits of a logarithm near 0.
     shifted = x - ONE
@@ -74,16 +75,14 @@ def _exact_root(x: fmpq, degree: fmpz) -> fmpq | None:
 
 
 def sqrt(x: Real) -> Real:
-    if x is INF:
-        return INF
-    if type(x) is arb and x >= 0:
-        return x.sqrt()
-    if sign(x) < 0:
+    if not (isinstance(x, arb) and x >= 0) and sign(x) < 0:
         raise Undefined("square root of a negative number")
-    return x.sqrt() if x.p.is_square() and x.q.is_square() else arb(x).sqrt()
+    if type(x) is Infinity:
+        return x
+    return x.sqrt() if isinstance(x, arb) or (x.p.is_square() and x.q.is_square()) else arb(x).sqrt()
 
 
-def _integer_power(base: Real, exponent: fmpz) -> Real:
+def _integer_power(base: AnyReal, exponent: fmpz) -> AnyReal:
     if exponent < 0:
         return divide(ONE, _integer_power(base, -exponent))
     if not exponent:
@@ -100,7 +99,7 @@ def _integer_power(base: Real, exponent: fmpz) -> Real:
     return bound.union(-bound) if exponent % 2 else bound.union(arb(0)).nonnegative_part()
 
 
-def power(base: Real, exponent: Real) -> Real:
+def power(base: AnyReal, exponent: AnyReal) -> AnyReal:
     """base**exponent, where 0**0 = 1. A negative base needs an integer exponent."""
     if type(exponent) is fmpq and exponent.q == 1:
         return _integer_power(base, exponent.p)
@@ -127,15 +126,22 @@ def _unique_integer(ball: arb) -> fmpq:
     return fmpq(integer)
 
 
-def floor(x: Real) -> Real:
-    if type(x) is Infinity:
-        return x
-    if type(x) is fmpq:
-        return fmpq(x.floor())
+def _floor_of_ball(x: arb) -> fmpq:
     candidate = _unique_integer(x.mid().floor())
-    if less(x, candidate) or not less(x, candidate + 1):
+    if reals.less(x, candidate) or not reals.less(x, candidate + 1):
         raise Undecided("a value is too close to an integer to round")
     return candidate
+
+
+def rounded_middle(x: reals.Finite) -> fmpq:
+    """The integer nearest to the midpoint of a ball."""
+    return _floor_of_ball(arb(x).mid() + HALF)
+
+
+def floor(x: Real) -> fmpq | Infinity:
+    if type(x) is Infinity:
+        return x
+    return fmpq(x.floor()) if isinstance(x, fmpq) else _floor_of_ball(x)
 
 
 def ceil(x: Real) -> Real:

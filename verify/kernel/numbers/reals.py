@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar, cast, final
 
 from flint import arb, ctx, fmpq, fmpz
 
 from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
 
-# An fmpq, an arb or an Infinity. They mix under + - *, which flint's type stubs do not express.
-Real: TypeAlias = Any
 Exact: TypeAlias = int | Fraction | Decimal | fmpz | fmpq
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 PRECISIONS = (192, 512, 4096)
 
 
+@final
 class Infinity:
     """+∞ or −∞. `INF` and `NEG_INF` are the only instances."""
 
@@ -34,18 +33,18 @@ class Infinity:
     def __abs__(self) -> Infinity:
         return INF
 
-    def __add__(self, other: Real) -> Infinity:
+    def __add__(self, other: Real | int) -> Infinity:
         if other is -self:
             raise Undefined("inf - inf")
         return self
 
-    def __sub__(self, other: Real) -> Infinity:
+    def __sub__(self, other: Real | int) -> Infinity:
         return self.__add__(-other)
 
-    def __rsub__(self, other: Real) -> Infinity:
+    def __rsub__(self, other: Real | int) -> Infinity:
         return -self
 
-    def __mul__(self, other: Real) -> Infinity:
+    def __mul__(self, other: Real | int) -> Infinity:
         direction = sign(other)
         if direction == 0:
             raise Undefined("0 * inf")
@@ -64,6 +63,23 @@ class Infinity:
 
 
 INF, NEG_INF = Infinity(1), Infinity(-1)
+
+# Only finite numbers have / and <. Use `divide` and `less` on a Real, or narrow it with `finite`.
+Finite: TypeAlias = fmpq | arb
+Real: TypeAlias = Finite | Infinity
+# For a function whose result is finite if its arguments are.
+AnyReal = TypeVar("AnyReal", Finite, Real)
+_Finite = TypeVar("_Finite", fmpq, arb, Finite)
+
+# The built-in abs, whose result on this union mypy would take to be flint's base class.
+absolute = cast(Callable[[Finite], Finite], abs)
+
+
+def finite(x: _Finite | Infinity) -> _Finite:
+    """`x`, unless it is infinite or an unbounded ball, which is `Undecided`."""
+    if type(x) is Infinity or (type(x) is arb and not x.is_finite()):
+        raise Undecided("a value is infinite or too large to enclose")
+    return x
 
 
 @contextmanager
@@ -105,17 +121,16 @@ def nearest_integer(x: fmpq) -> fmpq:
     return fmpq((x + HALF).floor())
 
 
-def sign(x: Real) -> int:
+def sign(x: Real | int) -> int:
     """−1, 0 or 1, for certain."""
     if type(x) is Infinity:
         return x.direction
-    if type(x) is fmpq:
-        x = x.p
-    if x > 0:
+    number = x.p if type(x) is fmpq else x
+    if number > 0:
         return 1
-    if x < 0:
+    if number < 0:
         return -1
-    if x == 0:
+    if number == 0:
         return 0
     raise Undecided("the sign of a value near 0 is not known")
 
@@ -149,16 +164,19 @@ def not_equal(a: Real, b: Real) -> Truth:
     return ~equal(a, b)
 
 
-def minimum(a: Real, b: Real) -> Real:
+def minimum(a: AnyReal, b: AnyReal) -> AnyReal:
+    """The smaller of two numbers, or a ball that holds it."""
     order = less_equal(a, b)
-    return a if order is TRUE else b if order is FALSE else arb(a).min(arb(b))
+    if order is UNKNOWN and type(a) is not Infinity and type(b) is not Infinity:
+        return arb(a).min(arb(b))
+    return a if order is TRUE else b
 
 
-def maximum(a: Real, b: Real) -> Real:
+def maximum(a: AnyReal, b: AnyReal) -> AnyReal:
     return -minimum(-a, -b)
 
 
-def divide(a: Real, b: Real) -> Real:
+def divide(a: AnyReal, b: Real) -> AnyReal:
     if type(b) is Infinity:
         if type(a) is Infinity:
             raise Undefined("inf / inf")
@@ -168,7 +186,8 @@ def divide(a: Real, b: Real) -> Real:
     return a * b if type(a) is Infinity else a / b
 
 
-def exact_if_possible(x: Real) -> Real:
+def exact_if_possible(x: AnyReal) -> AnyReal:
+    """A ball of radius 0 as a rational, unless that is huge. Anything else is returned as it is."""
     if type(x) is arb and x.is_exact() and x.is_finite() and abs(x.man_exp()[1]) < 4096:
         return x.fmpq()
     return x

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz
 
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, sign
+from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 
 _MAX_EXACT_FACTORIAL = 10_000
@@ -21,11 +21,11 @@ def enclosed(name: str, method: Callable[[arb], arb], x: Real) -> arb:
     return value
 
 
-def _is_pole_of_gamma(x: Real) -> bool:
-    return bool((x.q == 1 if type(x) is fmpq else x.is_integer()) and x <= 0)
+def _is_pole_of_gamma(x: Finite) -> bool:
+    return (x.q == 1 if isinstance(x, fmpq) else x.is_integer()) and x <= 0
 
 
-def gamma(x: Real) -> Real:
+def gamma(x: Real) -> Finite:
     if type(x) is fmpq and x.q == 1 and 0 < x <= _MAX_EXACT_FACTORIAL:
         return fmpq(fmpz.fac_ui(x.p - 1))
     if type(x) is not Infinity and _is_pole_of_gamma(x):
@@ -33,9 +33,9 @@ def gamma(x: Real) -> Real:
     return enclosed("gamma", arb.gamma, x)
 
 
-def binomial(n: Real, k: Real) -> Real:
+def binomial(n: Real, k: Real) -> Finite:
     """n choose k for real n and k; 0 when k is a negative integer or n is a natural number below k."""
-    if INF in (abs(n), abs(k)):
+    if type(n) is Infinity or type(k) is Infinity:
         raise Undecided("binomial is not evaluated at inf")
     if type(k) is fmpq and k.q == 1:
         if k < 0:
@@ -49,17 +49,17 @@ def binomial(n: Real, k: Real) -> Real:
                 return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)))
             k = min(k, n - k)
         if k <= 64:
-            product = ONE
+            product: Finite = ONE
             for factor in range(int(k.p)):
                 product = product * (n - factor) / (factor + 1)
             return product
-    if _is_pole_of_gamma(n + 1) and (k.q == 1 if type(k) is fmpq else k.contains_integer()):
+    if _is_pole_of_gamma(n + 1) and (k.q == 1 if isinstance(k, fmpq) else k.contains_integer()):
         raise Undecided("binomial of a negative integer needs arguments that are known exactly")
     return gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
-def hyp0f1(b: Real, z: Real) -> Real:
+def hyp0f1(b: Real, z: Real) -> arb:
     """Σ zᵏ / ((b)ₖ k!) for b > 0: a Bessel function without its branch point."""
-    if sign(b) <= 0 or b is INF or z is INF or z is NEG_INF:
+    if sign(b) <= 0 or type(b) is Infinity or type(z) is Infinity:
         raise Undefined("hyp0f1 needs b > 0 and finite arguments")
     return arb(z).hypgeom_0f1(arb(b))
