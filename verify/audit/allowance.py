@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import CONDITIONS, Expr, apply, as_expr, variable, walk
-from verify.kernel.numbers.reals import Infinity, Real
+from verify.kernel.numbers.reals import Infinity, Real, divide
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.record import Operator, operator_of
 from verify.kernel.statement import Point
@@ -45,7 +45,7 @@ def _difference_quotient(
         with suppress(Undefined):
             moved = function(*arguments[:index], step if x == 0 else x * (1 + step), *arguments[index + 1 :])
             if type(moved) is not Infinity:
-                slopes.append(_size((moved - value) / _STEP))
+                slopes.append(_size(divide(moved - value, _STEP)))
                 if not slopes[0] > _STEEP * _size(value):
                     break
     return slopes[0].min(slopes[-1]) if slopes else _NOTHING

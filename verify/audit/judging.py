@@ -142,7 +142,7 @@ class Judge:
     ) -> Case | None:
         """None if the true value overflows the format, and the function gives NaN or raises."""
         is_infinite = type(true) is Infinity
-        expected = float(true if is_infinite else arb(true)) + 0.0
+        expected = float(true if type(true) is Infinity else arb(true)) + 0.0
         got = math.nan if reply.raised else reply.values[entry]
         right = Case(floats, entry, reply if reply.raised else got, expected)
         wrong = replace(right, kind=NON_FINITE, ulps=MOST_ULPS, excess=MOST_ULPS)
@@ -153,7 +153,7 @@ class Judge:
             if got * expected > 0:
                 return right
             return None if math.isnan(got) and not is_infinite and reply.raised != CRASH else wrong
-        if is_infinite:
+        if type(true) is Infinity:
             return replace(wrong, kind=WRONG_VALUE)
         return self._finite(right, got, arb(true), point, is_literal)
 

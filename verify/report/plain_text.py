@@ -160,7 +160,7 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines += [
             ("kind", "" if example.kind == ANY_KIND else example.kind),
             ("witness", assignments(values)),
-            ("fails", "" if example.part in (None, "False") else str(example.part)),
+            ("fails", example.part or ""),
             ("left", example.left or ""),
             ("right", example.right or ""),
         ]

@@ -133,7 +133,9 @@ class _Problem:
             if (
                 best
                 and type(best.value) is arb
-                and (found.value is None or found.value.rad() > best.value.rad())
+                and (
+                    found.value is None or (type(found.value) is arb and found.value.rad() > best.value.rad())
+                )
             ):
                 break
             best = found

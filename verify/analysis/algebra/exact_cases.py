@@ -13,12 +13,11 @@ from verify.analysis.algebra.atoms import Atoms, FinerGrain
 from verify.analysis.algebra.known_signs import Knowledge, Signs
 from verify.analysis.algebra.ratios import Budget, NotProved, Ratio, Ring
 from verify.analysis.algebra.reduction import Reduction
-from verify.analysis.varying import finite
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr, as_expr, walk
 from verify.kernel.judge import Judge
-from verify.kernel.numbers.reals import HALF, ZERO, Real, sign
+from verify.kernel.numbers.reals import HALF, ZERO, Real, finite, sign
 from verify.kernel.numbers.truth import UNKNOWN, Undecided, Undefined
 from verify.kernel.operators.record import operator_of
 from verify.kernel.statement import Formula, Point

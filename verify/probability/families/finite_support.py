@@ -15,7 +15,7 @@ from verify.analysis.polytopes import Hull, Points, facets, free_axes
 from verify.analysis.roots.tilting import centring_tilt
 from verify.kernel.domains import Domain, Vectors, reals
 from verify.kernel.graph import Expr, Routine, as_expr
-from verify.kernel.numbers.reals import ONE, ZERO, Infinity, Real, exact, sign
+from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, exact, finite, sign
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.arithmetic import provided
 from verify.kernel.operators.elementary import exp, log
@@ -125,7 +125,7 @@ class MeanInverse(Routine):
         }
         parameter: dict[int, Real] = {}
         if axes := free_axes(tuple(face)):
-            offsets = [[point[axis] - mean[axis] for axis in axes] for point in face]
+            offsets = [[point[axis] - finite(mean[axis]) for axis in axes] for point in face]
             smallest = min(_log2(slack) for slack in slacks.values() if sign(slack))
             spread = _log2(max(face.values()) / min(face.values()))
             tilt = centring_tilt(offsets, list(face.values()), max(0, -smallest) + spread)
@@ -146,7 +146,7 @@ class MeanInverse(Routine):
         )
 
 
-def _log2(x: Real) -> int:
+def _log2(x: Finite) -> int:
     mantissa, exponent = arb(x).mid().man_exp()
     return int(mantissa.bit_length() + exponent)
 

@@ -163,8 +163,8 @@ def _hunt_formula(mutant: Statement, name: str, places: Sequence[Place], setting
             undefined |= sweep.met_undefined
             if sweep.failure is not None:
                 # The witness of a dropped hypothesis is for people to read; the others only for replay.
-                failure = sweep.shrunk(sweep.failure) if name.startswith(WITHOUT) else sweep.failure
-                if settings.accepting and not name.startswith(WITHOUT):
+                failure = sweep.shrunk(sweep.failure) if mutant.dropped else sweep.failure
+                if settings.accepting and not mutant.dropped:
                     failure = _shortened(sweep, failure, 2 * budget)
                 return counterexample_at(
                     kind, structure, sweep.judged(failure)[1], sweep.space.point(failure), BROKEN

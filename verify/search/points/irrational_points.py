@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
 from flint import arb
 
@@ -13,7 +14,7 @@ from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, as_written, substitute
 from verify.kernel.judge import BROKEN, UNDECIDED, UNDEFINED, Judge
 from verify.kernel.numbers.digits import decimal_text
-from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, Real, precision
+from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, precision
 from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
 from verify.kernel.statement import Formula, Point
 from verify.search.points.space import Coordinates, Space
@@ -46,7 +47,7 @@ def doubt_at_zeros(
                 least < abs(arb(gap(*beside))) * HALF**48 and judge.admits(beside) for beside in others[:2]
             ):
                 continue
-            around: list[Real] = [
+            around: list[Any] = [
                 a if a == b else arb(a).union(arb(b)) for a, b in zip(*others[2:], strict=True)
             ]
             if outcome_at_equality(Judge(formula, ties_as_equalities), around) in (

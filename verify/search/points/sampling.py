@@ -143,7 +143,7 @@ class Sampler:
         return coordinates
 
     def unusual_points(self) -> Iterator[Coordinates]:
-        """Moderate points with one coordinate at an end, at a simple number, or else far out or near an end."""
+        """Moderate points with one coordinate at an end or a simple number; then far out or near an end."""
         for exponent in (0, *_FAR_EXPONENTS):
             large, small = _POWERS[exponent], _POWERS[-exponent]
             for index, axis in enumerate(self._space.axes):

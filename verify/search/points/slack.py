@@ -12,7 +12,7 @@ from verify.kernel.compiler import Program
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr, negated, operands
 from verify.kernel.numbers import meter
-from verify.kernel.numbers.reals import Infinity, Real
+from verify.kernel.numbers.reals import Infinity, Real, absolute
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.statement import Formula, Point
 
@@ -101,7 +101,7 @@ class Gauge:
                     gap: Real = right(memory) - left(memory)
                     if type(gap) is Infinity:
                         return None
-                    gap = arb(abs(gap) if self._unsigned else gap)
+                    gap = arb(absolute(gap) if self._unsigned else gap)
                     needed = min(_GOOD_BITS, bits - 48) if bits < self._ladder[-1] else 8
                     if gap.rel_accuracy_bits() >= needed and gap.is_finite():
                         return Slack(gap.mid(), arb(sum(abs(term(memory)) for term in terms)).mid())

@@ -27,7 +27,7 @@ _LARGEST = arb(2) ** 10_000
 
 def nearest_rational(value: Real) -> Bound:
     """`value` itself if it is rational, else the middle of its ball; None if it is out of all proportion."""
-    if type(value) is not arb:
+    if not isinstance(value, arb):
         return None if type(value) is Infinity else value
     if not value.is_finite() or not abs(value) < _LARGEST:
         return None
@@ -36,7 +36,7 @@ def nearest_rational(value: Real) -> Bound:
 
 def approximation(value: Expr, inputs: Sequence[Expr]) -> Callable[[Point], Bound]:
     """A rational at or next to `value`, as a function of the entries `inputs`."""
-    if value.op == "number":
+    if isinstance(value.data, fmpq | Infinity):
         number = nearest_rational(value.data)
         return lambda entries: number
     evaluate = compile_graph(value, inputs, real_arithmetic)

@@ -14,7 +14,7 @@ from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import RELATIONS, Cost, Expr, conjuncts
 from verify.kernel.judge import BROKEN, HOLDS, MOST_BITS, TIE, UNDECIDED, UNDEFINED, Judge, Outcome
 from verify.kernel.numbers.digits import exact_text, magnitude
-from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, Real, nearest_integer
+from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, nearest_integer
 from verify.kernel.numbers.truth import UNKNOWN, MayNotExist, TooClose, TooLong
 from verify.kernel.statement import Formula, Point
 from verify.search.points.newton import rounded
@@ -42,7 +42,7 @@ def ties_as_equalities(node: Expr) -> Callable[..., Any]:
     """
     on_balls = real_arithmetic(node)
 
-    def operation(*arguments: Real) -> Any:
+    def operation(*arguments: Any) -> Any:
         result = on_balls(*arguments)
         if result is UNKNOWN and node.op in RELATIONS:
             a, b = map(arb, arguments)
