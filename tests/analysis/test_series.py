@@ -5,6 +5,9 @@ import random
 import pytest
 from flint import arb, fmpq
 
+from verify import integral
+from verify.analysis.extrema import supremum
+from verify.analysis.roots.root import root
 from verify.analysis.series import MAX_TERMS, series
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import inf
@@ -119,3 +122,14 @@ def test_limits_of_a_finite_sum():
         enclose(series(lambda k: k, 0, MAX_TERMS + 1))
     with pytest.raises(Undefined, match="integers"):
         enclose(series(lambda k: k, 0, q("5/2")))
+
+
+def test_binders_nest():
+    def harmonic(n):
+        return series(lambda k: integral(lambda x: x**k, 0, 1), 0, n)
+
+    assert float(harmonic(3)) == pytest.approx(11 / 6)
+    assert float(integral(lambda x: series(lambda k: x**k, 0, 3), 0, 1)) == pytest.approx(11 / 6)
+    assert float(supremum(lambda x: -series(lambda k: (x - k) ** 2, 0, 3), -5, 5)) == pytest.approx(-2)
+    assert enclose(series(lambda k: series(lambda j: j * k, 0, k), 0, 4)) == 11
+    assert float(series(lambda k: root(lambda x: x**2 - k, 0, inf), 1, 3)) == pytest.approx(1 + 2**0.5)

@@ -21,6 +21,7 @@ from verify.kernel.judge import BROKEN, HOLDS, Judge
 from verify.kernel.operators.record import OPERATORS
 from verify.kernel.statement import trace
 from verify.probability.families import FiniteSupport
+from verify.prove.certificates import certificate as certificates
 from verify.prove.certificates.certificate import certificate
 from verify.run.claims import Claim
 from verify.run.typed_claims import claim_of
@@ -198,3 +199,22 @@ def test_scripts_agree_with_the_judge_on_random_formulas():
     assert sum(broken for _, broken in outcomes) > 200
     results = zip(outcomes, run_all(scripts), strict=True)
     assert [(seed, code) for (seed, broken), (code, _) in results if (code == 0) != broken] == []
+
+
+@pytest.mark.parametrize(
+    ("side", "verdict"), [(lambda x: v.exp(x), "error"), (lambda x: v.integral(v.exp, 0, x) + 1, "refuted")]
+)
+def test_a_certificate_that_does_not_confirm_is_never_handed_out(monkeypatch, side, verdict):
+    written = certificates.certificate
+    monkeypatch.setattr(
+        certificates, "certificate", lambda *given: written(*given).replace("if conclusion():", "if True:")
+    )
+    result = v.examine(v.claim("false")(lambda let: side(let("x", v.reals(above=0))) < 2))
+    assert (result.verdict, result.counterexample.script) == (verdict, None)
+    assert ("NOT confirmed" in result.reason) == (verdict == "error")
+
+
+def test_a_refutation_by_exact_algebra_replays(project):
+    assert project.verify("claim", "sin(pi*x) > 0", "--where", "0 < x <= 1", "--out", "out").returncode == 1
+    assert not list(project.folder.glob("out/witnesses/*"))
+    assert project.verify("replay", "out/results.json").returncode == 1

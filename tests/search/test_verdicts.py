@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import verify as v
 from verify import Kinds, Settings, exp, log, rational, reals
+from verify.search.structures import every_structure, explore
 
 POSITIVE = reals(above=0)
 
@@ -137,3 +138,82 @@ def test_verdicts_of_checks(body, verdict):
 def test_a_check_that_runs_out_of_cases_is_tested_on_all_of_them():
     result = checked(lambda n: n < 3, n=st.integers(0, 2))
     assert (result.verdict, result.cases.decided) == ("tested", 3)
+
+
+@st.composite
+def rare(draw):
+    n = draw(st.integers(1, 10**6))
+    assume(n % 10007 == 1)
+    return n
+
+
+def test_a_strategy_that_gives_up_is_not_exhaustive():
+    assert not explore({"n": rare()}, lambda structure: False, seed="", most=1000).exhausted
+    assert checked(lambda n: n > 0, n=rare()).verdict == "undecided"
+
+    def body(let, n):
+        x = let("x", POSITIVE)
+        return n * x >= x
+
+    assert v.examine(v.claim("scratch", n=rare())(body)).verdict == "tested"
+    assert v.examine(v.claim("scratch", n=st.sampled_from([1, 10008]))(body)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("strategy", "values"),
+    [
+        (st.sampled_from([3, 1]), [3, 1]),
+        (st.just(2).map(str), ["2"]),
+        (st.booleans() | st.none(), [False, True, None]),
+        (v.sizes(1, 6).filter(lambda n: n % 2).map(lambda n: -n), [-1, -3, -5]),
+        (st.sampled_from(range(6)).filter(lambda n: n % 2), [1, 3, 5]),
+        (st.builds(Fraction, st.just(1), v.sizes(1, 2)), [1, Fraction(1, 2)]),
+        (st.tuples(st.booleans(), st.just(0)), [(False, 0), (True, 0)]),
+        (st.integers(0, 100), None),
+        (st.integers(min_value=0), None),
+        (st.lists(st.booleans(), max_size=1), None),
+        (rare(), None),
+    ],
+)
+def test_only_a_strategy_that_lists_its_values_is_gone_through(strategy, values):
+    listed = every_structure({"n": strategy}, 100)
+    assert (listed and [structure["n"] for structure in listed]) == values
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        (lambda n: v.UNKNOWN if n % 50 == 7 else True, "undecided"),
+        (lambda n: v.sin(v.pi * n / 7) ** 2 > 0, "refuted"),
+        (
+            lambda n: (
+                v.gamma(n + rational("3/2")) > (n + rational("1/2")) * v.gamma(n + rational("1/2")) * (n < 9)
+            ),
+            "undecided",
+        ),
+        (
+            lambda n: (
+                v.gamma(n + rational("3/2")) >= (n + rational("1/2")) * v.gamma(n + rational("1/2")) * (n < 9)
+            ),
+            "tested",
+        ),
+        (lambda n: v.normal_cdf(rational(n) / 10) < 1, "tested"),
+    ],
+)
+def test_an_undecided_case_of_a_check_is_looked_at_again(body, verdict):
+    assert checked(body, n=st.integers(0, 1000)).verdict == verdict
+
+
+def test_only_implies_makes_a_hypothesis():
+    closed = reals(at_least=-1, at_most=1)
+    assert judged(lambda x: v.implies(1 / x > 0, x > 0), closed).verdict == "tested"
+    assert judged(lambda x: ~(1 / x > 0) | (x > 0), closed).verdict == "error"
+
+
+def test_a_costly_formula_in_python_gets_the_far_points_of_a_typed_one():
+    assert judged(lambda x: v.integral(lambda t: t, 0, log(1 + x)) < 1000).verdict == "refuted"
+
+
+def test_a_typed_claim_as_printed_is_expected_to_be_refuted():
+    assert v.typed_claim("x > 0", id="x-as-printed").expected == "refuted"
+    assert v.typed_claim("x > 0", id="x-as-printed", expected="holds").expected == "holds"

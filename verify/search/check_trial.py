@@ -113,7 +113,7 @@ class CheckTrial(Trial):
             outcome, judge = looked_closer(Judge(judge.formula), ())
         if outcome is UNDECIDED:
             place = described(structure)
-            self.tally.doubt = doubt(
+            self.doubt = doubt(
                 str(obstacle),
                 place,
                 [f"{name} != {value}" for name, value in place.items() if name in numbers_of(structure)],

@@ -33,7 +33,6 @@ class FormulaTrial(Trial):
         self.sweeps: list[Sweep] = []
         self.has_all_structures = False
         self._failing: tuple[Structure, Sweep] | None = None
-        self._doubted: Structure | None = None
 
     def prepare(self) -> None:
         """Draw the structures and trace the claim at each."""
@@ -94,10 +93,9 @@ class FormulaTrial(Trial):
                     sweep.reach_out(self.tally)
                 sweep.look_for_doubts(self.tally, math.ceil(shares))
                 self._note(structure, sweep)
-            if self.tally.doubt and self._doubted is None:
-                self._doubted = structure
+            if sweep.doubt and not self.doubt:
                 setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
-                self.tally.doubt = f"with {setting}, " * (len(sweeps) > 1) + self.tally.doubt
+                self.doubt = f"with {setting}, " * (len(sweeps) > 1) + sweep.doubt
         self.sweeps = sweeps
         self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):

@@ -45,8 +45,6 @@ class Tally:
         self.decided, self.undecided = Ranges(), Ranges()
         self.agreement: list[int] = []
         self.why_undecided = ""
-        # Why the claim seems false although no exact witness shows it.
-        self.doubt = ""
         # How often exact algebra did, and did not, decide a case that balls could not.
         self.by_algebra = {True: 0, False: 0}
 

@@ -57,7 +57,7 @@ class Trial:
         self.wanted = 0
         self.exhausted = False
         self.failure: Outcome | None = None
-        self.error = ""
+        self.error = self.doubt = ""
         self.reference_digits: list[int] = []
         self.witness: Witness | None = None
         self.failing_case: tuple[Judge, Point] | None = None
@@ -84,7 +84,7 @@ class Trial:
             self.exhausted,
             self.witness,
             self.error,
-            tally.doubt,
+            self.doubt,
             tally.why_undecided,
         )
 

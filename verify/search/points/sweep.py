@@ -77,6 +77,8 @@ class Sweep:
         self._enumerated: list[Coordinates] | None = None
         self.failure: Coordinates | None = None
         self.met_undefined = False
+        # A place where the claim may fail, although no exact witness shows it.
+        self.doubt = ""
         self.tightest: tuple[Slack, Expr, Coordinates] | None = None
 
     @property
@@ -201,7 +203,7 @@ class Sweep:
         if self.failure is None and (gravest := self._undecided.gravest(shares)):
             outcome, judge, coordinates = gravest
             if outcome is UNDECIDED:
-                tally.doubt = tally.doubt or self._undecided.doubt_at(coordinates)
+                self.doubt = self._undecided.doubt_at(coordinates)
                 return
             tally.add(outcome, self._names, [self.space.point(coordinates)])
             self.failure, self._needs_highest, self._needs_algebra = (
@@ -209,8 +211,8 @@ class Sweep:
                 judge is self.judge,
                 judge is not self.judge,
             )
-        elif self.failure is None and not tally.doubt:
-            tally.doubt = doubt_at_ends(self.formula, self.space, self.sampler.draw_moderate)
+        elif self.failure is None and not self.doubt:
+            self.doubt = doubt_at_ends(self.formula, self.space, self.sampler.draw_moderate)
 
     def reach_out(self, tally: Tally) -> None:
         """Try the points that the few draws of a costly formula miss, and a short descent."""
@@ -249,12 +251,12 @@ class Sweep:
             slack, coordinates = descent.tightest
             if self.tightest is None or slack.gap < self.tightest[0].gap:
                 self.tightest = slack, inequality, coordinates
-        if self._looks_for_doubts and self.failure is None and not tally.doubt:
+        if self._looks_for_doubts and self.failure is None and not self.doubt:
             simplest = sorted(descent.undecided, key=lambda point: sum(x.height_bits() for x in point))[:4]
             for coordinates in (point for point in simplest if self.outcome(point) is UNDECIDED):
                 self._undecided.note(coordinates, self.judge.obstacle)
             if inequality.op != "<=":
-                tally.doubt = doubt_at_zeros(self.judge, self.space, inequality, descent.zeros)
+                self.doubt = doubt_at_zeros(self.judge, self.space, inequality, descent.zeros)
 
     def _descent(self, inequality: Expr) -> Descent:
         gauge = Gauge(self.formula, inequality, self.judge.ladder)
