@@ -54,7 +54,8 @@ def _is_accurate(got: float, true: Value, scale: Value) -> Expr | bool:
         return False
     if math.isinf(got):
         return all_of([(true if got > 0 else -true) + allowance >= Fraction(_LARGEST)])
-    return all_of([true < math.inf, abs(true - Fraction(got)) <= allowance])
+    # The type of `<` admits no float, although an infinite one is exact.
+    return all_of([true < math.inf, abs(true - Fraction(got)) <= allowance])  # type: ignore[arg-type]
 
 
 @cache

@@ -7,6 +7,7 @@ from verify import (
     Let,
     TemperedUpdate,
     TrivialIf,
+    Value,
     all_of,
     any_of,
     claim,
@@ -82,7 +83,7 @@ def kl_density_form(let: Let, space: Space) -> Expr:
     rival, update = space.probability(let, "rival"), TemperedUpdate(prior, loss, w)
     let.assume(space.is_dominated(rival, prior), label="ν ≪ π")
 
-    def h(theta: Expr) -> Expr:
+    def h(theta: Value) -> Expr:
         return radon_nikodym(rival, update, theta)
 
     return relative_entropy(rival, update) == update.integrate(lambda theta: xlogy(h(theta), h(theta)))

@@ -94,7 +94,7 @@ def core_extreme_point(let: Let, family: Family) -> Expr:
     return all_of(conditions)
 
 
-def _law_on_face(family: FiniteSupport, normal: Vector, tilt: Vector) -> Vector:
+def _law_on_face(family: FiniteSupport, normal: Value, tilt: Value) -> Value:
     """The base measure on the face that `normal` exposes, tilted by b = ±log(1 + |tilt|)."""
     # Rational odds keep the mean exactly on the face, which no ball could be shown to be.
     odds = Vector(where(entry > 0, 1 + entry, 1 / (1 - entry)) for entry in tilt)
@@ -159,12 +159,12 @@ def mean_range_in_core_as_printed(let: Let, family: Family) -> Expr:
     return _lies_in(family.core, family.mean(let("b", family.parameters)))
 
 
-def _odds_against(family: Family, point: Value, mass: Value, b: Value) -> Expr:
+def _odds_against(family: Family, point: Value | int, mass: Value | int, b: Value) -> Value:
     """(1 − p)/p, where p is the probability under P_b of an atom that has `mass` in the base measure."""
     return exp(-family.log_likelihood(b, point)) / mass - 1
 
 
-def _end_and_gap(family: Family, is_right: bool) -> tuple[Value, Value, int]:
+def _end_and_gap(family: Family, is_right: bool) -> tuple[Value, Value | int, int]:
     """An end of an integer support, the unit step inward from it, and the distance to the next atom."""
     points = family.extreme_points
     end, sign = (points[-1], -1) if is_right and len(points) > 1 else (points[0], 1)

@@ -126,5 +126,5 @@ def posterior_sufficiency(let: Let, model: Family | Aimed, m: int) -> Expr:
     def likelihood(member: Value) -> Value:
         return product(family.likelihood_ratio(x, member) for x in xs)
 
-    by_bayes: Expr = likelihood(y) / prior.measure.integrate(likelihood)
+    by_bayes: Value = likelihood(y) / prior.measure.integrate(likelihood)
     return by_bayes == exp(-m * family.divergence(mean(xs), y)) / prior.integral(mean(xs), m)

@@ -66,7 +66,7 @@ def _precision(family: Family, y: Value) -> Value:
     return _inverse(_free_part(family, family.variance(y)))
 
 
-def _at_and_beyond_the_ends(let: Let, family: Family) -> list[Expr]:
+def _at_and_beyond_the_ends(let: Let, family: Family) -> list[Value]:
     """Each finite end of the parameters, and any point past it. The vector families have none."""
     points = []
     for interval in family.parameters.coordinates:

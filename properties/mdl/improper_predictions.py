@@ -43,7 +43,7 @@ class Conjugate(Model, ABC):
     family: ClassVar[Family]
 
     @abstractmethod
-    def log_prior(self, y: Expr) -> Value: ...
+    def log_prior(self, y: Value) -> Value: ...
 
     @abstractmethod
     def log_prediction(self, x: Value, m: int, s: Expr) -> Value:
@@ -55,7 +55,7 @@ class GaussianSlope(Conjugate):
 
     family = Gaussian(Fraction(1))
 
-    def log_prior(self, y: Expr) -> Value:
+    def log_prior(self, y: Value) -> Value:
         return self.order * y
 
     def log_prediction(self, x: Value, m: int, s: Expr) -> Value:
@@ -68,7 +68,7 @@ class ExponentialPower(Conjugate):
 
     family = Exponential()
 
-    def log_prior(self, y: Expr) -> Value:
+    def log_prior(self, y: Value) -> Value:
         return -(1 + self.order) * log(y)
 
     def log_prediction(self, x: Value, m: int, s: Expr) -> Value:
@@ -81,7 +81,7 @@ class PoissonPower(Conjugate):
 
     family = Poisson()
 
-    def log_prior(self, y: Expr) -> Value:
+    def log_prior(self, y: Value) -> Value:
         return (self.order - Fraction(1, 2)) * log(y)
 
     def log_prediction(self, x: Value, m: int, s: Expr) -> Value:

@@ -18,7 +18,6 @@ from verify import (
     Categorical,
     Density,
     Exponential,
-    Expr,
     Family,
     Gaussian,
     Model,
@@ -99,7 +98,7 @@ class _OnTheLine(ImproperPrior):
     family: ClassVar[Family]
 
     @abstractmethod
-    def log_density(self, y: Expr) -> Value: ...
+    def log_density(self, y: Value) -> Value: ...
 
     def build(self) -> Prior:
         [means] = self.family.means.coordinates
@@ -117,7 +116,7 @@ class ExponentialPole(_OnTheLine):
     family = Exponential()
     extremes = TINY, 1 / TINY
 
-    def log_density(self, y: Expr) -> Value:
+    def log_density(self, y: Value) -> Value:
         return self.c / y - 2 * log(y) - (1 / sqrt(y) if self.damped else 0)
 
     def closed_form(self, x: Fraction, m: int) -> bool:
@@ -144,7 +143,7 @@ class GaussianGrowth(_OnTheLine):
     family = Gaussian(Fraction(1))
     extremes = -1 / TINY, 1 / TINY
 
-    def log_density(self, y: Expr) -> Value:
+    def log_density(self, y: Value) -> Value:
         return self.a * y**2 / 2 - self.b * abs(y) - (log(1 + y**2) if self.damped else 0)
 
     def closed_form(self, x: Fraction, m: int) -> bool:
@@ -172,7 +171,7 @@ class PoissonPole(_OnTheLine):
     family = Poisson()
     extremes = _ZERO, 1 / TINY
 
-    def log_density(self, y: Expr) -> Value:
+    def log_density(self, y: Value) -> Value:
         return self.c * y - self.a * log(y)
 
     def closed_form(self, x: Fraction, m: int) -> bool:
@@ -197,7 +196,7 @@ class BernoulliPoles(_OnTheLine):
     family = Bernoulli()
     extremes = _ZERO, _ONE
 
-    def log_density(self, y: Expr) -> Value:
+    def log_density(self, y: Value) -> Value:
         return -self.a * log(y) - self.g * log(1 - y)
 
     def closed_form(self, x: Fraction, m: int) -> bool:

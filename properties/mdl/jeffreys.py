@@ -74,7 +74,9 @@ def jeffreys_invariance(let: Let, family: Family) -> Expr:
     )
 
 
-def _information_and_jacobian(family: Family, y: Value) -> tuple[list[Value], list[Value]]:
+def _information_and_jacobian(
+    family: Family, y: Value
+) -> tuple[list[Value | list[Expr]], list[Value | list[Expr]]]:
     """The matrices Hess A(b(y)) and ∂b/∂y, in the free coordinates."""
     b, size = family.canonical, family.dimension
     if not isinstance(y, Vector):
@@ -101,7 +103,7 @@ def jeffreys_density_invariance(let: Let, family: Family) -> Expr:
     return equal(jeffreys_prior(family).measure.density(y), exp(logdet(information) / 2 + logdet(jacobian)))
 
 
-def _bessel_i(order: Fraction, z: Expr) -> Value:
+def _bessel_i(order: Fraction, z: Value) -> Value:
     return (z / 2) ** order * hyp0f1(order + 1, z**2 / 4) / gamma(order + 1)
 
 

@@ -175,7 +175,14 @@ def jeffreys_heavy_tail(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
 
 
 def _exotic(
-    b: Fraction, steep: Fraction, x: Fraction, m: int, *, most: Value = 2, scale: Value = 1, fade: int = 0
+    b: Fraction,
+    steep: Fraction,
+    x: Fraction,
+    m: int,
+    *,
+    most: Fraction | int = 2,
+    scale: int = 1,
+    fade: int = 0,
 ) -> Expr:
     """The links of the argument. The keywords are for the slips: as they stand, they change nothing."""
     family = ExoticFamily()

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations
 from math import prod
+from typing import Any
 
 from hypothesis import strategies as st
 
@@ -36,14 +37,14 @@ _ONE_DIMENSIONAL = (*ON_THE_LINE, "bernoulli", "exponential", "geometric", "rand
 _ODDS = st.builds(lambda digit, power: digit * Fraction(10) ** power, st.integers(1, 9), st.integers(-6, 6))
 
 
-def _ends(family: Family) -> tuple[Value, Value]:
+def _ends(family: Family) -> tuple[Expr, Expr] | tuple[int, int]:
     if isinstance(family, FiniteSupport):
         return min(family.points)[0], max(family.points)[0]
     [means] = family.means.coordinates
     return means.lower, means.upper
 
 
-def _mean_at(family: Family, odds: Fraction) -> Value:
+def _mean_at(family: Family, odds: Fraction) -> Expr | Fraction:
     """It rises through all the means as `odds` goes from 0 to infinity."""
     lower, upper = _ends(family)
     if upper < inf:
@@ -51,7 +52,7 @@ def _mean_at(family: Family, odds: Fraction) -> Value:
     return lower + odds if lower > -inf else odds - 1 / odds
 
 
-def _as_point(family: Family, number: Value) -> Value:
+def _as_point(family: Family, number: Any) -> Value:
     return Vector([number]) if isinstance(family, FiniteSupport) else number
 
 

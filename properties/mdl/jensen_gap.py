@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+from typing import Any
+
 from verify import (
     CoqProof,
     Erratum,
@@ -38,11 +41,11 @@ _SEVERAL = some_families(
 )
 
 
-def between(x0: Value, x1: Value, s: Value) -> Value:
+def between(x0: Value | Fraction, x1: Value | Fraction, s: Value | Fraction) -> Any:
     return (1 - s) * x0 + s * x1
 
 
-def jensen_gap(family: Family, x0: Value, x1: Value, s: Value) -> Expr:
+def jensen_gap(family: Family, x0: Value, x1: Value, s: Value | Fraction) -> Value:
     """G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s)."""
     middle = between(x0, x1, s)
     return (1 - s) * family.divergence(x0, middle) + s * family.divergence(x1, middle)

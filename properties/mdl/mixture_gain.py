@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from hypothesis import strategies as st
 
@@ -52,7 +53,7 @@ PROOF = mdl("proof that a mixture beats a member that does not fit")
 _POSITIVE = reals(above=0)
 
 
-def _in_gain_set(family: Family, x: Value, delta: Value, u: Value, y: Value) -> Expr:
+def _in_gain_set(family: Family, x: Value | list[int], delta: Value | Fraction, u: Value, y: Value) -> Expr:
     """Whether y lies in W(u) = {y: D(u‖y) < D(u‖x) − δ/2}."""
     return family.divergence(u, y) < family.divergence(u, x) - delta / 2
 
@@ -66,7 +67,7 @@ def gain_identity(let: Let, family: Family, n: int) -> Expr:
     return gain == log(nu.measure.integrate(lambda y: exp(n * (D(average, x) - D(average, y))))) / n
 
 
-def _gain_setting(let: Let, family: Family) -> tuple[Prior, Value, Value, Expr, Expr, Expr]:
+def _gain_setting(let: Let, family: Family) -> tuple[Prior, Value, Value, Value, Value, Expr]:
     """ν, x, x̄, n, δ and ν(W(x̄)), which is positive."""
     nu, x, average = finite_prior(let, family, "nu"), let("x", family.means), let("average", family.core)
     n = let("n", integers(at_least=1))
@@ -211,7 +212,7 @@ class Misfit(Model):
     nearest: Fraction
     average: Fraction
 
-    def measure(self, on: Value) -> Density:
+    def measure(self, on: Any) -> Density:
         """The prior on an interval. It has the density exp(−size·D(mean‖y)) in the canonical parameter."""
         D, variance = self.family.divergence, self.family.variance
         return Density(lambda y: -self.prior_size * D(self.prior_mean, y) - log(variance(y)), on)

@@ -14,6 +14,7 @@ from verify import (
     Measure,
     Mixture,
     Prior,
+    Value,
     Vector,
     claim,
     dot,
@@ -46,7 +47,7 @@ def _finite_prior(let: Let, family: Family) -> tuple[Mixture, Atoms]:
     return Mixture(Prior(family, atoms)), atoms
 
 
-def _permuted(xs: Vector, order: list[int]) -> Vector:
+def _permuted(xs: Value, order: list[int]) -> Vector:
     return Vector(xs[index] for index in order)
 
 
@@ -55,7 +56,7 @@ def _masses(measure: Measure) -> Vector:
     return measure.masses
 
 
-def _weights(family: Family, past: Vector, prior: Atoms) -> Vector:
+def _weights(family: Family, past: Value, prior: Atoms) -> Vector:
     """L_x(z) = exp(−m·D(x̄‖z)) at each atom z."""
     return Vector(exp(-len(past) * family.divergence(mean(past), z)) for z in prior.points)
 

@@ -176,7 +176,7 @@ class Reordering(Model):
     pick: int
 
     @property
-    def points(self) -> list[Value]:
+    def points(self) -> list[Value | Fraction | int]:
         base = self.family.base
         # From an end of a finite alphabet, no symmetry makes the two orders agree by accident.
         if isinstance(base, Atoms):
@@ -184,7 +184,7 @@ class Reordering(Model):
         return observed(self.family, [self.pick, self.pick + 3])
 
 
-def _jeffreys_evidence(family: Family, xs: list[Value], miscount: int) -> Value:
+def _jeffreys_evidence(family: Family, xs: list[Value | Fraction | int], miscount: int) -> Value:
     best = exp(sequence_log_likelihood(family, xs, mean(xs)))
     return best * jeffreys_integral(family, mean(xs), len(xs) + miscount)
 

@@ -73,7 +73,7 @@ def _means(family: Family, marks: list[int]) -> list[Fraction]:
     return [mark * scale for mark in sorted(marks)]
 
 
-def _kappa(family: Family, y: Value) -> Value:
+def _kappa(family: Family, y: Value | Fraction) -> Value:
     return (1 + derivative(family.variance, y) ** 2) / family.variance(y)
 
 
@@ -193,8 +193,8 @@ def _conditional(
     if isinstance(family, Categorical):
         # Every cell occurs, which keeps the average inside the simplex.
         xs = start + observed(family, [*marks, *range(family.cells)]) * repeats
-        n, x = len(xs), Vector(mean(xs))
-        actual, best_start = mixture_regret(prior, x, n, given=start), regret(family, start, 1)
+        n, x = len(xs), Vector(mean(xs))  # type: int, Value
+        actual, best_start = mixture_regret(prior, x, n, given=start), regret(family, start, 1)  # type: Value, Value
         bound = (total(1 / x) + 3 * family.cells**2 + 12) / (24 * n)
     else:
         # These densities are against the base measure. Two distinct points keep the average inside.

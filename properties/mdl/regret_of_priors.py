@@ -53,7 +53,7 @@ class ConjugatePrior(Model):
     def is_jeffreys(self) -> bool:
         return (self.a, self.b) == (_HALF, _HALF if self._is_beta else 0)
 
-    def log_density(self, y: Value) -> Value:
+    def log_density(self, y: Value | Fraction) -> Value:
         return (self.a - 1) * log(y) + ((self.b - 1) * log(1 - y) if self._is_beta else -self.b * y)
 
     @property

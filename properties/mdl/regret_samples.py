@@ -13,7 +13,7 @@ def kinds(*names: str) -> Kinds:
     return Kinds({name: FAMILIES[name] for name in names})
 
 
-def observed(family: Family, picks: list[int]) -> list[Value]:
+def observed(family: Family, picks: list[int]) -> list[Value | Fraction | int]:
     """A point of the support for each whole number. Pick 0 gives the atom at an end, where there is one."""
     base = family.base
     if isinstance(base, Atoms):

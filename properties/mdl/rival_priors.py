@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
 from hypothesis import strategies as st
 
@@ -32,6 +34,8 @@ from verify import (
     where,
 )
 
+Point: TypeAlias = Fraction | tuple[Fraction, ...]
+
 UNIT = reals(at_least=0, at_most=1)
 FLAT = Prior(Bernoulli(), Density(lambda y: 0, UNIT))
 REMAINDERS = (
@@ -50,7 +54,7 @@ class Rivals(Model, ABC):
 
     @property
     @abstractmethod
-    def typical(self) -> list[Value]:
+    def typical(self) -> list[Point]:
         """Points that ν can produce, and so limits of the averages under Q₂."""
 
     @abstractmethod
@@ -62,7 +66,7 @@ class FiniteRivals(Rivals):
     """Two priors on the same points, by weights that may be 0."""
 
     family: Family
-    points: tuple[Value, ...]
+    points: tuple[Point, ...]
     first: tuple[int, ...]
     second: tuple[int, ...]
 
@@ -72,7 +76,7 @@ class FiniteRivals(Rivals):
         return [Prior(self.family, Atoms(self.points, each)) for each in masses]
 
     @property
-    def typical(self) -> list[Value]:
+    def typical(self) -> list[Point]:
         return [point for point, weight in zip(self.points, self.second, strict=True) if weight]
 
     def remainder(self, z: Value, average: Value, n: int) -> Value:
@@ -97,7 +101,7 @@ class BetaRivals(Rivals):
         return [Prior(Bernoulli(), density + Atoms([self.atom], [self.weight])), FLAT]
 
     @property
-    def typical(self) -> list[Value]:
+    def typical(self) -> list[Point]:
         return [z for z in (Fraction(k, 10) for k in range(1, 10)) if z != self.atom]
 
     def remainder(self, z: Value, average: Value, n: int) -> Value:
@@ -118,7 +122,7 @@ def _differ(rivals: FiniteRivals) -> bool:
     return any(a * sum(second) != b * sum(first) for a, b in zip(first, second, strict=True))
 
 
-def _finite(family: Family, grid: list[Value]) -> st.SearchStrategy[FiniteRivals]:
+def _finite(family: Family, grid: Sequence[Point]) -> st.SearchStrategy[FiniteRivals]:
     points = st.lists(st.sampled_from(grid), min_size=3, max_size=3, unique=True).map(tuple)
     weights = st.tuples(*[sizes(0, 6)] * 3).filter(any)
     return st.builds(FiniteRivals, st.just(family), points, weights, weights).filter(_differ)

@@ -1,15 +1,19 @@
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from flint import fmpq
 
+import verify
 from verify import (
     FALSE,
     TRUE,
     UNKNOWN,
     Simplex,
     Undefined,
+    Value,
     Vector,
     decide,
     enclose,
@@ -115,3 +119,41 @@ def test_text_keeps_the_brackets_that_matter():
 def test_an_integral_is_written_with_its_body():
     t = variable("t")
     assert repr(integral(lambda s: exp(-t * s) / log(x), 0, 1)) == "integral(exp(-t*u)/log(x), u, 0, 1)"
+
+
+@pytest.mark.parametrize("use", [len, list, lambda x: x[0], lambda x: x @ Vector([1])])
+def test_a_number_used_as_a_vector_is_named_in_the_error(use):
+    with pytest.raises(TypeError, match=r"vector.*speed"):
+        use(variable("speed"))
+
+
+def test_numbers_and_vectors_are_values_with_a_shape():
+    values = [variable("x"), Vector([1, 2]), Vector([[1, 2, 3]])]
+    assert all(isinstance(value, Value) for value in values)
+    assert [value.shape for value in values] == [(), (2,), (1, 3)]
+
+
+ACCEPTED = """
+from fractions import Fraction
+from typing import assert_type
+from verify import Expr, Poisson, Value, Vector, exp, total, where
+def wants(value: Value) -> None: ...
+def formula(x: Expr, v: Vector, value: Value) -> None:
+    assert_type(total([where(x > 0, exp(1 - x), 0), Fraction(1, 2) * x]), Expr)
+    assert_type(2 * v / x, Vector)
+    assert_type(exp(value) + x, Value)
+    assert_type(value <= v, Expr)
+    Poisson().divergence(1, Fraction(1, 2))
+    exp([[1, x], [x, 2]])
+"""
+REJECTED = ['wants("x")', "wants(0.5)", "wants(None)", "value.shaep", "value + 0.5", 'exp("x")', "x < None"]
+
+
+def test_mypy_rejects_what_is_no_value(tmp_path, monkeypatch):
+    api = pytest.importorskip("mypy.api")
+    monkeypatch.setenv("MYPYPATH", str(Path(verify.__file__).parent.parent))
+    monkeypatch.chdir(tmp_path)
+    program = ACCEPTED + "".join(f"    {line}\n" for line in REJECTED)
+    report, _, _ = api.run(["--strict", "--follow-imports=silent", "-c", program])
+    lines = {int(number) for number in re.findall(r"<string>:(\d+): error", report)}
+    assert [program.splitlines()[number - 1].strip() for number in sorted(lines)] == REJECTED

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from verify.kernel.binders import Lambda, fresh_variable
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, NotDifferentiable, as_expr, substitute, walk
+from verify.kernel.graph import (
+    CONDITIONS,
+    RELATIONS,
+    Expr,
+    NotDifferentiable,
+    Scalar,
+    ValueLike,
+    as_expr,
+    substitute,
+    walk,
+)
 from verify.kernel.operators.arithmetic import provided
 from verify.kernel.operators.logic import all_of, where
 from verify.kernel.operators.record import operator_of
@@ -16,7 +25,7 @@ MAX_ORDER = 8
 _ZERO, _ONE = as_expr(0), as_expr(1)
 
 
-def derivative(function: Callable[[Expr], Any], at: Any, order: int = 1) -> Expr:
+def derivative(function: Callable[[Expr], Scalar], at: Scalar, order: int = 1) -> Expr:
     """The derivative of `function` at `at`. It has no value where the function has no finite one.
 
     >>> from verify.kernel.evaluate import enclose
@@ -32,13 +41,13 @@ def derivative(function: Callable[[Expr], Any], at: Any, order: int = 1) -> Expr
     return substitute(_where_finite(body, result) if order else body, {x: as_expr(at)})
 
 
-def gradient(function: Callable[[Vector], Any], at: Any) -> Vector:
+def gradient(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
     """The partial derivatives at the vector `at`."""
     point, body = _trace(function, at)
     return Vector(substitute(_where_finite(body, slope(body, x)), point) for x in point)
 
 
-def hessian(function: Callable[[Vector], Any], at: Any) -> Vector:
+def hessian(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
     """The matrix of second partial derivatives at the vector `at`."""
     point, body = _trace(function, at)
     return Vector(
@@ -46,11 +55,11 @@ def hessian(function: Callable[[Vector], Any], at: Any) -> Vector:
     )
 
 
-def _trace(function: Callable[[Vector], Any], at: Any) -> tuple[dict[Expr, Expr], Expr]:
+def _trace(function: Callable[[Vector], Scalar], at: ValueLike) -> tuple[dict[Expr, Expr], Expr]:
     at = as_value(at)
-    if not isinstance(at, Vector) or len(at.shape) > 1:
+    if len(at.shape) != 1:
         raise TypeError(f"at must be a vector, got {at}")
-    point = {fresh_variable(): entry for entry in at}
+    point = {fresh_variable(): as_expr(entry) for entry in at}
     return point, as_expr(function(Vector(point)))
 
 

@@ -4,29 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from flint import fmpq
 
 from verify.kernel.domains import Domain, Interval, Vectors, reals
-from verify.kernel.graph import Expr, model_call
+from verify.kernel.graph import Expr, ValueLike, as_expr, model_call
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Value, Vector, as_value, total
 
 
-def _square(matrix: Any) -> Vector:
+def _square(matrix: ValueLike) -> Value:
     matrix = as_value(matrix)
-    if not isinstance(matrix, Vector) or any(getattr(row, "shape", ()) != (len(matrix),) for row in matrix):
+    if not matrix.shape or any(row.shape != (len(matrix),) for row in matrix):
         raise ValueError("expected a square matrix")
     return matrix
 
 
-def _characteristic(matrix: Vector) -> tuple[Expr, Vector]:
+def _characteristic(matrix: Value) -> tuple[Expr, Value]:
     """The determinant and the adjugate, by Faddeev and LeVerrier: with no pivot, none can be 0."""
     size = len(matrix)
-    identity = Vector([int(i == j) for j in range(size)] for i in range(size))
+    identity: Value = Vector([int(i == j) for j in range(size)] for i in range(size))
     step, product, coefficient = identity, matrix, -trace(matrix)
     for order in range(2, size + 1):
         step = product + coefficient * identity
@@ -35,18 +34,18 @@ def _characteristic(matrix: Vector) -> tuple[Expr, Vector]:
     return (-coefficient, step) if size % 2 else (coefficient, -step)
 
 
-def trace(matrix: Any) -> Expr:
+def trace(matrix: ValueLike) -> Expr:
     """The sum of the diagonal."""
-    return total(row[index] for index, row in enumerate(_square(matrix)))
+    return total(as_expr(row[index]) for index, row in enumerate(_square(matrix)))
 
 
-def logdet(matrix: Any) -> Expr:
+def logdet(matrix: ValueLike) -> Expr:
     """The logarithm of the determinant, which must be positive."""
     matrix = _square(matrix)
     return model_call("logdet", (matrix,), log(_characteristic(matrix)[0]))
 
 
-def solve(matrix: Any, right: Any) -> Vector:
+def solve(matrix: ValueLike, right: ValueLike) -> Value:
     """The vector or matrix x with `matrix @ x == right`. It is undefined for a singular matrix.
 
     >>> from verify.kernel.evaluate import enclose
@@ -56,12 +55,12 @@ def solve(matrix: Any, right: Any) -> Vector:
     matrix, right = _square(matrix), as_value(right)
     determinant, adjugate = _characteristic(matrix)
 
-    def named(entry: Value, place: tuple[int, ...]) -> Value:
+    def named(entry: Value, place: list[int]) -> Value:
         if isinstance(entry, Vector):
-            return Vector(named(inner, (*place, index)) for index, inner in enumerate(entry))
-        return model_call(f"solve{list(place)}", (matrix, right), entry / determinant)
+            return Vector(named(inner, [*place, index]) for index, inner in enumerate(entry))
+        return model_call(f"solve{place}", (matrix, right), entry / determinant)
 
-    return named(adjugate @ right, ())
+    return named(adjugate @ right, [])
 
 
 @dataclass(frozen=True, eq=False)

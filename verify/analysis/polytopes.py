@@ -76,7 +76,7 @@ class Hull(Domain):
 
     def contains(self, value: Value) -> Expr:
         sides = [
-            (total(n * entry for n, entry in zip(normal, Vector(value), strict=True) if n), bound)
+            (total(n * entry for n, entry in zip(normal, value, strict=True) if n), bound)
             for normal, bound in facets(self.points)
         ]
         return all_of(side < bound if self.interior else side <= bound for side, bound in sides)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, TypeAlias, Union
+from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar, Union, cast, overload
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -14,8 +15,13 @@ from flint import fmpq
 from verify.kernel.numbers.reals import INF, NEG_INF, Exact, Infinity, Real, exact
 from verify.kernel.numbers.truth import Truth
 
-Scalar: TypeAlias = Union["Expr", Exact]
+ExprLike: TypeAlias = Union["Expr", Exact]
+# Where a number is needed. A `Value` that turns out to be a vector is refused when the formula is traced.
+Scalar: TypeAlias = Union["Value", Exact]
+ValueLike: TypeAlias = Union[Scalar, "Rows"]
 Condition: TypeAlias = Union["Expr", Truth, bool]
+_Kind = TypeVar("_Kind", bound="Value")
+_Result = TypeVar("_Result", bound="Value", covariant=True)
 
 RELATIONS = frozenset({"<", "<=", "==", "!="})
 CONDITIONS = RELATIONS | {"and", "or", "not", "truth", "test"}
@@ -71,21 +77,81 @@ class ModelCall:
 Data: TypeAlias = fmpq | Infinity | str | Truth | ModelCall | Routine | None
 
 
-def _operator(op: str, *, swapped: bool = False) -> Callable[[Expr, Scalar], Expr]:
-    def method(self: Expr, other: Scalar) -> Expr:
-        if hasattr(other, "entries"):
-            return NotImplemented
-        operands = (other, self) if swapped else (self, other)
-        return Expr(op, tuple(map(as_expr, operands)), REVERSED if swapped and op in RELATIONS else None)
+class Rows(Protocol):
+    """A list or a tuple of entries. Unlike `Sequence` this excludes str, whose `in` takes only text."""
 
-    return method
+    def __getitem__(self, index: int, /) -> ValueLike: ...
+    def __contains__(self, entry: object, /) -> bool: ...
+    def __reversed__(self) -> Iterator[ValueLike]: ...
 
 
-class Expr:
+class _Arithmetic(Protocol[_Result]):
+    """The type of a method such as `__add__`: a scalar operand keeps the type of the other one."""
+
+    def __get__(self, instance: _Kind, owner: object) -> _Arithmetic[_Kind]: ...
+    @overload
+    def __call__(self, other: ExprLike, /) -> _Result: ...
+    @overload
+    def __call__(self, other: ValueLike, /) -> Value: ...
+
+
+def _arithmetic(op: str, *, swapped: bool = False) -> _Arithmetic[Value]:
+    return cast("_Arithmetic[Value]", lambda self, other: self._combine(op, other, swapped))
+
+
+def _relation(op: str, *, swapped: bool = False) -> Callable[[Value, ValueLike], Expr]:
+    return lambda self, other: self._compare(op, other, swapped)
+
+
+class Value:
+    """An `Expr` or a `Vector`. A formula over families is written once for both."""
+
+    __slots__ = ()
+    __array_ufunc__ = None  # NumPy scalars must defer to the operators below.
+
+    __add__, __radd__ = _arithmetic("+"), _arithmetic("+", swapped=True)
+    __sub__, __rsub__ = _arithmetic("-"), _arithmetic("-", swapped=True)
+    __mul__, __rmul__ = _arithmetic("*"), _arithmetic("*", swapped=True)
+    __truediv__, __rtruediv__ = _arithmetic("/"), _arithmetic("/", swapped=True)
+    __pow__, __rpow__ = _arithmetic("**"), _arithmetic("**", swapped=True)
+    __lt__, __gt__ = _relation("<"), _relation("<", swapped=True)
+    __le__, __ge__ = _relation("<="), _relation("<=", swapped=True)
+    __eq__, __ne__ = _relation("=="), _relation("!=")  # type: ignore[assignment]
+
+    @abstractmethod
+    def _combine(self, op: str, other: Any, swapped: bool) -> Value: ...
+    @abstractmethod
+    def _compare(self, op: str, other: Any, swapped: bool) -> Expr: ...
+    @abstractmethod
+    def __neg__(self) -> Self: ...
+    @abstractmethod
+    def __abs__(self) -> Self: ...
+
+    def __pos__(self) -> Self:
+        return self
+
+    def __matmul__(self, other: ValueLike) -> Value:
+        raise TypeError(f"@ needs a vector or a matrix on its left, got {self}")
+
+    def __len__(self) -> int:
+        raise TypeError(f"only a vector has a length, and {self} is a number")
+
+    def __iter__(self) -> Iterator[Value]:
+        raise TypeError(f"only a vector can be iterated over, and {self} is a number")
+
+    def __getitem__(self, index: int | slice) -> Value:
+        raise TypeError(f"only a vector has entries, and {self} is a number")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length along each axis, as in NumPy. That of a number is ()."""
+        return ()
+
+
+class Expr(Value):
     """A real number or a condition, in terms of variables. Equal expressions are one object."""
 
     __slots__ = ("__weakref__", "args", "data", "op")
-    __array_ufunc__ = None  # NumPy scalars must defer to the operators below.
 
     op: str
     args: tuple[Expr, ...]
@@ -125,22 +191,19 @@ class Expr:
     def cost(self) -> Cost:
         return self.data.cost(self) if isinstance(self.data, Routine) else Cost.CLOSED
 
-    __add__, __radd__ = _operator("+"), _operator("+", swapped=True)
-    __sub__, __rsub__ = _operator("-"), _operator("-", swapped=True)
-    __mul__, __rmul__ = _operator("*"), _operator("*", swapped=True)
-    __truediv__, __rtruediv__ = _operator("/"), _operator("/", swapped=True)
-    __pow__, __rpow__ = _operator("**"), _operator("**", swapped=True)
-    __lt__, __gt__ = _operator("<"), _operator("<", swapped=True)
-    __le__, __ge__ = _operator("<="), _operator("<=", swapped=True)
-    __eq__ = _operator("==")  # type: ignore[assignment]
-    __ne__ = _operator("!=")  # type: ignore[assignment]
+    def _combine(self, op: str, other: Any, swapped: bool) -> Expr:
+        if type(other) is not Expr and isinstance(other, Value):
+            # Python then asks the vector.
+            return cast(Expr, NotImplemented)
+        if swapped:
+            return Expr(op, (as_expr(other), as_expr(self)), REVERSED if op in RELATIONS else None)
+        return Expr(op, (as_expr(self), as_expr(other)))
+
+    _compare = _combine
     __hash__ = object.__hash__
 
     def __neg__(self) -> Expr:
         return apply("neg", self)
-
-    def __pos__(self) -> Expr:
-        return self
 
     def __abs__(self) -> Expr:
         return apply("abs", self)
@@ -196,7 +259,8 @@ def variable(name: str) -> Expr:
     return Expr("variable", data=name)
 
 
-def as_expr(value: Scalar | Infinity | float) -> Expr:
+def as_expr(value: ValueLike | Infinity | float) -> Expr:
+    """`value` as a number. A vector, a condition and a finite float raise TypeError."""
     if isinstance(value, Expr):
         if value.op in CONDITIONS:
             raise TypeError(
@@ -207,7 +271,8 @@ def as_expr(value: Scalar | Infinity | float) -> Expr:
         value = INF if value > 0 else NEG_INF
     if isinstance(value, str):
         raise TypeError(f"expected a number, got the text {value!r}")
-    return Expr("number", data=value if isinstance(value, Infinity) else exact(value))
+    # `exact` refuses whatever else is no number.
+    return Expr("number", data=value if isinstance(value, Infinity) else exact(cast(Exact, value)))
 
 
 inf = as_expr(INF)
@@ -225,6 +290,7 @@ def as_condition(value: Condition) -> Expr:
 
 
 def apply(op: str, *operands: Scalar) -> Expr:
+    """The node of the operator `op` on numbers."""
     return Expr(op, tuple(map(as_expr, operands)))
 
 

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar, overload
 
-from verify.kernel.graph import Expr, as_expr
+from verify.kernel.graph import Expr, ExprLike, ValueLike, as_expr
+from verify.kernel.graph import Value as Value
 
-# An Expr or a Vector. Formulas over families are written once for both, so this cannot be narrower.
-Value: TypeAlias = Any
+_Item = TypeVar("_Item")
 
 
-def as_value(value: Any) -> Value:
+def as_value(value: ValueLike) -> Value:
     """An expression from a number, a vector from a sequence, a matrix from a sequence of rows."""
     if isinstance(value, Vector):
         return value
     return Vector(value) if isinstance(value, list | tuple) else as_expr(value)
 
 
-def entrywise(function: Callable[..., Expr], *operands: Any) -> Value:
+@overload
+def entrywise(function: Callable[..., Expr], *operands: ExprLike) -> Expr: ...
+@overload
+def entrywise(function: Callable[..., Expr], *operands: ValueLike) -> Value: ...
+def entrywise(function: Callable[..., Expr], *operands: ValueLike) -> Value:
     """Apply `function` entry by entry; a scalar operand stands for every entry."""
     values = [as_value(operand) for operand in operands]
     shapes = {value.shape for value in values if isinstance(value, Vector)}
@@ -33,47 +37,25 @@ def entrywise(function: Callable[..., Expr], *operands: Any) -> Value:
     )
 
 
-def _operator(
-    function: Callable[[Any, Any], Any], *, swapped: bool = False
-) -> Callable[[Vector, Any], Vector]:
-    def method(self: Vector, other: Any) -> Vector:
-        return entrywise(function, other, self) if swapped else entrywise(function, self, other)
-
-    return method
-
-
-def _relation(function: Callable[[Any, Any], Any]) -> Callable[[Vector, Any], Expr]:
-    def method(self: Vector, other: Any) -> Expr:
-        other = as_value(other)
-        lefts, rights = entrywise(lambda a, _: a, self, other), entrywise(lambda _, b: b, self, other)
-        return fold(operator.and_, list(map(function, flatten(lefts), flatten(rights))))
-
-    return method
-
-
-class Vector:
+class Vector(Value):
     """A fixed number of expressions, or of rows. Arithmetic is entrywise; a relation holds in every entry.
 
     >>> Vector([1, 2]) @ (Vector([3, 4]) / 5)
     1*(3/5) + 2*(4/5)
     """
 
-    __array_ufunc__ = None
-
-    def __init__(self, entries: Iterable[Any]) -> None:
+    def __init__(self, entries: Iterable[ValueLike]) -> None:
         self.entries: tuple[Value, ...] = tuple(map(as_value, entries))
 
-    __add__, __radd__ = _operator(operator.add), _operator(operator.add, swapped=True)
-    __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, swapped=True)
-    __mul__, __rmul__ = _operator(operator.mul), _operator(operator.mul, swapped=True)
-    __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, swapped=True)
-    __pow__, __rpow__ = _operator(operator.pow), _operator(operator.pow, swapped=True)
-    __lt__, __le__ = _relation(operator.lt), _relation(operator.le)
-    __gt__, __ge__ = _relation(operator.gt), _relation(operator.ge)
-    __eq__ = _relation(operator.eq)  # type: ignore[assignment]
+    def _combine(self, op: str, other: Any, swapped: bool) -> Value:
+        return entrywise(lambda a, b: a._combine(op, b, swapped), self, other)
 
-    def __ne__(self, other: Any) -> Expr:  # type: ignore[override]
-        return ~self.__eq__(other)
+    def _compare(self, op: str, other: Any, swapped: bool) -> Expr:
+        if op == "!=":
+            return ~self._compare("==", other, swapped)
+        lefts, rights = entrywise(lambda a, _: a, self, other), entrywise(lambda _, b: b, self, other)
+        pairs = zip(flatten(lefts), flatten(rights), strict=True)
+        return fold(operator.and_, [a._compare(op, b, swapped) for a, b in pairs])
 
     def __neg__(self) -> Vector:
         return Vector(-entry for entry in self)
@@ -81,7 +63,7 @@ class Vector:
     def __abs__(self) -> Vector:
         return Vector(abs(entry) for entry in self)
 
-    def __matmul__(self, other: Any) -> Value:
+    def __matmul__(self, other: ValueLike) -> Value:
         other = as_value(other)
         if len(self.shape) > 1:
             return Vector(row @ other for row in self)
@@ -103,19 +85,20 @@ class Vector:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        first = self.entries[0] if self.entries else None
-        return (len(self), *first.shape) if isinstance(first, Vector) else (len(self),)
+        return (len(self), *self.entries[0].shape) if self.entries else (0,)
 
     @property
     def T(self) -> Vector:
+        """The transpose of a matrix. A vector is its own."""
         return Vector(zip(*self, strict=True)) if len(self.shape) > 1 else self
 
 
 def flatten(value: Value) -> list[Expr]:
-    return [leaf for entry in value for leaf in flatten(entry)] if isinstance(value, Vector) else [value]
+    """The entries, row by row. A number is its own only entry."""
+    return [value] if isinstance(value, Expr) else [leaf for entry in value for leaf in flatten(entry)]
 
 
-def fold(function: Callable[[Any, Any], Any], items: list[Any]) -> Any:
+def fold(function: Callable[[_Item, _Item], _Item], items: Sequence[_Item]) -> _Item:
     """Combine by halves, which keeps the graph shallow."""
     if len(items) == 1:
         return items[0]
@@ -123,22 +106,30 @@ def fold(function: Callable[[Any, Any], Any], items: list[Any]) -> Any:
     return function(fold(function, items[:half]), fold(function, items[half:]))
 
 
-def total(terms: Iterable[Any]) -> Value:
+@overload
+def total(terms: Iterable[ExprLike]) -> Expr: ...
+@overload
+def total(terms: Iterable[ValueLike]) -> Value: ...
+def total(terms: Iterable[ValueLike]) -> Value:
     """The sum, which is 0 for no terms."""
     return fold(operator.add, [as_value(term) for term in terms] or [as_expr(0)])
 
 
-def product(factors: Iterable[Any]) -> Value:
+@overload
+def product(factors: Iterable[ExprLike]) -> Expr: ...
+@overload
+def product(factors: Iterable[ValueLike]) -> Value: ...
+def product(factors: Iterable[ValueLike]) -> Value:
     """The product, which is 1 for no factors."""
     return fold(operator.mul, [as_value(factor) for factor in factors] or [as_expr(1)])
 
 
-def mean(sample: Iterable[Any]) -> Value:
+def mean(sample: Iterable[ValueLike]) -> Value:
     """The average."""
     items = list(sample)
     return total(items) / len(items)
 
 
-def dot(a: Any, b: Any) -> Expr:
+def dot(a: ValueLike, b: ValueLike) -> Expr:
     """The inner product of two vectors, or the product of two numbers."""
     return total(flatten(as_value(a) * as_value(b)))

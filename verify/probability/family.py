@@ -13,14 +13,14 @@ from verify.analysis.derivatives import derivative, gradient, hessian, slope
 from verify.analysis.roots.root import increasing_root
 from verify.kernel.domains import Domain, Interval
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, as_expr, free_variables, inf, model_call
+from verify.kernel.graph import Expr, ValueLike, as_expr, free_variables, inf, model_call
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.numbers.truth import FALSE
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import all_of, equal, where
 from verify.kernel.vectors import Value, Vector, as_value, dot
 from verify.probability.fisher_information import score_covariance, unit_axes
-from verify.probability.measures import Measure
+from verify.probability.measures import Function, Measure
 from verify.probability.model import Model
 from verify.probability.support import End, require_steep, support_ends
 
@@ -95,26 +95,26 @@ class Family(Model):
         """The points of the convex support that lie between no two others, in increasing order."""
         return [end.point for end in _ends(self) if type(end.point.data) is not Infinity]
 
-    def partition(self, b: Value) -> Expr:
+    def partition(self, b: ValueLike) -> Expr:
         """Z(b) by its definition, ∫ exp(b·t) d base(t). It is inf outside `parameters`."""
         b = self.shaped("b", b, self.parameters)
         return self.base.reweighted(lambda t: dot(b, t)).mass
 
-    def mean(self, b: Value) -> Value:
+    def mean(self, b: ValueLike) -> Value:
         """∇A(b)."""
         b = as_value(b)
         if isinstance(b, Vector):
             return gradient(self.log_partition, b)
         return model_call("mean", (b,), derivative(self.log_partition, b))
 
-    def integrated_mean(self, b: Value) -> Value:
+    def integrated_mean(self, b: ValueLike) -> Value:
         """The mean of the member of parameter b by its definition, a sum or an integral. It may be inf."""
         b = self.checked("b", b, self.parameters)
         if isinstance(b, Vector):
             return Vector(self._moment(b, itemgetter(axis)) for axis in range(len(b)))
         return self._moment(b, lambda t: t)
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         """The parameter b of mean y, for y in `means`."""
         y, parameters = self.checked("y", y, self.means), _parameter_interval(self)
         # A is strictly convex, as the support has more than one point.
@@ -122,60 +122,60 @@ class Family(Model):
             lambda b: slope(as_expr(self.log_partition(b)), b) - y, parameters.lower, parameters.upper
         )
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         """The variance, or the covariance matrix, of Pʸ, for y in `means`."""
         b = self.canonical(y)
         return (
             hessian(self.log_partition, b) if isinstance(b, Vector) else derivative(self.log_partition, b, 2)
         )
 
-    def canonical_fisher(self, b: Value) -> Value:
+    def canonical_fisher(self, b: ValueLike) -> Value:
         """Fisher information in the parameter, by its definition as the covariance of the score."""
         b = self.checked("b", b, self.parameters)
         return score_covariance(self.log_partition, self._moment, as_value, b, unit_axes(b, self.dimension))
 
-    def mean_fisher(self, y: Value) -> Value:
+    def mean_fisher(self, y: ValueLike) -> Value:
         """Fisher information in the mean, by its definition as the covariance of the score."""
         y = self.checked("y", y, self.means)
         return score_covariance(self.log_partition, self._moment, self.canonical, y, self._mean_axes(y))
 
-    def expectation(self, y: Value, function: Callable[[Value], Expr]) -> Expr:
+    def expectation(self, y: ValueLike, function: Function) -> Expr:
         """∫ function dPʸ, for y in the core. On its boundary, Pʸ lives on the least face that holds y."""
         return as_expr(self._expectation(self.checked("y", y, self.core), function))
 
-    def log_likelihood(self, b: Value, x: Value) -> Expr:
+    def log_likelihood(self, b: ValueLike, x: ValueLike) -> Expr:
         """b·x − A(b): the log density at x against the base measure, or its average over data of mean x."""
         b, x = self.checked("b", b, self.parameters), self.checked("x", x, self.convex_support)
         return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b))
 
-    def maximum_likelihood(self, x: Value) -> Value:
+    def maximum_likelihood(self, x: ValueLike) -> Value:
         """The parameter b that maximises `log_likelihood(b, x)`. There is one only for x in `interior`."""
         return self.canonical(self.checked("x", x, self.means))
 
-    def conjugate(self, x: Value) -> Expr:
+    def conjugate(self, x: ValueLike) -> Expr:
         """A*(x), the supremum of b·x − A(b), for x in the convex support. Outside the core it is inf."""
         x = self.checked("x", x, self.convex_support)
         if is_never(self.core.contains(x)):
             return inf
         return model_call("conjugate", (x,), where(self.core.contains(x), self.member(x).log_density(x), inf))
 
-    def divergence(self, x: Value, y: Value) -> Expr:
+    def divergence(self, x: ValueLike, y: ValueLike) -> Expr:
         """D(x‖y) in closed form, or else as A*(x) − b(y)·x + A(b(y))."""
         return self._call("divergence", self._divergence, x, y, "kl")
 
-    def kl(self, x: Value, y: Value) -> Expr:
+    def kl(self, x: ValueLike, y: ValueLike) -> Expr:
         """KL(Pˣ‖Pʸ) as (b(x) − b(y))·∇A(b(x)) − A(b(x)) + A(b(y)), which uses no closed form of D."""
         return self._call("kl", self._kl, x, y, "kl")
 
-    def integrated_kl(self, x: Value, y: Value) -> Expr:
+    def integrated_kl(self, x: ValueLike, y: ValueLike) -> Expr:
         """KL(Pˣ‖Pʸ) by its definition, the sum or integral of p·log(p/q) against the base measure."""
         return self._call("integrated_kl", self._integrated_kl, x, y, "kl")
 
-    def likelihood_ratio(self, x: Value, y: Value) -> Expr:
+    def likelihood_ratio(self, x: ValueLike, y: ValueLike) -> Expr:
         """Pʸ(x) / Pˣ(x), from the likelihoods exp(b·x − A(b))."""
         return self._call("likelihood_ratio", self._likelihood_ratio, x, y, "likelihood_ratio")
 
-    def chernoff_information(self, x: Value, y: Value) -> Expr:
+    def chernoff_information(self, x: ValueLike, y: ValueLike) -> Expr:
         """−log of the least ∫ p^(1−s)·q^s over 0 < s < 1, for x and y in `means`."""
         x, y = self.checked("x", x, self.means), self.checked("y", y, self.means)
         return self._call("chernoff_information", self._chernoff_information, x, y, "chernoff_information")
@@ -185,28 +185,30 @@ class Family(Model):
         parameters = _parameter_interval(self)
         return reference.Tilted(convert(self.base), convert(parameters.lower), convert(parameters.upper))
 
-    def _call(self, name: str, formula: Callable[[Value, Value], Any], x: Value, y: Value, twin: str) -> Expr:
+    def _call(
+        self, name: str, formula: Callable[[Value, Value], Any], x: ValueLike, y: ValueLike, twin: str
+    ) -> Expr:
         x, y = self.checked("x", x, self.core), self.checked("y", y, self.core)
         return model_call(
             name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
         )
 
-    def shaped(self, name: str, value: Value, domain: Domain) -> Value:
+    def shaped(self, name: str, value: ValueLike, domain: Domain) -> Value:
         """The argument `name`, unless its shape is not that of the points of `domain`."""
         value, like = as_value(value), domain.declare(name)
-        if getattr(value, "shape", ()) != getattr(like, "shape", ()):
+        if value.shape != like.shape:
             kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
             raise ValueError(f"{name} must be {kind} in the {self.name} family, got {value}")
         return value
 
-    def checked(self, name: str, value: Value, domain: Domain) -> Value:
+    def checked(self, name: str, value: ValueLike, domain: Domain) -> Value:
         """The argument `name`, unless it certainly lies outside `domain`."""
         value = self.shaped(name, value, domain)
         if is_never(domain.contains(value)):
             raise ValueError(f"{name} must lie in {domain} in the {self.name} family, got {value}")
         return value
 
-    def _moment(self, b: Value, polynomial: Callable[[Value], Expr]) -> Expr:
+    def _moment(self, b: Value, polynomial: Function) -> Expr:
         """The expectation under the parameter b of a polynomial of degree 2 at most."""
         return self.base.reweighted(lambda t: dot(b, t) - self.log_partition(b)).integrate(polynomial)
 
@@ -225,7 +227,9 @@ class Family(Model):
 
     def _trace_member(self, y: Value) -> Member:
         atoms = [
-            (end.point, Member(0, log(end.mass), end.point)) for end in _ends(self) if end.mass is not None
+            (end.point, Member(as_expr(0), log(end.mass), end.point))
+            for end in _ends(self)
+            if end.mass is not None
         ]
         for point, member in atoms:
             if is_never(y != point):
@@ -255,13 +259,13 @@ class Family(Model):
         # No number of digits would show that the logarithm of a ratio of equal irrationals is 0.
         return where(equal(x, y), 0, where(self.is_carried(x, y), integral, inf))
 
-    def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
+    def _expectation(self, y: Value, function: Function) -> Value:
         """∫ function dPʸ."""
         member = self.member(y)
         result = self.base.reweighted(member.log_density).integrate(function)
         for end in _ends(self):
             if end.mass is not None:
-                result = where(y == end.point, function(end.point), result)
+                result = where(y == end.point, as_expr(function(end.point)), result)
         return result
 
     def _likelihood_ratio(self, x: Value, y: Value) -> Value:
@@ -285,7 +289,8 @@ def is_never(condition: Expr) -> bool:
 
 
 def either(condition: Expr, then: Member, otherwise: Member) -> Member:
-    return Member(*(where(condition, a, b) for a, b in zip(then, otherwise, strict=True)))
+    b, log_partition, mean = (where(condition, *pair) for pair in zip(then, otherwise, strict=True))
+    return Member(b, as_expr(log_partition), mean)
 
 
 # These caches lie outside the family, which stays plain data.

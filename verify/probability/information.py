@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from verify.kernel.graph import Expr, as_expr, model_call
+from verify.kernel.graph import Expr, ValueLike, model_call
 from verify.kernel.operators.derived import derived
 from verify.kernel.operators.elementary import xlogy
 from verify.kernel.vectors import as_value, flatten, total
@@ -21,19 +19,19 @@ binary_entropy = derived(
 )
 
 
-def kl(p: Any, q: Any) -> Expr:
+def kl(p: ValueLike, q: ValueLike) -> Expr:
     """Σ pᵢ·log(pᵢ/qᵢ)."""
     p, q = as_value(p), as_value(q)
     return model_call("kl", (p, q), total(flatten(xlogy(p, p / q))))
 
 
-def entropy(p: Any) -> Expr:
+def entropy(p: ValueLike) -> Expr:
     """−Σ pᵢ·log(pᵢ)."""
     p = as_value(p)
     return model_call("entropy", (p,), -total(flatten(xlogy(p, p))))
 
 
-def tv(p: Any, q: Any) -> Expr:
+def tv(p: ValueLike, q: ValueLike) -> Expr:
     """Half the L1 distance.
 
     >>> from verify import enclose
@@ -41,4 +39,4 @@ def tv(p: Any, q: Any) -> Expr:
     1
     """
     p, q = as_value(p), as_value(q)
-    return model_call("tv", (p, q), as_expr(total(flatten(abs(p - q))) / 2))
+    return model_call("tv", (p, q), total(flatten(abs(p - q))) / 2)

@@ -12,13 +12,15 @@ from verify.analysis.approximation import Converter
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, as_expr, inf
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, inf
 from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, as_value, flatten, total
 from verify.probability.information import kl
 
-Function: TypeAlias = Callable[[Value], Any]
+Function: TypeAlias = Callable[[Value], Scalar]
+# `density` hands it the point as it was given, which may be a plain number.
+_LogDensity: TypeAlias = Callable[[Any], Scalar]
 
 
 class Measure(ABC):
@@ -39,7 +41,7 @@ class Measure(ABC):
         """Whether ∫ |function| d(self) is finite."""
         return self.integrate(lambda point: abs(as_expr(function(point)))) < inf
 
-    def density(self, point: Value) -> Expr:
+    def density(self, point: ValueLike) -> Expr:
         """The mass at `point`, or for a `Density` its value there."""
         raise TypeError(f"{self!r} has no density")
 
@@ -63,12 +65,12 @@ class Measure(ABC):
 class Atoms(Measure):
     """Finitely many points with their masses, which may be 0."""
 
-    def __init__(self, points: Iterable[Any], masses: Iterable[Any]) -> None:
+    def __init__(self, points: Iterable[ValueLike], masses: Iterable[ValueLike]) -> None:
         self.points, self.masses = Vector(points), Vector(masses)
         if len(self.points) != len(self.masses):
             raise ValueError(f"{len(self.points)} points need as many masses, not {len(self.masses)}")
 
-    def _weighted(self, function: Function) -> list[Expr]:
+    def _weighted(self, function: Function) -> list[Value]:
         # What happens on a null set does not count, be it infinite or undefined.
         pairs = zip(self.points, self.masses, strict=True)
         return [where(mass == 0, 0, mass * function(point)) for point, mass in pairs]
@@ -79,7 +81,7 @@ class Atoms(Measure):
     def reweighted(self, log_factor: Function) -> Atoms:
         return Atoms(self.points, self._weighted(lambda point: exp(log_factor(point))))
 
-    def density(self, point: Value) -> Expr:
+    def density(self, point: ValueLike) -> Expr:
         pairs = list(zip(self.points, self.masses, strict=True))
         # Equal numbers are one node, so a table is looked up once and not in every case.
         if all(isinstance(at, Expr) and at.op == "number" for at in (as_value(point), *self.points)):
@@ -104,7 +106,7 @@ class Atoms(Measure):
 class Counting(Measure):
     """Mass exp(log_mass(k)) at each integer k ≥ start."""
 
-    log_mass: Function
+    log_mass: _LogDensity
     start: int = 0
 
     def integrate(self, function: Function) -> Expr:
@@ -113,7 +115,7 @@ class Counting(Measure):
     def reweighted(self, log_factor: Function) -> Counting:
         return Counting(lambda k: as_value(self.log_mass(k)) + log_factor(k), self.start)
 
-    def density(self, point: Value) -> Expr:
+    def density(self, point: ValueLike) -> Expr:
         return as_expr(exp(self.log_mass(point)))
 
     def log_ratio_integral(self, other: Measure) -> Expr:
@@ -132,7 +134,7 @@ class Counting(Measure):
 class Density(Measure):
     """Lebesgue density exp(log_density(x)) on the interval `on`."""
 
-    log_density: Function
+    log_density: _LogDensity
     on: Interval
 
     def integrate(self, function: Function) -> Expr:
@@ -144,7 +146,7 @@ class Density(Measure):
     def reweighted(self, log_factor: Function) -> Density:
         return Density(lambda x: as_value(self.log_density(x)) + log_factor(x), self.on)
 
-    def density(self, point: Value) -> Expr:
+    def density(self, point: ValueLike) -> Expr:
         return as_expr(exp(self.log_density(point)))
 
     def log_ratio_integral(self, other: Measure) -> Expr:

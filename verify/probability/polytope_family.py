@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from verify.kernel.domains import Domain
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, as_expr
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import all_of, implies, where
-from verify.kernel.vectors import Value, Vector, dot, total
+from verify.kernel.vectors import Value, dot, total
 from verify.probability.family import Family, Member, either, is_never
-from verify.probability.measures import Atoms
+from verify.probability.measures import Atoms, Function
 
 
 class PolytopeFamily(Family, ABC):
@@ -28,14 +28,14 @@ class PolytopeFamily(Family, ABC):
         return self.core
 
     @abstractmethod
-    def _face(self, y: Vector) -> list[Expr]:
+    def _face(self, y: Value) -> list[Expr]:
         """For each atom, whether it lies on the least face that holds y."""
 
     @abstractmethod
-    def _face_parameter(self, y: Vector) -> Vector:
+    def _face_parameter(self, y: Value) -> Value:
         """A parameter that tilts the atoms of that face to the mean y."""
 
-    def _on_face(self, y: Vector, term: Callable[[Vector, Expr], Value]) -> Value:
+    def _on_face(self, y: Value, term: Callable[[Value, Value], Value]) -> Value:
         """Σ term(point, mass) over the atoms of the face of y."""
         base = self.base
         atoms = zip(self._face(y), base.points, base.masses, strict=True)
@@ -45,7 +45,7 @@ class PolytopeFamily(Family, ABC):
         b = self._face_parameter(y)
         partition = self._on_face(y, lambda point, mass: mass * exp(dot(b, point)))
         moment = self._on_face(y, lambda point, mass: mass * exp(dot(b, point)) * point)
-        on_face = Member(b, log(partition), moment / partition)
+        on_face = Member(b, log(as_expr(partition)), moment / partition)
         is_interior = all_of(self._face(y))
         if is_never(is_interior):
             return on_face
@@ -54,6 +54,6 @@ class PolytopeFamily(Family, ABC):
     def is_carried(self, x: Value, y: Value) -> Expr:
         return all_of(map(implies, self._face(x), self._face(y)))
 
-    def _expectation(self, y: Value, function: Callable[[Value], Expr]) -> Value:
+    def _expectation(self, y: Value, function: Function) -> Value:
         member = self.member(y)
         return self._on_face(y, lambda point, mass: mass * exp(member.log_density(point)) * function(point))

@@ -11,8 +11,7 @@ from verify.kernel.domains import Interval
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import Expr, as_expr, inf
 from verify.kernel.numbers.reals import Infinity, precision
-from verify.kernel.operators.elementary import exp
-from verify.kernel.vectors import total
+from verify.kernel.vectors import Value, total
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 
 
@@ -28,10 +27,15 @@ def _candidates(measure: Measure) -> list[End]:
         case Sum():
             return [end for part in measure.parts for end in _candidates(part)]
         case Atoms():
-            return [End(*atom) for atom in zip(measure.points, measure.masses, strict=True) if atom[1] > 0]
+            atoms = [atom for atom in zip(measure.points, measure.masses, strict=True) if atom[1] > 0]
+            if any(point.shape for point, _ in atoms):
+                raise TypeError(
+                    "base must be a measure on the line; FiniteSupport takes points that are vectors"
+                )
+            return [End(as_expr(point), as_expr(mass)) for point, mass in atoms]
         case Counting():
             start = as_expr(measure.start)
-            mass = exp(measure.log_mass(start))
+            mass = measure.density(start)
             if not mass > 0:
                 raise ValueError(f"base has no mass at its start, {start}")
             return [End(start, mass), End(inf)]
@@ -43,8 +47,6 @@ def _candidates(measure: Measure) -> list[End]:
 def support_ends(measure: Measure) -> tuple[End, End]:
     """The least and the greatest point of the support."""
     candidates = _candidates(measure)
-    if not all(isinstance(end.point, Expr) for end in candidates):
-        raise TypeError("base must be a measure on the line; FiniteSupport takes points that are vectors")
     points = [end.point for end in candidates] or [inf]
     least, greatest = min(points), max(points)
     if not least < greatest:
@@ -58,7 +60,7 @@ def support_ends(measure: Measure) -> tuple[End, End]:
 
 
 def require_steep(
-    name: str, parameters: Interval, ends: tuple[End, End], mean: Callable[[Expr], Expr]
+    name: str, parameters: Interval, ends: tuple[End, End], mean: Callable[[Expr], Value]
 ) -> None:
     """Refuse a family whose mean seems to settle at a finite end of its parameters.
 

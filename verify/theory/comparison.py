@@ -6,7 +6,7 @@ A prior needs a finite mass here, and its scale cancels. Condition an improper o
 from __future__ import annotations
 
 from verify.kernel.domains import integers
-from verify.kernel.graph import Expr, Scalar, as_expr, inf, model_call
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, total
@@ -15,7 +15,7 @@ from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 from verify.theory.priors import Prior
 
 
-def mixture_ratio(first: Prior, second: Prior, average: Value, n: Scalar) -> Expr:
+def mixture_ratio(first: Prior, second: Prior, average: ValueLike, n: Scalar) -> Expr:
     """Q₁(xⁿ)/Q₂(xⁿ) for any n observations of this average, as the ratio of the two integrals I_n(x̄).
 
     >>> from verify import Bernoulli, rational
@@ -28,7 +28,7 @@ def mixture_ratio(first: Prior, second: Prior, average: Value, n: Scalar) -> Exp
     return _evidence("first", first, average, n) / _evidence("second", second, average, n)
 
 
-def mixture_gain(prior: Prior, member: Value, average: Value, n: Scalar) -> Expr:
+def mixture_gain(prior: Prior, member: ValueLike, average: ValueLike, n: Scalar) -> Expr:
     """R_n = (1/n)·ln(Q(xⁿ)/Pˣ(xⁿ)) = D(x̄‖x) + (1/n)·ln I_n(x̄), where x is `member`.
 
     It is what the mixture saves on that member, in nats an observation, on any sequence of this average.
@@ -44,7 +44,7 @@ def mixture_gain(prior: Prior, member: Value, average: Value, n: Scalar) -> Expr
     )
 
 
-def density_ratio(first: Prior, second: Prior, at: Value) -> Expr:
+def density_ratio(first: Prior, second: Prior, at: ValueLike) -> Expr:
     """r(z), the density of the absolutely continuous part of `first` relative to `second`.
 
     It is the ratio of the two atoms at z, or of the two densities if neither prior has an atom there, and inf
@@ -111,7 +111,7 @@ def mass_of(name: str, prior: Prior) -> Expr:
     return as_expr(where(mass < inf, mass, log(0)))
 
 
-def _evidence(name: str, prior: Prior, average: Value, n: Scalar) -> Expr:
+def _evidence(name: str, prior: Prior, average: ValueLike, n: Scalar) -> Expr:
     if is_never(as_expr(n) > 0):
         raise ValueError(f"n must be positive, got {n}")
     return prior.integral(prior.family.checked("average", average, prior.family.core), n) / mass_of(

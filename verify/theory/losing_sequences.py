@@ -97,7 +97,7 @@ def _candidates(part: Measure) -> Iterator[Value]:
     if isinstance(part, Atoms):
         yield from part.points
     elif isinstance(part, Counting):
-        yield from range(part.start, part.start + MAX_CANDIDATES)
+        yield from map(as_expr, range(part.start, part.start + MAX_CANDIDATES))
     elif isinstance(part, Density):
         for index in range(1, MAX_CANDIDATES + 1):
             # 1/2, 1/4, 3/4, 1/8, ...

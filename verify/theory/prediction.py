@@ -8,7 +8,7 @@ from typing import Any
 
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, as_expr, inf, model_call
+from verify.kernel.graph import Expr, ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, dot, mean, total
@@ -39,7 +39,7 @@ class Mixture:
         if not isinstance(self.prior, Prior):
             raise TypeError(f"prior must be a Prior, such as Prior(family, measure), got {self.prior!r}")
 
-    def likelihood(self, sequence: Iterable[Any], given: Iterable[Any] = ()) -> Expr:
+    def likelihood(self, sequence: Iterable[ValueLike], given: Iterable[ValueLike] = ()) -> Expr:
         """The density of `sequence` after `given`, against the family's base measure."""
         family, measure = self.prior.family, self.prior.measure
         future, past = _points(family, "sequence", sequence), _points(family, "given", given)
@@ -55,7 +55,7 @@ class Mixture:
 
         return model_call("Q", (Vector(future), Vector(past)), _if_finite(evidence, ratio), reference)
 
-    def posterior(self, given: Iterable[Any]) -> Measure:
+    def posterior(self, given: Iterable[ValueLike]) -> Measure:
         """The mixing measure after `given`: the prior times the likelihood Pʸ(given), normalised."""
         family = self.prior.family
         past = _points(family, "given", given)
@@ -75,7 +75,7 @@ class Mixture:
         return weighted.mass
 
 
-def recover_prior(family: Family, posterior: Measure, given: Iterable[Any]) -> Prior:
+def recover_prior(family: Family, posterior: Measure, given: Iterable[ValueLike]) -> Prior:
     """The prior, up to scale, that `given` turns into `posterior`: exp(m·D(x̄‖y)) times that measure.
 
     It may be improper. Mass on members that rule out `given` has left no trace, and is not recovered.
@@ -91,7 +91,7 @@ def _if_finite(evidence: Expr, value: Expr) -> Expr:
     return as_expr(where(evidence < inf, value, log(0)))
 
 
-def _points(family: Family, name: str, points: Iterable[Any]) -> list[Value]:
+def _points(family: Family, name: str, points: Iterable[ValueLike]) -> list[Value]:
     return [
         family.checked(f"each point of {name}", point, family.core)
         for point in listed(name, points, MAX_LENGTH)

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
+from verify.kernel.graph import Expr
 from verify.probability import field_checks as fields
 
 # A rational, or a tuple of them. Sums of symbols have the same shape.
@@ -122,7 +123,7 @@ class PredictionSystem:
         )
 
     def _word(self, name: str, symbols: Iterable[Symbol]) -> Word:
-        if isinstance(symbols, str) or not isinstance(symbols, Iterable):
+        if isinstance(symbols, str | Expr) or not isinstance(symbols, Iterable):
             raise TypeError(f"{name} must be a list of symbols, got {symbols!r}")
         word = tuple(_symbol(name, symbol) for symbol in symbols)
         for symbol in word:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from verify import reference
 from verify.kernel.binders import fresh_variable
-from verify.kernel.graph import Expr, Scalar, as_expr, model_call, substitute
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call, substitute
 from verify.kernel.vectors import Value, flatten
 from verify.probability.families import Family
 from verify.probability.measures import Measure
@@ -21,14 +21,14 @@ class AbstractPrior(ABC):
     family: Family
 
     @abstractmethod
-    def integral(self, x: Value, m: Scalar) -> Expr:
+    def integral(self, x: ValueLike, m: Scalar) -> Expr:
         """I_m(x) = ∫ exp(−m·D(x‖y)) dν(y), for m observations that average x."""
 
     @abstractmethod
-    def _is_finite(self, x: Value, m: Expr) -> Expr:
+    def _is_finite(self, x: Value, m: Value) -> Expr:
         """Whether I_m(x) is finite, for x in the core."""
 
-    def is_proper(self, x: Value, m: Scalar) -> Expr:
+    def is_proper(self, x: ValueLike, m: Scalar) -> Expr:
         """Whether x lies in F_m: in the convex core, with I_m(x) finite.
 
         This follows from the integrand at each end and singularity. Quadrature cannot tell.
@@ -50,10 +50,10 @@ class Prior(AbstractPrior):
 
     measure: Measure
 
-    def _weighted(self, x: Value, m: Scalar) -> Measure:
+    def _weighted(self, x: ValueLike, m: Scalar) -> Measure:
         return self.measure.reweighted(lambda y: -m * self.family.divergence(x, y))
 
-    def integral(self, x: Value, m: Scalar) -> Expr:
+    def integral(self, x: ValueLike, m: Scalar) -> Expr:
         return model_call(
             "I",
             (x, m),
@@ -61,5 +61,5 @@ class Prior(AbstractPrior):
             lambda convert: reference.prior_integral(*map(convert, (self.family, self.measure, x, m))),
         )
 
-    def _is_finite(self, x: Value, m: Expr) -> Expr:
+    def _is_finite(self, x: Value, m: Value) -> Expr:
         return self._weighted(x, m).is_integrable(lambda y: 1)

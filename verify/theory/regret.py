@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, Routine, Scalar, as_expr, inf, model_call
+from verify.kernel.graph import Expr, Routine, Scalar, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.elementary import log, pi
@@ -49,7 +48,7 @@ def _finite(normalizer: Expr, complaint: str) -> Expr:
     return as_expr(where(normalizer < inf, normalizer, Expr("routine", (), _Infinite(complaint))))
 
 
-def nml(family: Family, sequence: Iterable[Any], *, over: Interval | None = None) -> Expr:
+def nml(family: Family, sequence: Iterable[ValueLike], *, over: Interval | None = None) -> Expr:
     """Normalised maximum likelihood: the greatest Pʸ(xⁿ) with y in `over`, divided by the Shtarkov sum.
 
     >>> from verify import Bernoulli, enclose
@@ -64,7 +63,7 @@ def nml(family: Family, sequence: Iterable[Any], *, over: Interval | None = None
     return base_product(family, points) * best_density(family, total(points), n, over) / normalizer
 
 
-def snml(family: Family, sequence: Iterable[Any], *, given: int = 0) -> Expr:
+def snml(family: Family, sequence: Iterable[ValueLike], *, given: int = 0) -> Expr:
     """Sequential NML: the probability or density of the rest of `sequence` after its first `given` entries.
 
     Each next observation t is predicted in proportion to the greatest likelihood of the past followed by t.
@@ -98,7 +97,7 @@ def snml(family: Family, sequence: Iterable[Any], *, given: int = 0) -> Expr:
 
 
 def regret(
-    family: Family, sequence: Iterable[Any], probability: Scalar, *, over: Interval | None = None
+    family: Family, sequence: Iterable[ValueLike], probability: Scalar, *, over: Interval | None = None
 ) -> Expr:
     """ln(Pʸ(xⁿ)/probability) for the best y in `over`, which without a restriction is the average.
 
@@ -113,7 +112,7 @@ def regret(
 
 
 def mixture_regret(
-    prior: Prior, average: Value, n: int, *, given: Iterable[Any] = (), over: Interval | None = None
+    prior: Prior, average: ValueLike, n: int, *, given: Iterable[ValueLike] = (), over: Interval | None = None
 ) -> Expr:
     """The `regret` of the Bayes mixture on any n observations of this average that begin with `given`.
 

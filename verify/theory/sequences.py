@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from verify.kernel.domains import Interval, integers
-from verify.kernel.graph import Expr, as_expr, inf, model_call
+from verify.kernel.graph import Expr, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import INF, NEG_INF
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.elementary import exp, log
@@ -30,8 +30,7 @@ def _in_support(measure: Measure, point: Value) -> Expr:
             return integers(at_least=measure.start).contains(point)
         case Density():
             return measure.on.contains(point)
-    is_atom: Expr = measure.density(point) > 0
-    return is_atom
+    return measure.density(point) > 0
 
 
 def log_base(measure: Measure, point: Value) -> Expr:
@@ -52,7 +51,7 @@ def log_base(measure: Measure, point: Value) -> Expr:
 
 def listed(name: str, points: Any, most: int) -> list[Any]:
     """The argument `name` as a list. One without an end is refused too."""
-    if isinstance(points, str) or not isinstance(points, Iterable):
+    if isinstance(points, str | Expr) or not isinstance(points, Iterable):
         raise TypeError(f"{name} must be a list of observations, got {points!r}")
     first = list(islice(points, most + 1))
     if len(first) > most:
@@ -71,7 +70,7 @@ def observations(family: Family, name: str, sequence: Any, *, least: int = 1) ->
 
 # Sequences repeat a few letters many times.
 @lru_cache(maxsize=256)
-def _observation(family: Family, name: str, entries: Expr | tuple[Expr, ...]) -> Value:
+def _observation(family: Family, name: str, entries: Expr | tuple[Value, ...]) -> Value:
     point = family.checked(f"each of {name}", entries, family.core)
     if is_never(_in_support(family.base, point)):
         raise ValueError(f"{name} holds {point}, which the {family.name} family never gives")
@@ -125,7 +124,7 @@ def base_product(family: Family, points: list[Value]) -> Expr:
     return as_expr(exp(total(log_base(base, point) for point in points)))
 
 
-def sequence_log_likelihood(family: Family, sequence: Iterable[Any], y: Value) -> Expr:
+def sequence_log_likelihood(family: Family, sequence: Iterable[ValueLike], y: ValueLike) -> Expr:
     """ln Pʸ(xⁿ): a log probability, or for continuous data a log density. y lies in the convex core.
 
     >>> from verify import Bernoulli, exp

@@ -9,7 +9,7 @@ from typing import Any
 
 from verify import reference
 from verify.analysis.approximation import Converter
-from verify.kernel.graph import Expr, Scalar, as_expr, model_call
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, total
@@ -48,7 +48,7 @@ class TemperedUpdate(Derived):
         log_z = log(self.normalizer)
         return self.prior.reweighted(lambda theta: -as_expr(self.temperature) * self.loss(theta) - log_z)
 
-    def density(self, point: Value) -> Expr:
+    def density(self, point: ValueLike) -> Expr:
         return self.plain.density(point)
 
     def reference(self, convert: Converter) -> Any:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from verify.analysis.matrices import logdet
 from verify.kernel.domains import reals
-from verify.kernel.graph import Expr, Scalar, as_expr, model_call
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call
 from verify.kernel.operators.elementary import log, pi
 from verify.kernel.operators.logic import all_of, where
 from verify.kernel.operators.special import hyp0f1, loggamma
@@ -39,7 +39,7 @@ class RadialPrior(AbstractPrior):
         if not isinstance(self.family, MultivariateGaussian):
             raise TypeError(f"the family of a RadialPrior must be a MultivariateGaussian, got {self.family}")
 
-    def _over_radii(self, x: Value, m: Scalar) -> Density:
+    def _over_radii(self, x: ValueLike, m: Scalar) -> Density:
         family, m = self.family, as_expr(m)
         half, from_origin = Fraction(family.dimension, 2), family.divergence(x, [0] * family.dimension)
         log_area = log(2) + half * log(pi) - loggamma(half) + logdet(family.covariance) / 2
@@ -50,10 +50,10 @@ class RadialPrior(AbstractPrior):
 
         return Density(log_shell, reals(above=0))
 
-    def integral(self, x: Value, m: Scalar) -> Expr:
+    def integral(self, x: ValueLike, m: Scalar) -> Expr:
         return model_call("I", (x, m), self._over_radii(x, m).mass)
 
-    def _is_finite(self, x: Value, m: Expr) -> Expr:
+    def _is_finite(self, x: Value, m: Value) -> Expr:
         return self._over_radii(x, m).is_integrable(lambda r: 1)
 
 
@@ -94,7 +94,7 @@ class StickBreakingPrior(AbstractPrior):
     def _shares(self) -> list[Prior]:
         return [Prior(Bernoulli(), Density(each, reals(above=0, below=1))) for each in self.log_densities]
 
-    def _splits(self, x: Value, m: Scalar) -> list[tuple[Prior, Expr, Expr]]:
+    def _splits(self, x: Value, m: Scalar) -> list[tuple[Prior, Value, Value]]:
         """For each share its prior, and the average and the number of the observations that bear on it."""
         rests = [total(x[k:]) for k in range(len(self._shares))]
         return [
@@ -102,14 +102,14 @@ class StickBreakingPrior(AbstractPrior):
             for k, (prior, rest) in enumerate(zip(self._shares, rests, strict=True))
         ]
 
-    def integral(self, x: Value, m: Scalar) -> Expr:
+    def integral(self, x: ValueLike, m: Scalar) -> Expr:
         x = self.family.shaped("x", x, self.family.core)
         if is_never(self.family.core.contains(x)):
             raise ValueError(f"x must lie in the {self.family.core}, got {x}")
         factors = [prior.integral(share, count) for prior, share, count in self._splits(x, m)]
         return model_call("I", (x, m), product(factors))
 
-    def _is_finite(self, x: Value, m: Expr) -> Expr:
+    def _is_finite(self, x: Value, m: Value) -> Expr:
         return all_of(prior._is_finite(share, count) for prior, share, count in self._splits(x, m))
 
 

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, overload
 
-from verify.kernel.graph import Condition, Expr, as_condition, as_expr
+from verify.kernel.graph import Condition, Expr, ExprLike, Scalar, ValueLike, as_condition, as_expr
 from verify.kernel.numbers import elementary, reals
 from verify.kernel.numbers.reals import INF, ZERO
 from verify.kernel.numbers.truth import UNKNOWN
 from verify.kernel.operators.logic import where
-from verify.kernel.operators.record import RISES, Branch, Operator
+from verify.kernel.operators.record import RISES, Branch, FormulaFunction, Operator
 from verify.kernel.vectors import Value, as_value, flatten, fold
 
 
-def provided(condition: Condition, value: Any) -> Expr:
+def provided(condition: Condition, value: Scalar) -> Expr:
     """`value` where `condition` holds, and undecided elsewhere.
 
     Undefined would say too much: x·|x| has a derivative at 0, although the product rule fails there.
     """
-    return as_expr(where(as_condition(condition) | UNKNOWN, value, 0))
+    return where(as_condition(condition) | UNKNOWN, as_expr(value), 0)
 
 
 def _infix(symbol: str, function: Any, *slopes: Any, **rules: Any) -> None:
@@ -76,7 +76,7 @@ _max = Operator(
     definition=lambda a, b: where(a - b < 0, b, a),
     coq="(Rmax {0} {1})",
 ).function
-floor: Callable[..., Value] = Operator(
+floor: FormulaFunction = Operator(
     "floor",
     "The greatest integer that is at most x.",
     value=elementary.floor,
@@ -99,11 +99,23 @@ ceil = Operator(
 ).function
 
 
-def minimum(*values: Any) -> Value:
+def _compared(values: tuple[ValueLike, ...]) -> Sequence[Value]:
+    return list(map(as_value, values)) if len(values) > 1 else flatten(as_value(*values))
+
+
+@overload
+def minimum(*values: ExprLike) -> Expr: ...
+@overload
+def minimum(*values: ValueLike) -> Value: ...
+def minimum(*values: ValueLike) -> Value:
     """The least of several values, or of the entries of one vector."""
-    return fold(_min, list(values) if len(values) > 1 else flatten(as_value(*values)))
+    return fold(_min, _compared(values))
 
 
-def maximum(*values: Any) -> Value:
+@overload
+def maximum(*values: ExprLike) -> Expr: ...
+@overload
+def maximum(*values: ValueLike) -> Value: ...
+def maximum(*values: ValueLike) -> Value:
     """The greatest of several values, or of the entries of one vector."""
-    return fold(_max, list(values) if len(values) > 1 else flatten(as_value(*values)))
+    return fold(_max, _compared(values))

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from inspect import signature
-from typing import Any
 
 from verify.kernel.graph import Expr, model_call
 from verify.kernel.operators.elementary import cos, cosh, log, sin, sinh, sqrt
-from verify.kernel.operators.record import formula_function
+from verify.kernel.operators.record import FormulaFunction, formula_function
 from verify.kernel.operators.special import erfc, gamma
 from verify.kernel.vectors import Value
 
 # By name. Each can also be typed.
-DERIVED: dict[str, Callable[..., Value]] = {}
+DERIVED: dict[str, FormulaFunction] = {}
 
 
-def derived(name: str, meaning: str, formula: Callable[..., Any]) -> Callable[..., Value]:
+def derived(name: str, meaning: str, formula: Callable[..., Value]) -> FormulaFunction:
+    """Register `formula` as a function that prints as `name`, with `meaning` as its docstring."""
+
     def build(*arguments: Expr) -> Expr:
         return model_call(name, arguments, formula(*arguments))
 

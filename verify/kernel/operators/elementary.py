@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
-
 from flint import arb, arb_series, fmpq
 
-from verify.kernel.graph import Expr, apply, as_condition, as_expr, free_variables
+from verify.kernel.graph import Expr, ValueLike, apply, as_condition, as_expr, free_variables
 from verify.kernel.numbers import elementary
 from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO
 from verify.kernel.operators.arithmetic import floor, provided
 from verify.kernel.operators.logic import where
-from verify.kernel.operators.record import FALLS, RISES, Branch, Operator
+from verify.kernel.operators.record import FALLS, RISES, Branch, FormulaFunction, Operator
 from verify.kernel.vectors import Value, entrywise
 
 _ABOVE_ONE, _ABOVE_HALF_PI = 1 + HALF**128, fmpq(11, 7)
-_Function: TypeAlias = Callable[..., Value]
 
 
 def _power_domain(base: Expr, exponent: Expr) -> Expr:
@@ -36,7 +32,7 @@ def _power_in_base(value: Expr, base: Expr, exponent: Expr) -> Expr:
     return lowered if power.q == 1 else provided(base != 0, lowered)
 
 
-def _asin(x: Expr) -> Value:
+def _asin(x: Expr) -> Expr:
     return 2 * atan(x / (1 + (1 - x**2) ** HALF))
 
 
@@ -80,7 +76,7 @@ expm1 = Operator(
     slopes=[lambda value, x: exp(x)],
     definition=lambda x: exp(x) - 1,
 ).function
-log: _Function = Operator(
+log: FormulaFunction = Operator(
     "log",
     "The natural logarithm of x > 0.",
     value=elementary.log,
@@ -128,7 +124,7 @@ Operator(
         lambda value, x, above, below: provided(below != 0, -x / below),
     ],
 )
-sin: _Function = Operator(
+sin: FormulaFunction = Operator(
     "sin",
     "The sine, in radians.",
     method="sin",
@@ -136,7 +132,7 @@ sin: _Function = Operator(
     slopes=[lambda value, x: cos(x)],
     coq="(sin {0})",
 ).function
-cos: _Function = Operator(
+cos: FormulaFunction = Operator(
     "cos",
     "The cosine, in radians.",
     method="cos",
@@ -182,7 +178,7 @@ atan = Operator(
     aliases=("arctan",),
     coq="(atan {0})",
 ).function
-sinh: _Function = Operator(
+sinh: FormulaFunction = Operator(
     "sinh",
     "The hyperbolic sine.",
     method="sinh",
@@ -191,7 +187,7 @@ sinh: _Function = Operator(
     definition=lambda x: (exp(x) - exp(-x)) / 2,
     coq="(sinh {0})",
 ).function
-cosh: _Function = Operator(
+cosh: FormulaFunction = Operator(
     "cosh",
     "The hyperbolic cosine.",
     method="cosh",
@@ -240,7 +236,7 @@ atanh = Operator(
 ).function
 
 
-def xlogy(x: Any, y: Any) -> Value:
+def xlogy(x: ValueLike, y: ValueLike) -> Value:
     """x·log(y), where 0·log 0 = 0 and p·log(p/0) = inf."""
     # The quotient stays apart, so that p·log(p/0) is inf where p/0 alone is undefined.
     return entrywise(lambda a, b: apply("xlog_ratio", a, *(b.args if b.op == "/" else (b, 1))), x, y)

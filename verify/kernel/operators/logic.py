@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
-from typing import Any
+from typing import overload
 
-from verify.kernel.graph import IMPLICATION, Condition, Expr, as_condition
-from verify.kernel.vectors import Value, Vector, as_value, entrywise, fold
+from verify.kernel.graph import IMPLICATION, Condition, Expr, ExprLike, ValueLike, as_condition
+from verify.kernel.vectors import Value, as_value, entrywise, fold
 
 
-def where(condition: Condition, then: Any, otherwise: Any) -> Value:
+@overload
+def where(condition: Condition, then: ExprLike, otherwise: ExprLike) -> Expr: ...
+@overload
+def where(condition: Condition, then: ValueLike, otherwise: ValueLike) -> Value: ...
+def where(condition: Condition, then: ValueLike, otherwise: ValueLike) -> Value:
     """`then if condition else otherwise`. Only the branch that is taken has to be defined."""
     return entrywise(lambda a, b: Expr("if", (as_condition(condition), a, b)), then, otherwise)
 
 
-def equal(a: Any, b: Any) -> Expr:
+def equal(a: ValueLike, b: ValueLike) -> Expr:
     """a == b, also for plain numbers and lists."""
-    a, b = as_value(a), as_value(b)
-    return as_condition(b == a if isinstance(b, Vector) and not isinstance(a, Vector) else a == b)
+    return as_value(a) == as_value(b)
 
 
 def all_of(conditions: Iterable[Condition]) -> Expr:

@@ -6,16 +6,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from inspect import Parameter, Signature
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, cast, overload
 
 from flint import arb, arb_series
 
-from verify.kernel.graph import Expr, apply, relations
+from verify.kernel.graph import Expr, ExprLike, ValueLike, apply, relations
 from verify.kernel.numbers.reals import Real
 from verify.kernel.vectors import Value, entrywise
 
 OPERATORS: dict[str, Operator] = {}
 RISES, FALLS = 1, -1
+
+
+class FormulaFunction(Protocol):
+    """A function of numbers, which acts on vectors entry by entry."""
+
+    @overload
+    def __call__(self, *arguments: ExprLike) -> Expr: ...
+    @overload
+    def __call__(self, *arguments: ValueLike) -> Value: ...
 
 
 class Branch(NamedTuple):
@@ -57,9 +66,9 @@ class Operator:
     jumps: Callable[..., bool] = lambda *arguments: False
     branch: Branch | None = None
     # The derivative in each argument. A rule takes the operator's own node, then the arguments.
-    slopes: Sequence[Callable[..., Any] | None] = ()
+    slopes: Sequence[Callable[..., ExprLike] | None] = ()
     # The same function, with the same domain, in simpler operators.
-    definition: Callable[..., Any] | None = None
+    definition: Callable[..., Expr] | None = None
     # The function on Arb's power series, which gives its expansions on `branch`.
     series: Callable[[arb_series], arb_series] | None = None
     # Its other typed names, and what the echo of a typed claim says of it.
@@ -79,18 +88,16 @@ class Operator:
         return len(self.parameters.split())
 
     @property
-    def function(self) -> Callable[..., Value]:
+    def function(self) -> FormulaFunction:
         """What a formula calls to make its node."""
         return formula_function(self.name, self.meaning, self.parameters, partial(apply, self.name))
 
 
-def formula_function(
-    name: str, meaning: str, parameters: str, build: Callable[..., Expr]
-) -> Callable[..., Value]:
+def formula_function(name: str, meaning: str, parameters: str, build: Callable[..., Expr]) -> FormulaFunction:
     """`build` as a documented function, which also acts on vectors entry by entry."""
     names = parameters.split(", ")
 
-    def function(*arguments: Any) -> Value:
+    def function(*arguments: ValueLike) -> Value:
         if len(arguments) != len(names):
             raise TypeError(f"wrong number of arguments: write {name}({parameters})")
         return entrywise(build, *arguments)
@@ -100,7 +107,7 @@ def formula_function(
     vars(function)["__signature__"] = Signature(
         [Parameter(word, Parameter.POSITIONAL_ONLY) for word in names]
     )
-    return function
+    return cast(FormulaFunction, function)
 
 
 def operator_of(node: Expr) -> Operator:

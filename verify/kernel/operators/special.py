@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from flint import acb, arb_series, fmpq
@@ -14,8 +13,7 @@ from verify.kernel.numbers.truth import Undecided
 from verify.kernel.operators.arithmetic import floor, provided
 from verify.kernel.operators.elementary import exp, pi, sqrt
 from verify.kernel.operators.logic import where
-from verify.kernel.operators.record import FALLS, RISES, Branch, Operator
-from verify.kernel.vectors import Value
+from verify.kernel.operators.record import FALLS, RISES, Branch, FormulaFunction, Operator
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def _is_no_pole(x: Expr) -> Expr:
     return (x > 0) | (floor(x) != x)
 
 
-def _binomial_by_gamma(n: Expr, k: Expr) -> Value:
+def _binomial_by_gamma(n: Expr, k: Expr) -> Expr:
     quotient = gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))
     # The quotient has poles where the coefficient has none. There the original stays, which analyses refuse.
     for argument in (n + 1, k + 1, n - k + 1):
@@ -92,7 +90,7 @@ loggamma = Operator(
     series=arb_series.lgamma,
     aliases=("lgamma",),
 ).function
-digamma: Callable[..., Value] = Operator(
+digamma: FormulaFunction = Operator(
     "digamma",
     "The derivative of log |gamma(x)|.",
     method="digamma",
@@ -126,7 +124,7 @@ binomial = Operator(
     ],
     definition=_binomial_by_gamma,
 ).function
-hyp0f1: Callable[..., Value] = Operator(
+hyp0f1: FormulaFunction = Operator(
     "hyp0f1",
     "₀F₁(b; z) = Σ zᵏ/((b)ₖ·k!), for b > 0.",
     parameters="b, z",

@@ -9,6 +9,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval, reals
+from verify.kernel.graph import ValueLike
 from verify.kernel.operators.elementary import exp, log, log1p, xlogy
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
@@ -41,11 +42,11 @@ class Binomial(Family):
     def means(self) -> Interval:
         return reals(above=0, below=self.trials)
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return log(y / (self.trials - y))
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return y * (1 - y / self.trials)
 

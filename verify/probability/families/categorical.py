@@ -11,7 +11,7 @@ from flint import fmpq
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors, reals
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, ValueLike
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.operators.elementary import exp, log, xlogy
 from verify.kernel.operators.logic import where
@@ -65,11 +65,11 @@ class Categorical(PolytopeFamily):
     def log_partition(self, b: Value) -> Value:
         return log(total(exp(b)))
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return log(y / y[-1])
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return Vector(probability * (cell - y) for probability, cell in zip(y, self.base.points, strict=True))
 
@@ -77,10 +77,10 @@ class Categorical(PolytopeFamily):
         *free, last = self.base.points
         return [cell - last for cell in free]
 
-    def _face(self, y: Vector) -> list[Expr]:
+    def _face(self, y: Value) -> list[Expr]:
         return [probability > 0 for probability in y]
 
-    def _face_parameter(self, y: Vector) -> Vector:
+    def _face_parameter(self, y: Value) -> Vector:
         return Vector(where(probability > 0, log(probability), 0) for probability in y)
 
     def _divergence(self, x: Value, y: Value) -> Value:
@@ -104,8 +104,7 @@ class _LogOdds(Domain):
         return Vectors(reals(), self.size).declare(name)
 
     def contains(self, value: Value) -> Expr:
-        is_anchored: Expr = Vector(value)[-1] == 0
-        return is_anchored
+        return Vector(value)[-1] == 0
 
     def place(self, coordinates: Sequence[fmpq]) -> Sequence[fmpq]:
         return [*coordinates, ZERO]

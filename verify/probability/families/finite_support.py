@@ -14,13 +14,13 @@ from verify.analysis.derivatives import hessian
 from verify.analysis.polytopes import Hull, Points, facets, free_axes
 from verify.analysis.roots.tilting import centring_tilt
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Expr, Routine, as_expr
+from verify.kernel.graph import Expr, Routine, ValueLike, as_expr
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, exact, finite, sign
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.arithmetic import provided
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, dot
+from verify.kernel.vectors import Value, Vector, dot, flatten
 from verify.probability.field_checks import integer, positive, sequence, store
 from verify.probability.measures import Atoms
 from verify.probability.polytope_family import PolytopeFamily
@@ -84,19 +84,19 @@ class FiniteSupport(PolytopeFamily):
     def log_partition(self, b: Value) -> Value:
         return log(dot(self.weights, exp(Vector(self.points) @ b)))
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         # No parameter has a mean on the boundary.
         return where(self.means.contains(y), self._face_parameter(y), log(0))
 
-    def _solution(self, y: Vector) -> list[Expr]:
-        solved = Expr("routine", y.entries, MeanInverse(self))
+    def _solution(self, y: Value) -> list[Expr]:
+        solved = Expr("routine", tuple(flatten(y)), MeanInverse(self))
         return [Expr("item", (solved, as_expr(index))) for index in range(self.dimension + len(self.points))]
 
-    def _face(self, y: Vector) -> list[Expr]:
+    def _face(self, y: Value) -> list[Expr]:
         return [flag > 0 for flag in self._solution(y)[self.dimension :]]
 
-    def _face_parameter(self, y: Vector) -> Vector:
+    def _face_parameter(self, y: Value) -> Vector:
         return Vector(self._solution(y)[: self.dimension])
 
     def reference(self, convert: Converter) -> Any:
@@ -140,7 +140,7 @@ class MeanInverse(Routine):
         family, y, row = self.family, Vector(result.args[0].args), result.args[1].integer or 0
         if row >= family.dimension:
             return provided(family.means.contains(y), 0)
-        covariance = [list(entries) for entries in hessian(family.log_partition, family.canonical(y))]
+        covariance = [flatten(entries) for entries in hessian(family.log_partition, family.canonical(y))]
         return provided(
             family.means.contains(y), _cofactor(covariance, row, index) / _determinant(covariance)
         )

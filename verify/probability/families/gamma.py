@@ -9,6 +9,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
+from verify.kernel.graph import ValueLike
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.special import loggamma
 from verify.kernel.vectors import Value
@@ -36,11 +37,11 @@ class Gamma(Family):
     def log_partition(self, b: Value) -> Value:
         return -self.shape * log(-b)
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return -self.shape / y
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return y**2 / self.shape
 

@@ -8,7 +8,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.graph import as_expr
+from verify.kernel.graph import ValueLike, as_expr
 from verify.kernel.operators.elementary import log, pi
 from verify.kernel.vectors import Value
 from verify.probability.family import Family
@@ -36,11 +36,11 @@ class Gaussian(Family):
     def log_partition(self, b: Value) -> Value:
         return self.known_variance * as_expr(b) ** 2 / 2
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return y / self.known_variance
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         return as_expr(self.known_variance)
 
     def _divergence(self, x: Value, y: Value) -> Value:

@@ -8,7 +8,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.graph import as_expr, inf, model_call
+from verify.kernel.graph import ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import log, pi, sqrt
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value
@@ -37,14 +37,14 @@ class InverseGaussian(Family):
     def log_partition(self, b: Value) -> Value:
         return -sqrt(-2 * self.shape * as_expr(b))
 
-    def mean(self, b: Value) -> Value:
+    def mean(self, b: ValueLike) -> Value:
         return model_call("mean", (as_expr(b),), where(as_expr(b) == 0, inf, super().mean(b)))
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return -self.shape / (2 * y**2)
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return y**3 / self.shape
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -11,12 +10,13 @@ from flint import fmpq_mat
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Expr, as_condition, as_expr
+from verify.kernel.graph import Expr, ValueLike, as_condition, as_expr
 from verify.kernel.numbers.reals import exact
-from verify.kernel.vectors import Value, Vector, dot, product, total
+from verify.kernel.vectors import Value, Vector, as_value, dot, product, total
 from verify.probability.families.gaussian import Gaussian
 from verify.probability.family import Family, Member
 from verify.probability.field_checks import fraction, sequence, store
+from verify.probability.measures import Function
 
 MAX_DIMENSION = 16
 
@@ -76,7 +76,7 @@ class MultivariateGaussian(Family):
         return []
 
     @property
-    def _factors(self) -> list[tuple[Gaussian, Vector]]:
+    def _factors(self) -> list[tuple[Gaussian, Value]]:
         """Independent families, each with a direction. An observation is Σ coordinate·direction."""
         return [
             (Gaussian(variance), Vector(self.covariance) @ form / variance)
@@ -90,26 +90,26 @@ class MultivariateGaussian(Family):
     def log_partition(self, b: Value) -> Value:
         return dot(b, Vector(self.covariance) @ b) / 2
 
-    def partition(self, b: Value) -> Expr:
+    def partition(self, b: ValueLike) -> Expr:
         b = self.shaped("b", b, self.parameters)
         return as_expr(product(part.partition(dot(b, direction)) for part, direction in self._factors))
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         return self._inverse_covariance @ self.checked("y", y, self.means)
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         return Vector(self.covariance)
 
-    def _moment(self, b: Value, polynomial: Callable[[Value], Expr]) -> Expr:
+    def _moment(self, b: Value, polynomial: Function) -> Expr:
         centre = self.integrated_mean(b)
-        result = at_centre = polynomial(centre)
+        result = at_centre = as_value(polynomial(centre))
         # Between independent coordinates the mixed terms of a quadratic have mean 0.
         for part, direction in self._factors:
             curvature = polynomial(centre + direction) - 2 * at_centre + polynomial(centre - direction)
             result += curvature * part.canonical_fisher(dot(b, direction)) / 2
-        return result
+        return as_expr(result)
 
-    def integrated_mean(self, b: Value) -> Value:
+    def integrated_mean(self, b: ValueLike) -> Value:
         b = self.checked("b", b, self.parameters)
         return total(part.integrated_mean(dot(b, direction)) * direction for part, direction in self._factors)
 

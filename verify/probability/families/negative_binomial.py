@@ -9,6 +9,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
+from verify.kernel.graph import ValueLike
 from verify.kernel.operators.elementary import expm1, log, xlogy
 from verify.kernel.operators.special import loggamma
 from verify.kernel.vectors import Value
@@ -37,11 +38,11 @@ class NegativeBinomial(Family):
     def log_partition(self, b: Value) -> Value:
         return -self.successes * log(-expm1(b))
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return log(y / (y + self.successes))
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return y + y**2 / self.successes
 

@@ -7,6 +7,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
+from verify.kernel.graph import ValueLike
 from verify.kernel.operators.elementary import exp, log, xlogy
 from verify.kernel.operators.special import loggamma
 from verify.kernel.vectors import Value
@@ -25,10 +26,10 @@ class Poisson(Family):
     def log_partition(self, b: Value) -> Value:
         return exp(b)
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         return log(self.checked("y", y, self.means))
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         return self.checked("y", y, self.means)
 
     def _divergence(self, x: Value, y: Value) -> Value:

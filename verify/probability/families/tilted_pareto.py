@@ -8,7 +8,7 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from verify.kernel.domains import Interval, reals
-from verify.kernel.graph import Expr, Routine, as_expr, model_call
+from verify.kernel.graph import Expr, Routine, ValueLike, as_expr, model_call
 from verify.kernel.numbers.reals import INF, Infinity, Real, exact, precision, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.arithmetic import minimum
@@ -57,10 +57,10 @@ class TiltedPareto(Family):
     def log_partition(self, b: Value) -> Value:
         return log(self.shape * Expr("routine", (-as_expr(b),), ExponentialIntegral(self.shape + 1)))
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         return where(as_expr(y) == self.means.upper, 0, super().canonical(y))
 
-    def maximum_likelihood(self, x: Value) -> Value:
+    def maximum_likelihood(self, x: ValueLike) -> Value:
         x = self.checked("x", x, self.interior)
         # The slope x − mean(b) of the log likelihood stays positive up to b = 0 if x exceeds every mean.
         return model_call("maximum_likelihood", (x,), self.canonical(minimum(x, self.means.upper)))

@@ -8,7 +8,7 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.graph import as_expr
+from verify.kernel.graph import ValueLike, as_expr
 from verify.kernel.operators.elementary import exp, log, sqrt, xlogy
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.special import hyp0f1
@@ -28,11 +28,11 @@ class Tweedie(Family):
     def log_partition(self, b: Value) -> Value:
         return -4 / as_expr(b)
 
-    def canonical(self, y: Value) -> Value:
+    def canonical(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return -2 / sqrt(y)
 
-    def variance(self, y: Value) -> Value:
+    def variance(self, y: ValueLike) -> Value:
         y = self.checked("y", y, self.means)
         return y * sqrt(y)
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
-from typing import Any
 
 from verify.kernel.graph import as_expr
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.derived import DERIVED
 from verify.kernel.operators.elementary import log, log2, xlogy
 from verify.kernel.operators.record import OPERATORS
-from verify.kernel.vectors import Value, Vector, dot, flatten, mean, product, total
+from verify.kernel.vectors import Value, Vector, as_value, dot, flatten, mean, product, total
 from verify.probability.information import binary_entropy, binary_kl, entropy, kl, tv
 
 
@@ -31,20 +30,19 @@ def _entrywise(function: Callable[..., Value], convention: str = "") -> Function
     return Function(function, ", ".join(parameters), (len(parameters),), convention)
 
 
-def _log(x: Value, base: Value = None) -> Value:
+def _log(x: Value, base: Value | None = None) -> Value:
     if base is None:
         return log(x)
     return log2(x) if base is as_expr(2) else log(x) / log(base)
 
 
-def _of_vectors(name: str, build: Callable[..., Any]) -> Callable[..., Value]:
+def _of_vectors(name: str, build: Callable[..., Value | int]) -> Callable[..., Value]:
     def checked(*values: Value) -> Value:
         if not all(isinstance(value, Vector) and len(value) for value in values):
             raise ValueError(
                 f"{name} needs vectors, declared with --vector or --simplex{_BINARY.get(name, '')}"
             )
-        result = build(*values)
-        return as_expr(result) if isinstance(result, int) else result
+        return as_value(build(*values))
 
     return checked
 

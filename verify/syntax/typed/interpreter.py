@@ -7,7 +7,7 @@ import difflib
 import operator
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from flint import fmpq
 
@@ -31,7 +31,7 @@ from verify.syntax.typed.parser import DecimalLiteral, links, refusal, refuse_de
 Scope: TypeAlias = Mapping[str, Value]
 
 CONSTANTS = {"pi": pi, "e": exp(1), "inf": inf}
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+_OPERATORS: dict[type, Callable[[Value, Value], Value]] = {
     **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv},
     **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
     **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Pow: operator.pow, ast.MatMult: operator.matmul},
@@ -68,7 +68,7 @@ def _settled(condition: Expr) -> Truth:
     return decide(condition) if _is_known(condition) else UNKNOWN
 
 
-def _is_condition(value: Value) -> bool:
+def _is_condition(value: Value) -> TypeGuard[Expr]:
     return isinstance(value, Expr) and value.op in CONDITIONS
 
 
@@ -134,8 +134,8 @@ class Interpreter:
             case ast.UnaryOp(op=ast.UAdd(), operand=operand):
                 return self.number(operand, scope)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
-                value = self.number(operand, scope)
-                return as_expr(NEG_INF) if value is inf else -value
+                number = self.number(operand, scope)
+                return as_expr(NEG_INF) if number is inf else -number
             case ast.BinOp(left=left, op=op, right=right) | ast.Compare(left, [op], [right]):
                 a, b = self.number(left, scope), self.number(right, scope)
                 if isinstance(op, ast.MatMult) and not (isinstance(a, Vector) and isinstance(b, Vector)):
@@ -292,7 +292,7 @@ class Interpreter:
                 for test in reversed(first.ifs):
                     body = ast.IfExp(test, body, ast.Constant(0))
                 return self._series(first.target.id, body, start, stop, count or 1, scope)
-        values = []
+        values: list[Value] = []
         for inner, guards in self._cases(terms.generators, scope):
             if name in ("all", "any"):
                 holds = self.condition(terms.elt, inner)
@@ -304,7 +304,9 @@ class Interpreter:
                 values.append(where(all_of(guards), term, int(name == "prod")) if guards else term)
         return _GATHERING[name](values)
 
-    def _series(self, index: str, body: ast.expr, start: Expr, stop: Expr, count: int, scope: Scope) -> Expr:
+    def _series(
+        self, index: str, body: ast.expr, start: Value, stop: Value, count: int, scope: Scope
+    ) -> Expr:
         outer = self._terms
         self._terms *= count
         if self._terms > MAX_TERMS:
@@ -354,7 +356,7 @@ def _unpacked(target: ast.expr, item: Any) -> Scope:
 
 
 def _vector(entries: list[Value]) -> Vector:
-    shapes = {getattr(entry, "shape", ()) for entry in entries}
+    shapes = {entry.shape for entry in entries}
     if len(shapes) != 1 or len(shapes.pop()) > 1:
         raise ValueError("a vector needs one or more numbers, and a matrix rows of one length")
     return Vector(entries)

@@ -216,6 +216,6 @@ class _Elimination:
             if not bound.closed and bound in (lowers if bound.is_lower else uppers)
             if (lower_closed if bound.is_lower else upper_closed)
         ]
-        lower = maximum([bound.end for bound in lowers] or [as_expr(NEG_INF)])
-        upper = minimum([bound.end for bound in uppers] or [inf])
+        lower = maximum(*[bound.end for bound in lowers] or [as_expr(NEG_INF)])
+        upper = minimum(*[bound.end for bound in uppers] or [inf])
         return Interval(lower, upper, lower_closed, upper_closed, integer)

@@ -14,7 +14,7 @@ from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.derivatives import derivative
 from verify.analysis.matrices import logdet
 from verify.kernel.domains import Interval, reals
-from verify.kernel.graph import Expr, as_expr, inf, model_call, substitute, walk
+from verify.kernel.graph import Expr, ValueLike, as_expr, inf, model_call, substitute, walk
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, as_value, dot, flatten, product, total
@@ -48,7 +48,7 @@ class Jeffreys(Measure):
         value = product(factor.mass for factor in self.factors(None, _ZERO))
         return model_call("J", (), value, self.integral_reference(_ZERO, _ZERO))
 
-    def density(self, point: Value) -> Expr:
+    def density(self, point: ValueLike) -> Expr:
         variance, size = as_value(self.family.variance(point)), self.family.dimension
         if isinstance(variance, Vector):
             return as_expr(exp(-logdet([list(row)[:size] for row in list(variance)[:size]]) / 2))
@@ -98,7 +98,7 @@ class _Image(Measure):
     """What `mapping` makes of the measure `source`."""
 
     source: Measure
-    mapping: Function
+    mapping: Callable[[Value], Value]
 
     def integrate(self, function: Function) -> Expr:
         return self.source.integrate(lambda u: function(self.mapping(u)))

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from verify.kernel.domains import Interval
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, Scalar, as_expr, model_call
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call
 from verify.kernel.numbers.truth import TRUE, UNKNOWN, Undecided
 from verify.kernel.operators.logic import all_of
-from verify.kernel.vectors import Value, product
+from verify.kernel.vectors import product
 from verify.probability.families import Family
 from verify.probability.family import is_never
 from verify.theory.jeffreys.measures import Jeffreys, jeffreys_measure
@@ -23,12 +23,12 @@ MAX_SAMPLE_SIZE = 1024
 class _JeffreysPrior(Prior):
     measure: Jeffreys
 
-    def integral(self, x: Value, m: Scalar) -> Expr:
+    def integral(self, x: ValueLike, m: Scalar) -> Expr:
         x, m = self.family.checked("x", x, self.family.core), _sample_size(m)
         value = product(factor.mass for factor in self.measure.factors(x, m))
         return model_call("J", (x, m), value, self.measure.integral_reference(x, m))
 
-    def is_proper(self, x: Value, m: Scalar) -> Expr:
+    def is_proper(self, x: ValueLike, m: Scalar) -> Expr:
         x, m = self.family.shaped("x", x, self.family.core), _sample_size(m)
         if is_never(in_core := self.family.core.contains(x)):
             return in_core
@@ -55,7 +55,7 @@ def jeffreys_prior(family: Family, over: Interval | None = None) -> Prior:
 
 
 def jeffreys_integral(
-    family: Family, x: Value | None = None, m: Scalar = 0, *, over: Interval | None = None
+    family: Family, x: ValueLike | None = None, m: Scalar = 0, *, over: Interval | None = None
 ) -> Expr:
     """J_m(x) = ∫ exp(−m·D(x‖y))·det V(y)^(−1/2) dy after m observations that average x, or without them J.
 
@@ -75,7 +75,7 @@ def jeffreys_integral(
     return prior.measure.mass
 
 
-def jeffreys_sample_size(family: Family, x: Value, *, over: Interval | None = None) -> int:
+def jeffreys_sample_size(family: Family, x: ValueLike, *, over: Interval | None = None) -> int:
     """The least whole m at which J_m(x) is finite. Raises `Undecided` if none up to 1024 is shown to be.
 
     >>> from verify import Bernoulli, Poisson
