@@ -109,4 +109,5 @@ class Converter:
 
 
 def has_reference(node: Expr) -> bool:
+    """Whether `node` is a model call that the reference can answer."""
     return isinstance(node.data, ModelCall) and node.data.reference is not None

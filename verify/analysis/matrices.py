@@ -22,8 +22,8 @@ def _square(matrix: ValueLike) -> Value:
     return matrix
 
 
-def _characteristic(matrix: Value) -> tuple[Expr, Value]:
-    """The determinant and the adjugate, by Faddeev and LeVerrier: with no pivot, none can be 0."""
+def _determinant_and_adjugate(matrix: Value) -> tuple[Expr, Value]:
+    """By the recurrence of Faddeev and LeVerrier, which never divides by an entry that might be 0."""
     size = len(matrix)
     identity: Value = Vector([int(i == j) for j in range(size)] for i in range(size))
     step, product, coefficient = identity, matrix, -trace(matrix)
@@ -42,7 +42,7 @@ def trace(matrix: ValueLike) -> Expr:
 def logdet(matrix: ValueLike) -> Expr:
     """The logarithm of the determinant, which must be positive."""
     matrix = _square(matrix)
-    return model_call("logdet", (matrix,), log(_characteristic(matrix)[0]))
+    return model_call("logdet", (matrix,), log(_determinant_and_adjugate(matrix)[0]))
 
 
 def solve(matrix: ValueLike, right: ValueLike) -> Value:
@@ -53,7 +53,7 @@ def solve(matrix: ValueLike, right: ValueLike) -> Value:
     [1/3, 1/2]
     """
     matrix, right = _square(matrix), as_value(right)
-    determinant, adjugate = _characteristic(matrix)
+    determinant, adjugate = _determinant_and_adjugate(matrix)
 
     def named(entry: Value, place: list[int]) -> Value:
         if isinstance(entry, Vector):

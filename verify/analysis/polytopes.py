@@ -27,6 +27,7 @@ class Facet(NamedTuple):
     bound: int
 
     def slack(self, point: Sequence[Any]) -> Any:
+        """bound − normal · point, which is 0 on the facet."""
         return self.bound - sum(n * entry for n, entry in zip(self.normal, point, strict=True) if n)
 
 

@@ -25,6 +25,7 @@ _fresh = count()
 
 
 def fresh_variable() -> Expr:
+    """A variable that occurs nowhere else."""
     return variable(f"_t{next(_fresh)}")
 
 
@@ -50,12 +51,14 @@ class Lambda:
 
     @property
     def inputs(self) -> list[Expr]:
+        """The variables of `body`, named by their position."""
         return _slots(self.arity + self.parameter_count)
 
     def __call__(self, *values: Expr) -> Expr:
         return substitute(self.body, dict(zip(self.inputs, values, strict=True)))
 
     def compiled(self, arithmetic: Arithmetic) -> Callable[..., Any]:
+        """`body` as a Python function of `inputs`, in the given arithmetic."""
         return _compiled(self, arithmetic)
 
 

@@ -24,14 +24,16 @@ class Domain(ABC):
 
     @property
     @abstractmethod
-    def coordinates(self) -> Sequence[Interval]: ...
+    def coordinates(self) -> Sequence[Interval]:
+        """The intervals that the search draws from."""
 
     @abstractmethod
     def declare(self, name: str) -> Value:
         """A variable, or a vector of them."""
 
     @abstractmethod
-    def contains(self, value: Value) -> Expr: ...
+    def contains(self, value: Value) -> Expr:
+        """The condition that `value` lies in this set."""
 
     def place(self, coordinates: Sequence[fmpq]) -> Sequence[fmpq]:
         """The flat entries of the value at `coordinates`."""
@@ -43,13 +45,13 @@ class Domain(ABC):
         return (self,)
 
     def relaxations(self) -> dict[str, Domain]:
-        """The larger domains that lack one restriction, by its name."""
+        """For each restriction, by its name, the larger domain without it."""
         return {}
 
 
 @dataclass(frozen=True, eq=False)
 class Interval(Domain):
-    """Made by `reals` and `integers`. The ends may depend on earlier variables."""
+    """An interval, as made by `reals` and `integers`. The ends may depend on earlier variables."""
 
     lower: Expr
     upper: Expr
@@ -86,19 +88,6 @@ class Interval(Domain):
         return f"integers in {ends}" if self.integer else ends
 
 
-def _interval(
-    above: Scalar | None, at_least: Scalar | None, below: Scalar | None, at_most: Scalar | None, integer: bool
-) -> Interval:
-    if above is not None and at_least is not None:
-        raise ValueError("give above or at_least, not both")
-    if below is not None and at_most is not None:
-        raise ValueError("give below or at_most, not both")
-    lower = next(as_expr(end) for end in (above, at_least, as_expr(NEG_INF)) if end is not None)
-    upper = next(as_expr(end) for end in (below, at_most, inf) if end is not None)
-    lower_closed = at_least is not None and lower.data is not NEG_INF
-    return Interval(lower, upper, lower_closed, at_most is not None and upper.data is not INF, integer)
-
-
 def reals(
     *,
     above: Scalar | None = None,
@@ -111,7 +100,14 @@ def reals(
     >>> reals(above=0, at_most=1)
     (0, 1]
     """
-    return _interval(above, at_least, below, at_most, integer=False)
+    if above is not None and at_least is not None:
+        raise ValueError("give above or at_least, not both")
+    if below is not None and at_most is not None:
+        raise ValueError("give below or at_most, not both")
+    lower = next(as_expr(end) for end in (above, at_least, as_expr(NEG_INF)) if end is not None)
+    upper = next(as_expr(end) for end in (below, at_most, inf) if end is not None)
+    lower_closed = at_least is not None and lower.data is not NEG_INF
+    return Interval(lower, upper, lower_closed, at_most is not None and upper.data is not INF)
 
 
 def integers(
@@ -126,7 +122,7 @@ def integers(
     >>> integers(at_least=1)
     integers in [1, inf)
     """
-    return _interval(above, at_least, below, at_most, integer=True)
+    return replace(reals(above=above, at_least=at_least, below=below, at_most=at_most), integer=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,7 @@ class Routine:
     enclose: Callable[..., Real | Truth | tuple[Real, ...]]
 
     def cost(self, node: Expr) -> Cost:
+        """How much work it takes to evaluate `node`."""
         return Cost.SOLVED
 
     def partial(self, result: Expr, index: int) -> Expr:
@@ -73,7 +74,7 @@ class ModelCall:
     reference: Callable[[Any], Any] | None = None
 
 
-# Of a "number", a "variable", a "truth", a "call", and a "routine" or "test".
+# The `data` of a "number", a "variable", a "truth", a "call", and a "routine" or "test".
 Data: TypeAlias = fmpq | Infinity | str | Truth | ModelCall | Routine | None
 
 
@@ -178,6 +179,7 @@ class Expr(Value):
 
     @property
     def routine(self) -> Routine | None:
+        """The routine of a "routine" or "test" node."""
         return self.data if isinstance(self.data, Routine) else None
 
     @property
@@ -189,6 +191,7 @@ class Expr(Value):
 
     @property
     def cost(self) -> Cost:
+        """How much work this node takes, without its arguments."""
         return self.data.cost(self) if isinstance(self.data, Routine) else Cost.CLOSED
 
     def _combine(self, op: str, other: Any, swapped: bool) -> Expr:
@@ -256,6 +259,7 @@ def rational(value: Exact | str) -> Expr:
 
 
 def variable(name: str) -> Expr:
+    """The variable of this name."""
     return Expr("variable", data=name)
 
 
@@ -279,6 +283,7 @@ inf = as_expr(INF)
 
 
 def as_condition(value: Condition) -> Expr:
+    """`value` as a condition. A number raises TypeError."""
     if isinstance(value, Expr) and value.op in CONDITIONS:
         return value
     if isinstance(value, Truth):
@@ -329,6 +334,7 @@ def walk(*roots: Expr, stop: Callable[[Expr], bool] | None = None) -> list[Expr]
 
 
 def free_variables(*roots: Expr) -> list[Expr]:
+    """The variables that `roots` depend on, each once."""
     return [node for node in walk(*roots) if node.op == "variable"]
 
 

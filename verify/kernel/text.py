@@ -24,6 +24,7 @@ _LONGEST = 4000
 
 
 def text(root: Expr) -> str:
+    """`root` in Python's notation. A very long part is cut short."""
     written: dict[Expr, tuple[str, int]] = {}
     for node in walk(root, stop=lambda node: node.op == "call"):
         words, binding = _write(node, written)

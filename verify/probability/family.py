@@ -11,15 +11,15 @@ from verify import reference
 from verify.analysis.approximation import Converter
 from verify.analysis.derivatives import derivative, gradient, hessian, slope
 from verify.analysis.roots.root import increasing_root
-from verify.kernel.domains import Domain, Interval
+from verify.kernel.binders import fresh_variable
+from verify.kernel.domains import Domain, Interval, reals
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, ValueLike, as_expr, free_variables, inf, model_call
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, free_variables, inf, model_call, substitute
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.numbers.truth import FALSE
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import all_of, equal, where
-from verify.kernel.vectors import Value, Vector, as_value, dot
-from verify.probability.fisher_information import score_covariance, unit_axes
+from verify.kernel.vectors import Value, Vector, as_value, dot, entrywise
 from verify.probability.measures import Function, Measure
 from verify.probability.model import Model
 from verify.probability.support import End, require_steep, support_ends
@@ -33,6 +33,7 @@ class Member(NamedTuple):
     mean: Value
 
     def log_density(self, point: Value) -> Expr:
+        """The log density at `point`, against the base measure."""
         return dot(self.parameter, point) - self.log_partition
 
 
@@ -57,6 +58,7 @@ class Family(Model):
 
     @property
     def base(self) -> Measure:
+        """The measure that the members have densities against."""
         raise TypeError(f"{type(self).__name__} has no base measure, such as base = Counting(lambda k: 0)")
 
     def log_partition(self, b: Value) -> Value:
@@ -65,6 +67,7 @@ class Family(Model):
 
     @property
     def dimension(self) -> int:
+        """The number of free coordinates of a parameter."""
         return 1
 
     @property
@@ -116,28 +119,21 @@ class Family(Model):
 
     def canonical(self, y: ValueLike) -> Value:
         """The parameter b of mean y, for y in `means`."""
-        y, parameters = self.checked("y", y, self.means), _parameter_interval(self)
-        # A is strictly convex, as the support has more than one point.
-        return increasing_root(
-            lambda b: slope(as_expr(self.log_partition(b)), b) - y, parameters.lower, parameters.upper
-        )
+        return self._canonical(self.checked("y", y, self.means))
 
     def variance(self, y: ValueLike) -> Value:
         """The variance, or the covariance matrix, of Pʸ, for y in `means`."""
-        b = self.canonical(y)
-        return (
-            hessian(self.log_partition, b) if isinstance(b, Vector) else derivative(self.log_partition, b, 2)
-        )
+        return self._variance(self.checked("y", y, self.means))
 
     def canonical_fisher(self, b: ValueLike) -> Value:
         """Fisher information in the parameter, by its definition as the covariance of the score."""
         b = self.checked("b", b, self.parameters)
-        return score_covariance(self.log_partition, self._moment, as_value, b, unit_axes(b, self.dimension))
+        return self._score_covariance(as_value, b, self._unit_axes(b))
 
     def mean_fisher(self, y: ValueLike) -> Value:
         """Fisher information in the mean, by its definition as the covariance of the score."""
         y = self.checked("y", y, self.means)
-        return score_covariance(self.log_partition, self._moment, self.canonical, y, self._mean_axes(y))
+        return self._score_covariance(self.canonical, y, self._mean_axes(y))
 
     def expectation(self, y: ValueLike, function: Function) -> Expr:
         """∫ function dPʸ, for y in the core. On its boundary, Pʸ lives on the least face that holds y."""
@@ -181,20 +177,21 @@ class Family(Model):
         return self._call("chernoff_information", self._chernoff_information, x, y, "chernoff_information")
 
     def reference(self, convert: Converter) -> Any:
-        """The independent twin in mpmath."""
+        """The same family in the independent mpmath reference."""
         parameters = _parameter_interval(self)
         return reference.Tilted(convert(self.base), convert(parameters.lower), convert(parameters.upper))
 
     def _call(
         self, name: str, formula: Callable[[Value, Value], Any], x: ValueLike, y: ValueLike, twin: str
     ) -> Expr:
+        """`formula` as the model call `name`. The method `twin` of the reference gives the same value."""
         x, y = self.checked("x", x, self.core), self.checked("y", y, self.core)
         return model_call(
             name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
         )
 
     def shaped(self, name: str, value: ValueLike, domain: Domain) -> Value:
-        """The argument `name`, unless its shape is not that of the points of `domain`."""
+        """`value` as a `Value`. Raises ValueError if the points of `domain` have another shape."""
         value, like = as_value(value), domain.declare(name)
         if value.shape != like.shape:
             kind = f"a vector of {len(like)} entries" if isinstance(like, Vector) else "a number"
@@ -202,11 +199,22 @@ class Family(Model):
         return value
 
     def checked(self, name: str, value: ValueLike, domain: Domain) -> Value:
-        """The argument `name`, unless it certainly lies outside `domain`."""
+        """`value` as a `Value`. Raises ValueError if it certainly lies outside `domain`."""
         value = self.shaped(name, value, domain)
         if is_never(domain.contains(value)):
             raise ValueError(f"{name} must lie in {domain} in the {self.name} family, got {value}")
         return value
+
+    def _canonical(self, y: Value) -> Value:
+        parameters = _parameter_interval(self)
+        # A is strictly convex, as the support has more than one point.
+        return increasing_root(
+            lambda b: slope(as_expr(self.log_partition(b)), b) - y, parameters.lower, parameters.upper
+        )
+
+    def _variance(self, y: Value) -> Value:
+        b, A = self.canonical(y), self.log_partition
+        return hessian(A, b) if isinstance(b, Vector) else derivative(A, b, 2)
 
     def _moment(self, b: Value, polynomial: Function) -> Expr:
         """The expectation under the parameter b of a polynomial of degree 2 at most."""
@@ -214,7 +222,33 @@ class Family(Model):
 
     def _mean_axes(self, y: Value) -> list[Value]:
         """How a mean moves with each of its free coordinates."""
-        return unit_axes(y, self.dimension)
+        return self._unit_axes(y)
+
+    def _unit_axes(self, like: Value) -> list[Value]:
+        if not isinstance(like, Vector):
+            return [as_expr(1)]
+        return [Vector(int(index == axis) for index in range(len(like))) for axis in range(self.dimension)]
+
+    def _score_covariance(self, parameter: Callable[[Value], Value], at: Value, axes: list[Value]) -> Value:
+        """E[sᵢ·sⱼ], where sᵢ(t) is the slope of b·t − A(b), for b = parameter(at), along axis i."""
+
+        def score_along(axis: Value) -> Callable[[Value], Value]:
+            step = fresh_variable()
+            moved = parameter(at + step * axis)
+            tilt, shift = (
+                entrywise(lambda entry: substitute(slope(entry, step), {step: as_expr(0)}), value)
+                for value in (moved, self.log_partition(moved))
+            )
+            return lambda t: dot(tilt, t) - shift
+
+        b, scores, indices = parameter(at), list(map(score_along, axes)), range(len(axes))
+
+        def covariance(i: int, j: int) -> Expr:
+            return self._moment(b, lambda t: scores[i](t) * scores[j](t))
+
+        if not isinstance(at, Vector):
+            return covariance(0, 0)
+        return Vector([covariance(min(i, j), max(i, j)) for j in indices] for i in indices)
 
     def interior_member(self, y: Value) -> Member:
         """Pʸ, for y in `means`."""
@@ -288,12 +322,26 @@ def is_never(condition: Expr) -> bool:
     return not free_variables(condition) and decide(condition) is FALSE
 
 
+def checked_number(name: str, value: Scalar, allowed: Interval, requirement: str) -> Expr:
+    """`value` as an `Expr`. Raises ValueError if it certainly lies outside `allowed`."""
+    number = as_expr(value)
+    if is_never(allowed.contains(number)):
+        raise ValueError(f"{name} must {requirement}, got {number}")
+    return number
+
+
+def non_negative(name: str, value: Scalar) -> Expr:
+    """`value` as an `Expr`. Raises ValueError if it is certainly below 0."""
+    return checked_number(name, value, reals(at_least=0), "be at least 0")
+
+
 def either(condition: Expr, then: Member, otherwise: Member) -> Member:
+    """The member `then` where `condition` holds, and `otherwise` elsewhere."""
     b, log_partition, mean = (where(condition, *pair) for pair in zip(then, otherwise, strict=True))
     return Member(b, as_expr(log_partition), mean)
 
 
-# These caches lie outside the family, which stays plain data.
+# The caches are not attributes, so that a family holds only the data that a witness stores.
 @lru_cache(maxsize=256)
 def _traced_member(family: Family, y: Expr | tuple[Expr, ...]) -> Member:
     return family._trace_member(as_value(y))

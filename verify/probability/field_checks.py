@@ -11,6 +11,7 @@ from verify.kernel.numbers.reals import as_fraction, exact
 
 
 def fraction(name: str, value: Any) -> Fraction:
+    """The argument `name` as a Fraction. A float is refused."""
     if isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {value}")
     try:
@@ -24,6 +25,7 @@ def fraction(name: str, value: Any) -> Fraction:
 
 
 def positive(name: str, value: Any) -> Fraction:
+    """The argument `name` as a Fraction above 0."""
     number = fraction(name, value)
     if number <= 0:
         raise ValueError(f"{name} must be positive, got {number}")
@@ -31,6 +33,7 @@ def positive(name: str, value: Any) -> Fraction:
 
 
 def integer(name: str, value: Any, least: int, most: int) -> int:
+    """The argument `name` as an int from `least` to `most`."""
     number = fraction(name, value)
     if number.denominator != 1 or not least <= number <= most:
         raise ValueError(f"{name} must be an integer from {least} to {most}, got {number}")
@@ -38,6 +41,7 @@ def integer(name: str, value: Any, least: int, most: int) -> int:
 
 
 def sequence(name: str, value: Any, least: int, most: int) -> Sequence[Any]:
+    """The argument `name`, which must be a list or a tuple of `least` to `most` entries."""
     if not isinstance(value, list | tuple):
         raise TypeError(f"{name} must be a list or a tuple, got {value!r}")
     if not least <= len(value) <= most:

@@ -35,7 +35,8 @@ class Measure(ABC):
         """The measure of density exp(log_factor) relative to this one."""
 
     @abstractmethod
-    def reference(self, convert: Converter) -> Any: ...
+    def reference(self, convert: Converter) -> Any:
+        """The same measure in the independent mpmath reference."""
 
     def is_integrable(self, function: Function) -> Expr:
         """Whether ∫ |function| d(self) is finite."""
@@ -56,6 +57,7 @@ class Measure(ABC):
 
     @property
     def mass(self) -> Expr:
+        """The total mass, which may be inf."""
         return self.integrate(lambda point: 1)
 
     def __add__(self, other: Measure) -> Sum:
@@ -169,7 +171,7 @@ class Sum(Measure):
     parts: tuple[Measure, ...]
 
     def integrate(self, function: Function) -> Expr:
-        return as_expr(total(part.integrate(function) for part in self.parts))
+        return total(part.integrate(function) for part in self.parts)
 
     def reweighted(self, log_factor: Function) -> Sum:
         return Sum(tuple(part.reweighted(log_factor) for part in self.parts))
@@ -179,7 +181,7 @@ class Sum(Measure):
 
 
 class Derived(Measure):
-    """A measure that is integrated as `plain`, while its density or its reference comes by another route."""
+    """A measure that leaves integration to `plain`, and has its own `density` or `reference`."""
 
     def integrate(self, function: Function) -> Expr:
         return self.plain.integrate(function)

@@ -1,4 +1,4 @@
-"""The base of everything that a case can be made of, so that a witness can store it by name."""
+"""The base class of families and other exact data that a witness stores by class name and fields."""
 
 from __future__ import annotations
 

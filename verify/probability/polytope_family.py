@@ -15,6 +15,8 @@ from verify.probability.measures import Atoms, Function
 
 
 class PolytopeFamily(Family, ABC):
+    """A family whose base measure is finitely many atoms at vectors."""
+
     @property
     @abstractmethod
     def base(self) -> Atoms: ...

@@ -100,7 +100,7 @@ def _number(words: str) -> _Written:
 
 
 def _argument(value: Any) -> str:
-    """Of a model call, which may also take measures, families and functions."""
+    """An argument of a model call, which may also be a measure, a family or a function."""
     if isinstance(value, Expr):
         return _write(value).row
     if isinstance(value, Vector | list | tuple):
@@ -217,4 +217,5 @@ def _set(domain: Domain) -> str:
 
 
 def membership(name: str, domain: Domain) -> str:
+    """The MathML of name ∈ domain."""
     return _whole(_name(name) + _leaf("mo", "∈") + _set(domain)).markup

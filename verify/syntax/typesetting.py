@@ -32,16 +32,16 @@ def _lines(*conditions: Expr) -> list[str]:
     return list(map(mathml, parts))
 
 
-def _plainness(formula: Formula) -> tuple[bool, int]:
-    """Small, but with vectors of more than one entry if it can be: a sum of one term shows nothing."""
+def _simplicity(formula: Formula) -> tuple[bool, int]:
+    """A sort key: fewest nodes first, but vectors of one entry last, as a sum of one term shows nothing."""
     return len(formula.inputs) <= len(formula.variables), len(formula.nodes)
 
 
 def typeset(trials: Sequence[FormulaTrial]) -> Typeset | None:
-    """None if the formula is too long at every structure."""
+    """The simplest traced formula that fits on a page, or None if none does."""
     # A kind in which the claim is false shows it best.
     for trial in sorted(trials, key=lambda trial: trial.witness is None):
-        for structure, formula in sorted(trial.formulas, key=lambda traced: _plainness(traced[1])):
+        for structure, formula in sorted(trial.formulas, key=lambda traced: _simplicity(traced[1])):
             # Neither a long formula nor a user's own `__repr__` may cost a claim its verdict.
             with suppress(Exception):
                 return Typeset(

@@ -12,7 +12,7 @@ from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, total
 from verify.probability.family import is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
-from verify.theory.priors import Prior
+from verify.theory.priors import Prior, if_finite, require_prior
 
 
 def mixture_ratio(first: Prior, second: Prior, average: ValueLike, n: Scalar) -> Expr:
@@ -37,7 +37,7 @@ def mixture_gain(prior: Prior, member: ValueLike, average: ValueLike, n: Scalar)
     >>> float(mixture_gain(Prior(Gaussian(), Atoms([2], [1])), 0, 3, 10))
     4.0
     """
-    _require_prior("prior", prior)
+    require_prior("prior", prior)
     evidence, family = _evidence("prior", prior, average, n), prior.family
     return as_expr(
         family.divergence(average, family.checked("member", member, family.core)) + log(evidence) / n
@@ -58,9 +58,10 @@ def density_ratio(first: Prior, second: Prior, at: ValueLike) -> Expr:
 
 
 def unscaled_ratio(first: Measure, second: Measure, at: Value) -> Expr:
+    """`density_ratio` of two measures that are not normalised."""
     above, below = atom_at(first, at), atom_at(second, at)
     elsewhere = where(above > 0, inf, _density_at(first, at) / _density_at(second, at))
-    return as_expr(where(below > 0, above / below, elsewhere))
+    return where(below > 0, above / below, elsewhere)
 
 
 def parts_of(measure: Measure) -> list[Measure]:
@@ -70,6 +71,7 @@ def parts_of(measure: Measure) -> list[Measure]:
 
 
 def atom_at(measure: Measure, at: Value) -> Expr:
+    """The mass of the single point `at`."""
     return as_expr(
         total(
             where(integers(at_least=part.start).contains(at), part.density(at), 0)
@@ -83,37 +85,32 @@ def atom_at(measure: Measure, at: Value) -> Expr:
 
 def _density_at(measure: Measure, at: Value) -> Expr:
     densities = [part for part in parts_of(measure) if isinstance(part, Density)]
-    return as_expr(total(where(part.on.contains(at), part.density(at), 0) for part in densities))
+    return total(where(part.on.contains(at), part.density(at), 0) for part in densities)
 
 
 def require_comparable(first: Prior, second: Prior) -> None:
-    _require_prior("first", first)
-    _require_prior("second", second)
+    """Raises unless both are priors on one family."""
+    require_prior("first", first)
+    require_prior("second", second)
     if first.family != second.family:
         raise ValueError(
             f"first and second must be priors on one family, got {first.family} and {second.family}"
         )
 
 
-def _require_prior(name: str, prior: Prior) -> None:
-    if not isinstance(prior, Prior):
-        raise TypeError(f"{name} must be a Prior, such as Prior(family, measure), got {prior!r}")
-
-
 def mass_of(name: str, prior: Prior) -> Expr:
-    """Undefined for an improper prior with variables in it, where a quotient by inf would pass for 0."""
+    """The total mass of the argument `name`. An improper prior is refused, or else its mass is undefined."""
     measure = prior.measure.plain
     if is_never(measure.mass > 0 if isinstance(measure, Atoms) else measure.is_integrable(lambda y: 1)):
         raise ValueError(
             f"{name} must have a positive, finite mass; condition an improper prior on data first"
         )
     mass = measure.mass
-    return as_expr(where(mass < inf, mass, log(0)))
+    return if_finite(mass, mass)
 
 
 def _evidence(name: str, prior: Prior, average: ValueLike, n: Scalar) -> Expr:
     if is_never(as_expr(n) > 0):
         raise ValueError(f"n must be positive, got {n}")
-    return prior.integral(prior.family.checked("average", average, prior.family.core), n) / mass_of(
-        name, prior
-    )
+    average = prior.family.checked("average", average, prior.family.core)
+    return prior.integral(average, n) / mass_of(name, prior)

@@ -82,7 +82,7 @@ def losing_sequence(first: Prior, second: Prior) -> LosingSequence:
 
 
 def _is_limit(first: Measure, second: Measure, at: Value) -> bool:
-    """Whether the ratio at a point is that of its surroundings. A density that jumps there is no guide."""
+    """Whether the mixtures' ratio tends to the priors' ratio: at an atom, or where no density jumps."""
     densities = [part for part in parts_of(first + second) if isinstance(part, Density)]
     is_smooth = all_of(
         (at < part.on.lower)

@@ -8,14 +8,14 @@ from typing import Any
 
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, ValueLike, as_expr, inf, model_call
+from verify.kernel.graph import Expr, ValueLike, inf, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, Vector, dot, mean, total
 from verify.probability.family import Family, is_never
 from verify.probability.measures import Atoms, Measure, Sum
 from verify.reference.prediction import mixture_ratio
-from verify.theory.priors import Prior
+from verify.theory.priors import Prior, if_finite, require_prior
 from verify.theory.sequences import listed
 
 MAX_LENGTH = 10_000
@@ -36,8 +36,7 @@ class Mixture:
     prior: Prior
 
     def __post_init__(self) -> None:
-        if not isinstance(self.prior, Prior):
-            raise TypeError(f"prior must be a Prior, such as Prior(family, measure), got {self.prior!r}")
+        require_prior("prior", self.prior)
 
     def likelihood(self, sequence: Iterable[ValueLike], given: Iterable[ValueLike] = ()) -> Expr:
         """The density of `sequence` after `given`, against the family's base measure."""
@@ -53,7 +52,7 @@ class Mixture:
             parts = family, measure, future, past, family.mean(b)
             return mixture_ratio(*map(convert, parts)) * convert(anchor)
 
-        return model_call("Q", (Vector(future), Vector(past)), _if_finite(evidence, ratio), reference)
+        return model_call("Q", (Vector(future), Vector(past)), if_finite(evidence, ratio), reference)
 
     def posterior(self, given: Iterable[ValueLike]) -> Measure:
         """The mixing measure after `given`: the prior times the likelihood Pʸ(given), normalised."""
@@ -63,7 +62,7 @@ class Mixture:
         if isinstance(weighted, Atoms):
             atoms = zip(weighted.points, weighted.masses / evidence, strict=True)
             return Atoms(weighted.points, (model_call("posterior", (y, Vector(past)), p) for y, p in atoms))
-        return weighted.reweighted(lambda y: -log(_if_finite(evidence, evidence)))
+        return weighted.reweighted(lambda y: -log(if_finite(evidence, evidence)))
 
     def _evidence(self, past: list[Value]) -> Expr:
         weighted = _weighted(self.prior.family, self.prior.measure, past)
@@ -84,11 +83,6 @@ def recover_prior(family: Family, posterior: Measure, given: Iterable[ValueLike]
     if not past:
         return Prior(family, posterior)
     return Prior(family, posterior.reweighted(lambda y: len(past) * family.divergence(mean(past), y)))
-
-
-def _if_finite(evidence: Expr, value: Expr) -> Expr:
-    """Undefined after an improper posterior, where a quotient by inf would pass for 0."""
-    return as_expr(where(evidence < inf, value, log(0)))
 
 
 def _points(family: Family, name: str, points: Iterable[ValueLike]) -> list[Value]:

@@ -8,7 +8,9 @@ from functools import cached_property
 
 from verify import reference
 from verify.kernel.binders import fresh_variable
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call, substitute
+from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, inf, model_call, substitute
+from verify.kernel.operators.elementary import log
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Value, flatten
 from verify.probability.families import Family
 from verify.probability.measures import Measure
@@ -31,7 +33,7 @@ class AbstractPrior(ABC):
     def is_proper(self, x: ValueLike, m: Scalar) -> Expr:
         """Whether x lies in F_m: in the convex core, with I_m(x) finite.
 
-        This follows from the integrand at each end and singularity. Quadrature cannot tell.
+        It is decided from the integrand's expansion at each end and singularity, not by quadrature.
         """
         average, size, condition = self._membership
         entries = zip(flatten(average), flatten(self.family.shaped("x", x, self.family.core)), strict=True)
@@ -63,3 +65,14 @@ class Prior(AbstractPrior):
 
     def _is_finite(self, x: Value, m: Value) -> Expr:
         return self._weighted(x, m).is_integrable(lambda y: 1)
+
+
+def require_prior(name: str, prior: Prior) -> None:
+    """Raises TypeError unless the argument `name` is a `Prior`."""
+    if not isinstance(prior, Prior):
+        raise TypeError(f"{name} must be a Prior, such as Prior(family, measure), got {prior!r}")
+
+
+def if_finite(mass: Expr, value: Expr) -> Expr:
+    """`value`, or undefined if `mass` is infinite: a quotient by inf would pass for probability 0."""
+    return where(mass < inf, value, log(0))

@@ -44,8 +44,8 @@ class _Infinite(Routine):
 
 
 def _finite(normalizer: Expr, complaint: str) -> Expr:
-    """Undefined where it is infinite, as a quotient by it would pass for probability 0."""
-    return as_expr(where(normalizer < inf, normalizer, Expr("routine", (), _Infinite(complaint))))
+    """`normalizer`, or undefined if it is infinite: a quotient by inf would pass for probability 0."""
+    return where(normalizer < inf, normalizer, Expr("routine", (), _Infinite(complaint)))
 
 
 def nml(family: Family, sequence: Iterable[ValueLike], *, over: Interval | None = None) -> Expr:

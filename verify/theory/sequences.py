@@ -46,11 +46,11 @@ def log_base(measure: Measure, point: Value) -> Expr:
             return as_expr(measure.log_mass(point))
         case Density():
             return as_expr(measure.log_density(point))
-    return as_expr(log(measure.density(point)))
+    return log(measure.density(point))
 
 
 def listed(name: str, points: Any, most: int) -> list[Any]:
-    """The argument `name` as a list. One without an end is refused too."""
+    """The argument `name` as a list of at most `most` points. An endless iterator is refused too."""
     if isinstance(points, str | Expr) or not isinstance(points, Iterable):
         raise TypeError(f"{name} must be a list of observations, got {points!r}")
     first = list(islice(points, most + 1))
@@ -78,6 +78,7 @@ def _observation(family: Family, name: str, entries: Expr | tuple[Value, ...]) -
 
 
 def check_restriction(family: Family, over: Interval | None) -> None:
+    """Raises unless `over` is None, or an interval of the family's means that is not empty."""
     if over is None:
         return
     if not isinstance(over, Interval) or over.integer:
@@ -114,14 +115,15 @@ def best_density(family: Family, summed: Value, n: int, over: Interval | None = 
         return as_expr(p**summed * (1 - p) ** (n * family.trials - summed))
     if isinstance(family, Categorical):
         return as_expr(product(y**summed))
-    return as_expr(exp(log_best_density(family, summed, n, over)))
+    return exp(log_best_density(family, summed, n, over))
 
 
 def base_product(family: Family, points: list[Value]) -> Expr:
+    """The product of the base measure's masses or densities at `points`."""
     base = family.base
     if isinstance(base, Atoms):
-        return as_expr(product(map(base.density, points)))
-    return as_expr(exp(total(log_base(base, point) for point in points)))
+        return product(map(base.density, points))
+    return exp(total(log_base(base, point) for point in points))
 
 
 def sequence_log_likelihood(family: Family, sequence: Iterable[ValueLike], y: ValueLike) -> Expr:

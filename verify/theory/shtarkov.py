@@ -20,18 +20,9 @@ from verify.kernel.operators.elementary import exp, log, xlogy
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.special import binomial, hyp0f1, loggamma
 from verify.kernel.vectors import Vector
-from verify.probability.families import (
-    Binomial,
-    Categorical,
-    Family,
-    FiniteSupport,
-    Gamma,
-    Gaussian,
-    InverseGaussian,
-    NegativeBinomial,
-    Poisson,
-    Tweedie,
-)
+from verify.probability.families import Categorical, Family, FiniteSupport
+from verify.probability.families.continuous import Gamma, Gaussian, InverseGaussian, Tweedie
+from verify.probability.families.discrete import Binomial, NegativeBinomial, Poisson
 from verify.probability.field_checks import integer
 from verify.probability.measures import Atoms, Density, Measure
 from verify.reference import regret as reference
@@ -82,7 +73,7 @@ def _formula(family: Family, n: int, over: Interval | None) -> Expr:
     result = _convolved_base(family, n).reweighted(lambda s: log_best_density(family, s, n, over)).mass
     if n > 1 and over is None:
         # The sum grows with n, and at n = 1 its tails are the easiest to read.
-        return as_expr(where(_formula(family, 1, None) < inf, result, inf))
+        return where(_formula(family, 1, None) < inf, result, inf)
     return result
 
 

@@ -81,7 +81,7 @@ def radon_nikodym(candidate: Measure, prior: Measure, point: Value) -> Expr:
         case (Counting(above), Counting(below)) | (Density(above), Density(below)):
             return as_expr(exp(as_expr(above(point)) - below(point)))
     mass = prior.density(point)
-    return as_expr(where(mass == 0, 0, candidate.density(point) / mass))
+    return where(mass == 0, 0, candidate.density(point) / mass)
 
 
 def relative_entropy(candidate: Measure, prior: Measure) -> Expr:

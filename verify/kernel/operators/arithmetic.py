@@ -18,7 +18,7 @@ from verify.kernel.vectors import Value, as_value, flatten, fold
 def provided(condition: Condition, value: Scalar) -> Expr:
     """`value` where `condition` holds, and undecided elsewhere.
 
-    Undefined would say too much: x·|x| has a derivative at 0, although the product rule fails there.
+    It is not undefined there: x·|x| has a derivative at 0, although the product rule fails.
     """
     return where(as_condition(condition) | UNKNOWN, as_expr(value), 0)
 

@@ -20,7 +20,7 @@ def where(condition: Condition, then: ValueLike, otherwise: ValueLike) -> Value:
 
 
 def equal(a: ValueLike, b: ValueLike) -> Expr:
-    """a == b, also for plain numbers and lists."""
+    """a == b as a condition, also between plain numbers and lists."""
     return as_value(a) == as_value(b)
 
 

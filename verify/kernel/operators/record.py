@@ -43,7 +43,7 @@ class Branch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Operator:
-    """Making one registers it. The rules that give expressions take its arguments as expressions."""
+    """The rules of an operator. Making one registers it. Rules that give expressions also take them."""
 
     name: str
     # The docstring of its function. An operator that has one can also be typed by name.
@@ -85,6 +85,7 @@ class Operator:
 
     @property
     def arity(self) -> int:
+        """The number of its arguments."""
         return len(self.parameters.split())
 
     @property

@@ -11,7 +11,7 @@ from flint import fmpq
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors, reals
-from verify.kernel.graph import Expr, ValueLike
+from verify.kernel.graph import Expr
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.operators.elementary import exp, log, xlogy
 from verify.kernel.operators.logic import where
@@ -26,8 +26,8 @@ MAX_CELLS = 32
 class Categorical(PolytopeFamily):
     """A mean is the whole probability vector, and a parameter holds the log odds against the last cell.
 
-    So a parameter ends in 0, and `variance` is singular: its leading `dimension` rows and columns are not.
-    Fisher information is in those coordinates.
+    So a parameter ends in 0, and `variance` is singular. Its first `dimension` rows and columns are
+    invertible, and Fisher information is given in those coordinates.
     """
 
     cells: int
@@ -65,12 +65,10 @@ class Categorical(PolytopeFamily):
     def log_partition(self, b: Value) -> Value:
         return log(total(exp(b)))
 
-    def canonical(self, y: ValueLike) -> Value:
-        y = self.checked("y", y, self.means)
+    def _canonical(self, y: Value) -> Value:
         return log(y / y[-1])
 
-    def variance(self, y: ValueLike) -> Value:
-        y = self.checked("y", y, self.means)
+    def _variance(self, y: Value) -> Value:
         return Vector(probability * (cell - y) for probability, cell in zip(y, self.base.points, strict=True))
 
     def _mean_axes(self, y: Value) -> list[Value]:

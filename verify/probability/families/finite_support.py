@@ -14,7 +14,7 @@ from verify.analysis.derivatives import hessian
 from verify.analysis.polytopes import Hull, Points, facets, free_axes
 from verify.analysis.roots.tilting import centring_tilt
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Expr, Routine, ValueLike, as_expr
+from verify.kernel.graph import Expr, Routine, as_expr
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, exact, finite, sign
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.arithmetic import provided
@@ -84,8 +84,7 @@ class FiniteSupport(PolytopeFamily):
     def log_partition(self, b: Value) -> Value:
         return log(dot(self.weights, exp(Vector(self.points) @ b)))
 
-    def canonical(self, y: ValueLike) -> Value:
-        y = self.checked("y", y, self.means)
+    def _canonical(self, y: Value) -> Value:
         # No parameter has a mean on the boundary.
         return where(self.means.contains(y), self._face_parameter(y), log(0))
 
@@ -151,6 +150,7 @@ def _log2(x: Finite) -> int:
     return int(mantissa.bit_length() + exponent)
 
 
+# Not the recurrence of analysis/matrices.py: the shape of this graph enters stored statement digests.
 def _cofactor(matrix: list[list[Expr]], row: int, column: int) -> Expr:
     minor = _determinant([line[:column] + line[column + 1 :] for line in matrix[:row] + matrix[row + 1 :]])
     return -minor if (row + column) % 2 else minor

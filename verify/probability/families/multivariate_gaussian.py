@@ -13,7 +13,7 @@ from verify.kernel.domains import Domain, Vectors, reals
 from verify.kernel.graph import Expr, ValueLike, as_condition, as_expr
 from verify.kernel.numbers.reals import exact
 from verify.kernel.vectors import Value, Vector, as_value, dot, product, total
-from verify.probability.families.gaussian import Gaussian
+from verify.probability.families.continuous import Gaussian
 from verify.probability.family import Family, Member
 from verify.probability.field_checks import fraction, sequence, store
 from verify.probability.measures import Function
@@ -22,7 +22,7 @@ MAX_DIMENSION = 16
 
 
 class MultivariateGaussian(Family):
-    """It has no `base`, as a `Measure` has a density only on the line."""
+    """The normal laws of a known covariance. It has no `base`, as a `Density` lives on the line."""
 
     covariance: tuple[tuple[Fraction, ...], ...]
 
@@ -55,21 +55,7 @@ class MultivariateGaussian(Family):
     def parameters(self) -> Domain:
         return Vectors(reals(), self.dimension)
 
-    @property
-    def means(self) -> Domain:
-        return self.parameters
-
-    @property
-    def core(self) -> Domain:
-        return self.parameters
-
-    @property
-    def interior(self) -> Domain:
-        return self.parameters
-
-    @property
-    def convex_support(self) -> Domain:
-        return self.parameters
+    means = core = interior = convex_support = parameters
 
     @property
     def extreme_points(self) -> list[Value]:
@@ -92,10 +78,10 @@ class MultivariateGaussian(Family):
 
     def partition(self, b: ValueLike) -> Expr:
         b = self.shaped("b", b, self.parameters)
-        return as_expr(product(part.partition(dot(b, direction)) for part, direction in self._factors))
+        return product(part.partition(dot(b, direction)) for part, direction in self._factors)
 
-    def canonical(self, y: ValueLike) -> Value:
-        return self._inverse_covariance @ self.checked("y", y, self.means)
+    def _canonical(self, y: Value) -> Value:
+        return self._inverse_covariance @ y
 
     def variance(self, y: ValueLike) -> Value:
         return Vector(self.covariance)

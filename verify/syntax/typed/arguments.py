@@ -1,4 +1,4 @@
-"""What was typed, word for word."""
+"""The texts and options of a typed claim, as they were given."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Typed:
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Typed:
-        """One text may stand for a list of one, and a number for `dim`."""
+        """Read and check a record. One text may stand for a list of one, and a number for `dim`."""
         names = [field.name for field in fields(cls)]
         if not isinstance(record, Mapping) or not isinstance(record.get("relation"), str):
             raise InputError('a typed claim needs its relation as text, as in "log(x) <= x - 1"')
@@ -49,6 +49,7 @@ class Typed:
         return cls(record["relation"], dim=str(dim), **lists)
 
     def to_dict(self) -> dict[str, Any]:
+        """The record that `from_dict` reads."""
         return {
             "relation": self.relation,
             **{name: list(getattr(self, name)) for name in LISTS},

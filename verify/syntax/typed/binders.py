@@ -36,7 +36,7 @@ _OTHERWISE = {
 
 
 def bound_name(form: str, node: ast.Call) -> str:
-    """The variable of a call that has the right shape."""
+    """The variable that a call of `form` binds. Raises ValueError if its arguments do not fit."""
     usage, counts = ("E, x, n", (2, 3)) if form == "diff" else ("E, x, a, b", (4,))
     if len(node.args) in counts and isinstance(name := node.args[1], ast.Name) and name.id != "inf":
         return name.id
@@ -55,7 +55,7 @@ class _OutOfReach(Routine):
 
 
 def or_undecided(build: Callable[..., Expr], *arguments: Any) -> Expr:
-    """A missing rule of differentiation is no fault of the text, so it leaves the cases undecided."""
+    """`build(*arguments)`, or an undecided value if a derivative has no rule: the text is not at fault."""
     try:
         return build(*arguments)
     except NotDifferentiable as error:

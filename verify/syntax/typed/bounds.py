@@ -15,6 +15,8 @@ _ZERO, _ONE = rational(0), rational(1)
 
 @dataclass(frozen=True, eq=False)
 class Bound:
+    """A lower or an upper bound on a variable. A closed one allows equality."""
+
     end: Expr
     is_lower: bool
     closed: bool

@@ -14,6 +14,8 @@ from verify.syntax.typed.reading import Reading
 
 @dataclass(frozen=True)
 class Echo:
+    """A claim in standard spelling, with its domain and the conventions that it relies on."""
+
     statement: str
     definitions: list[str]
     conditions: list[str]
@@ -21,6 +23,7 @@ class Echo:
     conventions: list[str]
 
     def lines(self) -> list[tuple[str, str]]:
+        """Each line to print, with its heading."""
         lines = [("claim", self.statement), *(("let", definition) for definition in self.definitions)]
         lines += [("where", " and ".join(self.conditions))]
         lines += [("domain", f"{name}: {words}") for name, words in self.domain.items()]
@@ -80,6 +83,7 @@ def _conventions(reading: Reading) -> list[str]:
 
 
 def echo(reading: Reading) -> Echo:
+    """How `reading` understood the claim."""
     region = reading.region(max(reading.sizes, default=0))
     domain = {name: _described(reading, name, domain) for name, domain in region.domains.items()}
     definitions = []

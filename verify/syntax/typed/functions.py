@@ -17,6 +17,8 @@ from verify.probability.information import binary_entropy, binary_kl, entropy, k
 
 @dataclass(frozen=True)
 class Function:
+    """A function that typed text can call. `usage` lists its parameters for error messages."""
+
     build: Callable[..., Value]
     usage: str
     # How many arguments it takes; None for any number.

@@ -25,7 +25,6 @@ from verify.kernel.vectors import Value, Vector, product, total
 from verify.syntax.typed import limits
 from verify.syntax.typed.binders import CONVENTIONS, OVER_INTERVAL, bound_name, or_undecided
 from verify.syntax.typed.functions import ALIASES, FUNCTIONS
-from verify.syntax.typed.growth import Growth
 from verify.syntax.typed.parser import DecimalLiteral, links, refusal, refuse_decimal_comma
 
 Scope: TypeAlias = Mapping[str, Value]
@@ -38,7 +37,7 @@ _OPERATORS: dict[type, Callable[[Value, Value], Value]] = {
     ast.FloorDiv: lambda a, b: floor(a / b),
     ast.Mod: lambda a, b: a - b * floor(a / b),
 }
-_COUNTING = RELATIONS | {"number", "+", "-", "*", "/", "**", "neg", "floor", "ceil", "and", "or", "not"}
+_EXACT_OPS = RELATIONS | {"number", "+", "-", "*", "/", "**", "neg", "floor", "ceil", "and", "or", "not"}
 _GATHERING: dict[str, Callable[[Any], Value]] = {"sum": total, "prod": product, "all": all_of, "any": any_of}
 # The rest of a sum over several indices. It cannot be typed, so no definition can take its name.
 _INNER_SUM = "∑"
@@ -54,18 +53,18 @@ class Definition:
     body: ast.expr
 
 
-def _is_known(value: Expr) -> bool:
-    return all(node.op in _COUNTING for node in walk(value))
+def _is_constant(value: Expr) -> bool:
+    return all(node.op in _EXACT_OPS for node in walk(value))
 
 
-def _whole(value: Value) -> int | None:
+def _fixed_integer(value: Value) -> int | None:
     """The integer that `value` is, whatever the variables are."""
-    number = enclose(value) if isinstance(value, Expr) and _is_known(value) else None
+    number = enclose(value) if isinstance(value, Expr) and _is_constant(value) else None
     return int(number.p) if type(number) is fmpq and number.q == 1 else None
 
 
-def _settled(condition: Expr) -> Truth:
-    return decide(condition) if _is_known(condition) else UNKNOWN
+def _fixed_truth(condition: Expr) -> Truth:
+    return decide(condition) if _is_constant(condition) else UNKNOWN
 
 
 def _is_condition(value: Value) -> TypeGuard[Expr]:
@@ -83,7 +82,7 @@ class Interpreter:
         mentioned: Container[str] = (),
     ) -> None:
         self._variables, self._definitions = variables, definitions
-        self._growth = Growth(most_degree)
+        self._budget = limits.Budget(most_degree)
         self._depth = 0
         # How often the sums that are being read evaluate their term.
         self._terms = 1
@@ -94,6 +93,7 @@ class Interpreter:
         self._arguments: Scope = {}
 
     def condition(self, node: ast.expr, scope: Scope | None = None) -> Expr:
+        """A relation, or a logical combination of relations."""
         value = self._value(node, scope or {})
         if not _is_condition(value):
             raise refusal(node, "a relation is needed here, with one of < <= == != >= >")
@@ -112,7 +112,7 @@ class Interpreter:
             if self._depth > limits.NESTING:
                 raise ValueError(f"with definitions written out, operations nest over {limits.NESTING} deep")
             value = self._meaning(node, scope)
-            self._growth.admit(value)
+            self._budget.admit(value)
             return value
         except InputError:
             raise
@@ -185,7 +185,7 @@ class Interpreter:
         return CONSTANTS[name]
 
     def _defined(self, definition: Definition, arguments: Scope, scope: Scope) -> Value:
-        """A name in a definition never means an index, a bound variable or a parameter around its use."""
+        """The value of a definition. Its body cannot see the names that are bound where it is used."""
         before = self._bound, self._arguments
         # A parameter may well be named after a variable of the claim, or after a constant.
         hidden = (
@@ -201,7 +201,7 @@ class Interpreter:
     def _branch(self, node: ast.IfExp, scope: Scope) -> Value:
         test = self.condition(node.test, scope)
         # An index in the branch that is not taken may be out of range.
-        if (truth := _settled(test)) is not UNKNOWN:
+        if (truth := _fixed_truth(test)) is not UNKNOWN:
             return self._value(node.body if truth else node.orelse, scope)
         then = self._value(node.body, scope)
         if _is_condition(then):
@@ -211,7 +211,7 @@ class Interpreter:
         return where(test, then, self.number(node.orelse, scope))
 
     def _integer(self, node: ast.expr, scope: Scope) -> int:
-        value = _whole(self.number(node, scope))
+        value = _fixed_integer(self.number(node, scope))
         if value is None:
             raise refusal(node, "this must be a fixed integer, or run over range(len(v))")
         return value
@@ -282,7 +282,7 @@ class Interpreter:
         ends = self._range_of(first.iter)
         if name == "sum" and isinstance(first.target, ast.Name) and len(ends) in (1, 2):
             start, stop = [rational(0), *(self.number(end, scope) for end in ends)][-2:]
-            count = None if inf is stop else _whole(stop - start)
+            count = None if inf is stop else _fixed_integer(stop - start)
             if count is None or count > _SHORT_SUM:
                 body = (
                     ast.Call(ast.Name(_INNER_SUM), [ast.GeneratorExp(terms.elt, rest)], [])
@@ -321,11 +321,11 @@ class Interpreter:
             yield scope, []
             return
         for item in self._items(loops[0].iter, scope):
-            self._growth.admit(rational(0))
+            self._budget.admit(rational(0))
             inner = {**scope, **_unpacked(loops[0].target, item)}
             tests = [self.condition(test, inner) for test in loops[0].ifs]
-            if all(_settled(test) is not FALSE for test in tests):
-                guards = [test for test in tests if _settled(test) is not TRUE]
+            if all(_fixed_truth(test) is not FALSE for test in tests):
+                guards = [test for test in tests if _fixed_truth(test) is not TRUE]
                 yield from ((deeper, guards + more) for deeper, more in self._cases(loops[1:], inner))
 
     def _items(self, node: ast.expr, scope: Scope) -> Iterator[Any]:

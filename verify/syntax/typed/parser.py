@@ -43,7 +43,7 @@ def refuse_decimal_comma(node: ast.Call | ast.Tuple) -> None:
 
 
 def _refuse_factorial(node: ast.Compare) -> None:
-    """5!=120 may say that 5! is 120."""
+    """Raises for text such as 5!=120, which may mean that 5! is 120."""
     for link in links(node):
         match link:
             case ast.Compare(ast.Constant(int()) as left, [ast.NotEq()], [ast.Constant(int(right))]):
@@ -60,6 +60,7 @@ def links(node: ast.Compare) -> Iterator[ast.Compare]:
 
 
 def conjuncts(node: ast.expr) -> Iterator[ast.expr]:
+    """The conditions that `and` and chains of relations join into `node`."""
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
         for value in node.values:
             yield from conjuncts(value)
@@ -75,6 +76,7 @@ class Parser:
         self._letters: dict[str, str] = {}
 
     def expression(self, source: Source) -> ast.expr:
+        """The syntax tree of a text."""
         return self._parse(source, tokens_of(source))
 
     def definition(self, source: Source) -> tuple[ast.expr, ast.expr]:

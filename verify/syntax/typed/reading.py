@@ -82,6 +82,7 @@ class Reading:
         return self._regions[size]
 
     def interpreter(self, values: Mapping[str, Value]) -> Interpreter:
+        """An interpreter with these definitions, in which the variables have `values`."""
         return Interpreter(values, self.definitions, mentioned=self._mentioned)
 
     def free_names(self, node: ast.expr) -> dict[str, ast.Name]:

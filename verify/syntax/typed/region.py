@@ -73,6 +73,8 @@ class _Atom:
 
 @dataclass
 class Region:
+    """The set that a claim ranges over: domains, and the hypotheses that they do not express."""
+
     # In an order in which each depends only on those before it.
     domains: dict[str, Domain] = field(default_factory=dict)
     # Variables that an equation sets to an irrational value, which no exact point could hold.
@@ -125,7 +127,7 @@ class _Elimination:
         self.region = Region()
         self._substitute_irrationals()
         while self._declared:
-            name = max(reversed(self._declared), key=self._fitness)
+            name = max(reversed(self._declared), key=self._priority)
             self.region.domains = {name: self._eliminate(name), **self.region.domains}
         for label in conditions:
             if left := [atom.condition for atom in self._assumed + self._atoms if atom.label == label]:
@@ -152,8 +154,8 @@ class _Elimination:
         has_intervals = self._declared[name].coordinates[0].lower.data is NEG_INF
         return x, solve(atom.condition, x, self._signs) if has_intervals and not others else []
 
-    def _fitness(self, name: str) -> tuple[int, ...]:
-        """How well `name` does as the last variable: it should take up the conditions that it shares."""
+    def _priority(self, name: str) -> tuple[int, ...]:
+        """A sort key: eliminate first the variable whose bounds absorb the conditions that it shares."""
         shared = [atom for atom in self._about(name) if not atom.variables <= set(self._entries[name])]
         taken = [len(self._bounds(atom, name)[1]) for atom in shared]
         equations = [n for n, atom in zip(taken, shared, strict=True) if atom.condition.op == "=="]

@@ -58,6 +58,8 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Token:
+    """A name, a number or a symbol in its standard spelling, and where it starts in the text."""
+
     kind: Literal["name", "number", "symbol"]
     text: str
     start: int
@@ -99,7 +101,7 @@ def _is_letter(character: str) -> bool:
 
 
 def _upright(letter: str) -> str:
-    """Without what only the font or the keyboard chose: italics, width, a subscript, the micro sign."""
+    """The plain form of a letter that is italic, wide or a subscript, and μ for the micro sign."""
     form, _, codes = unicodedata.decomposition(letter).partition(" ")
     is_italic = unicodedata.name(letter, "").startswith("MATHEMATICAL ITALIC")
     return (
@@ -182,6 +184,7 @@ def _require_balance(source: Source, tokens: list[Token]) -> None:
 
 
 def tokens_of(source: Source) -> list[Token]:
+    """The tokens of a text. Unbalanced brackets and a missing operator raise `InputError`."""
     if len(source.text) > limits.LENGTH:
         raise source.error(f"the text is longer than {limits.LENGTH} characters")
     tokens = list(_scan(source))

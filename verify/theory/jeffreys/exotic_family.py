@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from verify.analysis.integrals import integral
 from verify.kernel.domains import reals
-from verify.kernel.graph import Expr, Scalar, as_expr, inf, model_call
+from verify.kernel.graph import Expr, Scalar, inf, model_call
 from verify.kernel.operators.elementary import exp, log, pi
 from verify.kernel.operators.logic import where
-from verify.probability.family import is_never
+from verify.probability.family import checked_number, non_negative
 from verify.probability.measures import Density
 from verify.reference import exotic as reference
 
@@ -32,26 +32,20 @@ class ExoticFamily:
 
     def partition(self, b: Scalar) -> Expr:
         """Z(b), for b ≤ 0."""
-        b = as_expr(b)
-        if is_never(b <= 0):
-            raise ValueError(f"b must be at most 0, got {b}")
+        b = checked_number("b", b, reals(at_most=0), "be at most 0")
         value = where(b == 0, 1, Fraction(1, 2) + _moment(b, 0))
         return model_call("Z", (b,), value, lambda convert: reference.partition(convert(b)))
 
     def information(self, b: Scalar) -> Expr:
         """The Fisher information in b, which is the variance of the member, for b < 0."""
-        b = as_expr(b)
-        if is_never(b < 0):
-            raise ValueError(f"b must be negative, got {b}")
+        b = checked_number("b", b, reals(below=0), "be negative")
         partition = self.partition(b)
         value = _moment(b, 2) / partition - (_moment(b, 1) / partition) ** 2
         return model_call("V", (b,), value, lambda convert: reference.variance(convert(b)))
 
     def information_bounds(self, b: Scalar) -> tuple[Expr, Expr]:
         """(1 ∓ 3/L) / (2π·b²·L²) with L = log(−1/b), for b in `tail`. docs/jeffreys.md derives them."""
-        b = as_expr(b)
-        if is_never(self.tail.contains(b)):
-            raise ValueError(f"b must lie in {self.tail}, got {b}")
+        b = checked_number("b", b, self.tail, f"lie in {self.tail}")
         depth = -log(-b)
         leading = 1 / (2 * pi * b**2 * depth**2)
         return (1 - 3 / depth) * leading, (1 + 3 / depth) * leading
@@ -64,8 +58,5 @@ class ExoticFamily:
         >>> float(ExoticFamily().jeffreys_minorant(1, 1000).mass)
         inf
         """
-        x, m = as_expr(x), as_expr(m)
-        for name, value in (("x", x), ("m", m)):
-            if is_never(value >= 0):
-                raise ValueError(f"{name} must be at least 0, got {value}")
+        x, m = non_negative("x", x), non_negative("m", m)
         return Density(lambda b: m * (b * x - log(2)) + log(self.information_bounds(b)[0]) / 2, self.tail)

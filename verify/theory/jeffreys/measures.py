@@ -41,6 +41,7 @@ class Jeffreys(Measure):
         )
 
     def integral_reference(self, x: Value, m: Expr) -> Callable[[Converter], Any] | None:
+        """How the independent reference computes J_m(x), if it can."""
         return None
 
     @property
@@ -51,7 +52,7 @@ class Jeffreys(Measure):
     def density(self, point: ValueLike) -> Expr:
         variance, size = as_value(self.family.variance(point)), self.family.dimension
         if isinstance(variance, Vector):
-            return as_expr(exp(-logdet([list(row)[:size] for row in list(variance)[:size]]) / 2))
+            return exp(-logdet([row[:size] for row in variance[:size]]) / 2)
         return as_expr(exp(-log(variance) / 2))
 
     def integrate(self, function: Function) -> Expr:
@@ -95,7 +96,7 @@ class _InTheMean(_OnTheLine):
 
 @dataclass(frozen=True, eq=False)
 class _Image(Measure):
-    """What `mapping` makes of the measure `source`."""
+    """The image of the measure `source` under `mapping`."""
 
     source: Measure
     mapping: Callable[[Value], Value]
@@ -124,19 +125,19 @@ class _InTheParameter(_OnTheLine):
     def _is_discrete(self) -> bool:
         return isinstance(self.family.base, Atoms | Counting)
 
-    def _wrapped(self, number: Expr) -> Value:
+    def _as_point(self, number: Expr) -> Value:
         return Vector([number]) if isinstance(self.family, FiniteSupport) else number
 
     def _parameter(self, u: Value) -> Expr:
         return as_expr(log(u) if self._is_discrete else u)
 
     def _log_partition(self, b: Expr) -> Expr:
-        return as_expr(self.family.log_partition(self._wrapped(b)))
+        return as_expr(self.family.log_partition(self._as_point(b)))
 
     def _log_information(self, b: Expr) -> Expr:
         base = self.family.base
         if not isinstance(base, Atoms):
-            return as_expr(log(derivative(self._log_partition, b, 2)))
+            return log(derivative(self._log_partition, b, 2))
         # Half the mean square difference of two draws, in which nothing cancels.
         points: list[Any] = [
             point if point.number is None else point.number for point in flatten(base.points)
@@ -149,20 +150,20 @@ class _InTheParameter(_OnTheLine):
         return as_expr(log(spread) - 2 * self._log_partition(b))
 
     def _coordinate(self, y: Expr) -> Expr:
-        """Of a mean, or of an end of the means."""
+        """The coordinate u of a mean, or of an end of the means."""
         means, parameters = _mean_interval(self.family), self.family.parameters.coordinates[0]
         ends = (means.lower, parameters.lower), (means.upper, parameters.upper)
         for end, edge in ends:
             if y is end or is_never(y != end):
                 return self._from_edge(edge)
-        [b] = flatten(as_value(self.family.canonical(self._wrapped(y))))
-        result = as_expr(exp(b) if self._is_discrete else b)
+        [b] = flatten(as_value(self.family.canonical(self._as_point(y))))
+        result = exp(b) if self._is_discrete else b
         for end, edge in ends:
-            result = as_expr(where(y == end, self._from_edge(edge), result))
+            result = where(y == end, self._from_edge(edge), result)
         return result
 
     def _from_edge(self, b: Expr) -> Expr:
-        return as_expr(where(b == -inf, 0, where(b == inf, inf, exp(b)))) if self._is_discrete else b
+        return (where(b == -inf, 0, where(b == inf, inf, exp(b)))) if self._is_discrete else b
 
     @property
     def _source(self) -> Density:
@@ -176,7 +177,7 @@ class _InTheParameter(_OnTheLine):
 
     @property
     def plain(self) -> Measure:
-        return _Image(self._source, lambda u: self.family.mean(self._wrapped(self._parameter(u))))
+        return _Image(self._source, lambda u: self.family.mean(self._as_point(self._parameter(u))))
 
     def factors(self, x: Value | None, m: Expr) -> list[Measure]:
         if x is None:
@@ -185,7 +186,7 @@ class _InTheParameter(_OnTheLine):
 
         def log_weight(u: Value) -> Expr:
             b = self._parameter(u)
-            return m * (dot(self._wrapped(b), x) - _without_exp_of_log(self._log_partition(b)) - best)
+            return m * (dot(self._as_point(b), x) - _without_exp_of_log(self._log_partition(b)) - best)
 
         return [self._source.reweighted(log_weight)]
 
@@ -210,7 +211,7 @@ class _Whitened(Jeffreys):
 
 
 def _without_exp_of_log(formula: Expr) -> Expr:
-    """Bounds on exp(log u) are loose, which is costly where it is subtracted from 1."""
+    """`formula` with u for exp(log u), whose loose bounds are costly where it is subtracted from 1."""
     shifts = {"exp": 0, "expm1": 1}
     nested = (node for node in walk(formula) if node.op in shifts and node.args[0].op == "log")
     return substitute(formula, {node: node.args[0].args[0] - shifts[node.op] for node in nested})
@@ -228,6 +229,7 @@ def _has_closed_inverse(family: Family) -> bool:
 
 
 def jeffreys_measure(family: Family, over: Interval | None) -> Jeffreys:
+    """Jeffreys' measure on the means in `over`, in the coordinates that suit `family`."""
     if not isinstance(family, Family):
         raise TypeError(f"family must be a family, such as Poisson(); got {family!r}")
     if isinstance(family, Categorical | MultivariateGaussian) or family.dimension > 1:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from verify.kernel.domains import Interval
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call
+from verify.kernel.graph import Expr, Scalar, ValueLike, model_call
 from verify.kernel.numbers.truth import TRUE, UNKNOWN, Undecided
 from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import product
 from verify.probability.families import Family
-from verify.probability.family import is_never
+from verify.probability.family import is_never, non_negative
 from verify.theory.jeffreys.measures import Jeffreys, jeffreys_measure
 from verify.theory.priors import Prior
 
@@ -24,23 +24,16 @@ class _JeffreysPrior(Prior):
     measure: Jeffreys
 
     def integral(self, x: ValueLike, m: Scalar) -> Expr:
-        x, m = self.family.checked("x", x, self.family.core), _sample_size(m)
+        x, m = self.family.checked("x", x, self.family.core), non_negative("m", m)
         value = product(factor.mass for factor in self.measure.factors(x, m))
         return model_call("J", (x, m), value, self.measure.integral_reference(x, m))
 
     def is_proper(self, x: ValueLike, m: Scalar) -> Expr:
-        x, m = self.family.shaped("x", x, self.family.core), _sample_size(m)
+        x, m = self.family.shaped("x", x, self.family.core), non_negative("m", m)
         if is_never(in_core := self.family.core.contains(x)):
             return in_core
         factors = self.measure.factors(x, m)
         return in_core & all_of(factor.is_integrable(lambda _: 1) for factor in factors)
-
-
-def _sample_size(m: Scalar) -> Expr:
-    m = as_expr(m)
-    if is_never(m >= 0):
-        raise ValueError(f"m must be at least 0, got {m}")
-    return m
 
 
 def jeffreys_prior(family: Family, over: Interval | None = None) -> Prior:
