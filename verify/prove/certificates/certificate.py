@@ -23,7 +23,7 @@ from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point, Statement
-from verify.kernel.vectors import Value, Vector
+from verify.kernel.vectors import Value
 from verify.prove.certificates.writer import NotExportable, Writer, is_estimated, preamble
 
 # By this line, which must never change, a file is known as a certificate.
@@ -70,7 +70,7 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
     writer = Writer(_RESERVED)
 
     def pattern(value: Value) -> str:
-        return f"[{', '.join(map(pattern, value))}]" if isinstance(value, Vector) else writer.declare(value)
+        return writer.declare(value) if isinstance(value, Expr) else f"[{', '.join(map(pattern, value))}]"
 
     patterns = {variable.name: pattern(variable.value) for variable in formula.variables}
     try:
