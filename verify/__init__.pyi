@@ -13,7 +13,7 @@ from .audit.suites.updates import update_suite
 from .errors import InputError
 from .kernel.domains import Domain, Simplex, Vectors, integers, reals
 from .kernel.evaluate import decide, enclose
-from .kernel.graph import Expr, inf, rational
+from .kernel.graph import Expr, Value, inf, rational
 from .kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth, Undecided, Undefined
 from .kernel.operators.arithmetic import ceil, floor, maximum, minimum
 from .kernel.operators.derived import beta, factorial, log10, normal_cdf
@@ -42,7 +42,7 @@ from .kernel.operators.elementary import (
 from .kernel.operators.logic import all_of, any_of, equal, iff, implies, where
 from .kernel.operators.special import binomial, digamma, erf, erfc, gamma, hyp0f1, lambertw, loggamma
 from .kernel.statement import Kinds, Let, TrivialIf, trivial_if
-from .kernel.vectors import Value, Vector, dot, mean, product, total
+from .kernel.vectors import Vector, dot, mean, product, total
 from .kernel.verdict import Verdict
 from .probability.families import (
     Bernoulli,

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from verify.kernel.domains import Domain, Interval, Vectors, reals
-from verify.kernel.graph import Expr, ValueLike, as_expr, model_call
+from verify.kernel.graph import Expr, Value, ValueLike, as_expr, model_call
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import all_of
-from verify.kernel.vectors import Value, Vector, as_value, total
+from verify.kernel.vectors import Vector, as_value, total
 
 
 def _square(matrix: ValueLike) -> Value:

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpz_mat
 
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors, reals
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, Value
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.operators.logic import all_of
-from verify.kernel.vectors import Value, Vector, total
+from verify.kernel.vectors import Vector, total
 
 Points: TypeAlias = tuple[tuple[int, ...], ...]
 

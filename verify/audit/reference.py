@@ -12,12 +12,12 @@ from verify.audit.formats import Format
 from verify.errors import InputError
 from verify.kernel.compiler import Program, compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Cost
+from verify.kernel.graph import Cost, Value
 from verify.kernel.numbers.reals import ZERO, Real, precision
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.operators.logic import all_of
 from verify.kernel.statement import Formula, Let, Point
-from verify.kernel.vectors import Value, Vector, flatten
+from verify.kernel.vectors import Vector, flatten
 from verify.syntax.typed.reading import Reading
 
 # The entries of all arguments, in the order of `Formula.inputs`. Integers are whole floats.

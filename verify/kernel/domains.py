@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 
 from flint import fmpq
 
-from verify.kernel.graph import Expr, Scalar, as_expr, inf, variable
+from verify.kernel.graph import Expr, Scalar, Value, as_expr, inf, variable
 from verify.kernel.numbers.reals import INF, NEG_INF, ZERO
 from verify.kernel.operators.arithmetic import floor
 from verify.kernel.operators.logic import all_of
-from verify.kernel.vectors import Value, Vector, total
+from verify.kernel.vectors import Vector, total
 
 
 class Domain(ABC):

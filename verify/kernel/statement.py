@@ -15,10 +15,20 @@ from flint import fmpq
 
 from verify.errors import InputError
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Condition, Cost, Expr, Scalar, as_condition, as_expr, free_variables, walk
+from verify.kernel.graph import (
+    Condition,
+    Cost,
+    Expr,
+    Scalar,
+    Value,
+    as_condition,
+    as_expr,
+    free_variables,
+    walk,
+)
 from verify.kernel.numbers.digits import exact_text
 from verify.kernel.operators.logic import all_of
-from verify.kernel.vectors import Value, Vector, flatten
+from verify.kernel.vectors import Vector, flatten
 
 Point: TypeAlias = Sequence[fmpq]
 Body: TypeAlias = Callable[..., Any]

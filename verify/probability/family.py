@@ -14,12 +14,22 @@ from verify.analysis.roots.root import increasing_root
 from verify.kernel.binders import fresh_variable
 from verify.kernel.domains import Domain, Interval, reals
 from verify.kernel.evaluate import decide
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, free_variables, inf, model_call, substitute
+from verify.kernel.graph import (
+    Expr,
+    Scalar,
+    Value,
+    ValueLike,
+    as_expr,
+    free_variables,
+    inf,
+    model_call,
+    substitute,
+)
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.numbers.truth import FALSE
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import all_of, equal, where
-from verify.kernel.vectors import Value, Vector, as_value, dot, entrywise
+from verify.kernel.vectors import Vector, as_value, dot, entrywise
 from verify.probability.measures import Function, Measure
 from verify.probability.model import Model
 from verify.probability.support import End, require_steep, support_ends

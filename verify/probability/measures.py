@@ -12,10 +12,10 @@ from verify.analysis.approximation import Converter
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, inf
+from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf
 from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, as_value, flatten, total
+from verify.kernel.vectors import Vector, as_value, flatten, total
 from verify.probability.information import kl
 
 Function: TypeAlias = Callable[[Value], Scalar]

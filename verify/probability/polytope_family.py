@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from verify.kernel.domains import Domain
-from verify.kernel.graph import Expr, as_expr
+from verify.kernel.graph import Expr, Value, as_expr
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import all_of, implies, where
-from verify.kernel.vectors import Value, dot, total
+from verify.kernel.vectors import dot, total
 from verify.probability.family import Family, Member, either, is_never
 from verify.probability.measures import Atoms, Function
 

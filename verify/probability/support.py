@@ -9,9 +9,9 @@ from flint import arb, fmpq
 
 from verify.kernel.domains import Interval
 from verify.kernel.evaluate import enclose
-from verify.kernel.graph import Expr, as_expr, inf
+from verify.kernel.graph import Expr, Value, as_expr, inf
 from verify.kernel.numbers.reals import Infinity, precision
-from verify.kernel.vectors import Value, total
+from verify.kernel.vectors import total
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 
 

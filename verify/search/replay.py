@@ -10,6 +10,7 @@ from flint import fmpq
 
 from verify.errors import InputError
 from verify.kernel.evidence import Counterexample
+from verify.kernel.graph import Value
 from verify.kernel.judge import (
     BROKEN,
     DISCARDED,
@@ -25,7 +26,7 @@ from verify.kernel.judge import (
 from verify.kernel.numbers.reals import PRECISIONS
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point, Statement, trace
-from verify.kernel.vectors import Value, Vector
+from verify.kernel.vectors import Vector
 from verify.search.encoding import decode, describe, encode, read_number
 from verify.search.points.undecided_cases import looked_closer
 from verify.search.structures import Structure, every_structure, is_strategy

@@ -6,10 +6,10 @@ A prior needs a finite mass here, and its scale cancels. Condition an improper o
 from __future__ import annotations
 
 from verify.kernel.domains import integers
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, inf, model_call
+from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, total
+from verify.kernel.vectors import total
 from verify.probability.family import is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 from verify.theory.priors import Prior, if_finite, require_prior

@@ -13,12 +13,12 @@ from flint import arb, fmpq
 from verify.analysis.derivatives import derivative
 from verify.kernel.domains import Interval
 from verify.kernel.evaluate import decide, enclose
-from verify.kernel.graph import Expr, as_expr, inf
+from verify.kernel.graph import Expr, Value, as_expr, inf
 from verify.kernel.numbers.reals import ZERO, as_fraction, less
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.operators.arithmetic import ceil, floor, maximum
 from verify.kernel.operators.logic import all_of, where
-from verify.kernel.vectors import Value, Vector, as_value, flatten
+from verify.kernel.vectors import Vector, as_value, flatten
 from verify.probability.families import Family, MultivariateGaussian
 from verify.probability.field_checks import integer
 from verify.probability.measures import Atoms, Counting, Density, Measure

@@ -8,10 +8,10 @@ from typing import Any
 
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, ValueLike, inf, model_call
+from verify.kernel.graph import Expr, Value, ValueLike, inf, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, dot, mean, total
+from verify.kernel.vectors import Vector, dot, mean, total
 from verify.probability.family import Family, is_never
 from verify.probability.measures import Atoms, Measure, Sum
 from verify.reference.prediction import mixture_ratio

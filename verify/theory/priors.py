@@ -8,10 +8,10 @@ from functools import cached_property
 
 from verify import reference
 from verify.kernel.binders import fresh_variable
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, inf, model_call, substitute
+from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf, model_call, substitute
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, flatten
+from verify.kernel.vectors import flatten
 from verify.probability.families import Family
 from verify.probability.measures import Measure
 

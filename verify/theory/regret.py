@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, Routine, Scalar, ValueLike, as_expr, inf, model_call
+from verify.kernel.graph import Expr, Routine, Scalar, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.elementary import log, pi
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, mean, product, total
+from verify.kernel.vectors import Vector, mean, product, total
 from verify.probability.families import Family
 from verify.probability.family import is_never
 from verify.probability.field_checks import integer

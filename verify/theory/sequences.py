@@ -8,12 +8,12 @@ from itertools import islice
 from typing import Any
 
 from verify.kernel.domains import Interval, integers
-from verify.kernel.graph import Expr, ValueLike, as_expr, inf, model_call
+from verify.kernel.graph import Expr, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import INF, NEG_INF
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import any_of, where
-from verify.kernel.vectors import Value, Vector, as_value, mean, product, total
+from verify.kernel.vectors import Vector, as_value, mean, product, total
 from verify.probability.families import Binomial, Categorical, Family
 from verify.probability.family import is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum

@@ -9,10 +9,10 @@ from typing import Any
 
 from verify import reference
 from verify.analysis.approximation import Converter
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call
+from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, total
+from verify.kernel.vectors import total
 from verify.probability.measures import Counting, Density, Derived, Function, Measure
 
 

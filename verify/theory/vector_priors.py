@@ -9,11 +9,11 @@ from functools import cached_property
 
 from verify.analysis.matrices import logdet
 from verify.kernel.domains import reals
-from verify.kernel.graph import Expr, Scalar, ValueLike, as_expr, model_call
+from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, model_call
 from verify.kernel.operators.elementary import log, pi
 from verify.kernel.operators.logic import all_of, where
 from verify.kernel.operators.special import hyp0f1, loggamma
-from verify.kernel.vectors import Value, product, total
+from verify.kernel.vectors import product, total
 from verify.probability.families import Bernoulli, Categorical, MultivariateGaussian
 from verify.probability.family import is_never
 from verify.probability.measures import Density, Function

@@ -6,13 +6,13 @@ import operator
 from collections.abc import Sequence
 from typing import Any, overload
 
-from verify.kernel.graph import Condition, Expr, ExprLike, Scalar, ValueLike, as_condition, as_expr
+from verify.kernel.graph import Condition, Expr, ExprLike, Scalar, Value, ValueLike, as_condition, as_expr
 from verify.kernel.numbers import elementary, reals
 from verify.kernel.numbers.reals import INF, ZERO
 from verify.kernel.numbers.truth import UNKNOWN
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.record import RISES, Branch, FormulaFunction, Operator
-from verify.kernel.vectors import Value, as_value, flatten, fold
+from verify.kernel.vectors import as_value, flatten, fold
 
 
 def provided(condition: Condition, value: Scalar) -> Expr:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from inspect import signature
 
-from verify.kernel.graph import Expr, model_call
+from verify.kernel.graph import Expr, Value, model_call
 from verify.kernel.operators.elementary import cos, cosh, log, sin, sinh, sqrt
 from verify.kernel.operators.record import FormulaFunction, formula_function
 from verify.kernel.operators.special import erfc, gamma
-from verify.kernel.vectors import Value
 
 # By name. Each can also be typed.
 DERIVED: dict[str, FormulaFunction] = {}

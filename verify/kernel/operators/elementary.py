@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from flint import arb, arb_series, fmpq
 
-from verify.kernel.graph import Expr, ValueLike, apply, as_condition, as_expr, free_variables
+from verify.kernel.graph import Expr, Value, ValueLike, apply, as_condition, as_expr, free_variables
 from verify.kernel.numbers import elementary
 from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO
 from verify.kernel.operators.arithmetic import floor, provided
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.record import FALLS, RISES, Branch, FormulaFunction, Operator
-from verify.kernel.vectors import Value, entrywise
+from verify.kernel.vectors import entrywise
 
 _ABOVE_ONE, _ABOVE_HALF_PI = 1 + HALF**128, fmpq(11, 7)
 

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Iterable
 from typing import overload
 
-from verify.kernel.graph import IMPLICATION, Condition, Expr, ExprLike, ValueLike, as_condition
-from verify.kernel.vectors import Value, as_value, entrywise, fold
+from verify.kernel.graph import IMPLICATION, Condition, Expr, ExprLike, Value, ValueLike, as_condition
+from verify.kernel.vectors import as_value, entrywise, fold
 
 
 @overload

@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple, Protocol, cast, overload
 
 from flint import arb, arb_series
 
-from verify.kernel.graph import Expr, ExprLike, ValueLike, apply, relations
+from verify.kernel.graph import Expr, ExprLike, Value, ValueLike, apply, relations
 from verify.kernel.numbers.reals import Real
-from verify.kernel.vectors import Value, entrywise
+from verify.kernel.vectors import entrywise
 
 OPERATORS: dict[str, Operator] = {}
 RISES, FALLS = 1, -1

@@ -11,11 +11,11 @@ from flint import fmpq
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors, reals
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, Value
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.operators.elementary import exp, log, xlogy
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, total
+from verify.kernel.vectors import Vector, total
 from verify.probability.field_checks import integer, store
 from verify.probability.measures import Atoms
 from verify.probability.polytope_family import PolytopeFamily

@@ -9,11 +9,10 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
-from verify.kernel.graph import ValueLike, as_expr, inf, model_call
+from verify.kernel.graph import Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import exp, log, pi, sqrt, xlogy
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.special import hyp0f1, loggamma
-from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import positive, store
 from verify.probability.measures import Atoms, Density, Measure

@@ -10,9 +10,9 @@ from typing import Any
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval, reals
+from verify.kernel.graph import Value
 from verify.kernel.operators.elementary import exp, expm1, log, log1p, xlogy
 from verify.kernel.operators.special import loggamma
-from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import integer, positive, store
 from verify.probability.measures import Atoms, Counting, Measure

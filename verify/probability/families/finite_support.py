@@ -14,13 +14,13 @@ from verify.analysis.derivatives import hessian
 from verify.analysis.polytopes import Hull, Points, facets, free_axes
 from verify.analysis.roots.tilting import centring_tilt
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Expr, Routine, as_expr
+from verify.kernel.graph import Expr, Routine, Value, as_expr
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, exact, finite, sign
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.arithmetic import provided
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, dot, flatten
+from verify.kernel.vectors import Vector, dot, flatten
 from verify.probability.field_checks import integer, positive, sequence, store
 from verify.probability.measures import Atoms
 from verify.probability.polytope_family import PolytopeFamily

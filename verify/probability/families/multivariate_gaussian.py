@@ -10,9 +10,9 @@ from flint import fmpq_mat
 from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Vectors, reals
-from verify.kernel.graph import Expr, ValueLike, as_condition, as_expr
+from verify.kernel.graph import Expr, Value, ValueLike, as_condition, as_expr
 from verify.kernel.numbers.reals import exact
-from verify.kernel.vectors import Value, Vector, as_value, dot, product, total
+from verify.kernel.vectors import Vector, as_value, dot, product, total
 from verify.probability.families.continuous import Gaussian
 from verify.probability.family import Family, Member
 from verify.probability.field_checks import fraction, sequence, store

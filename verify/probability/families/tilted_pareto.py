@@ -8,13 +8,12 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from verify.kernel.domains import Interval, reals
-from verify.kernel.graph import Expr, Routine, ValueLike, as_expr, model_call
+from verify.kernel.graph import Expr, Routine, Value, ValueLike, as_expr, model_call
 from verify.kernel.numbers.reals import INF, Infinity, Real, exact, precision, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.arithmetic import minimum
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value
 from verify.probability.family import Family
 from verify.probability.field_checks import fraction, store
 from verify.probability.measures import Density, Measure

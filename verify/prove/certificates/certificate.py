@@ -17,13 +17,12 @@ from typing import Any
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.evidence import Counterexample, Witness
-from verify.kernel.graph import RELATIONS, Expr, conjuncts, walk
+from verify.kernel.graph import RELATIONS, Expr, Value, conjuncts, walk
 from verify.kernel.judge import Judge
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point, Statement
-from verify.kernel.vectors import Value
 from verify.prove.certificates.writer import NotExportable, Writer, is_estimated, preamble
 
 # By this line, which must never change, a file is known as a certificate.

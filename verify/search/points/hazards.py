@@ -8,7 +8,7 @@ from itertools import islice
 from verify.analysis.approximation import has_reference
 from verify.analysis.signs import is_evident
 from verify.kernel.binders import Binder
-from verify.kernel.graph import Cost, Expr, conjuncts, free_variables, relations, walk
+from verify.kernel.graph import Cost, Expr, as_expr, conjuncts, free_variables, relations, walk
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.operators.arithmetic import maximum
 from verify.kernel.operators.record import domain_edges
@@ -32,7 +32,7 @@ def _inner_nodes(root: Expr) -> Iterator[Expr]:
             ends = [end for end in node.args[:split] if not isinstance(end.data, Infinity)]
             if ends and (binder.is_sum or len(ends) == 2):
                 yield from _inner_nodes(
-                    binder.function(ends[0] if binder.is_sum else mean(ends), *node.args[split:])
+                    binder.function(ends[0] if binder.is_sum else as_expr(mean(ends)), *node.args[split:])
                 )
 
 

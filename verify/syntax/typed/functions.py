@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
 
-from verify.kernel.graph import as_expr
+from verify.kernel.graph import Value, as_expr
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.derived import DERIVED
 from verify.kernel.operators.elementary import log, log2, xlogy
 from verify.kernel.operators.record import OPERATORS
-from verify.kernel.vectors import Value, Vector, as_value, dot, flatten, mean, product, total
+from verify.kernel.vectors import Vector, as_value, dot, flatten, mean, product, total
 from verify.probability.information import binary_entropy, binary_kl, entropy, kl, tv
 
 

@@ -15,13 +15,13 @@ from verify.analysis.derivatives import derivative
 from verify.analysis.series import MAX_TERMS, series
 from verify.errors import InputError
 from verify.kernel.evaluate import decide, enclose
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, inf, rational, walk
+from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, Value, as_expr, inf, rational, walk
 from verify.kernel.numbers.reals import NEG_INF
 from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Truth
 from verify.kernel.operators.arithmetic import floor
 from verify.kernel.operators.elementary import exp, pi
 from verify.kernel.operators.logic import all_of, any_of, where
-from verify.kernel.vectors import Value, Vector, product, total
+from verify.kernel.vectors import Vector, product, total
 from verify.syntax.typed import limits
 from verify.syntax.typed.binders import CONVENTIONS, OVER_INTERVAL, bound_name, or_undecided
 from verify.syntax.typed.functions import ALIASES, FUNCTIONS

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.kernel.evaluate import enclose
-from verify.kernel.graph import CONDITIONS, Expr, walk
+from verify.kernel.graph import CONDITIONS, Expr, Value, walk
 from verify.kernel.numbers.elementary import MAX_EXACT_BITS
 from verify.kernel.operators.record import operator_of
-from verify.kernel.vectors import Value, flatten
+from verify.kernel.vectors import flatten
 
 LENGTH = 5000  # characters of one text
 TEXTS = 200  # conditions and definitions together

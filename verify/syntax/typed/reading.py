@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from verify.errors import InputError
 from verify.kernel.domains import Domain, Simplex, Vectors, integers, reals
-from verify.kernel.vectors import Value
+from verify.kernel.graph import Value
 from verify.syntax.typed import limits
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.binders import mentions

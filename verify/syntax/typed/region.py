@@ -13,12 +13,12 @@ from itertools import islice, product
 from flint import fmpq
 
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors
-from verify.kernel.graph import Expr, as_expr, free_variables, inf, rational, substitute, walk
+from verify.kernel.graph import Expr, Value, as_expr, free_variables, inf, rational, substitute, walk
 from verify.kernel.numbers.reals import NEG_INF
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.logic import all_of
 from verify.kernel.operators.record import operator_of
-from verify.kernel.vectors import Value, Vector, flatten
+from verify.kernel.vectors import Vector, flatten
 from verify.search.points.space import approximation
 from verify.syntax.typed.bounds import Bound, atoms, certainly, signs_of, solve
 

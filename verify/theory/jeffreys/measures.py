@@ -14,10 +14,10 @@ from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.derivatives import derivative
 from verify.analysis.matrices import logdet
 from verify.kernel.domains import Interval, reals
-from verify.kernel.graph import Expr, ValueLike, as_expr, inf, model_call, substitute, walk
+from verify.kernel.graph import Expr, Value, ValueLike, as_expr, inf, model_call, substitute, walk
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Value, Vector, as_value, dot, flatten, product, total
+from verify.kernel.vectors import Vector, as_value, dot, flatten, product, total
 from verify.probability.families import Categorical, Family, FiniteSupport, MultivariateGaussian
 from verify.probability.family import is_never
 from verify.probability.information import entropy
