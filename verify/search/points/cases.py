@@ -1,0 +1,179 @@
+"""Judges the points of one formula in batches, and keeps the first failure and what stays undecided."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from random import Random
+
+from verify.kernel.graph import Cost, Expr
+from verify.kernel.judge import (
+    BROKEN,
+    DISCARDED,
+    HIGHEST_PRECISION,
+    HOLDS,
+    MOST_BITS,
+    TIE,
+    UNDECIDED,
+    UNDEFINED,
+    Judge,
+    Outcome,
+)
+from verify.kernel.numbers.truth import TooClose
+from verify.kernel.statement import Formula, Point
+from verify.kernel.vectors import flatten
+from verify.kernel.verdict import ENOUGH
+from verify.search.points.descent import Descent
+from verify.search.points.irrational_points import doubt_at_ends, doubt_at_zeros
+from verify.search.points.sampling import Sampler
+from verify.search.points.screen import Screen
+from verify.search.points.space import Coordinates, Space
+from verify.search.points.undecided_cases import UndecidedCases, looked_closer
+from verify.search.tally import Tally
+
+_LEAST_SCREENED = 32
+# One tie in this many is confirmed at the top of the ladder.
+_DEEP_TIE_INTERVAL = 64
+# About what an operation costs at the highest precision.
+_HIGHEST_COST = 600
+_ALGEBRA_CREDIT = 4
+_ALGEBRA_COST = 50
+_MOST_KEPT = 20
+
+
+class Cases:
+    """`failure` is the first point found whose outcome is among `failing`."""
+
+    def __init__(self, formula: Formula, random: Random, failing: Collection[Outcome]) -> None:
+        self.formula, self.judge, self.space = formula, Judge(formula), Space(formula)
+        self.sampler = Sampler(formula, self.space, random)
+        self.failure: Coordinates | None = None
+        self.met_undefined = False
+        # A place where the claim may fail, although no exact witness shows it.
+        self.doubt = ""
+        self._failing, self._looks_for_doubts = failing, UNDEFINED in failing
+        self._names = [variable.name for variable in formula.variables for _ in flatten(variable.value)]
+        self._ties = 0
+        self._unresolved: list[Coordinates] = []
+        self._undecided = UndecidedCases(self.judge, self.space, self.sampler)
+        # Whether only exact algebra, or only the highest precision, shows the failure.
+        self._needs_algebra = self._needs_highest = False
+
+    @cached_property
+    def _screen(self) -> Screen | None:
+        screen = Screen(self.formula) if self.formula.cost is Cost.CLOSED else None
+        return screen if screen and screen.is_useful else None
+
+    @property
+    def witness_work(self) -> int:
+        """About how many operations it takes to show that a point fails as `failure` does."""
+        effort = _HIGHEST_COST if self._needs_highest else _ALGEBRA_COST if self._needs_algebra else 1
+        return effort * self.formula.work
+
+    def judge_batch(self, tally: Tally, draws: Iterable[Coordinates]) -> bool:
+        """Count the outcome of each draw. False if there was none."""
+        batch, judge = list(draws), self.judge
+        points = list(map(self.space.point, batch))
+        cleared = self._screen(points) if len(batch) >= _LEAST_SCREENED and self._screen else [0] * len(batch)
+        indices: defaultdict[Outcome, list[int]] = defaultdict(list)
+        indices[HOLDS] = [index for index, bits in enumerate(cleared) if bits == math.inf]
+        agreement = []
+        for index in [index for index, bits in enumerate(cleared) if bits != math.inf]:
+            outcome = TIE if cleared[index] else judge(points[index])
+            if outcome is TIE:
+                agreement.append(int(cleared[index] or judge.agreement))
+                self._ties += 1
+                if self._ties % _DEEP_TIE_INTERVAL == 1 and self.formula.cost is Cost.CLOSED:
+                    deep = judge(points[index], judge.ladder[-1:])
+                    agreement += [int(judge.agreement)] if deep is TIE else []
+                    outcome = BROKEN if deep is BROKEN else TIE
+            elif outcome is UNDECIDED:
+                tally.why_undecided = str(judge.obstacle)
+                outcome = self._by_algebra(tally, points[index])
+                if outcome is UNDECIDED and self._looks_for_doubts:
+                    self._undecided.note(batch[index], judge.obstacle)
+            indices[outcome].append(index)
+        for outcome, group in indices.items():
+            tally.add(outcome, self._names, [points[index] for index in group])
+        tally.note_agreement(*agreement)
+        self._keep(
+            {outcome: [batch[index] for index in group] for outcome, group in indices.items() if group}
+        )
+        return bool(batch)
+
+    def _keep(self, groups: dict[Outcome, list[Coordinates]]) -> None:
+        if self.failure is None:
+            self.failure = next((groups[outcome][0] for outcome in self._failing if outcome in groups), None)
+        self.met_undefined |= UNDEFINED in groups
+        for kept, outcome in ((self._undecided.holding, HOLDS), (self._unresolved, UNDECIDED)):
+            if len(kept) < _MOST_KEPT:
+                kept += groups.get(outcome, [])[:_MOST_KEPT] + groups.get(TIE, [])[:_MOST_KEPT]
+        admitted = [point for outcome, group in groups.items() if outcome is not DISCARDED for point in group]
+        if len(groups.get(DISCARDED, ())) > 3 * len(admitted):
+            self.sampler.add_footholds(admitted)
+
+    def _by_algebra(self, tally: Tally, point: Point) -> Outcome:
+        """Algebra is tried on undecided cases while it mostly succeeds, until it has decided enough."""
+        is_cheap = self.formula.cost is Cost.CLOSED or isinstance(self.judge.obstacle, TooClose)
+        successes, failures = tally.by_algebra[True], tally.by_algebra[False]
+        if not is_cheap or failures >= _ALGEBRA_CREDIT + successes or successes >= ENOUGH:
+            return UNDECIDED
+        outcome = looked_closer(self.judge, point, more_work=False)[0]
+        tally.by_algebra[outcome is not UNDECIDED] += 1
+        self._needs_algebra |= outcome in self._failing
+        return outcome
+
+    def judged(self, coordinates: Coordinates) -> tuple[Outcome, Judge]:
+        """The outcome with ties followed as far as the failure needed, and the judge that gave it."""
+        point, judge = self.space.point(coordinates), self.judge
+        outcome = judge(point)
+        if self._needs_highest and outcome in (TIE, UNDECIDED):
+            return judge(point, (MOST_BITS[self.formula.cost],)), judge
+        if self._needs_algebra and outcome is UNDECIDED:
+            return looked_closer(judge, point, more_work=False)
+        if outcome is TIE and self.formula.cost is Cost.CLOSED:
+            return judge(point, judge.ladder[-1:]), judge
+        return outcome, judge
+
+    def outcome(self, coordinates: Coordinates) -> Outcome:
+        return self.judged(coordinates)[0]
+
+    def look_within_ties(self, tally: Tally, work: int) -> None:
+        """Judge the simplest ties at the highest precision, as far as `work` goes."""
+        attempts = (
+            min(work // (_HIGHEST_COST * self.formula.work), 4) if self.formula.cost is Cost.CLOSED else 0
+        )
+        for coordinates in sorted(self._unresolved, key=_height)[:attempts]:
+            point = self.space.point(coordinates)
+            if self.failure is None and self.judge(point, (HIGHEST_PRECISION,)) is BROKEN:
+                tally.add(BROKEN, self._names, [point])
+                self.failure, self._needs_highest = coordinates, True
+
+    def note_descent(self, descent: Descent, inequality: Expr) -> None:
+        """Keep the ties that a descent met, and doubt the claim where it found strict sides to meet."""
+        if self._looks_for_doubts and self.failure is None and not self.doubt:
+            for coordinates in sorted(descent.undecided, key=_height)[:4]:
+                if self.outcome(coordinates) is UNDECIDED:
+                    self._undecided.note(coordinates, self.judge.obstacle)
+            if inequality.op != "<=":
+                self.doubt = doubt_at_zeros(self.judge, self.space, inequality, descent.zeros)
+
+    def look_for_doubts(self, tally: Tally, shares: int) -> None:
+        """Go back to the undecided cases. One may fail after all, or show a place where the claim might."""
+        if self.failure is not None:
+            return
+        match self._undecided.gravest(shares):
+            case None:
+                self.doubt = self.doubt or doubt_at_ends(self.formula, self.space, self.sampler.draw_moderate)
+            case Outcome.UNDECIDED, _, coordinates:
+                self.doubt = self._undecided.doubt_at(coordinates)
+            case outcome, judge, coordinates:
+                tally.add(outcome, self._names, [self.space.point(coordinates)])
+                self.failure = coordinates
+                self._needs_highest, self._needs_algebra = judge is self.judge, judge is not self.judge
+
+
+def _height(coordinates: Coordinates) -> int:
+    return sum(x.height_bits() for x in coordinates)
