@@ -35,7 +35,8 @@ def finished(new_project):
     project = new_project()
     project.write("my claims.py", CLAIMS)
     project.write("out/notes.txt", "mine")
-    project.write("out/index.html", "old")
+    project.verify("claim", "x <= x + 1", "--cases", 5, "--out", "out")
+    project.earlier_page = (project.folder / "out/index.html").read_bytes()
     (project.folder / "reader").hardlink_to(project.folder / "out/index.html")
     return project, project.verify("my claims.py", "--out", "out", "--seed", 7, "--cases", 50, "--jobs", 1)
 
@@ -52,7 +53,7 @@ def test_reports_are_replaced_whole_and_nothing_else_is_touched(finished):
     assert {path.name for path in (folder / "out").iterdir()} == names
     assert (folder / "out/notes.txt").read_text() == "mine"
     # Writing in place would have changed the file under a reader that has it open.
-    assert (folder / "reader").read_text() == "old"
+    assert (folder / "reader").read_bytes() == finished[0].earlier_page
 
 
 def test_results_keep_the_contract(finished):
@@ -95,3 +96,22 @@ def test_the_printed_command_finds_the_same_witness(finished):
     program, *arguments = shlex.split(re.search(r"replay: +(verify run .*-k power.*)", run.stdout)[1])
     assert (program, project.verify(*arguments).returncode) == ("verify", 1)
     assert timeless(project.results())["power"] == timeless(project.results("out"))["power"]
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "text"),
+    [
+        (["claims.py"], "index.html", "<!doctype html>\n<title>Verification results</title>"),
+        (["claims.py"], "results.json", '{"format": 1, "accuracy": 0.9}'),
+        (["claim", "x <= x", "--save", "new.py"], "summary.md", "# Verification results\n\nMy notes."),
+        (["audit", "math:exp", "--as", "exp(x)", "--args", "x"], "junit.xml", "<testsuites></testsuites>"),
+    ],
+)
+def test_a_file_of_the_user_is_refused_before_the_run(project, command, name, text):
+    project.write("claims.py", CLAIMS)
+    own = project.write(f"site/{name}", text)
+    run = project.verify(*command, "--out", "site")
+    assert (run.returncode, run.stdout) == (2, "")
+    assert run.stderr.startswith(f"verify: site/{name} was not written by verify")
+    assert (own.read_text(), list(own.parent.iterdir())) == (text, [own])
+    assert not (project.folder / "new.py").exists()

@@ -31,7 +31,7 @@ from verify.search.settings import Settings
 @options.baseline
 @click.option("--accept", is_flag=True, help="Write today's findings to the --baseline file.")
 @options.as_json
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
+@options.out
 def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, **given: Any) -> int:
     """Judge a floating-point function against a formula. It may also be named as FILE.py:FUNCTION.
 
@@ -44,11 +44,11 @@ def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, 
     from verify.audit.entry_points import AuditAnswer, claim_for
     from verify.cli.gate import Gate
     from verify.report.document import Run
-    from verify.report.files import require_writable, write_reports
+    from verify.report.files import require_report_folder, write_reports
     from verify.run.examine import examine
 
     if out:
-        require_writable(out)
+        require_report_folder(out)
     if accept and (baseline is None or given["cases"]):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
     settings = Settings(**{name: given.pop(name) for name in ("seed", "profile", "cases", "timeout")})

@@ -92,7 +92,7 @@ def run(
     from verify.cli.gate import Gate
     from verify.cli.terminal import print_results, progress
     from verify.report.document import Run
-    from verify.report.files import require_writable, with_replay_commands, write_reports
+    from verify.report.files import require_report_folder, with_replay_commands, write_reports
     from verify.report.plain_text import missing_coq
     from verify.run import runner
     from verify.run.loading import open_statements
@@ -100,7 +100,7 @@ def run(
     settings = Settings(**budget)
     gate = Gate.open(baseline, settings) if baseline else None
     claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)
-    require_writable(out)
+    require_report_folder(out)
     with cluster(scheduler) as executor, progress(len(claims), origin, settings) as advance:
         results = runner.run(
             claims, gate.settings if gate else settings, jobs=jobs, executor=executor, on_result=advance

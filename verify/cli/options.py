@@ -51,6 +51,7 @@ require_proofs = click.option(
 baseline = click.option(
     "--baseline", type=click.Path(path_type=Path), metavar="FILE", help="Fail on a regression from this file."
 )
+out = click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the claims over this Dask cluster.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 

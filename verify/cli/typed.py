@@ -67,7 +67,7 @@ def _save(path: Path, source: str) -> None:
 @options.timeout
 @options.as_json
 @options.no_proofs
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
+@options.out
 @click.option("--save", type=click.Path(path_type=Path), metavar="FILE.py", help="Write a new claim file.")
 def claim(
     as_json: bool,
@@ -93,9 +93,9 @@ def claim(
     settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
     question = Question(Typed.from_dict(texts))
     if out:
-        from verify.report.files import require_writable
+        from verify.report.files import require_report_folder
 
-        require_writable(out)
+        require_report_folder(out)
     if save:
         _save(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import uuid
 from collections.abc import Mapping
@@ -19,6 +20,15 @@ from verify.report.junit import junit
 from verify.report.markdown import summary
 from verify.run.results import Result
 
+# How each file that we write begins, in every release. Any other file of that name is someone's own.
+_REPORT_OPENINGS = {
+    "results.json": r'\{\s*"format": \d+,\s*"run": \{\s*"seed"',
+    "summary.md": r"# Verification results\s+\*\*.*\*\* Seed -?\d+, profile `",
+    "junit.xml": r'<\?xml .*\s*<testsuites>\s*<testsuite name="verify" tests=',
+    "index.html": r"(?s)<!doctype html>.{,500}default-src 'none'.{,500}<title>Verification results</title>",
+}
+_OPENING_BYTES = 16384
+
 
 def _refusal(path: Path, error: OSError) -> InputError:
     return InputError(f"cannot write to {path}: {error.strerror}")
@@ -31,6 +41,26 @@ def require_writable(folder: Path) -> None:
             pass
     except OSError as error:
         raise _refusal(folder, error) from None
+
+
+def _begins_with(path: Path, opening: str) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            return bool(re.match(opening.encode(), file.read(_OPENING_BYTES)))
+    except OSError:
+        return False
+
+
+def require_report_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be written to, or where a report would replace someone's own file."""
+    require_writable(folder)
+    for name, opening in _REPORT_OPENINGS.items():
+        if lexists(path := folder / name) and not _begins_with(path, opening):
+            raise InputError(
+                f"{path} was not written by verify; remove it, or name another folder with --out"
+            )
 
 
 def replace_files(contents: Mapping[Path, str]) -> None:
@@ -54,10 +84,7 @@ def _certificate_path(result: Result, folder: Path) -> Path:
 
 
 def _is_certificate(path: Path) -> bool:
-    try:
-        return not path.is_symlink() and path.read_bytes().startswith(FIRST_LINE.encode())
-    except OSError:
-        return False
+    return not path.is_symlink() and _begins_with(path, re.escape(FIRST_LINE))
 
 
 def _certificates(run: Run, folder: Path) -> dict[Path, str]:
@@ -90,6 +117,8 @@ def with_replay_commands(run: Run, folder: Path) -> Run:
 
 
 def write_reports(run: Run, folder: Path) -> None:
+    """Replace the four reports, and bring the certificates up to date."""
+    require_report_folder(folder)
     run = with_replay_commands(run, folder)
     certificates = _certificates(run, folder)
     reports = {
