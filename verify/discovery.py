@@ -24,3 +24,8 @@ def may_hold_claims(path: Path) -> bool:
     return bool(
         _DECORATES.search(source) or (_IMPORTS_VERIFY.search(source) and _MAKES_CLAIMS.search(source))
     )
+
+
+def is_dangling(path: Path) -> bool:
+    """Whether `path` is a link to a Python file that is missing, and that may have held claims."""
+    return path.suffix == ".py" and not path.name.startswith(".") and path.is_symlink() and not path.exists()

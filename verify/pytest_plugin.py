@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from verify.discovery import may_hold_claims
+from verify.discovery import is_dangling, may_hold_claims
 from verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,16 +52,49 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile 
     return ClaimFile.from_parent(parent, path=file_path) if may_hold_claims(file_path) else None
 
 
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """Leave out a link back to a folder on the way to it, which pytest would follow round and round."""
+    if collection_path.is_symlink() and collection_path.is_dir():
+        return any(map(collection_path.samefile, collection_path.parents)) or None
+    return None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """Collect the dangling links that pytest passes over, so that each is an error."""
+    report = yield
+    if isinstance(collector, pytest.Directory) and report.passed:
+        for link in filter(is_dangling, sorted(collector.path.iterdir())):
+            if not collector.ihook.pytest_ignore_collect(collection_path=link, config=collector.config):
+                report.result.append(ClaimFile.from_parent(collector, path=link))
+    return report
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Keep one test for a claim whose file is also reached through a link."""
+    first: dict[object, pytest.Item] = {}
+    items[:] = [
+        item
+        for item in items
+        if not isinstance(item, ClaimItem) or first.setdefault(item.entry.claim, item) is item
+    ]
+
+
 class ClaimFile(pytest.File):
+    """A file that makes claims."""
+
     def collect(self) -> Iterator[ClaimItem]:
         from verify.run.claims import Located
-        from verify.run.loading import claims_in, require_unique
+        from verify.run.loading import claims_in, require_known_uses, require_unique
 
         try:
-            for claim in claims_in(self.path):
-                entry = Located(claim, self.path.resolve())
+            entries = [Located(claim, self.path.resolve()) for claim in claims_in(self.path)]
+            require_known_uses(entries, [Path(argument.partition("::")[0]) for argument in self.config.args])
+            for entry in entries:
                 require_unique(entry, self.config.stash.setdefault(_SEEN, {}))
-                yield ClaimItem.from_parent(self, name=claim.id, entry=entry)
+                yield ClaimItem.from_parent(self, name=entry.claim.id, entry=entry)
         except InputError as error:
             if isinstance(error.__cause__, pytest.skip.Exception):
                 raise error.__cause__ from None
@@ -69,6 +102,8 @@ class ClaimFile(pytest.File):
 
 
 class ClaimItem(pytest.Item):
+    """A test that passes if its claim comes out as expected."""
+
     def __init__(self, *, entry: Located, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.entry = entry

@@ -48,7 +48,6 @@ def test_the_project_names_its_paths_and_other_scripts_are_left_alone(project):
     project.write("pyproject.toml", '[tool.verify]\npaths = ["claims"]')
     project.write("claims/a.py", TRUE)
     project.write("claims/script.py", "raise SystemExit('imported')")
-    (project.folder / "claims/dangling.py").symlink_to("nowhere.py")
     run = project.verify("list", "--json")
     assert [claim["id"] for claim in json.loads(run.stdout)["claims"]] == ["fine"]
     assert "[tool.verify] paths" in run.stderr

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,11 +31,13 @@ def resolve(paths: Sequence[Path], catalogue: bool) -> tuple[Sequence[Path], str
 
 
 def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -> tuple[list[Located], str]:
-    from verify.run.loading import load
+    from verify.run.loading import load, require_known_uses
     from verify.run.selection import select
 
     paths, origin = resolve(paths, catalogue)
-    return select(load(paths), keyword), origin
+    claims = load(paths)
+    require_known_uses(claims, paths)
+    return select(claims, keyword), origin
 
 
 def _gather_for(
@@ -210,11 +211,12 @@ def list_claims(paths: Sequence[Path], catalogue: bool, keyword: str | None, as_
 @options.as_json
 def show(id: str, paths: Sequence[Path], catalogue: bool, as_json: bool) -> None:
     """Show the statement, source and kinds of one claim."""
+    from verify.run.loading import suggestion
+
     claims, origin = gather(paths, catalogue)
     by_id = {entry.claim.id: entry for entry in claims}
     if id not in by_id:
-        hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(id, by_id, n=1))
-        raise InputError(f"no claim in {origin} has the id {id}{hint}")
+        raise InputError(f"no claim in {origin} has the id {id}{suggestion(id, by_id)}")
     description = _description(by_id[id])
     if as_json:
         click.echo(json.dumps(description, indent=1))
