@@ -1,8 +1,10 @@
 """The package works once installed, away from the checkout."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -17,6 +19,8 @@ def source(pytestconfig, tmp_path):
         )
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(pytestconfig.rootpath / name, tmp_path)
+    (tmp_path / "reports").mkdir()
+    shutil.copy(pytestconfig.rootpath / "reports/baseline.json", tmp_path / "reports")
     return tmp_path
 
 
@@ -33,6 +37,32 @@ def install_and_run(project, requirement):
     assert project.results()["fm-increasing"]["verdict"] == "tested"
 
 
+def run_in_clone(target, clone, program, *arguments):
+    """As the installed script, which unlike `python -m` does not import from the working folder."""
+    command = [sys.executable, "-PS", "-m", program, *arguments, "-k", "weighted-bregman-identity"]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    # An editable install of this checkout must stay out of sight.
+    libraries = [entry for entry in sys.path if not Path(entry, "properties").exists()]
+    environment["PYTHONPATH"] = os.pathsep.join([str(target), *libraries])
+    run = subprocess.run(command, cwd=clone, env=environment, capture_output=True, text=True, check=False)
+    return run.returncode, run.stdout + run.stderr
+
+
+def check_the_clone(target, clone):
+    gate = ["--baseline", "reports/baseline.json", "--require-proofs", "--cases", "20"]
+    for command in (
+        ["verify", *gate],
+        ["verify", "properties", *gate],
+        ["pytest", "properties", "--verify-require-proofs", "--verify-cases=20"],
+    ):
+        status, output = run_in_clone(target, clone, *command)
+        assert status == 0, output
+    # Bregman.v imports this file, and must get the clone's.
+    (clone / "proofs/Totals.v").write_text("Broken.")
+    status, output = run_in_clone(target, clone, "verify", "properties", "--cases", "20")
+    assert (status, "Totals.v does not compile" in output) == (3, True), output
+
+
 def test_the_wheel_is_complete_and_runs(project, source):
     build = project.python("-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", source)
     assert build.returncode == 0, build.stderr
@@ -45,6 +75,8 @@ def test_the_wheel_is_complete_and_runs(project, source):
     assert {f"verify/proofs/{file.name}" for file in source.glob("proofs/*.v")} <= names
     assert "verify/proofs/Inequalities.v" in names
     install_and_run(project, wheel)
+    if shutil.which("coqc"):
+        check_the_clone(project.folder / "installed", source)
 
 
 def test_it_installs_from_a_git_url(project, source):

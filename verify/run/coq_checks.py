@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 from verify.kernel.evidence import Proof
 from verify.kernel.statement import Formula, Kinds
 from verify.prove.coq import checker, translation
 from verify.run.claims import Claim, CoqProof, Located
-from verify.run.loading import catalogue_path
+from verify.run.loading import catalogue_of
 from verify.run.results import Examination
 from verify.search.settings import Settings
 from verify.search.structures import is_strategy
@@ -54,9 +53,13 @@ def listed_proofs(claim: Claim, formula: Formula | None) -> list[Proof]:
     return proofs
 
 
-def _file(entry: Located, name: str) -> Path:
-    folder = checker.proofs_path() if entry.path.is_relative_to(catalogue_path()) else entry.path.parent
-    return (folder / name).parent.resolve() / Path(name).name
+def _theorem(entry: Located, file: str, name: str, statement: str = "") -> checker.Theorem:
+    """A catalogue keeps its proofs in the folder beside it. Any other claim names them from its own file."""
+    catalogue = catalogue_of(entry.path)
+    path = (catalogue.with_name("proofs") if catalogue else entry.path.parent) / file
+    folder = path.parent.resolve()
+    is_built_in = catalogue is not None or folder == checker.proofs_path()
+    return checker.Theorem(folder / path.name, name, statement, is_built_in)
 
 
 class CoqChecks:
@@ -79,8 +82,8 @@ class CoqChecks:
         for entry in entries if self._can_run else ():
             for proof in entry.claim.proofs:
                 if not _is_generated(entry.claim, proof):
-                    file = _file(entry, proof.file)
-                    by_folder[file.parent].append(checker.Theorem(file, proof.theorem))
+                    theorem = _theorem(entry, proof.file, proof.theorem)
+                    by_folder[theorem.file.parent, theorem.is_built_in].append(theorem)
         for theorems in by_folder.values():
             self._thread.submit(self._coq.prepare, theorems)
 
@@ -108,7 +111,7 @@ class CoqChecks:
         if proof.generated and not proof.statement:
             return replace(proof, reason="the claim gave no formula to prove")
         try:
-            theorem = checker.Theorem(_file(entry, proof.file), proof.theorem, proof.statement)
+            theorem = _theorem(entry, proof.file, proof.theorem, proof.statement)
             return replace(proof, status="checked", statement=self._coq.statement_of(theorem))
         except checker.Rejected as reason:
             return replace(proof, status="failed", reason=str(reason))

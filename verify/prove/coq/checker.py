@@ -9,6 +9,7 @@ import subprocess
 import textwrap
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -37,13 +38,18 @@ class OutOfTime(Exception):
 
 @dataclass(frozen=True)
 class Theorem:
+    """A theorem to check, by its file and its name."""
+
     file: Path
     name: str
     # The proposition that it has to prove, if one is prescribed.
     statement: str = ""
+    # Whether its folder is itself the library `Verify`, as is proofs/ in a clone.
+    is_built_in: bool = False
 
 
 def is_installed() -> bool:
+    """Whether the programs of Coq are on the path."""
     return all(map(shutil.which, ("coqc", "coqdep")))
 
 
@@ -98,7 +104,7 @@ class Coq:
         self._patience = patience
         self._scratch = TemporaryDirectory(prefix="verify-coq-")
         self._root = Path(self._scratch.name)
-        self._copies: dict[Path, str] = {}
+        self._copies: dict[tuple[Path, str], str] = {}
         self._compiled: dict[str, Rejected | OutOfTime | None] = {}
         self._outcomes: dict[Theorem, str | Rejected | OutOfTime] = {}
         self._starting = threading.Lock()
@@ -135,14 +141,14 @@ class Coq:
 
     def _audit(self, theorems: Sequence[Theorem]) -> list[str]:
         """The message of a rejection is exact only for a single theorem."""
-        copy = self._copy_of(theorems[0].file.parent)
+        root = _BUILT_IN if theorems[0].is_built_in else _OWN
+        copy = self._copy_of(theorems[0].file.parent, root)
         for file in (theorem.file for theorem in theorems):
             if not file.is_file():
                 raise Rejected(f"{file} does not exist")
             self._compile(f"{copy}/{file.name}")
         # Made after compiling, under a random name, so that no file can have written its answers there.
         folder = Path(mkdtemp(prefix="audit", dir=self._root))
-        root = _BUILT_IN if copy == _BUILT_IN else _OWN
         (folder / "Audit.v").write_text(_audit_source(root, theorems, folder.name), encoding="utf-8")
         if failure := self._coqc(copy, f"{folder.name}/Audit.v"):
             wanted = (
@@ -155,20 +161,16 @@ class Coq:
         printed = [(folder / f"statement{i}.out").read_text(encoding="utf-8") for i in range(len(theorems))]
         return [textwrap.dedent(text.partition("\n")[2].replace(":", " ", 1)).strip() for text in printed]
 
-    def _copy_of(self, folder: Path) -> str:
+    def _copy_of(self, folder: Path, root: str) -> str:
         """Only sources are copied: a stale .vo must not stand in for one."""
-        for source in (proofs_path(), folder):
-            if source not in self._copies:
-                name = _BUILT_IN if source == proofs_path() else f"{_OWN}{len(self._copies)}"
-                self._copies[source] = name
-                (self._root / name).mkdir()
-                for file in source.glob("*.v"):
-                    try:
-                        shutil.copyfile(file, self._root / name / file.name)
-                    except OSError:
-                        # Coq reports it as missing to the proofs that need it.
-                        continue
-        return self._copies[folder]
+        if (folder, root) not in self._copies:
+            name = self._copies[folder, root] = f"{root}{len(self._copies)}"
+            (self._root / name).mkdir()
+            for file in folder.glob("*.v"):
+                # Coq reports it as missing to the proofs that need it.
+                with suppress(OSError):
+                    shutil.copyfile(file, self._root / name / file.name)
+        return self._copies[folder, root]
 
     def _compile(self, file: str) -> None:
         if file not in self._compiled:
@@ -176,7 +178,7 @@ class Coq:
             self._compiled[file] = Rejected(f"{name} imports itself, directly or not")
             try:
                 rule = self._run("coqdep", copy, file).stdout.partition("\n")[0].partition(": ")[2]
-                for needed in re.findall(rf"(?<!\S)((?:{_BUILT_IN}|{copy})/\S+\.v)o\b", rule):
+                for needed in re.findall(rf"(?<!\S)((?:{_BUILT_IN}\d+|{copy})/\S+\.v)o\b", rule):
                     self._compile(needed)
                 if failure := self._coqc(copy, file):
                     raise Rejected(f"{name} does not compile. {failure.replace(f'./{copy}/', '')}")
@@ -196,8 +198,10 @@ class Coq:
         return textwrap.shorten(done.stderr, _LONGEST_MESSAGE) or f"coqc ended with status {done.returncode}"
 
     def _run(self, program: str, copy: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        own = [] if copy == _BUILT_IN else ["-R", copy, _OWN]
-        command = [program, "-Q", _BUILT_IN, _BUILT_IN, *own, *arguments]
+        libraries = ["-Q", copy, _BUILT_IN]
+        if copy.startswith(_OWN):
+            libraries = ["-Q", self._copy_of(proofs_path(), _BUILT_IN), _BUILT_IN, "-R", copy, _OWN]
+        command = [program, *libraries, *arguments]
         with self._starting:
             if self._is_stopped:
                 raise OutOfTime("the run was interrupted")
