@@ -24,3 +24,65 @@ def test_faults_are_accepted_until_they_change(project):
         "finding",
         "fixed",
     }
+
+
+EXCUSED = """
+from verify import audit_claim, known_fault
+import library
+domain = dict(args="x", int="x", where="1 <= x <= 9", max_ulps=1)
+wrong = known_fault("why", "wrong-value")
+audit_claim("newly", library.newly, "x / 2", **domain, known={newly})
+audit_claim("worse", library.worse, "x / 2", **domain, known=wrong)
+audit_claim("same", library.same, "x / 2", **domain, known=wrong)
+audit_claim("wider", library.wider, "x / 2", args="x", where="x > 0", known=wrong)
+"""
+FAULTY = """
+def newly(x): return {newly} if x == 8 else x / 2
+def worse(x): return {worse} if x == 8 else x / 2
+def same(x): return 5.0 if x == 8 else x / 2
+def wider(x): return x if x > {wider} else x / 2
+"""
+SUITES = """
+from verify import Simplex, divergence_suite, exponential_family_suite, known_fault, reals
+import numpy as np
+squared = lambda x, y: np.sum((x - y) ** 2)
+divergence_suite("narrowed", squared, means=reals({narrowed}))
+divergence_suite("simplex", squared, means=Simplex({size}))
+divergence_suite("lenient", squared, means=reals(), roundings={roundings})
+divergence_suite("wider", lambda x, y: 1.0, means=reals(), known={{"diagonal": known_fault("why", {kind})}})
+divergence_suite("same", squared, means=reals())
+exponential_family_suite(
+    "normal", log_partition=lambda t: t * t / 2, mean=lambda t: t, variance=lambda m: 1.0,
+    divergence=lambda x, y: (x - y) ** 2 / 2, parameters=reals({narrowed}), means=reals(),
+)
+"""
+
+
+def regressions(project, *arguments):
+    run = project.verify("claims.py", "--baseline", "b.json", "--json", *arguments)
+    changes = json.loads(run.stdout)["baseline"]["changes"]
+    return run.returncode, {(change["id"], change["sort"]) for change in changes}
+
+
+def test_a_known_fault_does_not_hide_a_regression(project):
+    project.write("library.py", FAULTY.format(newly=4.0, worse=4.1, wider=1e200))
+    project.write("claims.py", EXCUSED.format(newly="[]"))
+    run = project.verify("accept", "claims.py", "--baseline", "b.json")
+    assert run.returncode == 0, run.stderr
+    assert regressions(project, "--seed", 3) == (0, set())
+
+    project.write("library.py", FAULTY.format(newly=5.0, worse=400.0, wider=2))
+    project.write("claims.py", EXCUSED.format(newly="wrong"))
+    assert regressions(project) == (1, {(id, "finding") for id in ("newly", "worse", "wider")})
+    assert {claim["verdict"] for claim in project.results().values()} == {"tested"}
+
+
+def test_a_suite_may_not_promise_less(project):
+    selection = ("-k", "diagonal or normal-mean")
+    project.write("claims.py", SUITES.format(narrowed="", size=3, roundings=64, kind="'wrong-value'"))
+    run = project.verify("accept", "claims.py", "--baseline", "b.json", "--profile", "quick", *selection)
+    assert run.returncode == 0, run.stderr
+    project.write("claims.py", SUITES.format(narrowed="at_least=1", size=2, roundings=1e6, kind=None))
+    changed = ("narrowed-diagonal", "simplex-diagonal", "lenient-diagonal", "normal-mean")
+    expected = {(id, "statement") for id in changed} | {("wider-diagonal", "finding")}
+    assert regressions(project, "--cases", 50, *selection) == (1, expected)

@@ -22,7 +22,7 @@ BASELINE = read_baseline(SAMPLE)
 def test_the_sample_is_read_and_written_again():
     assert BASELINE["powers"].memory.mutants["strict: x ** n >= 0 → x ** n > 0"]["point"] == {"x": "0"}
     assert BASELINE["rare-as-printed"].memory.witness == {"drawn": {"n": 6}}
-    assert baseline_text(BASELINE) == TEXT
+    assert baseline_text(BASELINE) == TEXT.replace('"format": 1', '"format": 2')
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -38,7 +38,10 @@ def test_as_windows_saves_it(tmp_path, encoding):
         (TEXT[:200], "damaged"),
         ("[]", "not written by"),
         ('{"format": 1, "run": {}, "claims": []}', "not written by"),
-        (TEXT.replace('"format": 1', '"format": 2'), "upgrade"),
+        (TEXT.replace('"format": 1', '"format": 3'), "upgrade"),
+        (TEXT.replace('"standalone": true', '"origin": 1'), 'no valid field "origin"'),
+        (TEXT.replace('"standalone": true', '"theorems": {"a": 1}'), 'no valid field "theorems"'),
+        (TEXT.replace('"standalone": true', '"suite": {"domain": "a"}'), 'no valid field "suite"'),
         (TEXT.replace('"format": 1', '"format": true'), "format number"),
         (TEXT.replace('"proved"', '"error"'), 'powers has no valid field "verdict"'),
         (TEXT.replace('"mutants"', '"mutant"'), 'powers has no valid field "mutant"'),
@@ -61,14 +64,14 @@ def result_of(id, verdict, **fields):
 
 def changes_of(result):
     return {
-        (change.sort, change.status) for change in compare(BASELINE, "", [result], [], Settings()).changes
+        (change.sort, change.status) for change in compare(BASELINE, "", [result], [], Settings(), {}).changes
     }
 
 
 @pytest.mark.parametrize(
     ("status", "verdict", "changes"),
     [
-        ("checked", Verdict.PROVED, set()),
+        ("checked", Verdict.PROVED, {("format", 0)}),
         ("not-run", Verdict.TESTED, {("proof", 3)}),
         ("not-run", Verdict.REFUTED, {("proof", 3), ("verdict", 1)}),
         ("failed", Verdict.ERROR, {("proof", 1), ("verdict", 1)}),

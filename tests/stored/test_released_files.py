@@ -132,6 +132,17 @@ def test_unchanged_files_pass_their_baseline(project, folder, options):
     assert f"no regression (claims: {len(stored)}, mutants refuted again: {count})" in run.stdout
 
 
+def test_what_format_1_lacks_is_noted_until_it_is_accepted_again(project):
+    selection = ("-k", "audit-known or absolute-bregman")
+    _, changes = gate(project, "claims", *selection)
+    assert {(change["id"], change["sort"], change["status"]) for change in changes} == {
+        ("audit-known", "format", 0),
+        ("absolute-bregman", "format", 0),
+    }
+    project.verify("accept", "claims", "--baseline", "baselines/claims.json", *selection)
+    assert gate(project, "claims", *selection)[1] == []
+
+
 def test_edited_statements_fail_their_baseline(project):
     edited = set()
     for name, edits in EDITS.items():

@@ -52,7 +52,7 @@ def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, 
     if accept and (baseline is None or given["cases"]):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
     settings = Settings(**{name: given.pop(name) for name in ("seed", "profile", "cases", "timeout")})
-    gate = Gate.open(baseline, settings, accepting=accept) if baseline else None
+    gate = Gate(baseline, settings, accepting=accept) if baseline else None
     named = {name: given.pop(name) for name in ("function", "formula", "args", "strict", "max_ulps", "dtype")}
     result = examine(
         claim_for(folder=Path(), known=(), domain=given, **named), gate.settings if gate else settings

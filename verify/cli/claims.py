@@ -30,27 +30,17 @@ def resolve(paths: Sequence[Path], catalogue: bool) -> tuple[Sequence[Path], str
     return paths, ", ".join(origins)
 
 
-def gather(paths: Sequence[Path], catalogue: bool, keyword: str | None = None) -> tuple[list[Located], str]:
+def gather(
+    paths: Sequence[Path], catalogue: bool, keyword: str = "", gate: Gate | None = None
+) -> tuple[list[Located], str]:
+    """The claims that the arguments select, and where they come from in words."""
     from verify.run.loading import load, require_known_uses
     from verify.run.selection import select
 
     paths, origin = resolve(paths, catalogue)
     claims = load(paths)
     require_known_uses(claims, paths)
-    return select(claims, keyword), origin
-
-
-def _gather_for(
-    gate: Gate | None, paths: Sequence[Path], catalogue: bool, keyword: str | None
-) -> tuple[list[Located], str, list[str]]:
-    """Also the selected claims that only the baseline still has, which may be all that `keyword` selects."""
-    from verify.run.selection import matches, select
-
-    claims, origin = gather(paths, catalogue)
-    gone = gate.missing({entry.claim.id for entry in claims}, keyword) if gate else []
-    if gone and keyword and keyword.strip():
-        return [entry for entry in claims if matches(keyword, entry.claim.id)], origin, gone
-    return select(claims, keyword), origin, gone
+    return gate.select(paths, claims, keyword) if gate else select(claims, keyword), origin
 
 
 @click.command()
@@ -77,7 +67,7 @@ def _gather_for(
 def run(
     paths: Sequence[Path],
     catalogue: bool,
-    keyword: str | None,
+    keyword: str,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -99,15 +89,15 @@ def run(
     from verify.run.loading import open_statements
 
     settings = Settings(**budget)
-    gate = Gate.open(baseline, settings) if baseline else None
-    claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)
+    gate = Gate(baseline, settings) if baseline else None
+    claims, origin = gather(paths, catalogue, keyword, gate)
     require_report_folder(out)
     with cluster(scheduler) as executor, progress(len(claims), origin, settings) as advance:
         results = runner.run(
             claims, gate.settings if gate else settings, jobs=jobs, executor=executor, on_result=advance
         )
     left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
-    outcome = Run(settings, results, left_open, baseline=gate.compare(results, gone) if gate else None)
+    outcome = Run(settings, results, left_open, baseline=gate.compare(results) if gate else None)
     outcome = with_replay_commands(outcome, out)
     if as_json:
         click.echo(outcome.to_json(), nl=False)
@@ -145,27 +135,30 @@ def run(
     metavar="FILE",
     help="The file to rewrite.",
 )
+@click.option("--prune", is_flag=True, help="Also remove the entries whose file is unknown or gone.")
 def accept(
     paths: Sequence[Path],
     catalogue: bool,
-    keyword: str | None,
+    keyword: str,
     jobs: int | None,
     baseline: Path,
+    prune: bool,
     **budget: Any,
 ) -> int:
     """Judge claims and make the results the baseline.
 
-    With -k, the other entries stay. A claim that does not come out as expected is never accepted.
+    An entry goes only when its own file no longer has the claim. A claim that does not come out as expected
+    is never accepted.
     """
     from verify.cli.gate import Gate
     from verify.cli.terminal import progress
     from verify.run import runner
 
-    gate = Gate.open(baseline, Settings(**budget), accepting=True)
-    claims, origin, gone = _gather_for(gate, paths, catalogue, keyword)
+    gate = Gate(baseline, Settings(**budget), accepting=True, prune=prune)
+    claims, origin = gather(paths, catalogue, keyword, gate)
     with progress(len(claims), origin, gate.settings) as advance:
         results = runner.run(claims, gate.settings, jobs=jobs, on_result=advance)
-    return gate.accept(results, gone)
+    return gate.accept(results)
 
 
 def _description(entry: Located) -> dict[str, Any]:
@@ -191,7 +184,7 @@ def _description(entry: Located) -> dict[str, Any]:
 @options.catalogue
 @options.keyword
 @options.as_json
-def list_claims(paths: Sequence[Path], catalogue: bool, keyword: str | None, as_json: bool) -> None:
+def list_claims(paths: Sequence[Path], catalogue: bool, keyword: str, as_json: bool) -> None:
     """List claims without judging them."""
     claims, origin = gather(paths, catalogue, keyword)
     click.echo(f"Claims from {origin}", err=True)

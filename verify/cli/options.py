@@ -14,7 +14,9 @@ paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(p
 catalogue = click.option(
     "--catalogue", is_flag=True, help="Take the built-in claims, whatever the project lists."
 )
-keyword = click.option("-k", "keyword", metavar="EXPR", help='Select by id, as in -k "fm and not bound".')
+keyword = click.option(
+    "-k", "keyword", default="", metavar="EXPR", help='Select by id, as in -k "fm and not bound".'
+)
 profile = click.option(
     "--profile",
     type=click.Choice(list(PROFILES)),

@@ -25,7 +25,7 @@ _OUTCOMES = {
 }
 
 
-def _entries(file: Path, keyword: str | None, mutant: str | None) -> list[dict[str, Any]]:
+def _entries(file: Path, keyword: str, mutant: str | None) -> list[dict[str, Any]]:
     """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
     from verify.errors import require_format
     from verify.report.document import FORMAT
@@ -44,9 +44,8 @@ def _entries(file: Path, keyword: str | None, mutant: str | None) -> list[dict[s
         isinstance(e, dict) and type(e.get("id")) is str for e in entries
     ):
         raise InputError("it is damaged: each of its claims needs an id")
-    if keyword and keyword.strip():
-        named = [entry for entry in entries if entry["id"] == keyword]
-        entries = named or [entry for entry in entries if matches(keyword, entry["id"])]
+    named = [entry for entry in entries if entry["id"] == keyword]
+    entries = named or [entry for entry in entries if matches(keyword, entry["id"])]
     if mutant is not None:
         entries = [
             entry | {"witness": None, "counterexample": _of_mutant(entry, mutant)} for entry in entries
@@ -115,7 +114,7 @@ def _words(report: dict[str, Any]) -> str:
 @options.keyword
 @click.option("--mutant", metavar="NAME", help="Replay the witness of this mutant, against that mutant.")
 @options.as_json
-def replay(file: Path, keyword: str | None, mutant: str | None, as_json: bool) -> int:
+def replay(file: Path, keyword: str, mutant: str | None, as_json: bool) -> int:
     """Judge saved witnesses again.
 
     FILE is a results.json, the output of `verify claim --json`, or a certificate.

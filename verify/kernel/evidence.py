@@ -61,6 +61,8 @@ class Proof:
     file: str = ""
     theorem: str = ""
     statement: str = ""
+    # Once it is checked: a digest of that statement, and of the definitions that this reaches.
+    digest: str = ""
     # Whether Coq checked it against a statement generated from the claim. If not, the reader compares them.
     generated: bool = False
     # Why it was not run.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from verify.run.claims import Claim
+
 AuditVerdict = Literal["agrees", "faulty", "undecided"]
 # From the gravest to the slightest. The last is an error that only `max_ulps` objects to.
 KINDS = ("non-finite", "wrong-value", "wrong-sign", "cancellation", "inaccurate")
@@ -35,10 +37,11 @@ class Finding:
 
     @property
     def identity(self) -> str:
+        """Its name in a baseline."""
         return f"{self.kind}, {self.region}"
 
     def is_worse_than(self, accepted: int) -> bool:
-        # Machines differ in their last bits, so a finding may double before it counts as worse.
+        """Machines differ in their last bits, so a finding may double before it counts as worse."""
         return self.severity > accepted + 1
 
 
@@ -56,6 +59,8 @@ class Sample:
 
 @dataclass
 class AuditResult:
+    """The findings of an audit, and what they come to."""
+
     # "faulty" if a finding fails and is not known, or if a known fault is gone.
     verdict: AuditVerdict
     function: str
@@ -67,3 +72,20 @@ class AuditResult:
     # Why the search cannot vouch for the function, whatever becomes of its findings.
     doubt: str = ""
     samples: list[Sample] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SuiteTerms:
+    """What a claim of a suite promises, besides the words of its identity."""
+
+    # The digest of its ranges, its dtype and its allowance.
+    domain: str
+    # The kinds of fault that `known_fault` excuses.
+    known: list[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SuiteClaim(Claim):
+    """One identity of a suite."""
+
+    terms: SuiteTerms

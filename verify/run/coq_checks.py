@@ -10,6 +10,7 @@ from dataclasses import replace
 from verify.kernel.evidence import Proof
 from verify.kernel.statement import Formula, Kinds
 from verify.prove.coq import checker, translation
+from verify.run.baseline.digest import digest
 from verify.run.claims import Claim, CoqProof, Located
 from verify.run.loading import catalogue_of
 from verify.run.results import Examination
@@ -72,6 +73,7 @@ class CoqChecks:
         self._thread = ThreadPoolExecutor(1)
 
     def close(self) -> None:
+        """Stop Coq, and remove what it compiled."""
         self._coq.stop()
         self._thread.shutdown(cancel_futures=True)
         self._coq.clean_up()
@@ -111,8 +113,10 @@ class CoqChecks:
         if proof.generated and not proof.statement:
             return replace(proof, reason="the claim gave no formula to prove")
         try:
-            theorem = _theorem(entry, proof.file, proof.theorem, proof.statement)
-            return replace(proof, status="checked", statement=self._coq.statement_of(theorem))
+            checked = self._coq.check(_theorem(entry, proof.file, proof.theorem, proof.statement))
+            return replace(
+                proof, status="checked", statement=checked.statement, digest=digest(checked.meaning)
+            )
         except checker.Rejected as reason:
             return replace(proof, status="failed", reason=str(reason))
         except checker.OutOfTime as reason:

@@ -13,6 +13,8 @@ _WORD = re.compile(r"[^\s()]+")
 
 
 def matches(expression: str, id: str) -> bool:
+    """Whether `expression` selects `id`. An empty one selects all."""
+
     def truth(word: re.Match[str]) -> str:
         return word[0] if word[0] in ("and", "or", "not") else str(word[0].lower() in id.lower())
 
@@ -29,14 +31,13 @@ def matches(expression: str, id: str) -> bool:
         raise SyntaxError
 
     try:
-        return value(ast.parse(" ".join(_WORD.sub(truth, expression).split()), mode="eval").body)
+        return value(ast.parse(" ".join(_WORD.sub(truth, expression).split()) or "True", mode="eval").body)
     except (SyntaxError, RecursionError, MemoryError):
         raise InputError(f"-k {expression!r}: join parts of ids with `and`, `or` and `not`") from None
 
 
-def select(claims: Sequence[Located], expression: str | None) -> list[Located]:
-    if expression is None or not expression.strip():
-        return list(claims)
+def select(claims: Sequence[Located], expression: str) -> list[Located]:
+    """The claims that `expression` selects, of which there must be some."""
     selected = [entry for entry in claims if matches(expression, entry.claim.id)]
     if not selected:
         raise InputError(

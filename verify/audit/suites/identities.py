@@ -14,13 +14,15 @@ from typing import Any, Literal, TypeAlias
 from flint import arb
 
 from verify.audit.known import KnownFault
-from verify.audit.suites.inputs import RangedFormat
+from verify.audit.suites.inputs import Line, Probabilities, RangedFormat
 from verify.audit.suites.measuring import Measured, NoValue
 from verify.errors import InputError
 from verify.kernel.numbers.digits import distinguishing_text
 from verify.kernel.numbers.reals import PRECISIONS, exact, precision
 from verify.kernel.statement import ANY_KIND, Expectation, TrivialIf, trivial_if
 from verify.kernel.verdict import Verdict, rule
+from verify.run.audit_findings import SuiteClaim, SuiteTerms
+from verify.run.baseline.digest import digest
 from verify.run.claims import Claim, register
 from verify.run.examine import gather
 from verify.run.results import Examination
@@ -70,6 +72,18 @@ class Identity:
     sides: Callable[..., Comparison | list[Comparison]]
     draw: Callable[[Random], Case]
 
+    @property
+    def ranges(self) -> list[object]:
+        """The ranges of its inputs, which are fields of the object that `draw` is a method of."""
+        owner = getattr(self.draw, "__self__", self)
+        return [
+            (space.low, space.high, space.closed)
+            if isinstance(space, Line)
+            else (space.shape, space.has_zeros)
+            for space in vars(owner).values()
+            if isinstance(space, Line | Probabilities)
+        ]
+
 
 @dataclass(frozen=True)
 class _Failure:
@@ -115,7 +129,7 @@ class _Trial:
             examination = replace(gather(variant, settings), expected=expected)
             return self._explained(claim, examination), rule(variant, examination.evidence).verdict
 
-        kinds = {kind for fault in self.known for kind in _kinds(fault)}
+        kinds = _kinds(*self.known)
         examination, verdict = excusing(kinds, "holds")
         if not self.known or verdict in (Verdict.REFUTED, Verdict.ERROR):
             return examination
@@ -149,8 +163,8 @@ class _Trial:
         return replace(examination, evidence=replace(examination.evidence, kinds=kinds))
 
 
-def _kinds(fault: KnownFault) -> set[str]:
-    return {fault.kind} if fault.kind else set(_KINDS)
+def _kinds(*faults: KnownFault) -> set[str]:
+    return {kind for fault in faults for kind in _KINDS if fault.kind in (None, kind)}
 
 
 def suite(
@@ -160,6 +174,7 @@ def suite(
     roundings: float,
     known: Known | None,
 ) -> list[Claim]:
+    """Register a claim "<id>-<name>" for each identity."""
     from hypothesis import strategies as st
 
     if not isinstance(id, str):
@@ -168,12 +183,13 @@ def suite(
         raise InputError(f"roundings must be a positive number, not {roundings!r}")
     named = {identity.sides.__name__: identity for identity in identities}
     faults = _faults({} if known is None else known, list(named))
-    claims = []
+    claims: list[Claim] = []
     for name, identity in named.items():
         trial = _Trial(identity, Fraction(roundings) / 2**format.bits, faults.get(name, ()))
         # Hypothesis favours a few simple choices, and a narrow branch needs every scale to get its share.
         cases = st.integers(0, 2**64).map(Random).map(identity.draw)
-        claim = Claim(
+        domain = digest(f"{identity.ranges} {format.name} {Fraction(roundings)}")
+        claim = SuiteClaim(
             f"{id}-{name}",
             inspect.getdoc(identity.sides) or "",
             trial.body,
@@ -181,6 +197,7 @@ def suite(
             parameters={"inputs": cases},
             expected="refuted" if trial.known else "holds",
             examiner=trial.examiner,
+            terms=SuiteTerms(domain, sorted(_kinds(*trial.known))),
         )
         claims.append(register(claim))
     return claims
@@ -196,6 +213,6 @@ def _faults(known: Known, names: list[str]) -> dict[str, list[KnownFault]]:
             raise InputError(f"known names {name!r}, but the identities are {', '.join(names)}")
         if not all(isinstance(fault, KnownFault) for fault in listed):
             raise InputError(usage)
-        if any(fault.region or not _kinds(fault) <= set(_KINDS) for fault in listed):
+        if any(fault.region or not _kinds(fault) for fault in listed):
             raise InputError(f"a known fault of a suite has no region, and its kind is {' or '.join(_KINDS)}")
     return faults

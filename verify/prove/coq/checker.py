@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 import verify
+from verify.prove.coq.definitions import reached_source
 
 # By the module of Coq's library that declares them.
 STANDARD_AXIOMS = {
@@ -46,6 +47,16 @@ class Theorem:
     statement: str = ""
     # Whether its folder is itself the library `Verify`, as is proofs/ in a clone.
     is_built_in: bool = False
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a theorem states, once Coq has accepted its proof."""
+
+    # As Coq prints it.
+    statement: str
+    # The same with nothing left implicit, and the source of the definitions that it reaches in its folder.
+    meaning: str
 
 
 def is_installed() -> bool:
@@ -83,6 +94,8 @@ def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
         f"Definition audited := {uses}tt.",
         f'Redirect "{folder}/assumptions" Print Assumptions audited.',
         *(f'Redirect "{folder}/statement{i}" Check @{name}.' for i, name in enumerate(names)),
+        "Set Printing All.",
+        *(f'Redirect "{folder}/explicit{i}" Check @{name}.' for i, name in enumerate(names)),
     ]
     return "\n".join(lines) + "\n"
 
@@ -97,6 +110,11 @@ def _unaccepted(assumptions: str) -> list[str]:
     return [entry for entry in entries[1:] if not any(entry in names for names in STANDARD_AXIOMS.values())]
 
 
+def _printed_type(answer: Path) -> str:
+    """What `Check` printed, without the name on its first line."""
+    return textwrap.dedent(answer.read_text(encoding="utf-8").partition("\n")[2].replace(":", " ", 1)).strip()
+
+
 class Coq:
     """Compiles each file once. One thread uses it, and any other may `stop` it."""
 
@@ -106,22 +124,26 @@ class Coq:
         self._root = Path(self._scratch.name)
         self._copies: dict[tuple[Path, str], str] = {}
         self._compiled: dict[str, Rejected | OutOfTime | None] = {}
-        self._outcomes: dict[Theorem, str | Rejected | OutOfTime] = {}
+        # For each file, those of its own folder that it imports or loads.
+        self._imports: dict[str, list[str]] = {}
+        self._outcomes: dict[Theorem, Checked | Rejected | OutOfTime] = {}
         self._starting = threading.Lock()
         self._process: subprocess.Popen[str] | None = None
         self._is_stopped = False
 
     def stop(self) -> None:
+        """Kill the running program, and start no other."""
         with self._starting:
             self._is_stopped = True
             if self._process:
                 self._process.kill()
 
     def clean_up(self) -> None:
+        """Remove the scratch folder."""
         self._scratch.cleanup()
 
-    def statement_of(self, theorem: Theorem) -> str:
-        """The statement as Coq prints it, if the proof counts. Raises `Rejected` or `OutOfTime`."""
+    def check(self, theorem: Theorem) -> Checked:
+        """What `theorem` states, if the proof counts. Raises `Rejected` or `OutOfTime`."""
         self.prepare([theorem])
         if isinstance(outcome := self._outcomes[theorem], Exception):
             raise outcome
@@ -139,7 +161,7 @@ class Coq:
                 self.prepare(theorems[: len(theorems) // 2])
                 self.prepare(theorems[len(theorems) // 2 :])
 
-    def _audit(self, theorems: Sequence[Theorem]) -> list[str]:
+    def _audit(self, theorems: Sequence[Theorem]) -> list[Checked]:
         """The message of a rejection is exact only for a single theorem."""
         root = _BUILT_IN if theorems[0].is_built_in else _OWN
         copy = self._copy_of(theorems[0].file.parent, root)
@@ -158,8 +180,21 @@ class Coq:
             raise Rejected(f"{theorems[0].name} in {file.name} is not {wanted or 'a theorem'}. {message}")
         if unaccepted := _unaccepted((folder / "assumptions.out").read_text(encoding="utf-8")):
             raise Rejected(f"it rests on what is admitted, assumed or unchecked: {'; '.join(unaccepted)}")
-        printed = [(folder / f"statement{i}.out").read_text(encoding="utf-8") for i in range(len(theorems))]
-        return [textwrap.dedent(text.partition("\n")[2].replace(":", " ", 1)).strip() for text in printed]
+        checked = []
+        for i, theorem in enumerate(theorems):
+            explicit = _printed_type(folder / f"explicit{i}.out")
+            source = reached_source(explicit, self._sources(f"{copy}/{theorem.file.name}", {}))
+            meaning = "\n".join([" ".join(explicit.split()), *source])
+            checked.append(Checked(_printed_type(folder / f"statement{i}.out"), meaning))
+        return checked
+
+    def _sources(self, file: str, sources: dict[str, str]) -> dict[str, str]:
+        """Add the text of `file` to `sources`, after the texts of the files that it imports."""
+        if (name := Path(file).stem) not in sources:
+            for needed in self._imports.get(file, ()):
+                self._sources(needed, sources)
+            sources[name] = (self._root / file).read_text(encoding="utf-8-sig", errors="replace")
+        return sources
 
     def _copy_of(self, folder: Path, root: str) -> str:
         """Only sources are copied: a stale .vo must not stand in for one."""
@@ -178,6 +213,8 @@ class Coq:
             self._compiled[file] = Rejected(f"{name} imports itself, directly or not")
             try:
                 rule = self._run("coqdep", copy, file).stdout.partition("\n")[0].partition(": ")[2]
+                own = re.findall(rf"(?<!\S)({copy}/\S+\.v)o?\b", rule)
+                self._imports[file] = [needed for needed in own if needed != file]
                 for needed in re.findall(rf"(?<!\S)((?:{_BUILT_IN}\d+|{copy})/\S+\.v)o\b", rule):
                     self._compile(needed)
                 if failure := self._coqc(copy, file):

@@ -5,20 +5,23 @@ from __future__ import annotations
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from verify.errors import InputError, require_format
 from verify.kernel.verdict import Verdict
+from verify.run.audit_findings import SuiteTerms
 from verify.search.settings import PROFILES, Memory, Stored
 
-FORMAT = 1
+FORMAT = 2
 _MARK = "mdl-verify"
 
 
 @dataclass(frozen=True)
 class Accepted:
+    """The entry of one claim. Format 1 has no origin, no terms of a suite and no digests of theorems."""
+
     verdict: Verdict
     memory: Memory
     families: list[str] = field(default_factory=list)
@@ -26,6 +29,11 @@ class Accepted:
     proofs: list[str] = field(default_factory=list)
     # Whether it came from `verify audit`, and so is in no claim file.
     standalone: bool = False
+    # The claim's file, as `Origins` names it.
+    origin: str = ""
+    # The digest of what each theorem in `proofs` states.
+    theorems: dict[str, str] = field(default_factory=dict)
+    suite: SuiteTerms | None = None
 
 
 Baseline: TypeAlias = Mapping[str, Accepted]
@@ -54,6 +62,13 @@ def _is_audit(value: Any) -> bool:
     return False
 
 
+def _is_suite(value: Any) -> bool:
+    match value:
+        case {"domain": str(), "known": kinds, **rest}:
+            return not rest and _are_texts(kinds)
+    return False
+
+
 _FIELDS: dict[str, Callable[[Any], bool]] = {
     "verdict": lambda value: value in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED),
     "statement": lambda value: isinstance(value, str),
@@ -63,6 +78,9 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     "mutants": lambda value: isinstance(value, list) and all(map(_is_group, value)),
     "audit": _is_audit,
     "standalone": lambda value: isinstance(value, bool),
+    "origin": lambda value: isinstance(value, str) and "\0" not in value,
+    "theorems": lambda value: isinstance(value, dict) and _are_texts([*value.values()]),
+    "suite": _is_suite,
 }
 
 
@@ -79,6 +97,9 @@ def _accepted(id: str, entry: Any) -> Accepted:
         entry.get("families", []),
         entry.get("proofs", []),
         entry.get("standalone", False),
+        entry.get("origin", ""),
+        entry.get("theorems", {}),
+        SuiteTerms(**entry["suite"]) if "suite" in entry else None,
     )
 
 
@@ -108,6 +129,7 @@ def _parsed(file: Path) -> Baseline:
 
 
 def read_baseline(file: Path) -> Baseline:
+    """The entries of a baseline of any format so far, by id."""
     try:
         return _parsed(file)
     except InputError as error:
@@ -135,9 +157,12 @@ def _entry_text(entry: Accepted) -> str:
     fields = {
         "verdict": _line(entry.verdict),
         "statement": _line(memory.statement),
+        "origin": entry.origin and _line(entry.origin),
         "standalone": entry.standalone and "true",
         "families": entry.families and _line(sorted(entry.families)),
         "proofs": entry.proofs and _line(sorted(entry.proofs)),
+        "theorems": entry.theorems and _line(entry.theorems),
+        "suite": entry.suite and _line(asdict(entry.suite)),
         "witness": memory.witness is not None and _line(memory.witness),
         "mutants": memory.mutants and _block("[]", _groups(memory.mutants), 3),
         "audit": memory.audit and _line(memory.audit),

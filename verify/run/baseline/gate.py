@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from verify.kernel.evidence import Proof
 from verify.kernel.verdict import Verdict
-from verify.run.audit_findings import Finding
+from verify.run.audit_findings import Finding, SuiteTerms
 from verify.run.baseline.file import Accepted, Baseline
 from verify.run.results import Result, exit_status
 from verify.search.settings import Settings
@@ -20,8 +20,10 @@ _FATES = {"survived": "now survives", "undefined": "now has no value", "gone": "
 
 @dataclass(frozen=True)
 class Change:
+    """One way in which a claim differs from its entry."""
+
     id: str
-    # One of: new, gone, verdict, statement, family, mutant, proof, finding, fixed, time.
+    # One of: new, gone, verdict, statement, family, mutant, proof, finding, fixed, time, format.
     sort: str
     status: int
     message: str
@@ -32,6 +34,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
+    """How a run differs from a baseline."""
+
     file: str
     # The gravest last.
     changes: list[Change]
@@ -41,10 +45,12 @@ class Comparison:
 
     @property
     def status(self) -> int:
+        """The exit status of the gravest change."""
         return exit_status(change.status for change in self.changes)
 
     @property
     def headline(self) -> str:
+        """The totals, in one sentence."""
         statuses = [change.status for change in self.changes]
         found = [f"{n} regression{'s' * (n != 1)}" for n in [statuses.count(REGRESSED)] if n]
         found += [f"{n} not compared" for n in [statuses.count(NOT_COMPARED)] if n]
@@ -52,12 +58,13 @@ class Comparison:
         return f"Against {self.file}: {', '.join(found) or 'no regression'} ({scope})."
 
 
-def _name(proof: Proof) -> str:
-    return f"{proof.file}: {proof.theorem}"
-
-
 def _coq_proofs(result: Result) -> dict[str, Proof]:
-    return {_name(proof): proof for proof in result.proofs if proof.method == "coq"}
+    return {f"{proof.file}: {proof.theorem}": proof for proof in result.proofs if proof.method == "coq"}
+
+
+def _unrecorded(result: Result, what: str) -> Change:
+    """A note on what an entry from format 1 cannot be compared in."""
+    return Change(result.id, "format", NOTE, f"the baseline does not record {what}: accept again")
 
 
 def _lacks_only_a_run(result: Result, settings: Settings) -> bool:
@@ -91,6 +98,21 @@ def _proof_changes(old: Accepted, result: Result) -> Iterator[Change]:
         elif proofs[name].status == "not-run":
             reason = proofs[name].reason
             yield Change(result.id, "proof", NOT_COMPARED, f"the proof {name} was not run: {reason}")
+        elif name not in old.theorems:
+            yield _unrecorded(result, f"what {name} states")
+        elif proofs[name].digest != old.theorems[name]:
+            message = f"the statement of {name} changed, or a definition that it reaches"
+            yield Change(result.id, "proof", REGRESSED, message)
+
+
+def _suite_changes(old: Accepted, result: Result, terms: SuiteTerms | None) -> Iterator[Change]:
+    if terms and old.suite:
+        if terms.domain != old.suite.domain:
+            yield Change(result.id, "statement", REGRESSED, "its domain, dtype or roundings changed")
+        if kinds := [kind for kind in terms.known if kind not in old.suite.known]:
+            yield Change(result.id, "finding", REGRESSED, f"a known fault now excuses {' and '.join(kinds)}")
+    elif terms:
+        yield _unrecorded(result, "the domain and the known faults of its suite")
 
 
 def _evidence_changes(old: Accepted, result: Result) -> Iterator[Change]:
@@ -105,49 +127,50 @@ def _evidence_changes(old: Accepted, result: Result) -> Iterator[Change]:
         yield Change(result.id, "mutant", REGRESSED, f'the mutant "{name}" was refuted, and {_FATES[fate]}')
 
 
-def _open_findings(result: Result) -> list[Finding]:
-    return (
-        [f for f in result.audit.findings if f.fails and (f.in_baseline or not f.known)]
-        if result.audit
-        else []
-    )
+def _faults(result: Result) -> list[Finding]:
+    """The findings that fail an audit, or would if nothing excused them."""
+    return [finding for finding in result.audit.findings if finding.fails] if result.audit else []
 
 
-def _audit_changes(old: Accepted, result: Result) -> list[Change]:
-    if (
-        result.audit is None
-        or result.verdict is Verdict.ERROR
-        or (result.audit.doubt and not _open_findings(result))
-    ):
-        return []
+def _audit_changes(old: Accepted, result: Result) -> Iterator[Change]:
+    faults = _faults(result)
+    if result.audit is None or result.verdict is Verdict.ERROR or (result.audit.doubt and not faults):
+        return
     accepted = old.memory.audit["findings"] if old.memory.audit else {}
-    changes, findings = [], _open_findings(result)
-    for finding in findings:
+    for finding in faults:
         limit = accepted.get(finding.identity)
-        if limit is None:
-            changes.append(Change(result.id, "finding", REGRESSED, f"a new finding: {finding.identity}"))
+        is_excused = finding.known and not finding.in_baseline
+        # An entry without an origin is from format 1, which left out what `known_fault` excuses.
+        if limit is None and is_excused and not old.origin:
+            yield _unrecorded(result, f"the known fault {finding.identity}")
+        elif limit is None:
+            excuse = ", though a known fault excuses it" * is_excused
+            yield Change(result.id, "finding", REGRESSED, f"a new finding: {finding.identity}{excuse}")
         elif finding.is_worse_than(limit):
             growth = f"from 2^{limit} to 2^{math.ceil(finding.severity)} ulps"
-            changes.append(Change(result.id, "finding", REGRESSED, f"{finding.identity} grew {growth}"))
-    unseen = accepted.keys() - {finding.identity for finding in findings}
+            yield Change(result.id, "finding", REGRESSED, f"{finding.identity} grew {growth}")
+    unseen = accepted.keys() - {finding.identity for finding in faults}
     for identity in () if result.timed_out else sorted(unseen):
-        changes.append(
-            Change(result.id, "fixed", REGRESSED, f"{identity} no longer fails: accept again, to remove it")
-        )
-    return changes
+        yield Change(result.id, "fixed", REGRESSED, f"{identity} no longer fails: accept again, to remove it")
 
 
 def compare(
-    baseline: Baseline, file: str, results: Sequence[Result], gone: Iterable[str], settings: Settings
+    baseline: Baseline,
+    file: str,
+    results: Sequence[Result],
+    gone: Iterable[Change],
+    settings: Settings,
+    suites: Mapping[str, SuiteTerms],
 ) -> Comparison:
-    """What changed."""
-    changes = [Change(id, "gone", REGRESSED, "the claim is gone") for id in gone]
+    """How `results` differ from `baseline`. `gone` has the changes of the claims that the run lacks."""
+    changes = list(gone)
     claims = mutants = 0
     for result in results:
         if (old := baseline.get(result.id)) is None:
             changes.append(Change(result.id, "new", NOTE, "it is not in the baseline"))
             continue
         changes += _audit_changes(old, result)
+        changes += _suite_changes(old, result, suites.get(result.id))
         changes += _verdict_changes(old, result, settings)
         changes += [*_evidence_changes(old, result), *_proof_changes(old, result)]
         claims += 1
@@ -158,16 +181,18 @@ def compare(
 
 def accept(old: Accepted | None, result: Result, settings: Settings) -> Accepted | None:
     """The entry for `result`, unless it failed. What `old` had and this run could not check is kept."""
-    findings = _open_findings(result)
     if result.status or result.timed_out or result.memory is None:
         return None
     ran = (old and old.memory.audit) or {"seed": settings.seed, "profile": settings.profile}
-    sizes = {finding.identity: math.ceil(finding.severity) for finding in findings}
+    sizes = {finding.identity: math.ceil(finding.severity) for finding in _faults(result)}
     memory = replace(result.memory, escaped={}, audit=ran | {"findings": sizes} if sizes else None)
-    proofs = [
-        name
+    old = old or Accepted(result.verdict, memory)
+    digests = {
+        name: proof.digest or old.theorems.get(name, "")
         for name, proof in _coq_proofs(result).items()
-        if proof.status == "checked" or (old and name in old.proofs)
-    ]
-    stays_proved = old and old.verdict is Verdict.PROVED and _lacks_only_a_run(result, settings)
-    return Accepted(Verdict.PROVED if stays_proved else result.verdict, memory, list(result.families), proofs)
+        if proof.status == "checked" or name in old.proofs
+    }
+    stays_proved = old.verdict is Verdict.PROVED and _lacks_only_a_run(result, settings)
+    verdict = Verdict.PROVED if stays_proved else result.verdict
+    theorems = {name: digest for name, digest in digests.items() if digest}
+    return Accepted(verdict, memory, list(result.families), list(digests), theorems=theorems)
