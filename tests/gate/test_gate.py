@@ -200,3 +200,25 @@ def test_a_bad_file_is_refused_before_the_run(copy, command):
     assert run.returncode == 2
     assert run.stderr.startswith(f"verify: cannot use {BASELINE} as a baseline: it is damaged")
     assert (copy.folder / BASELINE).read_text() == "<<<<<<< HEAD"
+
+
+@pytest.mark.parametrize(
+    ("strategy", "narrower"),
+    [
+        ("st.sampled_from(limits.LISTED)", "LISTED = [1]"),
+        ("st.integers(0, limits.MOST)", "MOST = 400"),
+        ("st.lists(st.integers(0, limits.MOST), min_size=1).map(sum)", "MOST = 400"),
+    ],
+)
+def test_a_strategy_that_is_narrowed_in_another_file_fails(project, strategy, narrower):
+    project.write("limits.py", "LISTED = [1, 2, 3]\nMOST = 500\n")
+    imports = "import limits\nfrom hypothesis import strategies as st\nfrom verify import check\n"
+    project.write(
+        "claims.py", f'{imports}@check("square", n={strategy})\ndef square(n):\n    return n * n >= n\n'
+    )
+    assert project.verify("accept", "claims.py", "--profile", "quick").returncode == 0
+    gate = "claims.py", "--baseline", "reports/baseline.json"
+    assert project.verify(*gate).returncode == 0
+    project.write("limits.py", f"LISTED = [1, 2, 3]\nMOST = 500\n{narrower}\n")
+    run = project.verify(*gate)
+    assert (run.returncode, "its statement or its domain changed" in run.stdout) == (1, True)

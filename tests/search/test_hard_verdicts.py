@@ -21,8 +21,9 @@ def test_a_claim_gets_one_of_its_right_verdicts(case):
 @pytest.mark.parametrize(
     ("relation", "where", "words"),
     [
-        ("tan(x) >= x", "0 <= x <= pi/2", ["at x = pi/2", "x != pi/2"]),
-        ("gamma(x + 1) > x*gamma(x) or y > 0 or x != 1/2", "0 < x < 1", ["x = 1/2", "x != 1/2"]),
+        ("tan(x) >= x", "0 <= x <= pi/2", ["at x = 1.5707963", "x != pi/2"]),
+        ("integral((t - x)^2, t, 0, 1) > 1/12", "x > 0", ["at x = 1/2", "x != 1/2"]),
+        ("x^3 > 2", "x^3 >= 2", ["at x = 1.259921", "x**3 != 2"]),
         ("1/(x^2 - 2) != 0", "x > 0", ["at x = 1.41421356237", "x**2 - 2 != 0"]),
     ],
 )
@@ -30,6 +31,10 @@ def test_a_doubt_names_its_place_and_a_condition_that_removes_it(relation, where
     result = examine(claim_of({"relation": relation, "where": where}))
     assert result.verdict == "undecided"
     assert all(part in result.reason for part in words), result.reason
-    if " or " not in relation:
-        condition = result.reason.rpartition("add the condition ")[2]
-        assert examine(claim_of({"relation": relation, "where": [where, condition]})).status == 0
+    condition = result.reason.rpartition("add the condition ")[2]
+    assert examine(claim_of({"relation": relation, "where": [where, condition]})).status == 0
+
+
+def test_a_doubt_on_a_whole_region_offers_no_single_point_to_leave_out():
+    result = examine(claim_of({"relation": "atan(x) + atan(1/x) < pi/2", "where": "x != 0"}))
+    assert (result.verdict, "Cases around it are undecided too" in result.reason) == ("undecided", True)

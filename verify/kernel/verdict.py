@@ -105,5 +105,8 @@ def _on_kind(kind: KindEvidence) -> Ruling:
     )
     if counts.decided >= needed or kind.is_proved:
         return Ruling(Verdict.TESTED)
-    cause = kind.why_undecided or ("the rest say nothing" if counts.trivial else "few satisfy the hypotheses")
+    cause = (
+        "few satisfy the hypotheses" if counts.discarded else "its strategies gave no others; list them all"
+    )
+    cause = kind.why_undecided or ("the rest say nothing" if counts.trivial else cause)
     return Ruling(Verdict.UNDECIDED, f"{counts.decided} cases were decided, of {needed} needed: {cause}")

@@ -14,7 +14,7 @@ from verify.kernel.judge import BROKEN
 from verify.kernel.verdict import Ruling, Verdict, rule
 from verify.prove.attempts import Attempts, attempt_proofs
 from verify.prove.certificates.certificate import certified
-from verify.run.baseline.digest import digest, statement_digest
+from verify.run.baseline.digest import digest, ranges_digest, statement_digest
 from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
 from verify.run.results import Examination, ReferenceAgreement, Result
@@ -59,15 +59,15 @@ def _as_accepted(id: str, settings: Settings) -> Settings:
 
 def _usable(claim: Claim, memory: Memory) -> Memory:
     """What still applies of `memory`. After a change, a drawn value may be outside its strategy."""
-    statement = statement_digest(claim)
-    if statement == memory.statement:
-        return memory
+    statement, ranges = statement_digest(claim), ranges_digest(claim)
+    if statement == memory.statement and memory.ranges in (ranges, ""):
+        return replace(memory, ranges=ranges)
 
     def kept(stored: Stored | None) -> Stored | None:
         return None if stored is None or "drawn" in stored else stored
 
     mutants = {name: kept(stored) for name, stored in memory.mutants.items()}
-    return replace(memory, statement=statement, witness=kept(memory.witness), mutants=mutants)
+    return replace(memory, statement=statement, ranges=ranges, witness=kept(memory.witness), mutants=mutants)
 
 
 def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
@@ -100,7 +100,7 @@ def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
         if settings.budget.mutant_work and claim.expected == "holds":
             details["mutants"] = hunt.detection_power()
     if memory:
-        details["memory"] = kept = Memory(memory.statement)
+        details["memory"] = kept = Memory(memory.statement, ranges=memory.ranges)
         if claim.expected == "holds" and not any(trial.failure or trial.error for trial in trials):
             kept.mutants, kept.escaped = hunt.remembered()
         elif settings.accepting and claim.expected == "refuted" and verdict is Verdict.REFUTED:

@@ -26,6 +26,8 @@ class Memory:
     escaped: dict[str, str] = field(default_factory=dict)
     # Of an audit with accepted faults: its "seed" and "profile", and the severity of its "findings".
     audit: dict[str, Any] | None = None
+    # The digest of what its strategies range over. Format 1 has none.
+    ranges: str = ""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,9 @@ from verify.kernel.statement import trace
 from verify.kernel.vectors import Vector
 from verify.run.baseline.sources import source_of
 from verify.run.claims import Claim
-from verify.search.structures import Structure, explore, is_strategy
+from verify.search.structures import Structure, every_structure, explore, is_strategy
+
+_MOST_LISTED = 200
 
 
 def digest(text: str) -> str:
@@ -99,3 +101,33 @@ def statement_digest(claim: Claim) -> str:
         for kind, values in claim.kinds.items()
     }
     return digest(_text([kinds, source_of(claim)], {}))
+
+
+def _range(value: Any) -> Any:
+    """The values that a strategy lists, or else the arguments that it was made with."""
+    if not is_strategy(value):
+        return value
+    if (listed := every_structure({"": value}, _MOST_LISTED)) is not None:
+        return listed
+    # Hypothesis keeps those only in private.
+    parts = [vars(value).get(name) for name in ("_LazyStrategy__args", "original_strategies", "elements")]
+    named = vars(value).get("_LazyStrategy__kwargs", {})
+    return [
+        [list(map(_range, part or ())) for part in parts],
+        {name: _range(part) for name, part in named.items()},
+    ]
+
+
+def ranges_digest(claim: Claim) -> str:
+    """Of what its strategies range over, wherever their bounds and lists come from. Empty if it has none."""
+    try:
+        drawn = {
+            f"{kind} {name}": _range(value)
+            for kind, parameters in claim.kinds.items()
+            for name, value in parameters.items()
+            if is_strategy(value)
+        }
+    except Exception:
+        # The verdict says what is wrong with them.
+        return ""
+    return digest(_text(drawn, {})) if drawn else ""

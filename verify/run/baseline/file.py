@@ -72,6 +72,7 @@ def _is_suite(value: Any) -> bool:
 _FIELDS: dict[str, Callable[[Any], bool]] = {
     "verdict": lambda value: value in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED),
     "statement": lambda value: isinstance(value, str),
+    "ranges": lambda value: isinstance(value, str),
     "families": _are_texts,
     "proofs": _are_texts,
     "witness": _is_witness,
@@ -93,7 +94,13 @@ def _accepted(id: str, entry: Any) -> Accepted:
     mutants = {name: group["at"] for group in entry.get("mutants", ()) for name in group["refutes"]}
     return Accepted(
         Verdict(entry["verdict"]),
-        Memory(entry["statement"], entry.get("witness"), mutants, audit=entry.get("audit")),
+        Memory(
+            entry["statement"],
+            entry.get("witness"),
+            mutants,
+            audit=entry.get("audit"),
+            ranges=entry.get("ranges", ""),
+        ),
         entry.get("families", []),
         entry.get("proofs", []),
         entry.get("standalone", False),
@@ -157,6 +164,7 @@ def _entry_text(entry: Accepted) -> str:
     fields = {
         "verdict": _line(entry.verdict),
         "statement": _line(memory.statement),
+        "ranges": memory.ranges and _line(memory.ranges),
         "origin": entry.origin and _line(entry.origin),
         "standalone": entry.standalone and "true",
         "families": entry.families and _line(sorted(entry.families)),

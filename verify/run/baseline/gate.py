@@ -119,7 +119,7 @@ def _evidence_changes(old: Accepted, result: Result) -> Iterator[Change]:
     if result.memory is None:
         # Its process gave no result, as its verdict says.
         return
-    if result.memory.statement != old.memory.statement:
+    if result.memory.statement != old.memory.statement or old.memory.ranges not in (result.memory.ranges, ""):
         yield Change(result.id, "statement", REGRESSED, "its statement or its domain changed")
     if gone := [name for name in old.families if name not in result.families]:
         yield Change(result.id, "family", REGRESSED, f"it no longer covers {', '.join(gone)}")

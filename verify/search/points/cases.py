@@ -26,7 +26,7 @@ from verify.kernel.statement import Formula, Point
 from verify.kernel.vectors import flatten
 from verify.kernel.verdict import ENOUGH
 from verify.search.points.descent import Descent
-from verify.search.points.irrational_points import doubt_at_ends, doubt_at_zeros
+from verify.search.points.irrational_points import Boundary, Zero
 from verify.search.points.sampling import Sampler
 from verify.search.points.screen import Screen
 from verify.search.points.space import Coordinates, Space
@@ -151,22 +151,30 @@ class Cases:
                 tally.add(BROKEN, self._names, [point])
                 self.failure, self._needs_highest = coordinates, True
 
-    def note_descent(self, descent: Descent, inequality: Expr) -> None:
+    def note_descent(self, tally: Tally, descent: Descent, inequality: Expr) -> None:
         """Keep the ties that a descent met, and doubt the claim where it found strict sides to meet."""
         if self._looks_for_doubts and self.failure is None and not self.doubt:
             for coordinates in sorted(descent.undecided, key=_height)[:4]:
                 if self.outcome(coordinates) is UNDECIDED:
                     self._undecided.note(coordinates, self.judge.obstacle)
             if inequality.op != "<=":
-                self.doubt = doubt_at_zeros(self.judge, self.space, inequality, descent.zeros)
+                self.look_at_zeros(tally, Boundary(self.judge, self.space, inequality), descent.zeros)
+
+    def look_at_zeros(self, tally: Tally, boundary: Boundary, zeros: Iterable[Zero]) -> None:
+        """Judge each rational one as a case. At any other, doubt the claim if it seems to fail."""
+        for zero in zeros:
+            if self.failure is not None:
+                return
+            if simple := boundary.simple_point(zero):
+                self.judge_batch(tally, [simple])
+            elif self._looks_for_doubts and not self.doubt:
+                self.doubt = boundary.doubt_at(zero)
 
     def look_for_doubts(self, tally: Tally, shares: int) -> None:
         """Go back to the undecided cases. One may fail after all, or show a place where the claim might."""
         if self.failure is not None:
             return
         match self._undecided.gravest(shares):
-            case None:
-                self.doubt = self.doubt or doubt_at_ends(self.formula, self.space, self.sampler.draw_moderate)
             case Outcome.UNDECIDED, _, coordinates:
                 self.doubt = self._undecided.doubt_at(coordinates)
             case outcome, judge, coordinates:

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 
 from verify.analysis.approximation import has_reference
+from verify.analysis.lattice import scalar_intervals
 from verify.analysis.signs import is_evident
 from verify.kernel.binders import Binder
-from verify.kernel.graph import Cost, Expr, as_expr, conjuncts, free_variables, relations, walk
+from verify.kernel.graph import RELATIONS, Cost, Expr, as_expr, conjuncts, free_variables, relations, walk
 from verify.kernel.numbers.reals import Infinity
-from verify.kernel.operators.arithmetic import maximum
-from verify.kernel.operators.record import domain_edges
+from verify.kernel.operators.arithmetic import floor, maximum
+from verify.kernel.operators.elementary import pi
+from verify.kernel.operators.record import domain_edges, operator_of
 from verify.kernel.statement import Formula
 from verify.kernel.vectors import mean
+from verify.search.points.slack import inequalities
 
 _MOST_HAZARDS = 16
 
@@ -58,6 +61,28 @@ def hazards(formula: Formula) -> list[Expr]:
     )
     facts = conjuncts(formula.admissible)
     return [h for h in islice(moving, _MOST_HAZARDS) if not is_evident(h, facts)]
+
+
+def boundaries(formula: Formula) -> list[Expr]:
+    """The relations at whose equality a claim may fail, although it holds on both sides.
+
+    They are its strict relations, its hypotheses, its irrational ends, and its poles, jumps and branches.
+    """
+    intervals = scalar_intervals(formula) or {}
+    ends = [part for entry, interval in intervals.items() for part in conjuncts(interval.contains(entry))]
+    found = [end for end in ends if end.op == "<=" and all(side.number is None for side in end.args)]
+    found += [relation for relation in inequalities(formula) if relation.op != "<="]
+    found += [node for node in walk(*formula.assumptions, stop=has_reference) if node.op in RELATIONS]
+    for node in _inner_nodes(formula.conclusion):
+        found += [edge for edge in domain_edges(node) if edge.op in ("<", "!=")]
+        found += [part for part in walk(node.args[0]) if part.op in RELATIONS] if node.op == "if" else []
+        if operator_of(node).exact == "always" and operator_of(node).jumps(*node.args):
+            found.append(floor(node.args[0]) != node.args[0])
+    distinct: dict[frozenset[Expr], Expr] = {}
+    for relation in found:
+        distinct.setdefault(frozenset(relation.args), relation)
+    # A variable alone meets a rational constant, or another variable, in plain sampling.
+    return [r for r in distinct.values() if any(side.args or side is pi for side in r.args)]
 
 
 def infeasibility(formula: Formula) -> Formula | None:

@@ -2,98 +2,127 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from itertools import pairwise
+from random import Random
+from typing import Any, TypeAlias
 
-from flint import arb
+from flint import arb, fmpq
 
-from verify.analysis.lattice import scalar_intervals
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Cost, Expr, as_written, substitute
+from verify.kernel.graph import Cost, Expr, as_written, free_variables, relations
 from verify.kernel.judge import BROKEN, UNDECIDED, UNDEFINED, Judge
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import decimal_text
-from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, precision
+from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, finite, precision
 from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
-from verify.kernel.statement import Formula, Point
+from verify.kernel.operators.elementary import pi, sin
+from verify.search.points.newton import rounded
+from verify.search.points.shrinking import convergents
 from verify.search.points.space import Coordinates, Space
-from verify.search.points.undecided_cases import doubt, looked_closer, outcome_at_equality, ties_as_equalities
+from verify.search.points.undecided_cases import doubt, outcome_at_equality, ties_as_equalities
 
-# A root is taken to lie this close to the point that the descent found, relative to its size.
-_CLOSE = HALF**70
+# A zero is found to this relative accuracy, and judged on a ball a little wider.
+_CLOSE = HALF**72
 _STEP = HALF**16
-_TRIES = 2
+_SCANNED = [sign * fmpq(size, 7) for size in (1, 4, 9, 13, 20, 31, 75, 701, 10**4) for sign in (1, -1)]
+_SHARES = [fmpq(share, 61) for share in (-3, 1, 9, 19, 31, 41, 52, 60, 64)]
+_MOST_STEPS = 100
+_MOST_AXES = 2
+_MOST_ZEROS = 3
+# About how many evaluations one relation takes.
+EVALUATIONS = 60
+
+# A point beside a zero, and the coordinate that was moved to get there.
+Zero: TypeAlias = tuple[Coordinates, int]
 
 
-def doubt_at_zeros(
-    judge: Judge, space: Space, relation: Expr, zeros: Iterable[tuple[Coordinates, int]]
-) -> str:
-    """Where the sides of a strict `relation` seem to meet, if the claim would fail there; or nothing."""
-    formula = judge.formula
-    gap = compile_graph(relation.args[1] - relation.args[0], formula.inputs, real_arithmetic)
-    for coordinates, index in zeros:
-        x = coordinates[index]
-        there, *others = (
-            space.point([*coordinates[:index], x * (1 + step), *coordinates[index + 1 :]])
-            for step in (ZERO, _STEP, -_STEP, _CLOSE, -_CLOSE)
+class Boundary:
+    """The points at which the sides of one relation are equal."""
+
+    def __init__(self, judge: Judge, space: Space, relation: Expr) -> None:
+        self._judge, self._space, self._relation = judge, space, relation
+        left, right = relation.args
+        # This changes its sign at each integer, which floor(x) − x does not.
+        gap = sin(pi * right) if left.op == "floor" and left.args[0] is right else right - left
+        self._evaluate = compile_graph(gap, judge.formula.inputs, real_arithmetic)
+        self._variables = set(free_variables(gap))
+        self.work = judge.formula.unrestricted(relation).work - 4 * len(judge.formula.inputs)
+
+    def _moved(self, zero: Zero, x: fmpq) -> Coordinates:
+        coordinates, index = zero
+        return [*coordinates[:index], x, *coordinates[index + 1 :]]
+
+    def _gap(self, zero: Zero, x: fmpq) -> arb:
+        """NaN where it has no finite value."""
+        meter.cases += 1
+        with precision(PRECISIONS[0] if self.work < Cost.SOLVED else 128), suppress(Undefined, Undecided):
+            return arb(finite(self._evaluate(*self._space.point(self._moved(zero, x)))))
+        return arb.nan()
+
+    def crossings(self, start: Coordinates, random: Random) -> Iterator[Zero]:
+        """Zeros at which the gap changes its sign, on lines through `start`."""
+        inputs, ends = self._judge.formula.inputs, self._space.ends(start)
+        axes = [i for i, axis in enumerate(self._space.axes) if not axis.integer]
+        axes = [i for i in axes if not self._space.is_plain or inputs[i] in self._variables]
+        for index in random.sample(axes, min(len(axes), _MOST_AXES)):
+            lower, upper = ends[index]
+            if lower is not None and upper is not None:
+                places = [lower + (upper - lower) * share for share in _SHARES]
+            elif lower is not None or upper is not None:
+                side, end = (1, lower) if upper is None else (-1, upper)
+                places = [(end or ZERO) + side * x for x in _SCANNED if x > -HALF]
+            else:
+                places = _SCANNED
+            gaps = [(x, gap) for x in sorted(places) if (gap := self._gap((start, index), x)) > 0 or gap < 0]
+            brackets = [(a, b) for a, b in pairwise(gaps) if a[1] * b[1] < 0]
+            for bracket in random.sample(brackets, min(len(brackets), _MOST_ZEROS)):
+                if (x := self._zero((start, index), *bracket)) is not None:
+                    yield self._moved((start, index), x), index
+
+    def _zero(self, line: Zero, first: tuple[fmpq, arb], last: tuple[fmpq, arb]) -> fmpq | None:
+        """By the Illinois method, which a pole or a jump slows down to about bisection."""
+        (a, at_a), (b, at_b) = first, last
+        for _ in range(_MOST_STEPS if self.work < Cost.SOLVED else _MOST_STEPS // 4):
+            with precision(PRECISIONS[0]):
+                x = ZERO if a * b < 0 else b + rounded((a - b) * at_b / (at_b - at_a), 96)
+            at_x = self._gap(line, x)
+            if not (at_x > 0 or at_x < 0) or abs(x - b) <= abs(x) * _CLOSE:
+                return x
+            a, at_a = (b, at_b) if at_x * at_b < 0 else (a, at_a / 2)
+            b, at_b = x, at_x
+        return None
+
+    def simple_point(self, zero: Zero) -> Coordinates | None:
+        """The zero, if it is a simple rational after all."""
+        x = zero[0][zero[1]]
+        near = (value for value in convergents(x)[:4] if abs(value - x) <= abs(x) * _CLOSE * 16)
+        return next((self._moved(zero, value) for value in near), None)
+
+    def doubt_at(self, zero: Zero) -> str:
+        """The place in words, if the sides seem to be equal at `zero` and the claim to fail. Else nothing."""
+        formula, x = self._judge.formula, zero[0][zero[1]]
+        beside = [
+            gap for step in (_STEP, -_STEP) if (gap := abs(self._gap(zero, x * (1 + step)))).is_finite()
+        ]
+        if not beside or not all(abs(self._gap(zero, x)) < gap * HALF**48 for gap in beside):
+            return ""
+        ends = (self._space.point(self._moved(zero, x * (1 + step * _CLOSE))) for step in (16, -16))
+        with precision(PRECISIONS[0]):
+            around: list[Any] = [a if a == b else arb(a).union(arb(b)) for a, b in zip(*ends, strict=True)]
+        judge = Judge(formula, ties_as_equalities)
+        outcome = outcome_at_equality(judge, around)
+        # Where claimed sides meet, the judge sees a tie. At a pole it may see nothing at all.
+        may_be_pole = not isinstance(judge.obstacle, TooLong) and self._relation not in set(
+            relations(formula.conclusion)
         )
-        with (
-            precision(judge.ladder[-1] if formula.cost > Cost.CLOSED else PRECISIONS[1]),
-            suppress(Undefined, Undecided, TypeError),
-        ):
-            least = abs(arb(gap(*there)))
-            if not all(
-                least < abs(arb(gap(*beside))) * HALF**48 and judge.admits(beside) for beside in others[:2]
-            ):
-                continue
-            around: list[Any] = [
-                a if a == b else arb(a).union(arb(b)) for a, b in zip(*others[2:], strict=True)
-            ]
-            if outcome_at_equality(Judge(formula, ties_as_equalities), around) in (
-                BROKEN,
-                UNDEFINED,
-                UNDECIDED,
-            ):
-                left, _, right = as_written(relation)
-                place = {
-                    entry.name: decimal_text(value)
-                    for entry, value in zip(formula.inputs, there, strict=True)
-                }
-                return doubt(
-                    f"{left!r:.100} seems to equal {right!r:.100}",
-                    place,
-                    [f"{left!r:.100} != {right!r:.100}"],
-                )
-    return ""
-
-
-def doubt_at_ends(formula: Formula, space: Space, draw: Callable[[], Coordinates]) -> str:
-    """A closed, irrational end of an interval at which the claim is not seen to hold; or nothing."""
-    for entry, interval in (scalar_intervals(formula) or {}).items():
-        for end, is_closed in (
-            (interval.lower, interval.lower_closed),
-            (interval.upper, interval.upper_closed),
-        ):
-            if not is_closed or interval.integer or end.number is not None:
-                continue
-            face = formula.unrestricted(
-                *(substitute(part, {entry: end}) for part in (formula.conclusion, formula.admissible))
-            )
-            for point in (space.point(draw()) for _ in range(_TRIES)):
-                with precision(PRECISIONS[0]), suppress(Undefined, Undecided):
-                    is_irrational = type(compile_graph(end, formula.inputs, real_arithmetic)(*point)) is arb
-                    if is_irrational and (reason := _trouble(face, point)):
-                        return doubt(reason, {entry.name: repr(end)}, [f"{entry} != {end}"])
-    return ""
-
-
-def _trouble(face: Formula, point: Point) -> str:
-    outcome, judge = looked_closer(Judge(face), point, more_work=False)
-    if outcome is UNDECIDED:
-        judge = Judge(face, ties_as_equalities)
-        outcome = outcome_at_equality(judge, point)
-    if outcome is BROKEN:
-        return "it seems to be false"
-    is_open = outcome is UNDEFINED or (outcome is UNDECIDED and not isinstance(judge.obstacle, TooLong))
-    return str(judge.obstacle) if is_open else ""
+        if outcome not in (BROKEN, UNDEFINED) and not (outcome is UNDECIDED and may_be_pole):
+            return ""
+        left, _, right = as_written(self._relation)
+        point = zip(formula.inputs, self._space.point(zero[0]), strict=True)
+        place = {entry.name: decimal_text(value) for entry, value in point}
+        is_the_claim = self._relation is formula.conclusion and self._relation.op == "!="
+        exclusions = [] if is_the_claim else [f"{left!r:.100} != {right!r:.100}"]
+        return doubt(f"{left!r:.100} seems to equal {right!r:.100}", place, exclusions)

@@ -20,7 +20,8 @@ from verify.kernel.statement import Formula, Point
 from verify.kernel.verdict import ENOUGH
 from verify.search.points.cases import Cases
 from verify.search.points.descent import Descent
-from verify.search.points.hazards import hazards, infeasibility
+from verify.search.points.hazards import boundaries, hazards, infeasibility
+from verify.search.points.irrational_points import EVALUATIONS, Boundary
 from verify.search.points.shrinking import length, shrink
 from verify.search.points.slack import Gauge, Slack, Tightness, inequalities
 from verify.search.points.space import Coordinates
@@ -101,6 +102,7 @@ class Sweep(Cases):
             search.cover(Tally(), max(4, min(ENOUGH, work // premised.work)))
             search.tighten(Tally(), work // 2)
             self.judge_batch(tally, [] if search.failure is None else [search.failure])
+        self.follow_boundaries(tally, work // 4)
         self.look_within_ties(tally, work // 2)
 
     def reach_out(self, tally: Tally) -> None:
@@ -117,6 +119,21 @@ class Sweep(Cases):
         for inequality in targets:
             work = _SHORT_DESCENT * self.formula.work // len(targets)
             self._descend(tally, inequality, work, is_claimed=True)
+        self.follow_boundaries(tally, 2 * EVALUATIONS * self.formula.work)
+
+    def follow_boundaries(self, tally: Tally, work: int) -> None:
+        """Spend about `work` operations on points where the sides of a relation in it are equal."""
+        for relation in [] if self.exhausted else boundaries(self.formula):
+            boundary = Boundary(self.judge, self.space, relation)
+            if self.failure is None and work >= EVALUATIONS * boundary.work:
+                work -= EVALUATIONS * boundary.work + self.formula.work
+                starts = [self.sampler.draw_moderate() for _ in range(2)]
+                zeros = (
+                    zero
+                    for start in starts[: len(self.space.axes)]
+                    for zero in boundary.crossings(start, self._random)
+                )
+                self.look_at_zeros(tally, boundary, zeros)
 
     def measure(self) -> None:
         """Take the slack of the first inequality at a handful of points."""
@@ -140,7 +157,10 @@ class Sweep(Cases):
             slack, coordinates = descent.tightest
             if self.tightest is None or slack.gap < self.tightest[0].gap:
                 self.tightest = slack, inequality, coordinates
-        self.note_descent(descent, inequality)
+            if inequality.op != "<=" and evaluations > _SHORT_DESCENT:
+                # The simplest point that is as tight may be one of equality.
+                self.judge_batch(tally, [self._simplest_as_tight(slack, inequality, coordinates)])
+        self.note_descent(tally, descent, inequality)
 
     def _descent(self, inequality: Expr) -> Descent:
         gauge = Gauge(self.formula, inequality, self.judge.ladder)
@@ -169,20 +189,22 @@ class Sweep(Cases):
                     best = min(best, shortened(descent.witness), key=lambda point: sum(map(length, point)))
         return best
 
-    def tightness(self) -> Tightness | None:
-        """The smallest slack that `tighten` found, at a short point where it is no larger."""
-        if self.tightest is None:
-            return None
-        least, inequality, coordinates = self.tightest
+    def _simplest_as_tight(self, least: Slack, inequality: Expr, coordinates: Coordinates) -> Coordinates:
         gauge = Gauge(self.formula, inequality, self.judge.ladder)
 
         def is_as_tight(candidate: Coordinates) -> bool:
             slack = gauge(self.space.point(candidate))
             return slack is not None and 0 <= slack.gap <= least.gap * 1001 / 1000
 
-        attempts = min(300, _SHRINK_WORK // 30 // self.formula.work)
-        point = self.space.point(shrink(self.space, coordinates, is_as_tight, attempts))
-        slack = gauge(point) or least
+        return shrink(self.space, coordinates, is_as_tight, min(300, _SHRINK_WORK // 30 // self.formula.work))
+
+    def tightness(self) -> Tightness | None:
+        """The smallest slack that `tighten` found, at a short point where it is no larger."""
+        if self.tightest is None:
+            return None
+        least, inequality, _ = self.tightest
+        point = self.space.point(self._simplest_as_tight(*self.tightest))
+        slack = Gauge(self.formula, inequality, self.judge.ladder)(point) or least
         return Tightness(f"{inequality!r:.300}", decimal_text(slack.gap, 6), self.formula.values(point))
 
     def moderate_points(self) -> Iterator[Point]:

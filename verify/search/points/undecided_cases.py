@@ -48,7 +48,12 @@ def ties_as_equalities(node: Expr) -> Callable[..., Any]:
             a, b = map(arb, arguments)
             is_tie = (a - b).rad() < _TINY.max(_NARROW * a.abs_lower())
             return on_balls(ZERO, ZERO) if is_tie else result
-        if type(result) is arb and result.rad() < _TINY and abs(result) < 2**64 and result.contains_integer():
+        if (
+            type(result) is arb
+            and abs(result) < 2**64
+            and result.rad() < _NARROW.min(_TINY * (1 + abs(result)))
+            and result.contains_integer()
+        ):
             return nearest_integer(result.mid().fmpq()) if abs(result) > HALF else ZERO
         return result
 
@@ -214,7 +219,22 @@ class UndecidedCases:
             mixed = [[*coordinates[:i], other[i], *coordinates[i + 1 :]] for i in needed]
             needed = [i for i in needed if other[i] == point[i] or not self._is_open(mixed[i])] or needed
         place = {inputs[index].name: exact_text(x) for index, x in enumerate(point)}
+        if any(self._is_open(beside) for beside in self._beside(coordinates, needed)):
+            return (
+                doubt(reason, place)
+                + ". Cases around it are undecided too, so narrow the domain to leave them out"
+            )
         return doubt(reason, place, [f"{inputs[i].name} != {exact_text(point[i])}" for i in needed])
+
+    def _beside(self, coordinates: Coordinates, indices: Sequence[int]) -> Iterator[Coordinates]:
+        for step in (fmpq(1, 101), fmpq(-1, 103)) if self._space.is_plain else ():
+            moves = (
+                step.p if axis.integer else step * (1 + index) for index, axis in enumerate(self._space.axes)
+            )
+            yield [
+                x + move if index in indices else x
+                for index, (x, move) in enumerate(zip(coordinates, moves, strict=True))
+            ]
 
 
 def doubt(reason: str, place: Mapping[str, str], exclusions: Sequence[str] = ()) -> str:
