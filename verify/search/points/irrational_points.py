@@ -114,11 +114,10 @@ class Boundary:
             around: list[Any] = [a if a == b else arb(a).union(arb(b)) for a, b in zip(*ends, strict=True)]
         judge = Judge(formula, ties_as_equalities)
         outcome = outcome_at_equality(judge, around)
-        # Where claimed sides meet, the judge sees a tie. At a pole it may see nothing at all.
-        may_be_pole = not isinstance(judge.obstacle, TooLong) and self._relation not in set(
-            relations(formula.conclusion)
-        )
-        if outcome not in (BROKEN, UNDEFINED) and not (outcome is UNDECIDED and may_be_pole):
+        # Closed sides that meet show as a tie. A pole, or an integral, may give no value on a ball at all.
+        shows_tie = self.work < Cost.SOLVED and self._relation in set(relations(formula.conclusion))
+        is_open = outcome is UNDECIDED and not shows_tie and not isinstance(judge.obstacle, TooLong)
+        if outcome not in (BROKEN, UNDEFINED) and not is_open:
             return ""
         left, _, right = as_written(self._relation)
         point = zip(formula.inputs, self._space.point(zero[0]), strict=True)
