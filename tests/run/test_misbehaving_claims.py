@@ -158,7 +158,8 @@ def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, sta
                     pass
         """,
     )
-    old = project.write("out/results.json", "the last run")
+    last_run = '{"format": 1, "run": {"seed": 7}}'
+    old = project.write("out/results.json", last_run)
     # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
     run = subprocess.Popen(
         [sys.executable, "-m", "verify", "claims.py", "--out", "out", "--jobs", "2"],
@@ -185,4 +186,4 @@ def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, sta
     assert run.returncode == status
     assert number == signal.SIGKILL or "Traceback" not in errors
     assert list(old.parent.iterdir()) == [old]
-    assert old.read_text() == "the last run"
+    assert old.read_text() == last_run

@@ -21,6 +21,7 @@ from verify.run.results import Examination, ReferenceAgreement, Result
 from verify.search.check_trial import CheckTrial
 from verify.search.formula_trial import FormulaTrial, tightness_of
 from verify.search.mutants.hunt import Hunt
+from verify.search.points.slack import Tightness
 from verify.search.settings import Memory, Settings, Stored
 from verify.search.stored_witnesses import recall_refutation, refuting, storable
 from verify.search.tally import Tally
@@ -71,7 +72,9 @@ def _usable(claim: Claim, memory: Memory) -> Memory:
 
 
 def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
-    trials = _try_formula(claim, settings) if claim.is_formula else _try_check(claim, settings)
+    trials, tightness = (
+        _try_formula(claim, settings) if claim.is_formula else (_try_check(claim, settings), None)
+    )
     memory = None if settings.memories is None else _usable(claim, settings.memories.get(claim.id, Memory()))
     if memory and claim.expected == "refuted":
         recall_refutation(claim, trials, memory.witness)
@@ -96,7 +99,7 @@ def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
     details = _totals(trials) | {"proof_attempts": attempts.reasons, "typeset": typeset(formula_trials)}
     verdict, hunt = rule(claim, evidence).verdict, Hunt(claim, trials, settings, memory or Memory())
     if verdict in (Verdict.TESTED, Verdict.PROVED):
-        details["tightness"] = tightness_of(formula_trials)
+        details["tightness"] = tightness
         if settings.budget.mutant_work and claim.expected == "holds":
             details["mutants"] = hunt.detection_power()
     if memory:
@@ -127,7 +130,7 @@ def _try_check(claim: Claim, settings: Settings) -> Sequence[Trial]:
     return trials
 
 
-def _try_formula(claim: Claim, settings: Settings) -> Sequence[Trial]:
+def _try_formula(claim: Claim, settings: Settings) -> tuple[Sequence[Trial], Tightness | None]:
     trials = [FormulaTrial(claim, kind, settings) for kind in claim.kinds]
     for trial in trials:
         with _blaming(trial):
@@ -141,11 +144,12 @@ def _try_formula(claim: Claim, settings: Settings) -> Sequence[Trial]:
         if not any(other.failure or other.error for other in trials):
             with _blaming(trial):
                 trial.run(closed_kinds, effort=_PERSISTENCE)
+    tightness = None if any(trial.failure or trial.error for trial in trials) else tightness_of(trials)
     deciding = _deciding(claim, trials)
     assert isinstance(deciding, FormulaTrial)
     with _blaming(deciding):
         deciding.shrink()
-    return trials
+    return trials, tightness
 
 
 def _ruling(claim: Claim, trials: Sequence[Trial]) -> Ruling:

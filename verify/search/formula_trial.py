@@ -77,7 +77,7 @@ class FormulaTrial(Trial):
                 share = math.ceil((goal - self.tally.counts.decided) / (len(sweeps) - index))
                 if not sweep.exhausted and (share > 0 or not attempt) and (len(sweeps) > 1 or not attempt):
                     sweep.cover(self.tally, max(share, 1), after_failure=min(share, ENOUGH))
-                    self._note(self.formulas[index][0], sweep)
+                    self.note_failure(self.formulas[index][0], sweep)
         # A kind with one structure, such as a size of vectors, has no other try, and so gets more.
         shares = kinds * len(sweeps) if len(sweeps) > 1 or kinds > _FEW_KINDS else math.sqrt(kinds)
         for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
@@ -92,7 +92,7 @@ class FormulaTrial(Trial):
                 ):
                     sweep.reach_out(self.tally)
                 sweep.look_for_doubts(self.tally, math.ceil(shares))
-                self._note(structure, sweep)
+                self.note_failure(structure, sweep)
             if sweep.doubt and not self.doubt:
                 setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
                 self.doubt = f"with {setting}, " * (len(sweeps) > 1) + sweep.doubt
@@ -104,7 +104,8 @@ class FormulaTrial(Trial):
     def _sweep(self, structure: Structure, formula: Formula, effort: int = 1) -> Sweep:
         return Sweep(formula, f"{self.seed}/{effort}/{numbers_of(structure)}")
 
-    def _note(self, structure: Structure, sweep: Sweep) -> None:
+    def note_failure(self, structure: Structure, sweep: Sweep) -> None:
+        """Record the failure of `sweep`, if it has one and it is the first."""
         if self._failing is None and sweep.failure is not None:
             self._failing = structure, sweep
             self._record(structure, sweep, sweep.failure)
@@ -149,7 +150,7 @@ class FormulaTrial(Trial):
 
 
 def tightness_of(trials: Sequence[FormulaTrial]) -> Tightness | None:
-    """The smallest slack that was found in any kind."""
+    """The smallest slack that was found in any kind. Its point may turn out to be a witness."""
     searched = [
         (trial, structure, sweep)
         for trial in trials
@@ -164,5 +165,6 @@ def tightness_of(trials: Sequence[FormulaTrial]) -> Tightness | None:
     if not measured:
         return None
     trial, structure, sweep = searched[min(measured)[1]]
-    tightness = sweep.tightness()
+    tightness = sweep.tightness(trial.tally)
+    trial.note_failure(structure, sweep)
     return tightness and replace(tightness, kind=trial.kind, setting=described(structure))

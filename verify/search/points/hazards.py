@@ -9,7 +9,17 @@ from verify.analysis.approximation import has_reference
 from verify.analysis.lattice import scalar_intervals
 from verify.analysis.signs import is_evident
 from verify.kernel.binders import Binder
-from verify.kernel.graph import RELATIONS, Cost, Expr, as_expr, conjuncts, free_variables, relations, walk
+from verify.kernel.graph import (
+    RELATIONS,
+    Cost,
+    Expr,
+    as_expr,
+    conjuncts,
+    free_variables,
+    operands,
+    relations,
+    walk,
+)
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.operators.arithmetic import floor, maximum
 from verify.kernel.operators.elementary import pi
@@ -39,13 +49,21 @@ def _inner_nodes(root: Expr) -> Iterator[Expr]:
                 )
 
 
+def _edges(node: Expr, facts: list[Expr]) -> list[Expr]:
+    """Those of its domain, unless one way to have a value is evident, as a positive base is."""
+    domain = operator_of(node).domain
+    ways = operands(domain(*node.args), "or") if domain else []
+    return [] if len(ways) > 1 and is_evident(ways[0], facts) else domain_edges(node)
+
+
 def hazards(formula: Formula) -> list[Expr]:
     """Inequalities that fail where the conclusion is undefined or changes its branch. Models stay whole."""
+    facts = conjuncts(formula.admissible)
     outer = walk(formula.conclusion, stop=lambda node: node.op == "call")
     found: dict[frozenset[Expr], Expr] = {}
     branches: list[Expr] = []
     for node in dict.fromkeys([*outer, *_inner_nodes(formula.conclusion)]):
-        for edge in domain_edges(node):
+        for edge in _edges(node, facts):
             if edge.op != "==":
                 found.setdefault(frozenset(edge.args), edge)
         # Each crossing of a branch is a case to judge, which a costly formula cannot afford.
@@ -59,7 +77,6 @@ def hazards(formula: Formula) -> list[Expr]:
         for h in dict.fromkeys([*found.values(), *branches])
         if any(s.args and free_variables(s) for s in h.args)
     )
-    facts = conjuncts(formula.admissible)
     return [h for h in islice(moving, _MOST_HAZARDS) if not is_evident(h, facts)]
 
 
@@ -68,13 +85,13 @@ def boundaries(formula: Formula) -> list[Expr]:
 
     They are its strict relations, its hypotheses, its irrational ends, and its poles, jumps and branches.
     """
-    intervals = scalar_intervals(formula) or {}
+    intervals, facts = scalar_intervals(formula) or {}, conjuncts(formula.admissible)
     ends = [part for entry, interval in intervals.items() for part in conjuncts(interval.contains(entry))]
     found = [end for end in ends if end.op == "<=" and all(side.number is None for side in end.args)]
     found += [relation for relation in inequalities(formula) if relation.op != "<="]
     found += [node for node in walk(*formula.assumptions, stop=has_reference) if node.op in RELATIONS]
     for node in _inner_nodes(formula.conclusion):
-        found += [edge for edge in domain_edges(node) if edge.op in ("<", "!=")]
+        found += [edge for edge in _edges(node, facts) if edge.op in ("<", "!=")]
         found += [part for part in walk(node.args[0]) if part.op in RELATIONS] if node.op == "if" else []
         if operator_of(node).exact == "always" and operator_of(node).jumps(*node.args):
             found.append(floor(node.args[0]) != node.args[0])

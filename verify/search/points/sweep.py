@@ -157,9 +157,6 @@ class Sweep(Cases):
             slack, coordinates = descent.tightest
             if self.tightest is None or slack.gap < self.tightest[0].gap:
                 self.tightest = slack, inequality, coordinates
-            if inequality.op != "<=" and evaluations > _SHORT_DESCENT:
-                # The simplest point that is as tight may be one of equality.
-                self.judge_batch(tally, [self._simplest_as_tight(slack, inequality, coordinates)])
         self.note_descent(tally, descent, inequality)
 
     def _descent(self, inequality: Expr) -> Descent:
@@ -189,22 +186,24 @@ class Sweep(Cases):
                     best = min(best, shortened(descent.witness), key=lambda point: sum(map(length, point)))
         return best
 
-    def _simplest_as_tight(self, least: Slack, inequality: Expr, coordinates: Coordinates) -> Coordinates:
+    def tightness(self, tally: Tally) -> Tightness | None:
+        """The smallest slack that `tighten` found, at a short point where it is no larger."""
+        if self.tightest is None:
+            return None
+        least, inequality, coordinates = self.tightest
         gauge = Gauge(self.formula, inequality, self.judge.ladder)
 
         def is_as_tight(candidate: Coordinates) -> bool:
             slack = gauge(self.space.point(candidate))
             return slack is not None and 0 <= slack.gap <= least.gap * 1001 / 1000
 
-        return shrink(self.space, coordinates, is_as_tight, min(300, _SHRINK_WORK // 30 // self.formula.work))
-
-    def tightness(self) -> Tightness | None:
-        """The smallest slack that `tighten` found, at a short point where it is no larger."""
-        if self.tightest is None:
-            return None
-        least, inequality, _ = self.tightest
-        point = self.space.point(self._simplest_as_tight(*self.tightest))
-        slack = Gauge(self.formula, inequality, self.judge.ladder)(point) or least
+        coordinates = shrink(
+            self.space, coordinates, is_as_tight, min(300, _SHRINK_WORK // 30 // self.formula.work)
+        )
+        point = self.space.point(coordinates)
+        slack = gauge(point) or least
+        if slack.gap == 0 and gauge.is_strict:
+            self.judge_batch(tally, [coordinates])
         return Tightness(f"{inequality!r:.300}", decimal_text(slack.gap, 6), self.formula.values(point))
 
     def moderate_points(self) -> Iterator[Point]:
