@@ -26,7 +26,7 @@ from verify import (
     claim,
     decide,
     exp,
-    expm1,
+    hyp0f1,
     integers,
     log,
     maximum,
@@ -67,7 +67,8 @@ class UniformWithAtoms(Family):
         return Atoms([0, 1], [self.left, self.right]) + Density(lambda t: 0, reals(above=0, below=1))
 
     def log_partition(self, b: Value) -> Value:
-        return log(self.left + self.right * exp(b) + expm1(b) / b)
+        # The last term is (eᵇ − 1)/b, written so that it has a value at b = 0.
+        return log(self.left + self.right * exp(b) + exp(b / 2) * hyp0f1(Fraction(3, 2), b**2 / 16))
 
 
 def _mass_without(family: Family, y: Value, point: Value) -> Expr:

@@ -219,3 +219,9 @@ def test_an_integrand_that_is_zero_up_to_rounding():
         value = examine(lambda x: exp(-x) / sqrt(x) * (zero * x + zero), 0, inf).value
     assert value.contains(0)
     assert value.rad() < 1e-50
+
+
+def test_ends_that_cannot_be_told_apart_give_a_narrow_ball_around_zero():
+    value = v.enclose(v.integral(v.exp, v.log(4), 2 * v.log(2)))
+    assert value.contains(0)
+    assert value.rad() < 1e-30

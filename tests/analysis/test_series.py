@@ -5,6 +5,7 @@ import random
 import pytest
 from flint import arb, fmpq
 
+import verify as v
 from verify import integral
 from verify.analysis.extrema import supremum
 from verify.analysis.roots.root import root
@@ -133,3 +134,10 @@ def test_binders_nest():
     assert float(supremum(lambda x: -series(lambda k: (x - k) ** 2, 0, 3), -5, 5)) == pytest.approx(-2)
     assert enclose(series(lambda k: series(lambda j: j * k, 0, k), 0, 4)) == 11
     assert float(series(lambda k: root(lambda x: x**2 - k, 0, inf), 1, 3)) == pytest.approx(1 + 2**0.5)
+
+
+def test_the_larger_of_two_equal_terms_has_a_sum():
+    def term(k):
+        return v.maximum(k * v.log(4), 2 * k * v.log(2)) / 2**k
+
+    assert float(series(term, 0, inf)) == pytest.approx(2 * float(v.log(4)))

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeAlias, TypeVar
 
+from flint import arb
+
 from verify.analysis.derivatives import slope_in
 from verify.analysis.integration.convergence import behaviours
 from verify.analysis.integration.end_values import Pin, pins_at
@@ -25,8 +27,18 @@ from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, Scalar, as_expr
-from verify.kernel.numbers.reals import INF, ZERO, Infinity, Real, equal, exact_if_possible, less, precision
-from verify.kernel.numbers.truth import TRUE, MayNotExist, TooLong, Truth, Undecided, Undefined
+from verify.kernel.numbers.reals import (
+    INF,
+    ZERO,
+    Infinity,
+    Real,
+    equal,
+    exact_if_possible,
+    finite,
+    less,
+    precision,
+)
+from verify.kernel.numbers.truth import TRUE, UNKNOWN, MayNotExist, TooLong, Truth, Undecided, Undefined
 
 # What is known exactly at the lower end, and at the upper one.
 _Pins: TypeAlias = tuple[tuple[Pin, ...], ...]
@@ -102,6 +114,11 @@ class Integral(Binder):
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         if self.moved and not self._is_dominated(lower, upper, neighbourhood(parameters, self.moved)):
             raise MayNotExist("differentiating under the integral sign could not be justified")
+        if equal(lower, upper) is UNKNOWN:
+            # The ends may be equal, as log(a) and log(b) are at a = b. One ball holds all that lies between.
+            between = arb(finite(lower)).union(arb(finite(upper)))
+            with suppress(Undefined):
+                return (upper - lower) * finite(self.function.compiled(real_arithmetic)(between, *parameters))
         return _Evaluation(self.function, lower, upper, parameters, self.pins).value()
 
     def _is_dominated(self, lower: Real, upper: Real, nearby: list[Real]) -> bool:

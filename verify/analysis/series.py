@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from flint import arb, fmpq
@@ -17,7 +17,7 @@ from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bit
 from verify.analysis.ranges import neighbourhood
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf
+from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf, walk
 from verify.kernel.numbers import meter, reals
 from verify.kernel.numbers.elementary import MAX_EXACT_BITS
 from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, absolute, precision
@@ -112,6 +112,17 @@ def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
     raise TooLong(f"the tail of a series is not under control after {MAX_LEADING_TERMS} terms")
 
 
+def _by_absolute_values(function: Lambda) -> Lambda:
+    """With min and max written through abs, which has a bound even where neither operand is the larger."""
+    new: dict[Expr, Expr] = {}
+    for node in walk(function.body):
+        args = tuple(new[argument] for argument in node.args)
+        new[node] = Expr(node.op, args, node.data)
+        if node.op in ("min", "max"):
+            new[node] = (args[0] + args[1] + (1 if node.op == "max" else -1) * abs(args[0] - args[1])) / 2
+    return replace(function, body=new[function.body])
+
+
 @dataclass(frozen=True)
 class Series(Binder):
     # The parameters in which a sum was differentiated term by term to give this one, and the earlier terms.
@@ -151,7 +162,12 @@ class Series(Binder):
             return result
         bits = good_bits()
         with precision(working_bits()), suppress(OutOfWork):
-            return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)
+            try:
+                return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)
+            except MayNotExist:
+                if (function := _by_absolute_values(self.function)) == self.function:
+                    raise
+                return _infinite_sum(Integrand(function, parameters), _integer(start), bits)
         raise TooLong("a series needs more work than the limit allows")
 
 

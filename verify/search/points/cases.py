@@ -158,7 +158,9 @@ class Cases:
                 if self.outcome(coordinates) is UNDECIDED:
                     self._undecided.note(coordinates, self.judge.obstacle)
             if inequality.op != "<=":
-                self.look_at_zeros(tally, Boundary(self.judge, self.space, inequality), descent.zeros)
+                boundary = Boundary(self.judge, self.space, inequality)
+                # A descent also runs up to an open end, where the sides only tend to each other.
+                self.look_at_zeros(tally, boundary, filter(boundary.is_interior, descent.zeros))
 
     def look_at_zeros(self, tally: Tally, boundary: Boundary, zeros: Iterable[Zero]) -> None:
         """Judge each rational one as a case. At any other, doubt the claim if it seems to fail."""

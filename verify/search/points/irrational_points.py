@@ -95,6 +95,11 @@ class Boundary:
             b, at_b = x, at_x
         return None
 
+    def is_interior(self, zero: Zero) -> bool:
+        """Whether the domain goes on to both sides of `zero`."""
+        beside = (self._moved(zero, zero[0][zero[1]] * (1 + step)) for step in (_STEP, -_STEP))
+        return all(self._judge.admits(self._space.point(coordinates)) for coordinates in beside)
+
     def simple_point(self, zero: Zero) -> Coordinates | None:
         """The zero, if it is a simple rational after all."""
         x = zero[0][zero[1]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 from flint import arb, fmpq
@@ -33,6 +33,7 @@ _SHRINK_WORK = 30_000
 # The slack is followed from 2^-1100 of the way to 2^-1100 short of its end.
 _PATH_BITS, _PATH_STEPS = 1100, 21
 _MOST_PATHS = 8
+_MOST_NAMED = 4
 
 
 def ties_as_equalities(node: Expr) -> Callable[..., Any]:
@@ -90,6 +91,12 @@ class Obstacles:
             outcome = self._judge(conclusion, real_arithmetic)(point)
             if outcome is not UNDECIDED:
                 return [] if outcome in _PASSING or isinstance(admits.obstacle, TooLong) else [None]
+            # Sides that are equal only where a hypothesis such as a != b fails are no trouble.
+            if (
+                outcome_at_equality(self._judge(self._formula.admissible, ties_as_equalities), point)
+                is BROKEN
+            ):
+                return []
         parts = conjuncts(conclusion)
         if (
             len(parts) > 1
@@ -224,7 +231,13 @@ class UndecidedCases:
                 doubt(reason, place)
                 + ". Cases around it are undecided too, so narrow the domain to leave them out"
             )
-        return doubt(reason, place, [f"{inputs[i].name} != {exact_text(point[i])}" for i in needed])
+        for pair in combinations(needed if self._space.is_plain else (), 2):
+            together = [x + 1 / fmpq(101) * (index in pair) for index, x in enumerate(coordinates)]
+            if point[pair[0]] == point[pair[1]] and self._is_open(together):
+                return doubt(reason, place, [" != ".join(inputs[index].name for index in pair)])
+        return doubt(
+            reason, place, [f"{inputs[i].name} != {exact_text(point[i])}" for i in needed[:_MOST_NAMED]]
+        )
 
     def _beside(self, coordinates: Coordinates, indices: Sequence[int]) -> Iterator[Coordinates]:
         for step in (fmpq(1, 101), fmpq(-1, 103)) if self._space.is_plain else ():
