@@ -33,6 +33,7 @@ _SHRINK_WORK = 30_000
 # The slack is followed from 2^-1100 of the way to 2^-1100 short of its end.
 _PATH_BITS, _PATH_STEPS = 1100, 21
 _MOST_PATHS = 8
+_MOST_FOLLOWED = 2
 _MOST_NAMED = 4
 
 
@@ -158,27 +159,30 @@ class UndecidedCases:
 
     def _is_unexplained(self, coordinates: Coordinates, *, may_be_far: bool = False) -> bool:
         """Whether more than a lack of precision is in the way."""
-        point = self._space.point(coordinates)
+        point, far = self._space.point(coordinates), self._far_coordinates(coordinates)
         for part in self._obstacles.open_parts(point):
             if part is None:
                 return True
             is_unknown = outcome_at_equality(part, point) is UNDECIDED
-            is_numerical = is_unknown and not isinstance(part.obstacle, MayNotExist)
-            if is_numerical and not may_be_far and self._is_far(coordinates):
+            # A tie far out can be followed in a few coordinates. With more, the case is not a simple one.
+            is_numerical = not isinstance(part.obstacle, MayNotExist) if is_unknown else far > _MOST_FOLLOWED
+            if is_numerical and far and not may_be_far:
                 continue
             # More bits seldom help an integral or a series that could not be enclosed.
             if (is_unknown and self._cost is not Cost.CLOSED) or not self._fades(part, coordinates):
                 return True
         return False
 
-    def _is_far(self, coordinates: Coordinates) -> bool:
-        """Whether a coordinate is huge, or very near to 0, an end or another one, for this formula."""
+    def _far_coordinates(self, coordinates: Coordinates) -> int:
+        """How many are huge, or very near to 0, an end or another one, by the constants of the formula."""
         ends = [end for pair in self._space.ends(coordinates) for end in pair if end is not None]
         fixed = [end for axis in self._space.axes for end in axis.fixed_ends or () if end]
         sizes = [abs(mark) for mark in (*self._sampler.landmarks, *fixed) if mark]
-        gaps = [abs(x - anchor) for x in coordinates for anchor in (ZERO, *ends, *coordinates)]
-        is_huge = max(map(abs, coordinates), default=ZERO) > _FAR * max(sizes)
-        return is_huge or any(0 < gap * _FAR < min(sizes) for gap in gaps)
+        return sum(
+            abs(x) > _FAR * max(sizes)
+            or any(0 < abs(x - a) * _FAR < min(sizes) for a in (ZERO, *ends, *coordinates))
+            for x in coordinates
+        )
 
     def _fades(self, part: Judge, target: Coordinates) -> bool:
         """Whether the slack on the way to `target` sinks below one precision, and shows at a higher."""
