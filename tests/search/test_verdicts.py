@@ -1,11 +1,15 @@
 from fractions import Fraction
 
 import pytest
+from flint import fmpq
 from hypothesis import assume
 from hypothesis import strategies as st
 
 import verify as v
 from verify import Kinds, Settings, exp, log, rational, reals
+from verify.kernel.judge import Judge
+from verify.kernel.statement import trace
+from verify.search.points.undecided_cases import looked_closer
 from verify.search.structures import every_structure, explore
 
 POSITIVE = reals(above=0)
@@ -217,3 +221,20 @@ def test_a_costly_formula_in_python_gets_the_far_points_of_a_typed_one():
 def test_a_typed_claim_as_printed_is_expected_to_be_refuted():
     assert v.typed_claim("x > 0", id="x-as-printed").expected == "refuted"
     assert v.typed_claim("x > 0", id="x-as-printed", expected="holds").expected == "holds"
+
+
+def test_more_work_shows_a_tie_of_sides_that_cancel():
+    def body(let):
+        x = let("x", POSITIVE)
+        return (
+            v.root(lambda t: t**2 - x, 0, v.inf)
+            + exp(500) * v.erf(x)
+            - (1 - v.erfc(x)) * exp(500)
+            - v.sqrt(x)
+            == 0
+        )
+
+    judge = Judge(trace(v.claim("scratch")(body), {}))
+    point = [fmpq(1, 3001)]
+    assert judge(point) == "undecided"
+    assert looked_closer(judge, point)[0] in ("tie", "holds")

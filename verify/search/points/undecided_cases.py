@@ -67,7 +67,9 @@ def looked_closer(judge: Judge, point: Point, *, more_work: bool = True) -> tupl
     exact = exact_judge(judge.formula, point)
     if (outcome := exact(point, judge.ladder[-1:])) is not UNDECIDED or not more_work:
         return outcome, exact
-    return judge(point, (MOST_BITS[judge.formula.cost],)), judge
+    # It takes two precisions to show that sides which cancel to 0 agree.
+    most = MOST_BITS[judge.formula.cost]
+    return judge(point, (most // 2, most)), judge
 
 
 def outcome_at_equality(judge: Judge, point: Point) -> Outcome:
