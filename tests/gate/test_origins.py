@@ -64,11 +64,11 @@ def test_a_claim_moves_to_another_file_seen_from_another_folder(moved):
 
 
 def test_an_entry_goes_with_the_link_to_its_folder(moved):
-    moved.write("shared/s.py", claims("shared"))
-    (moved.folder / "claims/linked").symlink_to("../shared")
-    assert accept(moved, "claims", "-k", "shared")["shared"] == "../claims/linked/s.py"
+    moved.write("common/s.py", claims("common"))
+    (moved.folder / "claims/linked").symlink_to("../common")
+    assert accept(moved, "claims", "-k", "common")["common"] == "../claims/linked/s.py"
     (moved.folder / "claims/linked").unlink()
-    assert "shared" not in accept(moved, "claims", "-k", "shared")
+    assert "common" not in accept(moved, "claims", "-k", "common")
 
 
 def test_entries_of_unknown_origin_stay_until_pruned(moved):

@@ -14,13 +14,13 @@ def claim(id, arguments="", holds=True):
 )
 def test_links_are_followed_once(project, module, totals):
     project.write("claims/true.py", claim("true"))
-    project.write("shared/false.py", claim("false", holds=False))
+    project.write("common/false.py", claim("false", holds=False))
     links = {
-        "claims/linked": "../shared",
-        "claims/again": "../shared",
+        "claims/linked": "../common",
+        "claims/again": "../common",
         "claims/twin.py": "true.py",
         "claims/loop": ".",
-        "shared/back": "../claims",
+        "common/back": "../claims",
         "claims/.#true.py": "the lock of an editor",
     }
     for name, target in links.items():

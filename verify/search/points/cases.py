@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from random import Random
 
+from flint import arb
+
 from verify.kernel.graph import Cost, Expr
 from verify.kernel.judge import (
     BROKEN,
@@ -41,6 +43,8 @@ _HIGHEST_COST = 600
 _ALGEBRA_CREDIT = 4
 _ALGEBRA_COST = 50
 _MOST_KEPT = 20
+# A slack this small may be on its way to 0.
+_TIGHT = arb(2) ** -12
 
 
 class Cases:
@@ -161,6 +165,11 @@ class Cases:
                 boundary = Boundary(self.judge, self.space, inequality)
                 # A descent also runs up to an open end, where the sides only tend to each other.
                 self.look_at_zeros(tally, boundary, filter(boundary.is_interior, descent.zeros))
+                if descent.tightest and not self.doubt:
+                    slack, coordinates = descent.tightest
+                    self.doubt = (
+                        boundary.touching_doubt(coordinates) if slack.gap < _TIGHT * (1 + slack.scale) else ""
+                    )
 
     def look_at_zeros(self, tally: Tally, boundary: Boundary, zeros: Iterable[Zero]) -> None:
         """Judge each rational one as a case. At any other, doubt the claim if it seems to fail."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from random import Random
@@ -30,6 +30,8 @@ _STEP = HALF**16
 _SCANNED = [sign * fmpq(size, 7) for size in (1, 4, 9, 13, 20, 31, 75, 701, 10**4) for sign in (1, -1)]
 _SHARES = [fmpq(share, 61) for share in (-3, 1, 9, 19, 31, 41, 52, 60, 64)]
 _MOST_STEPS = 100
+_PROBE = HALF**24
+_MOST_VERTICES = 6
 _MOST_AXES = 2
 _MOST_ZEROS = 3
 # About how many evaluations one relation takes.
@@ -103,29 +105,67 @@ class Boundary:
     def simple_point(self, zero: Zero) -> Coordinates | None:
         """The zero, if it is a simple rational after all."""
         x = zero[0][zero[1]]
-        near = (value for value in convergents(x)[:4] if abs(value - x) <= abs(x) * _CLOSE * 16)
+        simple = [*convergents(x)[:4], *(x.floor() + share for share in convergents(x - x.floor())[:2])]
+        near = (value for value in simple if abs(value - x) <= abs(x) * _CLOSE * 16)
         return next((self._moved(zero, value) for value in near), None)
+
+    def touching_doubt(self, start: Coordinates) -> str:
+        """The place in words, if the slack falls to nothing at a minimum beside `start`. Else nothing.
+
+        Each step goes to the vertex of a parabola, which needs fewer digits than the descent does.
+        """
+        coordinates, before = start, arb.pos_inf()
+        axes = [i for i, axis in enumerate(self._space.axes) if not axis.integer and start[i]][
+            : 2 * _MOST_AXES
+        ]
+        for _ in range(_MOST_VERTICES if axes else 0):
+            for index in axes:
+                zero, x = (coordinates, index), coordinates[index]
+                behind, here, ahead = (abs(self._gap(zero, x * (1 + step * _PROBE))) for step in (-1, 0, 1))
+                with precision(PRECISIONS[0]):
+                    is_touching = bool(here.abs_lower() < behind.min(ahead) * HALF**36)
+                    move = rounded(x * _PROBE * (behind - ahead) / (2 * (behind + ahead - 2 * here)))
+                coordinates = coordinates if is_touching else self._moved(zero, x + move)
+            if is_touching and all(self.is_interior((coordinates, index)) for index in axes):
+                return self._doubt_around(
+                    coordinates, axes, _PROBE * _STEP, may_lack_value=self.work >= Cost.SOLVED
+                )
+            if not here < before / 16:
+                break
+            before = here
+        return ""
 
     def doubt_at(self, zero: Zero) -> str:
         """The place in words, if the sides seem to be equal at `zero` and the claim to fail. Else nothing."""
-        formula, x = self._judge.formula, zero[0][zero[1]]
+        x = zero[0][zero[1]]
         beside = [
             gap for step in (_STEP, -_STEP) if (gap := abs(self._gap(zero, x * (1 + step)))).is_finite()
         ]
         if not beside or not all(abs(self._gap(zero, x)) < gap * HALF**48 for gap in beside):
             return ""
-        ends = (self._space.point(self._moved(zero, x * (1 + step * _CLOSE))) for step in (16, -16))
+        # Closed sides that meet show as a tie. A pole, or an integral, may give no value on a ball at all.
+        shows_tie = self.work < Cost.SOLVED and self._relation in set(
+            relations(self._judge.formula.conclusion)
+        )
+        return self._doubt_around(zero[0], [zero[1]], 16 * _CLOSE, may_lack_value=not shows_tie)
+
+    def _doubt_around(
+        self, centre: Coordinates, axes: Sequence[int], width: fmpq, *, may_lack_value: bool
+    ) -> str:
+        formula = self._judge.formula
+        ends = (
+            self._space.point([x * (1 + side * width * (i in axes)) for i, x in enumerate(centre)])
+            for side in (1, -1)
+        )
         with precision(PRECISIONS[0]):
             around: list[Any] = [a if a == b else arb(a).union(arb(b)) for a, b in zip(*ends, strict=True)]
         judge = Judge(formula, ties_as_equalities)
         outcome = outcome_at_equality(judge, around)
-        # Closed sides that meet show as a tie. A pole, or an integral, may give no value on a ball at all.
-        shows_tie = self.work < Cost.SOLVED and self._relation in set(relations(formula.conclusion))
-        is_open = outcome is UNDECIDED and not shows_tie and not isinstance(judge.obstacle, TooLong)
+        is_open = outcome is UNDECIDED and may_lack_value and not isinstance(judge.obstacle, TooLong)
         if outcome not in (BROKEN, UNDEFINED) and not is_open:
             return ""
         left, _, right = as_written(self._relation)
-        point = zip(formula.inputs, self._space.point(zero[0]), strict=True)
+        point = zip(formula.inputs, self._space.point(centre), strict=True)
         place = {entry.name: decimal_text(value) for entry, value in point}
         is_the_claim = self._relation is formula.conclusion and self._relation.op == "!="
         exclusions = [] if is_the_claim else [f"{left!r:.100} != {right!r:.100}"]

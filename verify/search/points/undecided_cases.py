@@ -14,8 +14,9 @@ from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import RELATIONS, Cost, Expr, conjuncts
 from verify.kernel.judge import BROKEN, HOLDS, MOST_BITS, TIE, UNDECIDED, UNDEFINED, Judge, Outcome
 from verify.kernel.numbers.digits import exact_text, magnitude
-from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, nearest_integer
-from verify.kernel.numbers.truth import UNKNOWN, MayNotExist, TooClose, TooLong
+from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, Real, finite, nearest_integer
+from verify.kernel.numbers.truth import UNKNOWN, MayNotExist, TooClose, TooLong, Undefined
+from verify.kernel.operators.record import operator_of
 from verify.kernel.statement import Formula, Point
 from verify.search.points.newton import rounded
 from verify.search.points.sampling import Sampler
@@ -37,6 +38,17 @@ _MOST_FOLLOWED = 2
 _MOST_NAMED = 4
 
 
+def _at_edge(function: Callable[[Real], Real], x: arb) -> arb:
+    """About the value at a closed end of a domain that `x` may be, as −1/e is for lambertw."""
+    for side in (1, -1):
+        try:
+            function(x.mid() - side * 4 * x.rad())
+        except Undefined:
+            near, farther = (finite(function(x.mid() + side * step * x.rad())) for step in (4, 64))
+            return near + arb(0, 1) * (farther - near)
+    raise TooClose("an argument may be outside the domain of its function")
+
+
 def ties_as_equalities(node: Expr) -> Callable[..., Any]:
     """The arithmetic in which sides that tie are equal, and a narrow ball around an integer is that integer.
 
@@ -45,7 +57,12 @@ def ties_as_equalities(node: Expr) -> Callable[..., Any]:
     on_balls = real_arithmetic(node)
 
     def operation(*arguments: Any) -> Any:
-        result = on_balls(*arguments)
+        try:
+            result = on_balls(*arguments)
+        except TooClose:
+            if not operator_of(node).method:
+                raise
+            result = _at_edge(on_balls, arb(finite(arguments[0])))
         if result is UNKNOWN and node.op in RELATIONS:
             a, b = map(arb, arguments)
             is_tie = (a - b).rad() < _TINY.max(_NARROW * a.abs_lower())
