@@ -164,8 +164,9 @@ class Cases:
             if inequality.op != "<=":
                 boundary = Boundary(self.judge, self.space, inequality)
                 # A descent also runs up to an open end, where the sides only tend to each other.
-                self.look_at_zeros(tally, boundary, filter(boundary.is_interior, descent.zeros))
-                if descent.tightest and not self.doubt:
+                zeros = (zero for zero in descent.zeros if self._undecided.can_follow(zero[0]))
+                self.look_at_zeros(tally, boundary, filter(boundary.is_interior, zeros))
+                if descent.tightest and not self.doubt and self._undecided.can_follow(descent.tightest[1]):
                     slack, coordinates = descent.tightest
                     self.doubt = (
                         boundary.touching_doubt(coordinates) if slack.gap < _TIGHT * (1 + slack.scale) else ""

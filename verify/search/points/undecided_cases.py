@@ -192,6 +192,10 @@ class UndecidedCases:
                 return True
         return False
 
+    def can_follow(self, coordinates: Coordinates) -> bool:
+        """Whether a tie here is far out in few enough coordinates to mean something."""
+        return self._far_coordinates(coordinates) <= _MOST_FOLLOWED
+
     def _far_coordinates(self, coordinates: Coordinates) -> int:
         """How many are huge, or very near to 0, an end or another one, by the constants of the formula."""
         ends = [end for pair in self._space.ends(coordinates) for end in pair if end is not None]
