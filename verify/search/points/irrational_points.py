@@ -12,12 +12,12 @@ from flint import arb, fmpq
 
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Cost, Expr, as_written, free_variables, relations
+from verify.kernel.graph import Cost, Expr, as_written, free_variables, relations, walk
 from verify.kernel.judge import BROKEN, UNDECIDED, UNDEFINED, Judge
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import decimal_text
 from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, finite, precision
-from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
+from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.elementary import pi, sin
 from verify.search.points.newton import rounded
 from verify.search.points.shrinking import convergents
@@ -161,6 +161,9 @@ class Boundary:
             around: list[Any] = [a if a == b else arb(a).union(arb(b)) for a, b in zip(*ends, strict=True)]
         judge = Judge(formula, ties_as_equalities)
         outcome = outcome_at_equality(judge, around)
+        # An end of the domain is no pole, so an integral that fails there may only be failing on the ball.
+        if formula.cost is not Cost.CLOSED and self._relation in set(walk(formula.admissible)):
+            may_lack_value = isinstance(judge.obstacle, MayNotExist)
         is_open = outcome is UNDECIDED and may_lack_value and not isinstance(judge.obstacle, TooLong)
         if outcome not in (BROKEN, UNDEFINED) and not is_open:
             return ""
