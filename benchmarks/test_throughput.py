@@ -67,7 +67,8 @@ pytestmark = pytest.mark.parametrize("name", CLAIMS)
 
 def test_engine(throughput, name):
     claim = v.Claim(name, "", CLAIMS[name][0], is_formula=True)
-    result = throughput(name, "engine", CASES, lambda: v.examine(claim, v.Settings(cases=CASES)))
+    settings = v.Settings(cases=CASES, proofs=False)
+    result = throughput(name, "engine", CASES, lambda: v.examine(claim, settings))
     assert result.verdict == "tested"
     assert result.cases.decided >= CASES
 
