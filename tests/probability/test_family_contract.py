@@ -154,7 +154,7 @@ def test_canonical_inverts_mean(family):
 @every_family
 def test_the_variance_is_the_hessian_of_the_log_partition(family):
     y, _ = two_means(family)
-    assert_agree(family.variance(y), Family.variance(family, y))
+    assert_agree(family.variance(y), Family._variance(family, as_value(y)))
 
 
 @every_family

@@ -101,7 +101,7 @@ class Family(Model):
     def convex_support(self) -> Domain:
         """The least closed convex set of full measure, which is the closure of the core."""
         lower, upper = (end.point for end in _ends(self))
-        return Interval(lower, upper, type(lower.data) is not Infinity, type(upper.data) is not Infinity)
+        return reals(at_least=lower, at_most=upper)
 
     @property
     def extreme_points(self) -> list[Value]:
@@ -167,37 +167,54 @@ class Family(Model):
 
     def divergence(self, x: ValueLike, y: ValueLike) -> Expr:
         """D(x‖y) in closed form, or else as A*(x) − b(y)·x + A(b(y))."""
-        return self._call("divergence", self._divergence, x, y, "kl")
+        x, y = self._pair(x, y, self.core)
+        return self._call("divergence", x, y, self._divergence(x, y), twin="kl")
 
     def kl(self, x: ValueLike, y: ValueLike) -> Expr:
         """KL(Pˣ‖Pʸ) as (b(x) − b(y))·∇A(b(x)) − A(b(x)) + A(b(y)), which uses no closed form of D."""
-        return self._call("kl", self._kl, x, y, "kl")
+        x, y = self._pair(x, y, self.core)
+        p, q = self.member(x), self.member(y)
+        expected = dot(p.parameter - q.parameter, p.mean) - p.log_partition + q.log_partition
+        return self._call("kl", x, y, where(self.is_carried(x, y), expected, inf))
 
     def integrated_kl(self, x: ValueLike, y: ValueLike) -> Expr:
         """KL(Pˣ‖Pʸ) by its definition, the sum or integral of p·log(p/q) against the base measure."""
-        return self._call("integrated_kl", self._integrated_kl, x, y, "kl")
+        x, y = self._pair(x, y, self.core)
+        return self._call("integrated_kl", x, y, self._integrated_kl(x, y), twin="kl")
 
     def likelihood_ratio(self, x: ValueLike, y: ValueLike) -> Expr:
         """Pʸ(x) / Pˣ(x), from the likelihoods exp(b·x − A(b))."""
-        return self._call("likelihood_ratio", self._likelihood_ratio, x, y, "likelihood_ratio")
+        x, y = self._pair(x, y, self.core)
+        under_x, under_y = (exp(self.member(mean).log_density(x)) for mean in (x, y))
+        return self._call("likelihood_ratio", x, y, where(self.is_carried(x, y), under_y / under_x, 0))
 
     def chernoff_information(self, x: ValueLike, y: ValueLike) -> Expr:
         """−log of the least ∫ p^(1−s)·q^s over 0 < s < 1, for x and y in `means`."""
-        x, y = self.checked("x", x, self.means), self.checked("y", y, self.means)
-        return self._call("chernoff_information", self._chernoff_information, x, y, "chernoff_information")
+        x, y = self._pair(x, y, self.means)
+        start, end, A = self.canonical(x), self.canonical(y), self.log_partition
+
+        def log_affinity(s: Expr) -> Expr:
+            return as_expr(A((1 - s) * start + s * end) - (1 - s) * A(start) - s * A(end))
+
+        # It is strictly convex in s, unless the members are one.
+        best = increasing_root(lambda s: slope(log_affinity(s), s), 0, 1)
+        return self._call("chernoff_information", x, y, where(equal(x, y), 0, -log_affinity(best)))
 
     def reference(self, convert: Converter) -> Any:
         """The same family in the independent mpmath reference."""
         parameters = _parameter_interval(self)
         return reference.Tilted(convert(self.base), convert(parameters.lower), convert(parameters.upper))
 
-    def _call(
-        self, name: str, formula: Callable[[Value, Value], Any], x: ValueLike, y: ValueLike, twin: str
-    ) -> Expr:
-        """`formula` as the model call `name`. The method `twin` of the reference gives the same value."""
-        x, y = self.checked("x", x, self.core), self.checked("y", y, self.core)
+    def _pair(self, x: ValueLike, y: ValueLike, domain: Domain) -> tuple[Value, Value]:
+        return self.checked("x", x, domain), self.checked("y", y, domain)
+
+    def _call(self, name: str, x: Value, y: Value, formula: Value, twin: str = "") -> Expr:
+        """`formula` as the model call `name`. The reference has it as the method `twin`, or else `name`."""
         return model_call(
-            name, (x, y), formula(x, y), lambda convert: getattr(convert(self), twin)(convert(x), convert(y))
+            name,
+            (x, y),
+            formula,
+            lambda convert: getattr(convert(self), twin or name)(convert(x), convert(y)),
         )
 
     def shaped(self, name: str, value: ValueLike, domain: Domain) -> Value:
@@ -292,11 +309,6 @@ class Family(Model):
             self.is_carried(x, y), self.member(x).log_density(x) - self.member(y).log_density(x), inf
         )
 
-    def _kl(self, x: Value, y: Value) -> Value:
-        p, q = self.member(x), self.member(y)
-        expected = dot(p.parameter - q.parameter, p.mean) - p.log_partition + q.log_partition
-        return where(self.is_carried(x, y), expected, inf)
-
     def _integrated_kl(self, x: Value, y: Value) -> Value:
         p, q = self.member(x), self.member(y)
         integral = self._expectation(x, lambda t: p.log_density(t) - q.log_density(t))
@@ -311,20 +323,6 @@ class Family(Model):
             if end.mass is not None:
                 result = where(y == end.point, as_expr(function(end.point)), result)
         return result
-
-    def _likelihood_ratio(self, x: Value, y: Value) -> Value:
-        under_x, under_y = (exp(self.member(mean).log_density(x)) for mean in (x, y))
-        return where(self.is_carried(x, y), under_y / under_x, 0)
-
-    def _chernoff_information(self, x: Value, y: Value) -> Value:
-        start, end, A = self.canonical(x), self.canonical(y), self.log_partition
-
-        def log_affinity(s: Expr) -> Expr:
-            return as_expr(A((1 - s) * start + s * end) - (1 - s) * A(start) - s * A(end))
-
-        # It is strictly convex in s, unless the members are one.
-        best = increasing_root(lambda s: slope(log_affinity(s), s), 0, 1)
-        return where(equal(x, y), 0, -log_affinity(best))
 
 
 def is_never(condition: Expr) -> bool:

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from verify import reference
-from verify.analysis.approximation import Converter
+from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
 from verify.kernel.domains import Interval
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf
 from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import Vector, as_value, flatten, total
-from verify.probability.information import kl
+from verify.kernel.vectors import Vector, as_value, total
 
 Function: TypeAlias = Callable[[Value], Scalar]
 # `density` hands it the point as it was given, which may be a plain number.
@@ -34,9 +33,9 @@ class Measure(ABC):
     def reweighted(self, log_factor: Function) -> Measure:
         """The measure of density exp(log_factor) relative to this one."""
 
-    @abstractmethod
     def reference(self, convert: Converter) -> Any:
         """The same measure in the independent mpmath reference."""
+        raise NoReference
 
     def is_integrable(self, function: Function) -> Expr:
         """Whether ∫ |function| d(self) is finite."""
@@ -45,10 +44,6 @@ class Measure(ABC):
     def density(self, point: ValueLike) -> Expr:
         """The mass at `point`, or for a `Density` its value there."""
         raise TypeError(f"{self!r} has no density")
-
-    def log_ratio_integral(self, other: Measure) -> Expr:
-        """∫ log(d self / d other) d self, for a measure of the same type on the same points."""
-        raise TypeError(f"the density of {self!r} relative to {other!r} is not known")
 
     @property
     def plain(self) -> Measure:
@@ -90,13 +85,6 @@ class Atoms(Measure):
             return as_expr(total(mass for at, mass in pairs if at is as_value(point)))
         return as_expr(total(where(at == point, mass, 0) for at, mass in pairs))
 
-    def log_ratio_integral(self, other: Measure) -> Expr:
-        if isinstance(other, Atoms) and _identical(flatten(self.points), flatten(other.points)):
-            if len({tuple(flatten(point)) for point in self.points}) < len(self.points):
-                raise ValueError(f"a relative entropy needs each point listed once, got {self.points}")
-            return kl(self.masses, other.masses)
-        return super().log_ratio_integral(other)
-
     def reference(self, convert: Converter) -> Any:
         return reference.Atoms(convert(self.points), convert(self.masses))
 
@@ -119,11 +107,6 @@ class Counting(Measure):
 
     def density(self, point: ValueLike) -> Expr:
         return as_expr(exp(self.log_mass(point)))
-
-    def log_ratio_integral(self, other: Measure) -> Expr:
-        if isinstance(other, Counting) and self.start == other.start:
-            return self.integrate(lambda k: as_value(self.log_mass(k)) - other.log_mass(k))
-        return super().log_ratio_integral(other)
 
     def reference(self, convert: Converter) -> Any:
         return reference.Counting(convert(self.log_mass), self.start)
@@ -150,12 +133,6 @@ class Density(Measure):
 
     def density(self, point: ValueLike) -> Expr:
         return as_expr(exp(self.log_density(point)))
-
-    def log_ratio_integral(self, other: Measure) -> Expr:
-        ends = [self.on.lower, self.on.upper]
-        if isinstance(other, Density) and _identical(ends, [other.on.lower, other.on.upper]):
-            return self.integrate(lambda x: as_value(self.log_density(x)) - other.log_density(x))
-        return super().log_ratio_integral(other)
 
     def reference(self, convert: Converter) -> Any:
         return reference.Density(convert(self.log_density), convert(self.on.lower), convert(self.on.upper))
@@ -191,7 +168,3 @@ class Derived(Measure):
 
     def reweighted(self, log_factor: Function) -> Measure:
         return self.plain.reweighted(log_factor)
-
-
-def _identical(first: list[Expr], second: list[Expr]) -> bool:
-    return list(map(id, first)) == list(map(id, second))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -11,6 +12,7 @@ from verify.kernel.domains import Interval
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import Expr, Value, as_expr, inf
 from verify.kernel.numbers.reals import Infinity, precision
+from verify.kernel.operators.logic import where
 from verify.kernel.vectors import total
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 
@@ -57,6 +59,19 @@ def support_ends(measure: Measure) -> tuple[End, End]:
         return End(point, total(masses) if masses else None)
 
     return end_at(least), end_at(greatest)
+
+
+def point_inside(interval: Interval, share: Fraction = Fraction(1, 2)) -> Expr:
+    """A rational point that crosses the interval as `share` goes from 0 to 1."""
+    lower, upper, odds = interval.lower, interval.upper, share / (1 - share)
+    point = enclose(
+        where(
+            lower > -inf,
+            where(upper < inf, lower + share * (upper - lower), lower + odds),
+            where(upper < inf, upper - 1 / odds, odds - 1 / odds),
+        )
+    )
+    return as_expr(point.mid().fmpq() if isinstance(point, arb) else point)
 
 
 def require_steep(

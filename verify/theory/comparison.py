@@ -5,12 +5,12 @@ A prior needs a finite mass here, and its scale cancels. Condition an improper o
 
 from __future__ import annotations
 
-from verify.kernel.domains import integers
+from verify.kernel.domains import integers, reals
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import total
-from verify.probability.family import is_never
+from verify.probability.family import checked_number, is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 from verify.theory.priors import Prior, if_finite, require_prior
 
@@ -72,14 +72,12 @@ def parts_of(measure: Measure) -> list[Measure]:
 
 def atom_at(measure: Measure, at: Value) -> Expr:
     """The mass of the single point `at`."""
-    return as_expr(
-        total(
-            where(integers(at_least=part.start).contains(at), part.density(at), 0)
-            if isinstance(part, Counting)
-            else part.density(at)
-            for part in parts_of(measure)
-            if isinstance(part, Atoms | Counting)
-        )
+    return total(
+        where(integers(at_least=part.start).contains(at), part.density(at), 0)
+        if isinstance(part, Counting)
+        else part.density(at)
+        for part in parts_of(measure)
+        if isinstance(part, Atoms | Counting)
     )
 
 
@@ -110,7 +108,6 @@ def mass_of(name: str, prior: Prior) -> Expr:
 
 
 def _evidence(name: str, prior: Prior, average: ValueLike, n: Scalar) -> Expr:
-    if is_never(as_expr(n) > 0):
-        raise ValueError(f"n must be positive, got {n}")
+    checked_number("n", n, reals(above=0), "be positive")
     average = prior.family.checked("average", average, prior.family.core)
     return prior.integral(average, n) / mass_of(name, prior)

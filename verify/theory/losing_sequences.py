@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from verify.analysis.derivatives import derivative
-from verify.kernel.domains import Interval
 from verify.kernel.evaluate import decide, enclose
 from verify.kernel.graph import Expr, Value, as_expr, inf
 from verify.kernel.numbers.reals import ZERO, as_fraction, less
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.operators.arithmetic import ceil, floor, maximum
-from verify.kernel.operators.logic import all_of, where
+from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Vector, as_value, flatten
 from verify.probability.families import Family, MultivariateGaussian
 from verify.probability.field_checks import integer
 from verify.probability.measures import Atoms, Counting, Density, Measure
+from verify.probability.support import point_inside
 from verify.theory.comparison import atom_at, mass_of, parts_of, require_comparable, unscaled_ratio
 from verify.theory.priors import Prior
 
@@ -102,20 +102,7 @@ def _candidates(part: Measure) -> Iterator[Value]:
         for index in range(1, MAX_CANDIDATES + 1):
             # 1/2, 1/4, 3/4, 1/8, ...
             cells = 2 ** index.bit_length()
-            yield _inside(part.on, Fraction(2 * index + 1 - cells, cells))
-
-
-def _inside(interval: Interval, share: Fraction) -> Expr:
-    """A rational point that crosses the interval as `share` goes from 0 to 1."""
-    lower, upper, odds = interval.lower, interval.upper, share / (1 - share)
-    point = enclose(
-        where(
-            lower > -inf,
-            where(upper < inf, lower + share * (upper - lower), lower + odds),
-            where(upper < inf, upper - 1 / odds, odds - 1 / odds),
-        )
-    )
-    return as_expr(point.mid().fmpq() if isinstance(point, arb) else point)
+            yield point_inside(part.on, Fraction(2 * index + 1 - cells, cells))
 
 
 def _outcomes(family: Family, target: Value) -> list[Value]:
@@ -132,7 +119,7 @@ def _outcomes(family: Family, target: Value) -> list[Value]:
             points += [maximum(part.start, floor(target)), maximum(part.start, ceil(target))]
         elif isinstance(part, Density):
             is_inside = decide(part.on.contains(target)) is TRUE
-            points.append(target if is_inside else _inside(part.on, Fraction(1, 2)))
+            points.append(target if is_inside else point_inside(part.on))
     return [point for point in points if decide(family.is_carried(point, target)) is TRUE]
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, Value, ValueLike, inf, model_call
+from verify.kernel.graph import Expr, Value, ValueLike, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Vector, dot, mean, total
 from verify.probability.family import Family, is_never
 from verify.probability.measures import Atoms, Measure, Sum
+from verify.probability.support import point_inside
 from verify.reference.prediction import mixture_ratio
 from verify.theory.priors import Prior, if_finite, require_prior
 from verify.theory.sequences import listed
@@ -47,7 +48,8 @@ class Mixture:
 
         def reference(convert: Converter) -> Any:
             # The reference has base measures of its own, so the two meet at a member of the family.
-            b = _some_parameter(family)
+            on = family.parameters
+            b = point_inside(on) if isinstance(on, Interval) else Vector(0 for _ in on.declare("b"))
             anchor = exp(total(dot(b, x) - family.log_partition(b) for x in future))
             parts = family, measure, future, past, family.mean(b)
             return mixture_ratio(*map(convert, parts)) * convert(anchor)
@@ -108,12 +110,3 @@ def _weighted(family: Family, measure: Measure, points: list[Value]) -> Measure:
         for y in _points(family, "the prior", measure.points)
     ]
     return Atoms(measure.points, measure.masses * Vector(factors))
-
-
-def _some_parameter(family: Family) -> Value:
-    domain = family.parameters
-    if not isinstance(domain, Interval):
-        return Vector([0] * len(domain.declare("b")))
-    lower, upper = domain.lower, domain.upper
-    from_upper = where(upper < inf, upper - 1, 0)
-    return where(lower > -inf, where(upper < inf, (lower + upper) / 2, lower + 1), from_upper)

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from verify.kernel.domains import Interval
+from verify.kernel.domains import Interval, reals
 from verify.kernel.graph import Expr, Routine, Scalar, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.elementary import log, pi
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Vector, mean, product, total
-from verify.probability.families import Family
-from verify.probability.family import is_never
+from verify.probability.family import Family, checked_number, is_never
 from verify.probability.field_checks import integer
 from verify.probability.measures import Atoms
 from verify.reference import regret as reference
@@ -105,8 +104,7 @@ def regret(
     """
     points, base = observations(family, "sequence", sequence), family.base
     check_restriction(family, over)
-    if is_never(as_expr(probability) > 0):
-        raise ValueError(f"probability must be positive, got {probability}")
+    probability = checked_number("probability", probability, reals(above=0), "be positive")
     best = log_best_density(family, total(points), len(points), over)
     return as_expr(best + total(log_base(base, point) for point in points) - log(probability))
 

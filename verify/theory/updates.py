@@ -12,8 +12,9 @@ from verify.analysis.approximation import Converter
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
-from verify.kernel.vectors import total
-from verify.probability.measures import Counting, Density, Derived, Function, Measure
+from verify.kernel.vectors import flatten, total
+from verify.probability.information import kl
+from verify.probability.measures import Atoms, Counting, Density, Derived, Function, Measure
 
 
 def normalizer(prior: Measure, loss: Function, temperature: Scalar) -> Expr:
@@ -84,12 +85,29 @@ def radon_nikodym(candidate: Measure, prior: Measure, point: Value) -> Expr:
     return where(mass == 0, 0, candidate.density(point) / mass)
 
 
+def _log_ratio_integral(candidate: Measure, prior: Measure) -> Expr:
+    match candidate, prior:
+        case Atoms(points=points, masses=p), Atoms(points=others, masses=q) if _identical(points, others):
+            if len({tuple(flatten(point)) for point in points}) < len(points):
+                raise ValueError(f"a relative entropy needs each point listed once, got {points}")
+            return kl(p, q)
+        case Counting(above, start), Counting(below, other) if start == other:
+            return candidate.integrate(lambda k: as_expr(above(k)) - below(k))
+        case Density(above, on), Density(below, over) if on.lower is over.lower and on.upper is over.upper:
+            return candidate.integrate(lambda x: as_expr(above(x)) - below(x))
+    raise TypeError(f"the density of {candidate!r} relative to {prior!r} is not known")
+
+
+def _identical(first: Value, second: Value) -> bool:
+    return list(map(id, flatten(first))) == list(map(id, flatten(second)))
+
+
 def relative_entropy(candidate: Measure, prior: Measure) -> Expr:
     """KL(ν‖π) of two measures on the same points."""
     return model_call(
         "KL",
         (candidate, prior),
-        candidate.plain.log_ratio_integral(prior.plain),
+        _log_ratio_integral(candidate.plain, prior.plain),
         lambda convert: reference.kl(convert(candidate), convert(prior)),
     )
 

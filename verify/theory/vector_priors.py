@@ -15,7 +15,6 @@ from verify.kernel.operators.logic import all_of, where
 from verify.kernel.operators.special import hyp0f1, loggamma
 from verify.kernel.vectors import product, total
 from verify.probability.families import Bernoulli, Categorical, MultivariateGaussian
-from verify.probability.family import is_never
 from verify.probability.measures import Density, Function
 from verify.theory.priors import AbstractPrior, Prior
 
@@ -103,9 +102,7 @@ class StickBreakingPrior(AbstractPrior):
         ]
 
     def integral(self, x: ValueLike, m: Scalar) -> Expr:
-        x = self.family.shaped("x", x, self.family.core)
-        if is_never(self.family.core.contains(x)):
-            raise ValueError(f"x must lie in the {self.family.core}, got {x}")
+        x = self.family.checked("x", x, self.family.core)
         factors = [prior.integral(share, count) for prior, share, count in self._splits(x, m)]
         return model_call("I", (x, m), product(factors))
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from verify.analysis.approximation import Converter, NoReference
+from verify.analysis.approximation import Converter
 from verify.analysis.derivatives import derivative
 from verify.analysis.matrices import logdet
 from verify.kernel.domains import Interval, reals
@@ -63,9 +63,6 @@ class Jeffreys(Measure):
     def reweighted(self, log_factor: Function) -> Measure:
         raise TypeError(f"Jeffreys' prior for {self.family.name} cannot be reweighted: its means are vectors")
 
-    def reference(self, convert: Converter) -> Any:
-        raise NoReference
-
 
 @dataclass(frozen=True, eq=False)
 class _OnTheLine(Derived, Jeffreys):
@@ -109,9 +106,6 @@ class _Image(Measure):
 
     def reweighted(self, log_factor: Function) -> Measure:
         return _Image(self.source.reweighted(lambda u: log_factor(self.mapping(u))), self.mapping)
-
-    def reference(self, convert: Converter) -> Any:
-        raise NoReference
 
 
 class _InTheParameter(_OnTheLine):

@@ -11,8 +11,7 @@ from verify.kernel.graph import Expr, Scalar, ValueLike, model_call
 from verify.kernel.numbers.truth import TRUE, UNKNOWN, Undecided
 from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import product
-from verify.probability.families import Family
-from verify.probability.family import is_never, non_negative
+from verify.probability.family import Family, is_never, non_negative
 from verify.theory.jeffreys.measures import Jeffreys, jeffreys_measure
 from verify.theory.priors import Prior
 
