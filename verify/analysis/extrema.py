@@ -14,14 +14,14 @@ from verify.analysis.derivatives import slope
 from verify.analysis.expansions.exact_logarithms import without_form
 from verify.analysis.expansions.monomials import UNIT
 from verify.analysis.expansions.tails import ORDERS
-from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
+from verify.analysis.integration.integrand import Integrand, OutOfWork, analysing
 from verify.analysis.integration.singularities import Approach, Place, end_place
 from verify.analysis.integration.subdivision import Panel, Subdivision
 from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
 from verify.kernel.numbers import reals
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible, precision
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible
 from verify.kernel.numbers.truth import TRUE, TooLong, Undecided, Undefined
 
 _STEPS_PER_BIT = 8
@@ -143,7 +143,7 @@ class Supremum(Binder):
         return [Lambda(body, 1, function.parameter_count) for body in bodies]
 
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
-        function, bits = Integrand(self.function, parameters), good_bits()
+        function = Integrand(self.function, parameters)
         if reals.equal(lower, upper) is TRUE:
             return function.value(lower)
         if not reals.less(lower, upper):
@@ -152,7 +152,7 @@ class Supremum(Binder):
             if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum):
                 raise Undecided(f"{node.name} of a varying argument cannot be analysed")
         search = _Search(function, [Integrand(derivative, parameters) for derivative in self._slopes])
-        with precision(working_bits()), suppress(OutOfWork):
+        with analysing("an extremum") as bits, suppress(OutOfWork):
             left, right = (end_place(function, exact_if_possible(end)) for end in (lower, upper))
             return search.run(left, right, bits)
         raise TooLong(f"an extremum could not be enclosed: {search.reason}")

@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 from flint import arb
 
@@ -18,59 +17,39 @@ from verify.analysis.derivatives import slope_in
 from verify.analysis.integration.convergence import behaviours
 from verify.analysis.integration.end_values import Pin, pins_at
 from verify.analysis.integration.explanation import describe, is_ordinary
-from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
+from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.integration.quadrature import Quadrature
-from verify.analysis.integration.singularities import Place, end_place
+from verify.analysis.integration.singularities import end_place
 from verify.analysis.ranges import neighbourhood, padded
 from verify.analysis.varying import lowered
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, Scalar, as_expr
-from verify.kernel.numbers.reals import (
-    INF,
-    ZERO,
-    Infinity,
-    Real,
-    equal,
-    exact_if_possible,
-    finite,
-    less,
-    precision,
-)
+from verify.kernel.numbers.reals import INF, ZERO, Infinity, Real, equal, exact_if_possible, finite, less
 from verify.kernel.numbers.truth import TRUE, UNKNOWN, MayNotExist, TooLong, Truth, Undecided, Undefined
 
 # What is known exactly at the lower end, and at the upper one.
 _Pins: TypeAlias = tuple[tuple[Pin, ...], ...]
 _NO_PINS: _Pins = ((), ())
-_Result = TypeVar("_Result")
 
 
 class _Evaluation:
-    """One integral, at the precision in force when it is made."""
+    """One integral at the current precision. Making it finds out where it diverges."""
 
     def __init__(
         self, function: Lambda, lower: Real, upper: Real, parameters: Sequence[Real], pins: _Pins = _NO_PINS
     ) -> None:
         self.is_out_of_work = False
-        self._bits = good_bits()
-        self._precision = working_bits()
         self._integrand = Integrand(function, parameters)
         self._empty = equal(lower, upper) is TRUE
         self._orientation = -1 if less(upper, lower) else 1
-        with precision(self._precision):
+        with analysing("the integrand"):
             ends = zip(map(exact_if_possible, (lower, upper)), pins, strict=True)
             self._ends = [end_place(self._integrand, *end) for end in ends][:: self._orientation]
-        self.behaviours = [] if self._empty else self._run(partial(behaviours, self._integrand))
+            self.behaviours = [] if self._empty else behaviours(self._integrand, *self._ends)
         self.divergent = [place for place in self.behaviours if place.divergence]
         self.doubtful = [place for place in self.behaviours if place.divergence is None]
-
-    def _run(self, analysis: Callable[[Place, Place], _Result]) -> _Result:
-        try:
-            with precision(self._precision):
-                return analysis(*self._ends)
-        except OutOfWork:
-            raise TooLong("the integrand needs more work than the limit allows") from None
 
     def _require_certainty(self, name: str) -> None:
         if self.doubtful:
@@ -96,7 +75,8 @@ class _Evaluation:
             return INF * (directions.pop() * self._orientation)
         if self._empty:
             return ZERO
-        value, self.is_out_of_work = self._run(Quadrature(self._integrand, self._bits).run)
+        with analysing("the integrand") as bits:
+            value, self.is_out_of_work = Quadrature(self._integrand, bits).run(*self._ends)
         return value * self._orientation
 
 

@@ -13,14 +13,14 @@ from verify.analysis.derivatives import slope_in
 from verify.analysis.expansions.germs import Germ
 from verify.analysis.expansions.monomials import LINEAR, Tail
 from verify.analysis.expansions.tails import ORDERS, divergence, falls_soon, far_tail, order_for, tail_sum
-from verify.analysis.integration.integrand import Integrand, OutOfWork, good_bits, working_bits
+from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.ranges import neighbourhood
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf, walk
 from verify.kernel.numbers import meter, reals
 from verify.kernel.numbers.elementary import MAX_EXACT_BITS
-from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, absolute, precision
+from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, absolute
 from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.logic import where
 
@@ -160,15 +160,13 @@ class Series(Binder):
             result = _finite_sum(lambda k: term(k, *parameters), _integer(start), _integer(stop))
             meter.terms += _integer(stop) - _integer(start)
             return result
-        bits = good_bits()
-        with precision(working_bits()), suppress(OutOfWork):
+        with analysing("a series") as bits:
             try:
                 return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)
             except MayNotExist:
                 if (function := _by_absolute_values(self.function)) == self.function:
                     raise
                 return _infinite_sum(Integrand(function, parameters), _integer(start), bits)
-        raise TooLong("a series needs more work than the limit allows")
 
 
 def series(function: Callable[[Expr], Any], start: Scalar, stop: Scalar) -> Expr:

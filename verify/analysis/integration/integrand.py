@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -18,11 +18,11 @@ from verify.kernel.binders import Lambda
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, walk
-from verify.kernel.numbers.reals import ZERO, Finite, Real, exact, exact_if_possible, finite
-from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.numbers.reals import ZERO, Finite, Real, exact, exact_if_possible, finite, precision
+from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
 
 _GUARD_BITS = 32
-MOST_GOOD_BITS = 448
+_MOST_GOOD_BITS = 448
 # In evaluations at a point, which take some 20 µs each.
 _WORK_LIMIT = 60_000
 _DISC_COST = 6
@@ -32,14 +32,15 @@ class OutOfWork(Exception):
     """The budget is spent. Not an `Undecided`, which the analysis answers by trying harder."""
 
 
-def good_bits() -> int:
-    """The relative accuracy that an integral or a series aims for at the current precision."""
-    return min(max(ctx.prec - ctx.prec // 8 - 20, 16), MOST_GOOD_BITS)
-
-
-def working_bits() -> int:
-    """The precision that an integral or a series is computed with."""
-    return min(ctx.prec, MOST_GOOD_BITS + 192) + _GUARD_BITS
+@contextmanager
+def analysing(subject: str) -> Iterator[int]:
+    """Adds guard bits, and gives the relative accuracy to aim for. Running out of work becomes `TooLong`."""
+    good_bits = min(max(ctx.prec - ctx.prec // 8 - 20, 16), _MOST_GOOD_BITS)
+    try:
+        with precision(min(ctx.prec, _MOST_GOOD_BITS + 192) + _GUARD_BITS):
+            yield good_bits
+    except OutOfWork:
+        raise TooLong(f"{subject} needs more work than the limit allows") from None
 
 
 class Integrand:

@@ -15,15 +15,7 @@ from verify.analysis.integration.integrand import Integrand
 from verify.analysis.varying import Obstacle
 from verify.kernel.graph import Expr, relations, walk
 from verify.kernel.numbers.elementary import rounded_middle
-from verify.kernel.numbers.reals import (
-    ONE,
-    ZERO,
-    Finite,
-    Infinity,
-    Real,
-    as_fraction,
-    sign,
-)
+from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, as_fraction, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.elementary import pi
 from verify.kernel.operators.record import domain_edges, operator_of
