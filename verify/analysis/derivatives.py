@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, reduce
 
 from verify.kernel.binders import Lambda, fresh_variable
 from verify.kernel.graph import (
@@ -35,24 +37,19 @@ def derivative(function: Callable[[Expr], Scalar], at: Scalar, order: int = 1) -
     if type(order) is not int or not 0 <= order <= MAX_ORDER:
         raise ValueError(f"order must be an integer from 0 to {MAX_ORDER}, got {order!r}")
     x = fresh_variable()
-    result = body = as_expr(function(x))
-    for _ in range(order):
-        result = slope(result, x)
-    return substitute(_where_finite(body, result) if order else body, {x: as_expr(at)})
+    return substitute(_derived(as_expr(function(x)), *[x] * order), {x: as_expr(at)})
 
 
 def gradient(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
     """The partial derivatives at the vector `at`."""
     point, body = _trace(function, at)
-    return Vector(substitute(_where_finite(body, slope(body, x)), point) for x in point)
+    return Vector(substitute(_derived(body, x), point) for x in point)
 
 
 def hessian(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
     """The matrix of second partial derivatives at the vector `at`."""
     point, body = _trace(function, at)
-    return Vector(
-        [substitute(_where_finite(body, slope(slope(body, x), y)), point) for y in point] for x in point
-    )
+    return Vector([substitute(_derived(body, x, y), point) for y in point] for x in point)
 
 
 def _trace(function: Callable[[Vector], Scalar], at: ValueLike) -> tuple[dict[Expr, Expr], Expr]:
@@ -65,8 +62,18 @@ def _trace(function: Callable[[Vector], Scalar], at: ValueLike) -> tuple[dict[Ex
 
 def slope_in(function: Lambda, index: int) -> Lambda:
     """The partial derivative in the input at `index`. It has no value where `function` has no finite one."""
-    body = _where_finite(function.body, slope(function.body, function.inputs[index]))
-    return Lambda(body, function.arity, function.parameter_count)
+    return replace(function, body=_derived(function.body, function.inputs[index]))
+
+
+@lru_cache(maxsize=512)
+def bare_slope_in(function: Lambda, index: int) -> Lambda:
+    """Like `slope_in`, but to be evaluated only where `function` is finite."""
+    return replace(function, body=slope(function.body, function.inputs[index]))
+
+
+def _derived(body: Expr, *variables: Expr) -> Expr:
+    """The derivative in each of `variables` in turn. It has no value where `body` has no finite one."""
+    return _where_finite(body, reduce(slope, variables, body)) if variables else body
 
 
 def _where_finite(value: Expr, result: Expr) -> Expr:

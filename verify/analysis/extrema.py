@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from flint import arb
 
-from verify.analysis.derivatives import slope
+from verify.analysis.derivatives import bare_slope_in
 from verify.analysis.expansions.exact_logarithms import without_form
 from verify.analysis.expansions.monomials import UNIT
 from verify.analysis.expansions.tails import ORDERS
@@ -18,7 +18,7 @@ from verify.analysis.integration.integrand import Integrand, OutOfWork, analysin
 from verify.analysis.integration.singularities import Approach, Place, end_place
 from verify.analysis.integration.subdivision import Panel, Subdivision
 from verify.analysis.roots.bracketing import Span, enclose_root
-from verify.kernel.binders import Binder, Lambda, bind
+from verify.kernel.binders import Binder, bind
 from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
 from verify.kernel.numbers import reals
 from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible
@@ -132,15 +132,12 @@ class _Search(Subdivision):
 class Supremum(Binder):
     name = "supremum"
 
-    @cached_property
-    def _slopes(self) -> list[Lambda]:
-        function = self.function
-        try:
-            first = slope(function.body, function.inputs[0])
-            bodies = first, slope(first, function.inputs[0])
-        except NotDifferentiable:
-            return []
-        return [Lambda(body, 1, function.parameter_count) for body in bodies]
+    def _slopes(self, parameters: tuple[Real, ...]) -> list[Integrand]:
+        """The first and the second derivative, if there are rules for both."""
+        with suppress(NotDifferentiable):
+            first = bare_slope_in(self.function, 0)
+            return [Integrand(first, parameters), Integrand(bare_slope_in(first, 0), parameters)]
+        return []
 
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         function = Integrand(self.function, parameters)
@@ -151,7 +148,7 @@ class Supremum(Binder):
         for node in function.nodes:
             if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum):
                 raise Undecided(f"{node.name} of a varying argument cannot be analysed")
-        search = _Search(function, [Integrand(derivative, parameters) for derivative in self._slopes])
+        search = _Search(function, self._slopes(parameters))
         with analysing("an extremum") as bits, suppress(OutOfWork):
             left, right = (end_place(function, exact_if_possible(end)) for end in (lower, upper))
             return search.run(left, right, bits)

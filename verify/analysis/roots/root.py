@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from verify.analysis.derivatives import slope
+from verify.analysis.derivatives import bare_slope_in
 from verify.analysis.ranges import open_range, range_arithmetic
 from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.analysis.roots.uniqueness import isolate_root
-from verify.kernel.binders import Binder, Lambda, bind
+from verify.kernel.binders import Binder, bind
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, as_expr
 from verify.kernel.numbers.reals import Real, less
@@ -50,32 +49,21 @@ class Root(Binder):
 
     def __post_init__(self) -> None:
         # A function without a derivative is refused when the formula is written, not when it is evaluated.
-        self._slope_in(0)
-
-    @cached_property
-    def _slope(self) -> Lambda:
-        return self._slope_in(0)
-
-    def _slope_in(self, index: int) -> Lambda:
-        function = self.function
-        return Lambda(slope(function.body, function.inputs[index]), 1, function.parameter_count)
+        bare_slope_in(self.function, 0)
 
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         if not less(lower, upper):
             raise Undefined("a root in an empty interval")
-        span, direction = Span(lower, upper), 1
+        span, direction, slope = Span(lower, upper), 1, bare_slope_in(self.function, 0)
         if not self.is_increasing:
-            span, direction = self._isolate(span, parameters)
-        value, rate = self.function.compiled(real_arithmetic), self._slope.compiled(real_arithmetic)
+            ranges = [open_range(parameter, parameter) for parameter in parameters]
+            value, rate = self.function.compiled(range_arithmetic), slope.compiled(range_arithmetic)
+            span, direction = isolate_root(lambda x: value(x, *ranges), lambda x: rate(x, *ranges), span)
+        value, rate = self.function.compiled(real_arithmetic), slope.compiled(real_arithmetic)
         return enclose_root(lambda x: value(x, *parameters), lambda x: rate(x, *parameters), span, direction)
-
-    def _isolate(self, span: Span, parameters: tuple[Real, ...]) -> tuple[Span, int]:
-        ranges = [open_range(parameter, parameter) for parameter in parameters]
-        value, rate = self.function.compiled(range_arithmetic), self._slope.compiled(range_arithmetic)
-        return isolate_root(lambda x: value(x, *ranges), lambda x: rate(x, *ranges), span)
 
     def partial(self, result: Expr, index: int) -> Expr:
         """By the implicit function theorem. The ends do not move a root that lies between them."""
-        point = (result, *result.args[2:])
-        rate = self._slope(*point)
-        return provided(rate != 0, 0 if index < 2 else -self._slope_in(index - 1)(*point) / rate)
+        function, point = self.function, (result, *result.args[2:])
+        rate = bare_slope_in(function, 0)(*point)
+        return provided(rate != 0, 0 if index < 2 else -bare_slope_in(function, index - 1)(*point) / rate)
