@@ -16,19 +16,7 @@ from verify.kernel.evaluate import COMPARISONS, evaluator, real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr
 from verify.kernel.numbers import reals
 from verify.kernel.numbers.elementary import power
-from verify.kernel.numbers.reals import (
-    INF,
-    NEG_INF,
-    ONE,
-    ZERO,
-    Infinity,
-    Real,
-    finite,
-    less,
-    maximum,
-    minimum,
-    sign,
-)
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, less, maximum, minimum, sign
 from verify.kernel.numbers.truth import UNKNOWN, Truth, Undecided, Undefined
 from verify.kernel.operators.record import OPERATORS, Operator, operator_of
 
@@ -66,7 +54,7 @@ def _beyond(x: Real, direction: int) -> Real:
 
 def padded(x: Real) -> arb:
     """A narrow ball with x in its interior."""
-    x = finite(x)
+    x = reals.finite(x)
     return arb(x) + arb(0, 1) * arb(2) ** (4 - ctx.prec) * (reals.absolute(x) if sign(x) else 1)
 
 

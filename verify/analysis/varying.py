@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from typing import Any, TypeGuard
 
 from flint import arb, fmpq
@@ -185,14 +185,8 @@ def _finite_sum(term: Lambda, start: Any, stop: Any, *parameters: Any) -> Any:
         raise Undecided("a sum with varying terms needs fixed, finite ends")
     if stop - start > _MOST_TERMS:
         raise TooLong(f"a sum with varying terms has more than {_MOST_TERMS} of them")
-    evaluate, total = lowered(term, all_vary=True).compiled(varying_arithmetic), ZERO
-    for k in range(int(start), int(stop)):
-        value = evaluate(fmpq(k), *parameters)
-        total = (
-            _add(total, value) if isinstance(total, Varying) or isinstance(value, Varying) else total + value
-        )
-        total = total.simplest() if isinstance(total, Varying) else total
-    return total
+    evaluate, add = lowered(term, all_vary=True).compiled(varying_arithmetic), varying_arithmetic(Expr("+"))
+    return reduce(add, (evaluate(fmpq(k), *parameters) for k in range(int(start), int(stop))), ZERO)
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -31,10 +31,6 @@ def _times(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
 
-def _raised(signs: Signs, power: int) -> Signs:
-    return frozenset(sign**power for sign in signs)
-
-
 def _leading_sign(polynomial: fmpq_mpoly) -> Signs:
     return ZERO if polynomial.is_zero() else POSITIVE if polynomial.leading_coefficient() > 0 else NEGATIVE
 
@@ -61,8 +57,8 @@ class Knowledge:
         key = self.ring.key(polynomial)
         if key not in self._derived:
             signs = self._facts.get(key, ANY)
-            if len(signs) > 1:
-                signs &= self._from_factors(polynomial)
+            if len(signs) > 1 and (factors := self.ring.factors(polynomial))[0][0] != polynomial:
+                signs &= self._of_product(factors)
             if len(signs) > 1:
                 signs &= self._from_bounds(polynomial)
             if not signs:
@@ -70,12 +66,10 @@ class Knowledge:
             self._derived[key] = signs
         return _times(scale, self._derived[key])
 
-    def _from_factors(self, polynomial: fmpq_mpoly) -> Signs:
+    def _of_product(self, factors: Iterable[tuple[fmpq_mpoly, int]]) -> Signs:
         signs = POSITIVE
-        for factor, power in self.ring.factors(polynomial):
-            if factor == polynomial:
-                return ANY
-            signs = _times(signs, _raised(self.signs_of(factor), power))
+        for factor, power in factors:
+            signs = _times(signs, frozenset(sign**power for sign in self.signs_of(factor)))
         return signs
 
     def _from_bounds(self, polynomial: fmpq_mpoly) -> Signs:
@@ -133,10 +127,7 @@ class Knowledge:
             self._solve(polynomial, signs)
             return
         for factor, power in factors:
-            rest = POSITIVE
-            for other, other_power in factors:
-                if other is not factor:
-                    rest = _times(rest, _raised(self.signs_of(other), other_power))
+            rest = self._of_product(other for other in factors if other[0] is not factor)
             fitting = (sign for sign in ANY if _times(frozenset({sign**power}), rest) & signs)
             self.assume_of(factor, frozenset(fitting))
 

@@ -145,11 +145,9 @@ class Reduction:
     def _power(self, base: Expr, exponent: Expr) -> Ratio:
         value, number = self.value(base), self.value(exponent).number
         if number is not None and number.q == 1:
-            power = value ** abs(int(number.p))
-            if number >= 0:
-                return power
-            self._require(base, NONZERO, "a negative power was not shown to have a base other than 0")
-            return self.ring.constant(1) / power
+            if number < 0:
+                self._require(base, NONZERO, "a negative power was not shown to have a base other than 0")
+            return value ** int(number.p)
         self._require(base, POSITIVE | ZERO, "a root or a power may have a negative base")
         if self._has_sign(base, ZERO):
             self._require(exponent, POSITIVE, "a power of 0 was not shown to have a positive exponent")

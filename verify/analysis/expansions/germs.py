@@ -108,7 +108,7 @@ class Germ(Varying):
             if ceiling is None:
                 raise Undecided("a power is too large")
             power = fmpq(ceiling + 1, 64)
-        bound = (self.exponent - log_of(self.tail, (power, 0, 0))).supremum().exp()
+        bound = (self.exponent + log_of(self.tail, (-power, 0, 0))).supremum().exp()
         return factor * self.tail.term(UP_TO_ONE * bound, (power, 0, 0), loose=True)
 
     def is_unbounded(self) -> bool:

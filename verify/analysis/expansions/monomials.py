@@ -105,9 +105,6 @@ class Expansion:
             sums[monomial] = sums.get(monomial, ZERO) + coefficient
         return self._collected(sums, [part.terms[-1][0] for part in (self, other) if part.loose])
 
-    def __sub__(self, other: Expansion) -> Expansion:
-        return self + other.scaled(-ONE)
-
     def __mul__(self, other: Expansion) -> Expansion:
         if not (self.terms and other.terms):
             return other if self.terms else self

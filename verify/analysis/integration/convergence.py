@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -67,13 +66,18 @@ def _close_enough(integrand: Integrand, behaviour: Behaviour) -> Approach:
     raise Undecided(f"the integrand settles too late at {decimal_text(approach.place.value)}")
 
 
-def _search(integrand: Integrand, lower: Place, upper: Place) -> Iterator[Behaviour]:
-    """Covers the range by approaches, and by discs on which the integrand is analytic."""
-    pending = [(lower, upper)]
+def behaviours(integrand: Integrand, lower: Place, upper: Place) -> list[Behaviour]:
+    """At every place where the integrand may be unbounded. Elsewhere it is proved to be defined.
+
+    Unless ranges show that, the interval is covered by approaches and by discs on which it is analytic.
+    """
+    if integrand.is_plainly_continuous(lower.value, upper.value):
+        return [_behaviour(integrand, Approach(end, side)) for end, side in ((lower, 1), (upper, -1))]
+    found, pending = [], [(lower, upper)]
     while pending:
         left, right = pending.pop()
         ends = [_behaviour(integrand, approach) for approach in approaches(left, right)]
-        yield from ends
+        found += ends
         panel = uncovered(left, right, [_close_enough(integrand, end) for end in ends])
         try:
             with panel.precision():
@@ -85,10 +89,4 @@ def _search(integrand: Integrand, lower: Place, upper: Place) -> Iterator[Behavi
                 where = decimal_text(panel.middle)
                 raise Undecided(f"the integrand may be singular near {where}: {obstacle}") from None
             pending += reversed(panel.split(integrand, obstacle))
-
-
-def behaviours(integrand: Integrand, lower: Place, upper: Place) -> list[Behaviour]:
-    """At every place where the integrand may be unbounded. Elsewhere it is proved to be defined."""
-    if integrand.is_plainly_continuous(lower.value, upper.value):
-        return [_behaviour(integrand, Approach(end, side)) for end, side in ((lower, 1), (upper, -1))]
-    return list(_search(integrand, lower, upper))
+    return found

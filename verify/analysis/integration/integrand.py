@@ -121,13 +121,10 @@ def _pinning(pinned: dict[Expr, Pin], node: Expr) -> Callable[..., Any]:
     if pin is None:
         return operation
 
-    def limited(*arguments: Any) -> Any:
+    def pinned_operation(*arguments: Any) -> Any:
+        if pin.turned and isinstance(angle := arguments[0], Germ):
+            return angle.with_limit(ZERO).cosine((node.op == "sin") - int(pin.value)).simplest()
         value = operation(*arguments)
         return value.with_limit(exact(pin.value)).simplest() if isinstance(value, Germ) else value
 
-    def turned(angle: Any) -> Any:
-        if not isinstance(angle, Germ):
-            return operation(angle)
-        return angle.with_limit(ZERO).cosine((node.op == "sin") - int(pin.value)).simplest()
-
-    return turned if pin.turned else limited
+    return pinned_operation
