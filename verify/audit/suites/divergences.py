@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.audit.suites.identities import Case, Comparison, Identity, Known, suite
+from verify.audit.suites.identities import Case, Comparison, Draws, Known, suite
 from verify.audit.suites.inputs import Line, Point, Space, format_of, means_of, scale
 from verify.audit.suites.measuring import ZERO, Measured, Subject
 from verify.kernel.domains import Domain
@@ -89,11 +89,7 @@ def divergence_suite(
     format = format_of(dtype)
     space = means_of(means, format)
     D = _Divergence(Subject("divergence", divergence, ("x", "y"), (), format), space)
-    identities = [
-        Identity(D.diagonal, D.draw_one),
-        Identity(D.nonnegative, D.draw_pair),
-        Identity(D.bregman, D.draw_sample),
-    ]
+    draws: Draws = {D.diagonal: D.draw_one, D.nonnegative: D.draw_pair, D.bregman: D.draw_sample}
     if isinstance(space, Line) and space.low == 0:
-        identities.append(Identity(D.grows, D.draw_small))
-    return suite(id, identities, format, roundings, known)
+        draws[D.grows] = D.draw_small
+    return suite(id, draws, [space], format, roundings, known)

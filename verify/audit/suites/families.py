@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.audit.suites.identities import Case, Comparison, Identity, Known, suite
+from verify.audit.suites.identities import Case, Comparison, Draws, Known, suite
 from verify.audit.suites.inputs import Line, Point, Space, closeness, format_of, line_of, means_of
 from verify.audit.suites.measuring import Measured, NoValue, Subject, weighted
 from verify.kernel.domains import Domain
@@ -152,9 +152,9 @@ def exponential_family_suite(
         line_of("parameters", parameters, format, space.shape),
         space,
     )
-    identities = [
-        Identity(family.mean, family.draw_step),
-        Identity(family.variance, family.draw_step),
-        Identity(family.divergence, family.draw_pair),
-    ]
-    return suite(id, identities, format, roundings, known)
+    draws: Draws = {
+        family.mean: family.draw_step,
+        family.variance: family.draw_step,
+        family.divergence: family.draw_pair,
+    }
+    return suite(id, draws, [family.parameters, space], format, roundings, known)

@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeAlias
 from flint import arb
 
 from verify.audit.known import KnownFault
-from verify.audit.suites.inputs import Line, Probabilities, RangedFormat
+from verify.audit.suites.inputs import Line, RangedFormat, Space
 from verify.audit.suites.measuring import Measured, NoValue
 from verify.errors import InputError
 from verify.kernel.numbers.digits import distinguishing_text
@@ -65,24 +65,10 @@ class Comparison:
         )
 
 
-@dataclass(frozen=True)
-class Identity:
-    """The name and the docstring of `sides` are the identity's. It gives no comparison for a useless case."""
-
-    sides: Callable[..., Comparison | list[Comparison]]
-    draw: Callable[[Random], Case]
-
-    @property
-    def ranges(self) -> list[object]:
-        """The ranges of its inputs, which are fields of the object that `draw` is a method of."""
-        owner = getattr(self.draw, "__self__", self)
-        return [
-            (space.low, space.high, space.closed)
-            if isinstance(space, Line)
-            else (space.shape, space.has_zeros)
-            for space in vars(owner).values()
-            if isinstance(space, Line | Probabilities)
-        ]
+# It gives no comparison for a useless case. Its name and its docstring are those of the claim.
+Identity: TypeAlias = Callable[..., Comparison | list[Comparison]]
+# Each identity of a suite, with the function that draws its cases.
+Draws: TypeAlias = dict[Identity, Callable[[Random], Case]]
 
 
 @dataclass(frozen=True)
@@ -102,7 +88,7 @@ class _Trial:
     def judge(self, inputs: Case) -> _Failure | bool:
         """What fails, or else whether the case is evidence."""
         try:
-            sides = self.identity.sides(**inputs)
+            sides = self.identity(**inputs)
         except NoValue as error:
             return _Failure("non-finite", str(error))
         comparisons = sides if isinstance(sides, list) else [sides]
@@ -169,29 +155,31 @@ def _kinds(*faults: KnownFault) -> set[str]:
 
 def suite(
     id: str,
-    identities: Sequence[Identity],
+    draws: Draws,
+    spaces: Sequence[Space],
     format: RangedFormat,
     roundings: float,
     known: Known | None,
 ) -> list[Claim]:
-    """Register a claim "<id>-<name>" for each identity."""
+    """Register a claim "<id>-<name>" for each identity in `draws`, whose inputs lie in `spaces`."""
     from hypothesis import strategies as st
 
     if not isinstance(id, str):
         raise InputError(f'a suite needs an id first, as in "my-function"; got {id!r:.80}')
     if not isinstance(roundings, int | float) or not 0 < roundings < math.inf:
         raise InputError(f"roundings must be a positive number, not {roundings!r}")
-    named = {identity.sides.__name__: identity for identity in identities}
+    named = {identity.__name__: identity for identity in draws}
     faults = _faults({} if known is None else known, list(named))
+    ranges = [(s.low, s.high, s.closed) if isinstance(s, Line) else (s.shape, s.has_zeros) for s in spaces]
+    domain = digest(f"{ranges} {format.name} {Fraction(roundings)}")
     claims: list[Claim] = []
     for name, identity in named.items():
         trial = _Trial(identity, Fraction(roundings) / 2**format.bits, faults.get(name, ()))
         # Hypothesis favours a few simple choices, and a narrow branch needs every scale to get its share.
-        cases = st.integers(0, 2**64).map(Random).map(identity.draw)
-        domain = digest(f"{identity.ranges} {format.name} {Fraction(roundings)}")
+        cases = st.integers(0, 2**64).map(Random).map(draws[identity])
         claim = SuiteClaim(
             f"{id}-{name}",
-            inspect.getdoc(identity.sides) or "",
+            inspect.getdoc(identity) or "",
             trial.body,
             is_formula=False,
             parameters={"inputs": cases},

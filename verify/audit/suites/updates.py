@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from verify.audit.suites.identities import Case, Comparison, Identity, Known, suite
+from verify.audit.suites.identities import Case, Comparison, Draws, Known, suite
 from verify.audit.suites.inputs import RangedFormat, format_of, normalised, probabilities, short
 from verify.audit.suites.measuring import Measured, NoValue, Subject
 from verify.kernel.numbers.reals import as_fraction, precision
@@ -160,11 +160,11 @@ def update_suite(
     format = format_of(dtype)
     subjects = {n: Subject("update", update, ("prior", "loss", "temperature"), (n,), format) for n in _SIZES}
     tested = _Update(subjects, log_space, format)
-    identities = [
-        Identity(tested.normalised, tested.draw_one),
-        Identity(tested.optimal, tested.draw_one),
-        Identity(tested.sequential, tested.draw_two),
-        Identity(tested.order, tested.draw_two),
-        Identity(tested.shift, tested.draw_shifted),
-    ]
-    return suite(id, identities, format, roundings, known)
+    draws: Draws = {
+        tested.normalised: tested.draw_one,
+        tested.optimal: tested.draw_one,
+        tested.sequential: tested.draw_two,
+        tested.order: tested.draw_two,
+        tested.shift: tested.draw_shifted,
+    }
+    return suite(id, draws, [], format, roundings, known)
