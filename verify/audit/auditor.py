@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-from verify.audit.caller import Argument, Caller, Hung, Reply, require_arguments
+from verify.audit.caller import Argument, Caller, Hung, Reply, misfit
 from verify.audit.formats import FORMATS
 from verify.audit.inputs import Inputs, constants_in
 from verify.audit.judging import NON_FINITE, WRONG_VALUE, Case, Judge, Skipped
@@ -84,7 +84,8 @@ class Audit:
                 "a known fault must name its kind, so that a new fault still fails: "
                 "run the audit without it, and paste the line that each finding prints"
             )
-        require_arguments(self.target.function, self.target.name, self.arguments)
+        if why := misfit(self.target.function, self.arguments):
+            raise InputError(f"--args does not fit {self.target.name}: {why}")
         # A formula without a meaning is bad input, to be refused before any search.
         assert self.references
 

@@ -19,7 +19,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from verify.errors import InputError
 from verify.kernel.numbers import meter
 
 CRASH = "crash"
@@ -52,20 +51,19 @@ class Hung(Exception):
     """A call outlasted the timeout."""
 
 
-def require_arguments(function: Callable[..., Any], name: str, arguments: Sequence[Argument]) -> None:
-    """Raise `InputError` if `function` cannot be called with `arguments`."""
+def misfit(function: Callable[..., Any], arguments: Sequence[Argument]) -> str:
+    """Why `function` cannot be called with `arguments`. Empty if it can, or if it has no signature."""
     positional = [argument for argument in arguments if not argument.keyword]
     # A ufunc would take one argument too many as the place for its result.
     if isinstance(function, np.ufunc) and function.nin != len(positional):
-        raise InputError(f"{name} takes {function.nin} argument(s), and --args names {len(positional)}")
-    try:
+        return f"{function.__name__} takes {function.nin} argument(s), not {len(positional)}"
+    with suppress(TypeError, ValueError):
         signature = inspect.signature(function)
-    except (TypeError, ValueError):
-        return
-    try:
-        signature.bind(*positional, **{a.keyword: a for a in arguments if a.keyword})
-    except TypeError as error:
-        raise InputError(f"--args does not fit {name}{signature}: {error}") from None
+        try:
+            signature.bind(*positional, **{a.keyword: a for a in arguments if a.keyword})
+        except TypeError as error:
+            return f"{error}, as it takes {signature}"
+    return ""
 
 
 @contextmanager

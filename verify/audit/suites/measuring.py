@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.audit.caller import Argument, misfit
 from verify.audit.suites.inputs import Point, RangedFormat, Space
 from verify.errors import InputError
 from verify.search.trial import explain_exception
@@ -62,16 +62,8 @@ class Subject:
         wanted = f"{self.name} must be a function of ({', '.join(self.arguments)})"
         if not callable(self.function):
             raise InputError(f"{wanted}, not {self.function!r:.80}")
-        if isinstance(self.function, np.ufunc):
-            if self.function.nin != len(self.arguments):
-                raise InputError(f"{wanted}, but {self.function.__name__} takes {self.function.nin}")
-            return
-        try:
-            inspect.signature(self.function).bind(*self.arguments)
-        except TypeError as error:
-            raise InputError(f"{wanted}: {error}; a lambda can adapt it") from None
-        except ValueError:
-            pass  # A compiled function may have no signature.
+        if why := misfit(self.function, [Argument(name) for name in self.arguments]):
+            raise InputError(f"{wanted}: {why}; a lambda can adapt it")
 
     def written(self, *points: Point) -> str:
         """The call at `points`, for a message."""
