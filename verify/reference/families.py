@@ -180,12 +180,11 @@ class Tilted(Family):
         self._tilts: dict[tuple[Real, int], tuple[Real, Real]] = {}
 
     def base(self, mean: Real) -> Measure:
-        return Atoms([mean], [self._base.mass_at(mean)]) if mean in self._end_atoms() else self._base
+        return Atoms([mean], [mass]) if (mass := self._end_atoms().get(mean)) else self._base
 
     def log_density(self, mean: Real) -> Function:
-        if mean in self._end_atoms():
-            log_mass = mp.log(self._base.mass_at(mean))
-            return lambda z: -log_mass if z == mean else mp.ninf
+        if mass := self._end_atoms().get(mean):
+            return lambda z: -mp.log(mass) if z == mean else mp.ninf
         if (key := (mean, mp.prec)) not in self._tilts:
             self._tilts[key] = centring_tilt(self._base, lambda z: z - mean, self.lower, self.upper)
         tilt, log_total = self._tilts[key]
@@ -194,6 +193,9 @@ class Tilted(Family):
     def snapped(self, mean: Real) -> Real:
         return next((end for end in self._end_atoms() if is_rounding_error(mean - end, abs(end))), mean)
 
-    def _end_atoms(self) -> list[Real]:
-        ends = [mp.mpf(end) for end in self._base.ends()]
-        return [end for end in (min(ends), max(ends)) if self._base.mass_at(end)]
+    def _end_atoms(self) -> dict[Real, Real]:
+        """The mass at each end of the support that has any."""
+        ends = [(mp.mpf(point), mass) for point, mass in self._base.ends()]
+        outermost = min(ends)[0], max(ends)[0]
+        masses = {end: mp.fsum(mass for point, mass in ends if point == end) for end in outermost}
+        return {end: mass for end, mass in masses.items() if mass}

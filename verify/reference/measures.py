@@ -42,12 +42,8 @@ class Measure(ABC):
         """The measure whose density against this one is exp(log_factor)."""
 
     @abstractmethod
-    def mass_at(self, point: Point) -> Real:
-        """The mass of a single point."""
-
-    @abstractmethod
-    def ends(self) -> list[Real]:
-        """Numbers whose least and greatest bound the support of a measure on the line."""
+    def ends(self) -> list[tuple[Real, Real]]:
+        """Points with their masses, whose least and greatest bound the support of a measure on the line."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +66,8 @@ class Atoms(Measure):
             masses = [mass * mp.exp(log_factor(point)) if mass else mp.zero for point, mass in pairs]
         return replace(self, masses=masses)
 
-    def mass_at(self, point: Point) -> Real:
-        return mp.fsum(mass for atom, mass in zip(self.points, self.masses, strict=True) if atom == point)
-
-    def ends(self) -> list[Real]:
-        return [point for point, mass in zip(self.points, self.masses, strict=True) if mass]
+    def ends(self) -> list[tuple[Real, Real]]:
+        return [(point, mass) for point, mass in zip(self.points, self.masses, strict=True) if mass]
 
 
 @dataclass(frozen=True)
@@ -95,11 +88,8 @@ class Counting(Measure):
     def reweighted(self, log_factor: Function) -> Self:
         return replace(self, log_mass=_log_product(self.log_mass, log_factor))
 
-    def mass_at(self, point: Point) -> Real:
-        return mp.exp(self.log_mass(point)) if point >= self.start and mp.isint(point) else mp.zero
-
-    def ends(self) -> list[Real]:
-        return [self.start, mp.inf]
+    def ends(self) -> list[tuple[Real, Real]]:
+        return [(self.start, mp.exp(self.log_mass(mp.mpf(self.start)))), (mp.inf, 0)]
 
 
 @dataclass(frozen=True)
@@ -122,11 +112,8 @@ class Density(Measure):
     def reweighted(self, log_factor: Function) -> Self:
         return replace(self, log_density=_log_product(self.log_density, log_factor))
 
-    def mass_at(self, point: Point) -> Real:
-        return mp.zero
-
-    def ends(self) -> list[Real]:
-        return [self.lower, self.upper]
+    def ends(self) -> list[tuple[Real, Real]]:
+        return [(self.lower, 0), (self.upper, 0)]
 
 
 @dataclass(frozen=True)
@@ -144,10 +131,7 @@ class Sum(Measure):
     def reweighted(self, log_factor: Function) -> Self:
         return replace(self, parts=[part.reweighted(log_factor) for part in self.parts])
 
-    def mass_at(self, point: Point) -> Real:
-        return mp.fsum(part.mass_at(point) for part in self.parts)
-
-    def ends(self) -> list[Real]:
+    def ends(self) -> list[tuple[Real, Real]]:
         return [end for part in self.parts for end in part.ends()]
 
 
