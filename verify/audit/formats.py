@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,12 @@ class Format:
     # The exponent of the least subnormal.
     least: int
     largest: float
+    # The rest limit the inputs of a suite, to keep textbook formulas from overflowing.
+    # Means and probabilities lie between 2^-octaves and 2^octaves.
+    octaves: int
+    # The largest natural parameter, and the largest product of temperature and loss.
+    natural: int
+    exponent: int
 
     @property
     def unit(self) -> float:
@@ -53,6 +60,6 @@ class Format:
 
 
 FORMATS = {
-    "float64": Format("float64", 53, -1074, float(np.finfo(np.float64).max)),
-    "float32": Format("float32", 24, -149, float(np.finfo(np.float32).max)),
+    "float64": Format("float64", 53, -1074, sys.float_info.max, octaves=100, natural=32, exponent=256),
+    "float32": Format("float32", 24, -149, 2.0**128 - 2.0**104, octaves=20, natural=8, exponent=24),
 }

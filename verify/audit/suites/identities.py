@@ -13,8 +13,9 @@ from typing import Any, Literal, TypeAlias
 
 from flint import arb
 
+from verify.audit.formats import Format
 from verify.audit.known import KnownFault
-from verify.audit.suites.inputs import Line, RangedFormat, Space
+from verify.audit.suites.inputs import Line, Space
 from verify.audit.suites.measuring import Measured, NoValue
 from verify.errors import InputError
 from verify.kernel.numbers.digits import distinguishing_text
@@ -157,7 +158,7 @@ def suite(
     id: str,
     draws: Draws,
     spaces: Sequence[Space],
-    format: RangedFormat,
+    format: Format,
     roundings: float,
     known: Known | None,
 ) -> list[Claim]:

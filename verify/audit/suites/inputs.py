@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 from typing import Any, TypeAlias
@@ -21,27 +21,10 @@ from verify.kernel.numbers.reals import INF, NEG_INF
 Point: TypeAlias = Any
 
 
-@dataclass(frozen=True)
-class RangedFormat(Format):
-    """A format, with limits on the inputs that keep textbook formulas from overflowing."""
-
-    # Means and probabilities lie between 2^-octaves and 2^octaves.
-    octaves: int
-    # The largest natural parameter, and the largest product of temperature and loss.
-    natural: int
-    exponent: int
-
-
-_FORMATS = {
-    "float64": RangedFormat(**asdict(FORMATS["float64"]), octaves=100, natural=32, exponent=256),
-    "float32": RangedFormat(**asdict(FORMATS["float32"]), octaves=20, natural=8, exponent=24),
-}
-
-
-def format_of(dtype: Any) -> RangedFormat:
+def format_of(dtype: Any) -> Format:
     """The format for a NumPy dtype or its name."""
     try:
-        return _FORMATS[np.dtype(dtype).name]
+        return FORMATS[np.dtype(dtype).name]
     except (KeyError, TypeError):
         raise InputError(f'dtype must be "float64" or "float32", not {dtype!r}') from None
 
@@ -57,18 +40,18 @@ def scale(random: Random, octaves: int, *, far: bool = False) -> float:
     return short(random, -reach, reach)
 
 
-def closeness(random: Random, format: RangedFormat) -> float:
+def closeness(random: Random, format: Format) -> float:
     """A random relative gap. A divergence grows with its square, which is at least the unit roundoff."""
     return short(random, -format.bits // 2, -1)
 
 
-def probabilities(random: Random, size: int, format: RangedFormat, *, far: bool = False) -> list[float]:
+def probabilities(random: Random, size: int, format: Format, *, far: bool = False) -> list[float]:
     """A random probability vector, whose entries may differ by many orders of magnitude."""
     scales = (scale(random, format.octaves, far=far) for _ in range(size))
     return normalised([min(weight, 1 / weight) for weight in scales], format)
 
 
-def normalised(weights: list[float], format: RangedFormat) -> list[float]:
+def normalised(weights: list[float], format: Format) -> list[float]:
     """`weights` divided by their sum, and rounded to the format."""
     mass = math.fsum(weights)
     return [format.rounded(weight / mass) for weight in weights]
@@ -81,7 +64,7 @@ class Line:
     low: float
     high: float
     closed: tuple[float, ...]
-    format: RangedFormat
+    format: Format
     shape: tuple[int, ...] = ()
 
     @property
@@ -145,7 +128,7 @@ class Probabilities:
 
     shape: tuple[int]
     has_zeros: bool
-    format: RangedFormat
+    format: Format
     extent = 1.0
 
     def inside(self, point: list[float]) -> bool:
@@ -187,14 +170,14 @@ class Probabilities:
 Space: TypeAlias = Line | Probabilities
 
 
-def _either_side(random: Random, centre: float, room: float, format: RangedFormat) -> tuple[float, float]:
+def _either_side(random: Random, centre: float, room: float, format: Format) -> tuple[float, float]:
     share = random.choice([closeness(random, format), random.randrange(1, 15) / 16])
     unit = math.ldexp(1, math.frexp(abs(centre) + room * share)[1] - format.bits)
     middle, step = round(centre / unit) * unit, math.trunc(room * share / unit) * unit
     return middle - step, middle + step
 
 
-def line_of(name: str, domain: Domain, format: RangedFormat, shape: tuple[int, ...] = ()) -> Line:
+def line_of(name: str, domain: Domain, format: Format, shape: tuple[int, ...] = ()) -> Line:
     """The interval that the user gave as the argument `name`."""
     if not isinstance(domain, Interval) or domain.integer or free_variables(domain.lower, domain.upper):
         raise InputError(f"{name} must be like reals(above=0), not {domain!r:.80}")
@@ -206,7 +189,7 @@ def line_of(name: str, domain: Domain, format: RangedFormat, shape: tuple[int, .
     return Line(low, high, closed, format, shape)
 
 
-def means_of(domain: Domain, format: RangedFormat) -> Space:
+def means_of(domain: Domain, format: Format) -> Space:
     """The interval or simplex that the user gave as `means`."""
     if not isinstance(domain, Simplex):
         return line_of("means, unless a Simplex,", domain, format)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.audit.caller import Argument, misfit
-from verify.audit.suites.inputs import Point, RangedFormat, Space
+from verify.audit.formats import Format
+from verify.audit.suites.inputs import Point, Space
 from verify.errors import InputError
 from verify.search.trial import explain_exception
 
@@ -56,7 +57,7 @@ class Subject:
     function: Callable[..., Any]
     arguments: tuple[str, ...]
     shape: Shape
-    format: RangedFormat
+    format: Format
 
     def __post_init__(self) -> None:
         wanted = f"{self.name} must be a function of ({', '.join(self.arguments)})"

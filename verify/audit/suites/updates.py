@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from verify.audit.formats import Format
 from verify.audit.suites.identities import Case, Comparison, Draws, Known, suite
-from verify.audit.suites.inputs import RangedFormat, format_of, normalised, probabilities, short
+from verify.audit.suites.inputs import format_of, normalised, probabilities, short
 from verify.audit.suites.measuring import Measured, NoValue, Subject
 from verify.kernel.numbers.reals import as_fraction, precision
 from verify.run.claims import Claim
@@ -31,7 +32,7 @@ class _Update:
     # By the number of atoms.
     subjects: Mapping[int, Subject]
     log_space: bool
-    format: RangedFormat
+    format: Format
 
     def _draw(self, random: Random, names: list[str], reach: float) -> tuple[Case, float]:
         """A case in which temperature·Σ|loss| is at most `reach`, and the unit that its losses are in."""
