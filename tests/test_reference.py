@@ -213,6 +213,21 @@ def test_smooth_series_with_a_power_tail():
     assert agrees(Counting(lambda k: -2 * log(k), 1, smooth=True).total_mass(), pi**2 / 6)
 
 
+def test_a_negative_binomial_whose_mass_lies_beyond_any_direct_sum():
+    r, x, y = numbers("5000 100000 1000")
+    assert agrees(reference.NegativeBinomial(r).kl(x, y), xlog(x, y) - xlog(x + r, y + r))
+
+
+def test_chernoff_information_of_slow_geometric_series():
+    def divergence(x, y):
+        return xlog(x, y) - xlog(x + 1, y + 1)
+
+    middle = mp.findroot(lambda z: divergence(z, 19) - divergence(z, 49), 30)
+    assert agrees(
+        reference.NegativeBinomial(1).chernoff_information(*numbers("19 49")), divergence(middle, 19)
+    )
+
+
 def test_integral_against_an_improper_measure():
     assert agrees(Density(lambda _: mpf(0), 0, inf).integrate(lambda z: z**3 * exp(-z)), 6)
 

@@ -74,8 +74,8 @@ class Atoms(Measure):
 class Counting(Measure):
     """Masses on the integers from `start` up.
 
-    `smooth` promises that `log_mass` and every integrand are analytic and vary slowly between the
-    integers as well. That brings within reach the tails too long to add up, such as 1/k².
+    `smooth` promises that `log_mass` and every integrand are analytic and vary slowly to the right of
+    `start`. That brings within reach the tails too long to add up, such as 1/k².
     """
 
     log_mass: Function

@@ -1,6 +1,5 @@
 """Infinite sums: term by term, with the tail of a slow, smooth series taken as an integral."""
 
-from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 
@@ -11,12 +10,13 @@ from verify.reference.quadrature import integrals_between
 
 _MAX_TERMS = 8192
 _TERMS_AS_COSTLY_AS_AN_INTEGRAL = 256
+_TERMS_BEFORE_THE_TAIL = 64
 
 
 def sums_from(
     log_mass: Function, integrands: Integrands, start: Real, digits: int, smooth: bool
 ) -> list[Real]:
-    """Sum over start, start + 1, and so on. `smooth` allows evaluation between the integers."""
+    """Sum over start, start + 1, and so on. `smooth` allows evaluation at complex points."""
 
     @cache
     def terms(index: int) -> list[Real]:
@@ -40,6 +40,9 @@ def sums_from(
 
     totals = Totals()
     for index in range(_MAX_TERMS):
+        if smooth and reach >= _TERMS_AS_COSTLY_AS_AN_INTEGRAL and index == _TERMS_BEFORE_THE_TAIL:
+            totals.add(_smooth_tail(log_mass, integrands, mp.mpf(start + index), digits))
+            return totals.sums
         totals.add(terms(index))
         is_past_the_mass = index > reach and any(totals.sizes)
         if (
@@ -48,34 +51,18 @@ def sums_from(
             and not rises(index - 1, index)
         ):
             return totals.sums
-        if smooth and reach >= _TERMS_AS_COSTLY_AS_AN_INTEGRAL and index and index % (2 * digits + 16) == 0:
-            corrections, errors = _end_corrections([terms(index - back) for back in range(digits + 1)])
-            if corrections and totals.is_negligible(errors, mp.mpf(10) ** -(3 * digits // 4)):
-                totals.add(corrections)
-                totals.add(integrals_between(log_mass, integrands, [start + index, mp.inf], digits))
-                return totals.sums
     raise OutOfReach("the series converges too slowly, or not at all")
 
 
-def _end_corrections(latest_first: list[list[Real]]) -> tuple[list[Real], list[Real]]:
-    """Gregory's formula: the sum over k > n less the integral from n, and its error, from the terms to n."""
-    if not all(latest_first):
-        return [], []
-    corrections, errors = [], []
-    for column in zip(*latest_first, strict=True):
-        differences, parts = list(column), []
-        for order in range(len(column)):
-            coefficient = _gregory_coefficient(order + 1)
-            parts.append(-differences[0] * coefficient.numerator / coefficient.denominator)
-            differences = [later - earlier for later, earlier in pairwise(differences)]
-        corrections.append(mp.fsum(parts))
-        errors.append(mp.fsum(parts[-2:], absolute=True))
-    return corrections, errors
+def _smooth_tail(log_mass: Function, integrands: Integrands, first: Real, digits: int) -> list[Real]:
+    """Abel–Plana: Σ f(k) over k ≥ n is f(n)/2 + ∫ₙ^∞ f − 2·∫₀^∞ Im f(n + it) / (exp(2πt) − 1) dt."""
 
+    def across(t: Real) -> list[Real]:
+        point = mp.mpc(first, t)
+        return [-2 * mp.im(term) for term in weighted(integrands, point, log_mass(point))]
 
-@cache
-def _gregory_coefficient(n: int) -> Fraction:
-    """The coefficient of zⁿ in z / log(1 − z): 1/2, 1/12, 1/24 and so on from n = 1."""
-    if n == 0:
-        return Fraction(-1)
-    return -sum((_gregory_coefficient(k) / (n + 1 - k) for k in range(n)), Fraction(0))
+    totals = Totals()
+    totals.add([term / 2 for term in weighted(integrands, first, log_mass(first))])
+    totals.add(integrals_between(log_mass, integrands, [first, mp.inf], digits))
+    totals.add(integrals_between(lambda t: -mp.log(mp.expm1(2 * mp.pi * t)), across, [0, mp.inf], digits))
+    return totals.sums
