@@ -5,8 +5,11 @@ from dataclasses import replace
 import pytest
 from mpmath import beta, e, exp, factorial, gamma, inf, log, log1p, loggamma, mp, mpf, pi, sqrt
 
-from verify import reference
-from verify.reference import Atoms, Counting, Density, OutOfReach, Sum
+from verify.reference import bayes, families
+from verify.reference.accuracy import OutOfReach
+from verify.reference.finite_support import FiniteSupport
+from verify.reference.measures import Atoms, Counting, Density, Sum
+from verify.reference.priors import prior_integral
 
 
 @pytest.fixture(autouse=True)
@@ -41,24 +44,24 @@ def tweedie_divergence(x, y):
 
 EIGHTH = mpf(1) / 8
 WITH_ATOM_AT_ZERO = {
-    "binomial": (reference.Binomial(mpf(60)), lambda x, y: xlog(x, y) + xlog(60 - x, 60 - y)),
-    "poisson": (reference.Poisson(), lambda x, y: xlog(x, y) - x + y),
+    "binomial": (families.Binomial(mpf(60)), lambda x, y: xlog(x, y) + xlog(60 - x, 60 - y)),
+    "poisson": (families.Poisson(), lambda x, y: xlog(x, y) - x + y),
     "negative binomial": (
-        reference.NegativeBinomial(EIGHTH),
+        families.NegativeBinomial(EIGHTH),
         lambda x, y: xlog(x, y) - xlog(x + EIGHTH, y + EIGHTH),
     ),
-    "tweedie": (reference.Tweedie(), tweedie_divergence),
+    "tweedie": (families.Tweedie(), tweedie_divergence),
     "tilted poisson": (
-        reference.Tilted(Counting(lambda k: -loggamma(k + 1), 0), -inf, inf),
+        families.Tilted(Counting(lambda k: -loggamma(k + 1), 0), -inf, inf),
         lambda x, y: xlog(x, y) - x + y,
     ),
 }
 FAMILIES = WITH_ATOM_AT_ZERO | {
-    "gaussian": (reference.Gaussian(EIGHTH), lambda x, y: 4 * (x - y) ** 2),
-    "gamma": (reference.Gamma(EIGHTH), lambda x, y: (x / y - 1 - log(x / y)) / 8),
-    "inverse gaussian": (reference.InverseGaussian(mpf(20)), lambda x, y: 10 * (x - y) ** 2 / (x * y**2)),
+    "gaussian": (families.Gaussian(EIGHTH), lambda x, y: 4 * (x - y) ** 2),
+    "gamma": (families.Gamma(EIGHTH), lambda x, y: (x / y - 1 - log(x / y)) / 8),
+    "inverse gaussian": (families.InverseGaussian(mpf(20)), lambda x, y: 10 * (x - y) ** 2 / (x * y**2)),
     "tilted gamma": (
-        reference.Tilted(Density(lambda z: 2 * log(z), 0, inf), -inf, 0),
+        families.Tilted(Density(lambda z: 2 * log(z), 0, inf), -inf, 0),
         lambda x, y: 3 * (x / y - 1 - log(x / y)),
     ),
 }
@@ -86,12 +89,12 @@ def test_point_masses(name, means):
 
 def test_a_mean_rounded_past_the_end_is_the_end():
     end = 3 * (1 + 2 * mp.eps)
-    assert agrees(reference.Binomial(3).kl(end, mpf(1)), 3 * log(3))
-    assert reference.Binomial(3).kl(mpf(1), end) == inf
+    assert agrees(families.Binomial(3).kl(end, mpf(1)), 3 * log(3))
+    assert families.Binomial(3).kl(mpf(1), end) == inf
 
 
 def test_categorical():
-    family, x, y = reference.Categorical(), numbers("1/3 0 2/3"), numbers("1/2 1/3 1/6")
+    family, x, y = families.Categorical(), numbers("1/3 0 2/3"), numbers("1/2 1/3 1/6")
     expected = sum(map(xlog, x, y))
     assert agrees(family.kl(x, y), expected)
     assert agrees(family.likelihood_ratio(x, y), exp(-expected))
@@ -99,14 +102,14 @@ def test_categorical():
 
 
 def test_multivariate_gaussian():
-    family = reference.MultivariateGaussian([numbers("2 1"), numbers("1 3")])
+    family = families.MultivariateGaussian([numbers("2 1"), numbers("1 3")])
     x, y, squared_distance = numbers("1 -1"), numbers("0 1"), mpf(3)
     assert agrees(family.kl(x, y), squared_distance / 2)
     assert agrees(family.likelihood_ratio(x, y), exp(-squared_distance / 2))
     assert agrees(family.chernoff_information(x, y), squared_distance / 8)
 
 
-TRIANGLE = reference.FiniteSupport([[0, 0], [3, 0], [0, 3]], [1, 5, 2])
+TRIANGLE = FiniteSupport([[0, 0], [3, 0], [0, 3]], [1, 5, 2])
 
 
 @pytest.mark.parametrize("first", ["1/2 1/3 1/6", "0 1/7 6/7", "0 0 1"])
@@ -117,11 +120,11 @@ def test_three_points_in_the_plane_are_categorical(first, second):
     x, y = ([3 * share for share in numbers(shares)[1:]] for shares in (first, second))
     assert agrees(TRIANGLE.kl(x, y), expected)
     assert agrees(TRIANGLE.likelihood_ratio(x, y), exp(-expected))
-    assert agrees(reference.prior_integral(TRIANGLE, Atoms([y], [2]), x, 3), 2 * exp(-3 * expected))
+    assert agrees(prior_integral(TRIANGLE, Atoms([y], [2]), x, 3), 2 * exp(-3 * expected))
 
 
 def test_collinear_points_in_space_are_binomial():
-    family = reference.FiniteSupport([[0, 0, 1], [1, 2, 1], [2, 4, 1]], [1, 2, 1])
+    family = FiniteSupport([[0, 0, 1], [1, 2, 1], [2, 4, 1]], [1, 2, 1])
     expected = xlog(mpf(1) / 3, mpf(1)) + xlog(mpf(5) / 3, mpf(1))
     assert agrees(family.kl(numbers("1/3 2/3 1"), numbers("1 2 1")), expected)
 
@@ -132,14 +135,14 @@ def test_a_mean_outside_the_hull_is_rejected():
 
 
 def test_chernoff_information():
-    assert agrees(reference.InverseGaussian(mpf(1)).chernoff_information(mpf(1), mpf(4)), mpf(9) / 80)
-    three_points = reference.FiniteSupport([[-1], [0], [1]], [1, 8, 1])
+    assert agrees(families.InverseGaussian(mpf(1)).chernoff_information(mpf(1), mpf(4)), mpf(9) / 80)
+    three_points = FiniteSupport([[-1], [0], [1]], [1, 8, 1])
     assert agrees(three_points.chernoff_information(numbers("-15/49"), numbers("15/49")), log(mpf(49) / 40))
-    assert reference.Poisson().chernoff_information(mpf(2), mpf(2)) == 0
+    assert families.Poisson().chernoff_information(mpf(2), mpf(2)) == 0
 
 
 def test_a_mean_that_no_allowed_tilt_reaches_is_out_of_reach():
-    family = reference.Tilted(Atoms(numbers("0 1"), numbers("1 1")), -inf, 0)
+    family = families.Tilted(Atoms(numbers("0 1"), numbers("1 1")), -inf, 0)
     with pytest.raises(OutOfReach):
         family.kl(mpf(0.75), mpf(0.25))
 
@@ -153,44 +156,44 @@ def test_two_narrow_peaks_are_out_of_reach_until_named():
 
 
 def test_exponential_priors():
-    family, m, x = reference.Gamma(mpf(1)), 3, mpf(5) / 7
+    family, m, x = families.Gamma(mpf(1)), 3, mpf(5) / 7
     prior = Density(lambda y: 2 / y - 2 * log(y), 0, inf)
     expected = (e * x) ** m * factorial(m) / (m * x - 2) ** (m + 1)
-    assert agrees(reference.prior_integral(family, prior, x, m), expected)
+    assert agrees(prior_integral(family, prior, x, m), expected)
     damped, edge = prior.reweighted(lambda y: -1 / sqrt(y)), mpf(2) / m
-    assert agrees(reference.prior_integral(family, damped, edge, m), 2 * (e * edge) ** m * factorial(7))
+    assert agrees(prior_integral(family, damped, edge, m), 2 * (e * edge) ** m * factorial(7))
 
 
 def test_gaussian_priors():
-    family, m, x = reference.Gaussian(mpf(1)), 2, mpf(4) / 3
+    family, m, x = families.Gaussian(mpf(1)), 2, mpf(4) / 3
     kinked = Density(lambda y: y**2 - 3 * abs(y), -inf, inf)
-    assert agrees(reference.prior_integral(family, kinked, x, m), 6 * exp(-(x**2)) / (9 - 4 * x**2))
+    assert agrees(prior_integral(family, kinked, x, m), 6 * exp(-(x**2)) / (9 - 4 * x**2))
     barely_finite = Density(lambda y: y**2 - log(1 + y**2), -inf, inf)
-    assert agrees(reference.prior_integral(family, barely_finite, mpf(0), m), pi)
+    assert agrees(prior_integral(family, barely_finite, mpf(0), m), pi)
 
 
 def test_priors_with_singular_ends():
     poisson_prior = Density(lambda y: y - 7 * log(y) / 8, 0, inf)
     expected = gamma(EIGHTH) / 2**EIGHTH
-    assert agrees(reference.prior_integral(reference.Poisson(), poisson_prior, mpf(0), 3), expected)
+    assert agrees(prior_integral(families.Poisson(), poisson_prior, mpf(0), 3), expected)
     bernoulli_prior = Density(lambda y: -15 * (log(y) + log1p(-y)) / 8, 0, 1)
     expected = 4 * beta(EIGHTH, EIGHTH)
-    assert agrees(reference.prior_integral(reference.Binomial(1), bernoulli_prior, mpf(0.5), 2), expected)
+    assert agrees(prior_integral(families.Binomial(1), bernoulli_prior, mpf(0.5), 2), expected)
 
 
 def test_generalized_bayes_on_three_atoms():
     prior, candidate = (Atoms([0, 1, 2], numbers(masses)) for masses in ("1/2 1/3 1/6", "1/5 3/10 1/2"))
     first, second, temperature = numbers("1 0 2").__getitem__, numbers("-1 3 1/2").__getitem__, mpf(0.75)
-    posterior = reference.update(prior, first, temperature)
+    posterior = bayes.update(prior, first, temperature)
     for got, expected in [
-        (reference.normalizer(prior, first, temperature), "0.6067049697285789917245700"),
+        (bayes.normalizer(prior, first, temperature), "0.6067049697285789917245700"),
         (posterior.masses[2], "0.06129562452962141555378298"),
-        (reference.kl(posterior, prior), "0.1158028300309258199693439"),
-        (reference.objective(posterior, prior, first, temperature), "0.4997126526572167559973724"),
-        (reference.objective(candidate, prior, first, temperature), "1.234439843261875942292667"),
-        (reference.kl(candidate, posterior), "0.7347271906046591862952945"),
-        (reference.normalizer(posterior, second, temperature), "0.9241596228321856768596323"),
-        (reference.update(posterior, second, temperature).masses[0], "0.8917548128928583169743154"),
+        (bayes.kl(posterior, prior), "0.1158028300309258199693439"),
+        (bayes.objective(posterior, prior, first, temperature), "0.4997126526572167559973724"),
+        (bayes.objective(candidate, prior, first, temperature), "1.234439843261875942292667"),
+        (bayes.kl(candidate, posterior), "0.7347271906046591862952945"),
+        (bayes.normalizer(posterior, second, temperature), "0.9241596228321856768596323"),
+        (bayes.update(posterior, second, temperature).masses[0], "0.8917548128928583169743154"),
     ]:
         assert agrees(got, mpf(expected))
 
@@ -198,8 +201,8 @@ def test_generalized_bayes_on_three_atoms():
 def test_update_finds_a_narrow_peak_far_from_the_prior():
     prior, loss, temperature = normal(0, 1), lambda z: (z - 50) ** 2 / 2, mpf(10**6)
     log_normalizer = -log(1 + temperature) / 2 - 1250 * temperature / (1 + temperature)
-    posterior = reference.update(prior, loss, temperature)
-    assert agrees(reference.objective(posterior, prior, loss, temperature), -log_normalizer)
+    posterior = bayes.update(prior, loss, temperature)
+    assert agrees(bayes.objective(posterior, prior, loss, temperature), -log_normalizer)
 
 
 def test_countable_prior_with_a_late_second_peak():
@@ -215,7 +218,7 @@ def test_smooth_series_with_a_power_tail():
 
 def test_a_negative_binomial_whose_mass_lies_beyond_any_direct_sum():
     r, x, y = numbers("5000 100000 1000")
-    assert agrees(reference.NegativeBinomial(r).kl(x, y), xlog(x, y) - xlog(x + r, y + r))
+    assert agrees(families.NegativeBinomial(r).kl(x, y), xlog(x, y) - xlog(x + r, y + r))
 
 
 def test_chernoff_information_of_slow_geometric_series():
@@ -224,7 +227,7 @@ def test_chernoff_information_of_slow_geometric_series():
 
     middle = mp.findroot(lambda z: divergence(z, 19) - divergence(z, 49), 30)
     assert agrees(
-        reference.NegativeBinomial(1).chernoff_information(*numbers("19 49")), divergence(middle, 19)
+        families.NegativeBinomial(1).chernoff_information(*numbers("19 49")), divergence(middle, 19)
     )
 
 
@@ -233,13 +236,13 @@ def test_integral_against_an_improper_measure():
 
 
 def test_kl_of_densities_and_of_masses_on_the_integers():
-    assert agrees(reference.kl(normal(3, 1), normal(1, 1)), 2)
+    assert agrees(bayes.kl(normal(3, 1), normal(1, 1)), 2)
     first, second = (Counting(lambda k, m=m: k * log(m) - m - loggamma(k + 1), 0) for m in (2, 3))
-    assert agrees(reference.kl(first, second), xlog(mpf(2), 3) + 1)
+    assert agrees(bayes.kl(first, second), xlog(mpf(2), 3) + 1)
 
 
 def test_kl_is_infinite_where_the_prior_has_no_mass():
-    assert reference.kl(Atoms([0, 1], numbers("1/2 1/2")), Atoms([0, 1], numbers("1 0"))) == inf
+    assert bayes.kl(Atoms([0, 1], numbers("1/2 1/2")), Atoms([0, 1], numbers("1 0"))) == inf
 
 
 def test_a_sum_of_an_atom_and_a_density():

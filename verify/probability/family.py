@@ -7,7 +7,6 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.analysis.derivatives import derivative, gradient, hessian, slope
 from verify.analysis.roots.root import increasing_root
@@ -33,6 +32,7 @@ from verify.kernel.vectors import Vector, as_value, dot, entrywise
 from verify.probability.measures import Function, Measure
 from verify.probability.model import Model
 from verify.probability.support import End, require_steep, support_ends
+from verify.reference import families as reference
 
 
 class Member(NamedTuple):

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from verify import reference
 from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
@@ -16,6 +15,7 @@ from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf
 from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Vector, as_value, total
+from verify.reference import measures as reference
 
 Function: TypeAlias = Callable[[Value], Scalar]
 # `density` hands it the point as it was given, which may be a plain number.

@@ -7,7 +7,7 @@ from mpmath import mp
 
 from verify.reference.accuracy import Function, Point, Real, despite_cancellation, is_rounding_error
 from verify.reference.bayes import expected_log_ratio
-from verify.reference.measures import Atoms, Measure
+from verify.reference.measures import Measure
 from verify.reference.tilting import centring_tilt
 
 
@@ -62,12 +62,3 @@ def _equal_but_for_rounding(x: Point, y: Point) -> bool:
     if isinstance(x, Sequence):
         return all(map(_equal_but_for_rounding, x, y))
     return is_rounding_error(x - y, abs(x))
-
-
-def prior_integral(family: Family, prior: Measure, x: Point, m: Real) -> Real:
-    """∫ (Pʸ(x) / Pˣ(x))^m prior(dy), where that is finite."""
-    x = family.snapped(x)
-    if isinstance(prior, Atoms):
-        prior = Atoms([family.snapped(y) for y in prior.points], prior.masses)
-    best = family.log_density(x)(x)
-    return prior.reweighted(lambda y: m * (family.log_density(y)(x) - best)).total_mass()

@@ -16,7 +16,7 @@ from verify.kernel.numbers.reals import Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.record import operator_of
 from verify.kernel.statement import Formula, Point
-from verify.reference import OutOfReach
+from verify.reference.accuracy import OutOfReach
 
 _MOST_DIGITS = 24
 _LEAST_DIGITS = 12

@@ -15,7 +15,7 @@ from verify.kernel.vectors import Vector, dot, mean, total
 from verify.probability.family import Family, is_never
 from verify.probability.measures import Atoms, Measure, Sum
 from verify.probability.support import point_inside
-from verify.reference.prediction import mixture_ratio
+from verify.reference.priors import mixture_ratio
 from verify.theory.priors import Prior, if_finite, require_prior
 from verify.theory.sequences import listed
 

@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify import reference
 from verify.kernel.binders import fresh_variable
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf, model_call, substitute
 from verify.kernel.operators.elementary import log
@@ -14,6 +13,7 @@ from verify.kernel.operators.logic import where
 from verify.kernel.vectors import flatten
 from verify.probability.families import Family
 from verify.probability.measures import Measure
+from verify.reference import priors as reference
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, model_call
 from verify.kernel.operators.elementary import exp, log
@@ -15,6 +14,7 @@ from verify.kernel.operators.logic import where
 from verify.kernel.vectors import flatten, total
 from verify.probability.information import kl
 from verify.probability.measures import Atoms, Counting, Density, Derived, Function, Measure
+from verify.reference import bayes as reference
 
 
 def normalizer(prior: Measure, loss: Function, temperature: Scalar) -> Expr:

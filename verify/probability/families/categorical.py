@@ -8,7 +8,6 @@ from typing import Any
 
 from flint import fmpq
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors, reals
 from verify.kernel.graph import Expr, Value
@@ -19,6 +18,7 @@ from verify.kernel.vectors import Vector, total
 from verify.probability.field_checks import integer, store
 from verify.probability.measures import Atoms
 from verify.probability.polytope_family import PolytopeFamily
+from verify.reference import families as reference
 
 MAX_CELLS = 32
 

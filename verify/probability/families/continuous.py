@@ -6,7 +6,6 @@ from dataclasses import field
 from fractions import Fraction
 from typing import Any
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import reals
 from verify.kernel.graph import Value, ValueLike, as_expr, inf, model_call
@@ -16,6 +15,7 @@ from verify.kernel.operators.special import hyp0f1, loggamma
 from verify.probability.family import Family
 from verify.probability.field_checks import positive, store
 from verify.probability.measures import Atoms, Density, Measure
+from verify.reference import families as reference
 
 
 class Gaussian(Family):

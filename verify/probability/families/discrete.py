@@ -7,7 +7,6 @@ from dataclasses import field
 from fractions import Fraction
 from typing import Any
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval, reals
 from verify.kernel.graph import Value
@@ -16,6 +15,7 @@ from verify.kernel.operators.special import loggamma
 from verify.probability.family import Family
 from verify.probability.field_checks import integer, positive, store
 from verify.probability.measures import Atoms, Counting, Measure
+from verify.reference import families as reference
 
 MAX_TRIALS = 1000
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from flint import arb
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.analysis.derivatives import hessian
 from verify.analysis.polytopes import Hull, Points, facets, free_axes
@@ -24,6 +23,7 @@ from verify.kernel.vectors import Vector, dot, flatten
 from verify.probability.field_checks import integer, positive, sequence, store
 from verify.probability.measures import Atoms
 from verify.probability.polytope_family import PolytopeFamily
+from verify.reference import finite_support as reference
 
 MAX_POINTS, MAX_DIMENSION, MAX_COORDINATE = 27, 3, 10**6
 

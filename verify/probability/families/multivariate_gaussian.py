@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import fmpq_mat
 
-from verify import reference
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Vectors, reals
 from verify.kernel.graph import Expr, Value, ValueLike, as_condition, as_expr
@@ -17,6 +16,7 @@ from verify.probability.families.continuous import Gaussian
 from verify.probability.family import Family, Member
 from verify.probability.field_checks import fraction, sequence, store
 from verify.probability.measures import Function
+from verify.reference import families as reference
 
 MAX_DIMENSION = 16
 

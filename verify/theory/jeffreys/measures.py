@@ -22,7 +22,7 @@ from verify.probability.families import Categorical, Family, FiniteSupport, Mult
 from verify.probability.family import is_never
 from verify.probability.information import entropy
 from verify.probability.measures import Atoms, Counting, Density, Derived, Function, Measure
-from verify.reference import jeffreys as reference
+from verify.reference import priors as reference
 
 _HALF, _ZERO = Fraction(1, 2), as_expr(0)
 
