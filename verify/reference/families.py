@@ -165,11 +165,8 @@ class MultivariateGaussian(Family):
 
     def _whitened_shift(self, x: Sequence[Real], y: Sequence[Real]) -> list[Real]:
         """L⁻¹(y − x), where L Lᵀ is the covariance."""
-        factor = mp.cholesky(mp.matrix([list(row) for row in self.covariance])).tolist()
-        shift: list[Real] = []
-        for row, start, end in zip(factor, x, y, strict=True):
-            shift.append((end - start - mp.fdot(row, shift)) / row[len(shift)])
-        return shift
+        factor = mp.cholesky(mp.matrix([list(row) for row in self.covariance]))
+        return list(mp.lu_solve(factor, [end - start for start, end in zip(x, y, strict=True)]))
 
 
 class Tilted(Family):
