@@ -22,20 +22,13 @@ _SEEN = pytest.StashKey[dict[str, "Located"]]()
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("verify", "mathematical claims")
-    group.addoption("--verify-seed", dest="verify_seed", type=int, help="seed for claims")
-    group.addoption("--verify-profile", dest="verify_profile", help="quick (the default), ci or deep")
-    group.addoption(
-        "--verify-cases", dest="verify_cases", type=int, help="decided cases to aim for in a claim"
-    )
-    group.addoption(
-        "--verify-timeout", dest="verify_timeout", type=float, help="seconds that one case may take"
-    )
+    group.addoption("--verify-seed", type=int, help="seed for claims")
+    group.addoption("--verify-profile", help="quick (the default), ci or deep")
+    group.addoption("--verify-cases", type=int, help="decided cases to aim for in a claim")
+    group.addoption("--verify-timeout", type=float, help="seconds that one case may take")
     group.addoption("--verify-no-proofs", dest="verify_proofs", action="store_false", help="only test claims")
     group.addoption(
-        "--verify-require-proofs",
-        dest="verify_require_proofs",
-        action="store_true",
-        help="fail a claim whose Coq proof cannot be run",
+        "--verify-require-proofs", action="store_true", help="fail a claim whose Coq proof cannot be run"
     )
 
 

@@ -24,15 +24,14 @@ from verify.search.settings import Settings
 @click.option("--strict", is_flag=True, help="Also fail on a wrong sign or on cancellation.")
 @click.option("--max-ulps", type=float, metavar="N", help="Fail on any error above N ulps, and on no other.")
 @click.option("--dtype", type=click.Choice(["float64", "float32"]), default="float64", show_default=True)
-@options.cases
-@options.seed
-@options.profile
-@options.timeout
+@options.settings(options.any_profile, options.cases)
 @options.baseline
 @click.option("--accept", is_flag=True, help="Write today's findings to the --baseline file.")
 @options.as_json
-@options.out
-def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, **given: Any) -> int:
+@options.out()
+def audit(
+    settings: Settings, as_json: bool, out: Path | None, baseline: Path | None, accept: bool, **given: Any
+) -> int:
     """Judge a floating-point function against a formula. It may also be named as FILE.py:FUNCTION.
 
     \b
@@ -44,19 +43,15 @@ def audit(as_json: bool, out: Path | None, baseline: Path | None, accept: bool, 
     from verify.audit.entry_points import AuditAnswer, claim_for
     from verify.cli.gate import Gate
     from verify.report.document import Run
-    from verify.report.files import require_report_folder, write_reports
+    from verify.report.files import write_reports
     from verify.run.examine import examine
 
-    if out:
-        require_report_folder(out)
-    if accept and (baseline is None or given["cases"]):
+    if accept and (baseline is None or settings.cases):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
-    settings = Settings(**{name: given.pop(name) for name in ("seed", "profile", "cases", "timeout")})
     gate = Gate(baseline, settings, accepting=accept) if baseline else None
     named = {name: given.pop(name) for name in ("function", "formula", "args", "strict", "max_ulps", "dtype")}
-    result = examine(
-        claim_for(folder=Path(), known=(), domain=given, **named), gate.settings if gate else settings
-    )
+    claim = claim_for(folder=Path(), known=(), domain=given, **named)
+    result = examine(claim, gate.settings if gate else settings)
     if gate and accept:
         gate.accept([result], standalone=True)
     comparison = gate.compare([result]) if gate and not accept else None

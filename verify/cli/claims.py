@@ -47,23 +47,12 @@ def gather(
 @options.paths
 @options.catalogue
 @options.keyword
-@options.profile
-@options.cases
-@options.seed
+@options.settings(options.any_profile, options.cases, options.no_proofs, options.require_proofs)
 @options.jobs
 @options.scheduler
-@options.timeout
-@options.no_proofs
-@options.require_proofs
 @options.baseline
 @options.as_json
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    default="reports/latest",
-    show_default=True,
-    help="Folder for reports.",
-)
+@options.out(default="reports/latest", help="Folder for reports.")
 def run(
     paths: Sequence[Path],
     catalogue: bool,
@@ -73,7 +62,7 @@ def run(
     as_json: bool,
     out: Path,
     baseline: Path | None,
-    **budget: Any,
+    settings: Settings,
 ) -> int:
     """Judge claims and write reports.
 
@@ -83,15 +72,13 @@ def run(
     from verify.cli.gate import Gate
     from verify.cli.terminal import print_results, progress
     from verify.report.document import Run
-    from verify.report.files import require_report_folder, with_replay_commands, write_reports
+    from verify.report.files import with_replay_commands, write_reports
     from verify.report.plain_text import missing_coq
     from verify.run import runner
     from verify.run.loading import open_statements
 
-    settings = Settings(**budget)
     gate = Gate(baseline, settings) if baseline else None
     claims, origin = gather(paths, catalogue, keyword, gate)
-    require_report_folder(out)
     with cluster(scheduler) as executor, progress(len(claims), origin, settings) as advance:
         results = runner.run(
             claims, gate.settings if gate else settings, jobs=jobs, executor=executor, on_result=advance
@@ -114,27 +101,14 @@ def run(
 @options.paths
 @options.catalogue
 @options.keyword
-@click.option(
-    "--profile",
+@options.settings(
     # What only a deep run can refute or prove would fail every ordinary one.
-    type=click.Choice(["quick", "ci"]),
-    default="ci",
-    show_default=True,
-    help="How much work.",
+    options.profile(type=click.Choice(["quick", "ci"]), default="ci"),
+    options.no_proofs,
+    options.require_proofs,
 )
-@options.seed
 @options.jobs
-@options.timeout
-@options.no_proofs
-@options.require_proofs
-@click.option(
-    "--baseline",
-    type=click.Path(path_type=Path),
-    default="reports/baseline.json",
-    show_default=True,
-    metavar="FILE",
-    help="The file to rewrite.",
-)
+@options.path("--baseline", default="reports/baseline.json", help="The file to rewrite.")
 @click.option("--prune", is_flag=True, help="Also remove the entries whose file is unknown or gone.")
 def accept(
     paths: Sequence[Path],
@@ -143,7 +117,7 @@ def accept(
     jobs: int | None,
     baseline: Path,
     prune: bool,
-    **budget: Any,
+    settings: Settings,
 ) -> int:
     """Judge claims and make the results the baseline.
 
@@ -154,7 +128,7 @@ def accept(
     from verify.cli.terminal import progress
     from verify.run import runner
 
-    gate = Gate(baseline, Settings(**budget), accepting=True, prune=prune)
+    gate = Gate(baseline, settings, accepting=True, prune=prune)
     claims, origin = gather(paths, catalogue, keyword, gate)
     with progress(len(claims), origin, gate.settings) as advance:
         results = runner.run(claims, gate.settings, jobs=jobs, on_result=advance)
@@ -162,7 +136,7 @@ def accept(
 
 
 def _description(entry: Located) -> dict[str, Any]:
-    claim = entry.claim
+    claim, erratum = entry.claim, entry.claim.erratum
     return {
         "id": claim.id,
         "statement": claim.statement,
@@ -170,9 +144,7 @@ def _description(entry: Located) -> dict[str, Any]:
         "source": claim.source,
         "covers": list(claim.covers),
         "uses": list(claim.uses),
-        "erratum": f"{claim.erratum.label}, a {claim.erratum.sort}. {claim.erratum.repair}"
-        if claim.erratum
-        else "",
+        "erratum": f"{erratum.label}, a {erratum.sort}. {erratum.repair}" if erratum else "",
         "asymptotic": claim.asymptotic,
         "kinds": list(claim.kinds),
         "file": str(entry.path),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from verify.cli import options
 from verify.errors import InputError
 
 _STALE, _NOT_COMPARED = 1, 3
@@ -15,15 +16,8 @@ _MOST_LINES = 40
 
 
 @click.command()
-@click.argument("results", type=click.Path(path_type=Path), default="reports/latest/results.json")
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    default="reports/README.md",
-    show_default=True,
-    metavar="FILE",
-    help="The page.",
-)
+@click.argument("results", type=options.PATH, default="reports/latest/results.json")
+@options.path("--out", default="reports/README.md", help="The page.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the page is stale.")
 def findings(results: Path, out: Path, check: bool) -> int:
     """Write the errata, and what is proved, tested and open, as Markdown.

@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import fields
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
 from verify.search.settings import PROFILES, Settings
 
-paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
+_Function: TypeAlias = Callable[..., Any]
+
+
+def _report_folder(_context: click.Context, _option: click.Parameter, folder: Path | None) -> Path | None:
+    if folder:
+        from verify.report.files import require_report_folder
+
+        require_report_folder(folder)
+    return folder
+
+
+PATH = click.Path(path_type=Path)
+# These are still to be called, with what differs among the commands.
+path = partial(click.option, type=PATH, metavar="FILE", show_default=True)
+out = partial(path, "--out", metavar="DIR", callback=_report_folder, help="Also write reports here.")
+profile = partial(click.option, "--profile", show_default=True, help="How much work.")
+
+paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 catalogue = click.option(
     "--catalogue", is_flag=True, help="Take the built-in claims, whatever the project lists."
 )
 keyword = click.option(
     "-k", "keyword", default="", metavar="EXPR", help='Select by id, as in -k "fm and not bound".'
 )
-profile = click.option(
-    "--profile",
-    type=click.Choice(list(PROFILES)),
-    default=Settings.profile,
-    show_default=True,
-    help="How much work.",
-)
+any_profile = profile(type=click.Choice(list(PROFILES)), default=Settings.profile)
 seed = click.option(
     "--seed", type=int, default=Settings.seed, show_default=True, help="Same seed, same verdicts."
 )
@@ -50,15 +63,28 @@ require_proofs = click.option(
     envvar="VERIFY_REQUIRE_PROOFS",
     help="Fail if a Coq proof cannot be run.",
 )
-baseline = click.option(
-    "--baseline", type=click.Path(path_type=Path), metavar="FILE", help="Fail on a regression from this file."
-)
-out = click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write reports here.")
+baseline = path("--baseline", help="Fail on a regression from this file.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the claims over this Dask cluster.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 
-def domain(command: Callable[..., Any]) -> Callable[..., Any]:
+def settings(*others: _Function) -> Callable[[_Function], _Function]:
+    """`others`, --seed and --timeout, which reach the command as its one argument `settings`."""
+
+    def decorate(command: _Function) -> _Function:
+        @wraps(command)
+        def with_settings(**given: Any) -> Any:
+            chosen = {field.name: given.pop(field.name) for field in fields(Settings) if field.name in given}
+            return command(settings=Settings(**chosen), **given)
+
+        for option in reversed((*others, seed, timeout)):
+            option(with_settings)
+        return with_settings
+
+    return decorate
+
+
+def domain(command: _Function) -> _Function:
     """The options that say what typed variables range over."""
     repeated = [
         ("--where", "COND", 'A condition, such as "0 < p < 1".'),

@@ -110,7 +110,7 @@ def _words(report: dict[str, Any]) -> str:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=options.PATH)
 @options.keyword
 @click.option("--mutant", metavar="NAME", help="Replay the witness of this mutant, against that mutant.")
 @options.as_json

@@ -17,6 +17,8 @@ from verify.search.settings import Settings
 class FormulaCommand(click.Command):
     """Takes "-log(x) >= 0" or "-h <= 1" as its argument, where click would see options."""
 
+    allow_extra_args = True
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         valued = {
             name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts
@@ -34,16 +36,11 @@ class FormulaCommand(click.Command):
                 named += [word, value]
             else:
                 (named if word.startswith("--") or word == "-h" else plain).append(word)
-        if len(plain) > 1 and all(
-            word.partition("=")[0] in self._names() for word in named if word[:2] == "--"
-        ):
+        if extra := super().parse_args(ctx, [*named, "--", *plain]):
             raise click.UsageError(
-                f'put each formula in plain quotes, as in "x <= 1"; {plain[1]} is left over'
+                f'put each formula in plain quotes, as in "x <= 1"; {extra[0]} is left over'
             )
-        return super().parse_args(ctx, [*named, "--", *plain])
-
-    def _names(self) -> set[str]:
-        return {name for parameter in self.params for name in parameter.opts}
+        return []
 
 
 def _save(path: Path, source: str) -> None:
@@ -61,25 +58,11 @@ def _save(path: Path, source: str) -> None:
 @click.command(cls=FormulaCommand)
 @click.argument("relation")
 @options.domain
-@options.cases
-@options.seed
-@options.profile
-@options.timeout
+@options.settings(options.any_profile, options.cases, options.no_proofs)
 @options.as_json
-@options.no_proofs
-@options.out
-@click.option("--save", type=click.Path(path_type=Path), metavar="FILE.py", help="Write a new claim file.")
-def claim(
-    as_json: bool,
-    out: Path | None,
-    save: Path | None,
-    cases: int | None,
-    seed: int,
-    profile: str,
-    timeout: float,
-    proofs: bool,
-    **texts: Any,
-) -> int:
+@options.out()
+@options.path("--save", metavar="FILE.py", help="Write a new claim file.")
+def claim(settings: Settings, as_json: bool, out: Path | None, save: Path | None, **texts: Any) -> int:
     """Judge one typed claim.
 
     \b
@@ -90,23 +73,16 @@ def claim(
     from verify.run.typed_claims import claim_file
     from verify.syntax.typed.arguments import Typed
 
-    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
     question = Question(Typed.from_dict(texts))
-    if out:
-        from verify.report.files import require_report_folder
-
-        require_report_folder(out)
     if save:
         _save(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)
     answer = question.answer(settings, fork=True)
     if out:
         from verify.report.document import Run
-        from verify.report.files import with_replay_commands, write_reports
+        from verify.report.files import write_reports
 
-        run = with_replay_commands(Run(settings, [answer.result]), out)
-        write_reports(run, out)
-        answer = replace(answer, result=run.results[0])
+        answer = replace(answer, result=write_reports(Run(settings, [answer.result]), out).results[0])
     click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
     written = {"saved": save, "reports": out and out / "index.html"}
     for name, path in written.items():

@@ -116,8 +116,8 @@ def with_replay_commands(run: Run, folder: Path) -> Run:
     return replace(run, results=[replace(result, replay=commands(result)) for result in run.results])
 
 
-def write_reports(run: Run, folder: Path) -> None:
-    """Replace the four reports, and bring the certificates up to date."""
+def write_reports(run: Run, folder: Path) -> Run:
+    """Replace the four reports, and bring the certificates up to date. Returns the run as it is saved."""
     require_report_folder(folder)
     run = with_replay_commands(run, folder)
     certificates = _certificates(run, folder)
@@ -134,3 +134,4 @@ def write_reports(run: Run, folder: Path) -> None:
                 path.unlink(missing_ok=True)
             except OSError as error:
                 raise _refusal(path, error) from None
+    return run
