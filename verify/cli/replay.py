@@ -25,46 +25,6 @@ _OUTCOMES = {
 }
 
 
-def _entries(file: Path, keyword: str, mutant: str | None) -> list[dict[str, Any]]:
-    """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
-    from verify.errors import require_format
-    from verify.report.document import FORMAT
-    from verify.report.saved_witnesses import read_document
-    from verify.run.selection import matches
-
-    match document := read_document(file):
-        case {"claims": entries}:
-            require_format(document.get("format"), FORMAT)
-        case {"id": _, "counterexample": _}:
-            require_format(document.get("format", 1), FORMAT)
-            entries = [document]
-        case _:
-            raise InputError("it is not a results.json, the JSON of one claim, or a certificate")
-    if not isinstance(entries, list) or not all(
-        isinstance(e, dict) and type(e.get("id")) is str for e in entries
-    ):
-        raise InputError("it is damaged: each of its claims needs an id")
-    named = [entry for entry in entries if entry["id"] == keyword]
-    entries = named or [entry for entry in entries if matches(keyword, entry["id"])]
-    if mutant is not None:
-        entries = [
-            entry | {"witness": None, "counterexample": _of_mutant(entry, mutant)} for entry in entries
-        ]
-    entries = [entry for entry in entries if entry.get("counterexample") or entry.get("witness")]
-    if not entries:
-        scope = f" for -k {keyword!r}" * bool(keyword) + f" for the mutant {mutant!r}" * (mutant is not None)
-        raise InputError(f"it holds no witness{scope}")
-    return entries
-
-
-def _of_mutant(entry: dict[str, Any], name: str) -> Any:
-    match entry:
-        case {"mutants": {"list": list(mutants)}}:
-            named = (m for m in mutants if isinstance(m, dict) and m.get("name") == name)
-            return next(named, {}).get("counterexample")
-    return None
-
-
 def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str, Any]:
     from verify.kernel.statement import Statement
     from verify.report import saved_witnesses as witnesses
@@ -99,14 +59,12 @@ def _replayed(entry: dict[str, Any], file: Path, mutant: str | None) -> dict[str
 
 
 def _words(report: dict[str, Any]) -> str:
-    from verify.report.plain_text import spelled
+    from verify.report.plain_text import assignments, headed
 
-    values = ", ".join(f"{name} = {spelled(value)}" for name, value in report.get("witness", {}).items())
-    shown = report | {"witness": values, "fails": report.get("part")}
+    shown = report | {"witness": assignments(report.get("witness", {})), "fails": report.get("part")}
     names = ("statement", "mutant", "witness", "reason", "fails", "left", "right")
     lines = [(name, shown.get(name)) for name in names] + [("note", note) for note in report.get("notes", ())]
-    heading = f"{report['id']}: {report['outcome']}: {report['meaning']}"
-    return "\n".join([heading, *(f"  {name + ':':<11}{words}" for name, words in lines if words)])
+    return headed(f"{report['id']}: {report['outcome']}: {report['meaning']}", lines)
 
 
 @click.command()
@@ -123,8 +81,10 @@ def replay(file: Path, keyword: str, mutant: str | None, as_json: bool) -> int:
     Exit status: 1 a witness refutes its claim; 2 bad input; 3 undecided or undefined;
     0 each claim holds at its witness, or the witness is outside the domain.
     """
+    from verify.report.saved_witnesses import read_entries
+
     try:
-        entries = _entries(file, keyword, mutant)
+        entries = read_entries(file, keyword, mutant)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     reports, statuses = [], set()

@@ -180,7 +180,11 @@ def details(result: Result) -> list[tuple[str, str]]:
     return [(name, words) for name, words in lines if words]
 
 
+def headed(heading: str, lines: Iterable[tuple[str, str | None]]) -> str:
+    """A heading, and beneath it those of the labelled lines that have a text."""
+    return "\n".join([heading, *(f"  {name + ':':<11}{words}" for name, words in lines if words)])
+
+
 def explanation(result: Result) -> str:
     """The verdict line of a claim, and its details beneath."""
-    lines = [f"  {name + ':':<11}{words}" for name, words in details(result)]
-    return "\n".join([f"{result.id}: {verdict_words(result)}", *lines])
+    return headed(f"{result.id}: {verdict_words(result)}", details(result))

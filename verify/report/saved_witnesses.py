@@ -11,9 +11,11 @@ from verify.errors import InputError, require_format
 from verify.kernel.evidence import WITNESS_FORMAT, Counterexample
 from verify.kernel.statement import Statement
 from verify.prove.certificates.certificate import FIRST_LINE, stored_claim
+from verify.report.document import FORMAT
 from verify.run import typed_claims
 from verify.run.claims import Claim
 from verify.run.loading import catalogue_path, load
+from verify.run.selection import matches
 from verify.search.encoding import encode, numbers_of, read_number
 from verify.search.replay import structure_of
 from verify.search.structures import is_strategy
@@ -22,7 +24,7 @@ from verify.search.structures import is_strategy
 Entry: TypeAlias = dict[str, Any]
 
 
-def read_document(file: Path) -> Any:
+def _document(file: Path) -> Any:
     """The JSON in `file`, or the claim that a certificate holds. Decimals stay text, and so exact."""
     try:
         content = file.read_bytes()
@@ -35,6 +37,41 @@ def read_document(file: Path) -> Any:
         raise InputError("it is not a certificate, which sets WITNESS, RECORD and ORIGIN") from None
     except (ValueError, SyntaxError, RecursionError, MemoryError) as error:
         raise InputError(f"it is damaged, or not from verify: {error}") from None
+
+
+def read_entries(file: Path, keyword: str, mutant: str | None) -> list[Entry]:
+    """The claims of the file that have a witness. With `mutant`, that mutant's takes its place."""
+    match document := _document(file):
+        case {"claims": entries}:
+            require_format(document.get("format"), FORMAT)
+        case {"id": _, "counterexample": _}:
+            require_format(document.get("format", 1), FORMAT)
+            entries = [document]
+        case _:
+            raise InputError("it is not a results.json, the JSON of one claim, or a certificate")
+    if not isinstance(entries, list) or not all(
+        isinstance(e, dict) and type(e.get("id")) is str for e in entries
+    ):
+        raise InputError("it is damaged: each of its claims needs an id")
+    named = [entry for entry in entries if entry["id"] == keyword]
+    entries = named or [entry for entry in entries if matches(keyword, entry["id"])]
+    if mutant is not None:
+        entries = [
+            entry | {"witness": None, "counterexample": _of_mutant(entry, mutant)} for entry in entries
+        ]
+    entries = [entry for entry in entries if entry.get("counterexample") or entry.get("witness")]
+    if not entries:
+        scope = f" for -k {keyword!r}" * bool(keyword) + f" for the mutant {mutant!r}" * (mutant is not None)
+        raise InputError(f"it holds no witness{scope}")
+    return entries
+
+
+def _of_mutant(entry: Entry, name: str) -> Any:
+    match entry:
+        case {"mutants": {"list": list(mutants)}}:
+            named = (m for m in mutants if isinstance(m, dict) and m.get("name") == name)
+            return next(named, {}).get("counterexample")
+    return None
 
 
 def counterexample_of(entry: Entry) -> Counterexample:
