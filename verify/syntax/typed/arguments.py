@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from verify.errors import InputError
@@ -50,11 +50,7 @@ class Typed:
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `from_dict` reads."""
-        return {
-            "relation": self.relation,
-            **{name: list(getattr(self, name)) for name in LISTS},
-            "dim": self.dim,
-        }
+        return asdict(self) | {name: list(getattr(self, name)) for name in LISTS}
 
     def command(self, settings: Settings) -> str:
         """The shell line that judges this claim again, on the same cases."""

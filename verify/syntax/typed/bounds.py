@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 
 from verify.kernel.evaluate import decide
 from verify.kernel.graph import RELATIONS, Expr, free_variables, negated, operands, rational, walk
@@ -34,26 +35,20 @@ def certainly(condition: Expr) -> bool:
 
 def atoms(condition: Expr) -> Iterator[Expr]:
     """Conditions that all hold exactly where `condition` does."""
-    parts: list[Expr] = []
-    if condition.op == "and":
-        parts = list(condition.args)
-    elif condition.op == "not" and (inner := condition.args[0]).op in RELATIONS:
-        parts = [negated(inner)]
-    elif condition.op in ("<", "<="):
-        left, right = condition.args
-        if left.op == "abs":
-            yield from (
-                Expr(condition.op, pair) for pair in ((_negative(right), *left.args), (*left.args, right))
-            )
-            return
-        if left.op == "max" or right.op == "min":
-            lefts, rights = operands(left, "max"), operands(right, "min")
-            yield from (Expr(condition.op, (a, b)) for a in lefts for b in rights)
-            return
-    if not parts:
-        yield condition
-    for part in parts:
-        yield from atoms(part)
+    match condition.op, condition.args:
+        case "and", parts:
+            for part in parts:
+                yield from atoms(part)
+        case "not", (inner,) if inner.op in RELATIONS:
+            yield from atoms(negated(inner))
+        case "<" | "<=", (left, right) if left.op == "abs":
+            yield Expr(condition.op, (_negative(right), *left.args))
+            yield Expr(condition.op, (*left.args, right))
+        case "<" | "<=", (left, right) if left.op == "max" or right.op == "min":
+            for pair in product(operands(left, "max"), operands(right, "min")):
+                yield Expr(condition.op, pair)
+        case _:
+            yield condition
 
 
 def _negative(a: Expr) -> Expr:

@@ -52,13 +52,8 @@ def _described(reading: Reading, name: str, domain: Domain) -> str:
 
 
 def _conventions(reading: Reading) -> list[str]:
-    trees = [
-        reading.relation,
-        *reading.where,
-        *(definition.body for definition in reading.definitions.values()),
-    ]
     found = []
-    for node in (node for tree in trees for node in ast.walk(tree)):
+    for node in reading.nodes():
         match node:
             case ast.Constant(value=DecimalLiteral()):
                 found.append("decimals are exact")

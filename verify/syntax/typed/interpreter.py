@@ -284,11 +284,8 @@ class Interpreter:
             start, stop = [rational(0), *(self.number(end, scope) for end in ends)][-2:]
             count = None if inf is stop else _fixed_integer(stop - start)
             if count is None or count > _SHORT_SUM:
-                body = (
-                    ast.Call(ast.Name(_INNER_SUM), [ast.GeneratorExp(terms.elt, rest)], [])
-                    if rest
-                    else terms.elt
-                )
+                inner_sum = ast.Call(ast.Name(_INNER_SUM), [ast.GeneratorExp(terms.elt, rest)], [])
+                body: ast.expr = inner_sum if rest else terms.elt
                 for test in reversed(first.ifs):
                     body = ast.IfExp(test, body, ast.Constant(0))
                 return self._series(first.target.id, body, start, stop, count or 1, scope)

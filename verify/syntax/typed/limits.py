@@ -66,12 +66,10 @@ def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
             return (above, below) if power > 0 else (below, above)
         case op, _ if exact == "always" or op in ("sqrt", "if", "call"):
             return max(size.above for size in sizes), max(size.below for size in sizes)
+        case op, _ if op in CONDITIONS:
+            return 0, 0
     # Powers, factorials and sums are exact at some points only, and then of bounded length.
-    return (
-        (0, 0)
-        if node.op in CONDITIONS
-        else (_SOMETIMES_EXACT if exact == "integers" or node.routine else 1, 0)
-    )
+    return _SOMETIMES_EXACT if exact == "integers" or node.routine else 1, 0
 
 
 class Budget:

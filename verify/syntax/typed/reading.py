@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from verify.errors import InputError
 from verify.kernel.domains import Domain, Simplex, Vectors, integers, reals
@@ -20,12 +20,8 @@ from verify.syntax.typed.tokens import Source
 
 DEFAULT_SIZES = "2..8"
 _SHAPES = ("vector", "simplex", "stochastic")
-_NOT_VARIABLES = {*FUNCTIONS, "ln", "√", "range", "True", "False", "None", "nan"} - {
-    "gamma",
-    "beta",
-    "mean",
-    "hyp0f1",
-}
+_ALSO_VARIABLES = {"gamma", "beta", "mean", "hyp0f1"}
+_NOT_VARIABLES = {*FUNCTIONS, "ln", "√", "range", "True", "False", "None", "nan"} - _ALSO_VARIABLES
 
 
 def _sizes(text: str) -> list[int]:
@@ -85,6 +81,11 @@ class Reading:
         """An interpreter with these definitions, in which the variables have `values`."""
         return Interpreter(values, self.definitions, mentioned=self._mentioned)
 
+    def nodes(self) -> Iterator[ast.AST]:
+        """Every node of the relation, the conditions and the definitions."""
+        for tree in (self.relation, *self.where, *(entry.body for entry in self.definitions.values())):
+            yield from ast.walk(tree)
+
     def free_names(self, node: ast.expr) -> dict[str, ast.Name]:
         """The variables and constants in `node`, and in the definitions that it uses."""
         return self._free(node, frozenset(), ())
@@ -123,15 +124,10 @@ class Reading:
 
     def _respell_aliases(self) -> None:
         """Write ln as log, so that both give one statement, unless a definition takes either name."""
-        for tree in (
-            self.relation,
-            *self.where,
-            *(definition.body for definition in self.definitions.values()),
-        ):
-            for node in ast.walk(tree):
-                match node:
-                    case ast.Call(ast.Name(name) as called) if name in ALIASES:
-                        called.id = name if self.definitions.keys() & {name, ALIASES[name]} else ALIASES[name]
+        for node in self.nodes():
+            match node:
+                case ast.Call(ast.Name(name) as called) if name in ALIASES:
+                    called.id = name if self.definitions.keys() & {name, ALIASES[name]} else ALIASES[name]
 
     def _names(self, texts: tuple[str, ...], option: str) -> list[str]:
         names = []

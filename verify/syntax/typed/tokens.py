@@ -19,17 +19,12 @@ _SYMBOLS = {
     **dict.fromkeys("÷⁄∕", "/"),
     **dict.fromkeys("≤⩽≦", "<="),
     **dict.fromkeys("≥⩾≧", ">="),
-    **{
-        "^": "**",
-        "ˆ": "**",
-        "=": "==",
-        "≠": "!=",
-        "<>": "!=",
-        "&&": "and",
-        "∧": "and",
-        "∨": "or",
-        "¬": "not",
-    },
+    **dict.fromkeys("^ˆ", "**"),
+    **dict.fromkeys(("≠", "<>"), "!="),
+    **dict.fromkeys(("∧", "&&"), "and"),
+    "∨": "or",
+    "¬": "not",
+    "=": "==",
 }
 _KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 _WORDS = {"π": "pi", "∞": "inf", "oo": "inf", "Inf": "inf", "infinity": "inf", "Infinity": "inf"}
