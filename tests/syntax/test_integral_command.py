@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from verify import InputError, check_integral, exp
-from verify.cli.integral import integral
+from verify.cli.typed import integral
 
 KNOWN = json.loads(Path(__file__).with_name("known_integrals.json").read_text(encoding="utf-8"))
 

@@ -12,9 +12,8 @@ import click
 from verify.cli.audit import audit
 from verify.cli.claims import accept, list_claims, run, show
 from verify.cli.findings import findings
-from verify.cli.integral import integral
 from verify.cli.replay import replay
-from verify.cli.typed import claim
+from verify.cli.typed import claim, integral
 from verify.errors import InputError
 
 _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 2, 3, 130

@@ -1,9 +1,9 @@
-"""The `claim` command."""
+"""The commands that take a formula: claim and integral."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ import click
 from verify.cli import options
 from verify.errors import InputError
 from verify.search.settings import Settings
+
+_UNDECIDED = 3
 
 
 class FormulaCommand(click.Command):
@@ -30,8 +32,7 @@ class FormulaCommand(click.Command):
             if word == "--":
                 plain += words
             elif word in valued:
-                value = next(words, None)
-                if value is None:
+                if (value := next(words, None)) is None:
                     raise click.UsageError(f"{word} needs a value")
                 named += [word, value]
             else:
@@ -89,3 +90,23 @@ def claim(settings: Settings, as_json: bool, out: Path | None, save: Path | None
         if path:
             click.echo(aligned([(name, str(path))]), err=as_json)
     return answer.result.status
+
+
+@click.command(cls=FormulaCommand)
+@click.argument("integrand", metavar="EXPR")
+@click.option(
+    "--over", required=True, metavar="RANGE", help='The variable and its ends, as in "0 < x < inf".'
+)
+@options.timeout
+@options.as_json
+def integral(integrand: str, over: str, timeout: float, as_json: bool) -> int:
+    """Decide whether an integral is finite, and enclose it.
+
+    \b
+    verify integral "1/(y*log(y)^2)" --over "2 < y < inf"
+    """
+    from verify.run.typed_integrals import answer_integral
+
+    answer = answer_integral(integrand, over, timeout, fork=True)
+    click.echo(json.dumps(asdict(answer), indent=1) if as_json else repr(answer))
+    return _UNDECIDED if answer.verdict == "undecided" else 0

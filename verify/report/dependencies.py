@@ -35,10 +35,9 @@ class RankedErratum:
             return "the corrected statement, or a claim that uses it, is not established"
         if not self.touches:
             return "the corrected statement holds, and no other claim uses it"
-        users = (
-            f"the {len(self.touches)} claims that use it" if self.touches[1:] else "the claim that uses it"
-        )
-        return f"the corrected statement holds, and so {'do' if self.touches[1:] else 'does'} {users}"
+        if len(self.touches) == 1:
+            return "the corrected statement holds, and so does the claim that uses it"
+        return f"the corrected statement holds, and so do the {len(self.touches)} claims that use it"
 
 
 class Steps:
@@ -76,6 +75,7 @@ class Steps:
         twins = [self.find(result.id.removesuffix(AS_PRINTED)) for result in printed]
         corrected = list(dict.fromkeys(twin.id for twin in twins if twin and twin.expected == "holds"))
         touches = [id for id in self.users_of(corrected) if self._by_statement[id].expected == "holds"]
+        survives = all(self._by_statement[id].status == 0 for id in corrected + touches)
         errata = [result.erratum for result in printed if result.erratum]
         return RankedErratum(
             errata[0].label,
@@ -86,7 +86,5 @@ class Steps:
             corrected,
             touches,
             confirmed=all(result.status == 0 for result in printed),
-            survives=all(self._by_statement[id].status == 0 for id in corrected + touches)
-            if corrected
-            else None,
+            survives=survives if corrected else None,
         )

@@ -68,13 +68,8 @@ class Run:
 
     def to_json(self) -> str:
         """The text of results.json."""
-        settings = self.settings
-        run = {
-            "seed": settings.seed,
-            "profile": settings.profile,
-            "cases": settings.cases,
-            "versions": self.versions,
-        }
+        run = {name: getattr(self.settings, name) for name in ("seed", "profile", "cases")}
+        run["versions"] = self.versions
         lists: dict[str, Sequence[Any]] = {"claims": self.results, "errata": self.errata, "open": self.open}
         document = {name: list(map(asdict, entries)) for name, entries in lists.items()}
         baseline = self.baseline and asdict(self.baseline) | {"status": self.baseline.status}

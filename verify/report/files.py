@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import shlex
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os.path import lexists
 from pathlib import Path
@@ -30,27 +31,26 @@ _REPORT_OPENINGS = {
 _OPENING_BYTES = 16384
 
 
-def _refusal(path: Path, error: OSError) -> InputError:
-    return InputError(f"cannot write to {path}: {error.strerror}")
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
 
 
 def require_writable(folder: Path) -> None:
     """Fail before a long run rather than after it."""
-    try:
-        with TemporaryFile(dir=next(path for path in (folder, *folder.absolute().parents) if path.exists())):
-            pass
-    except OSError as error:
-        raise _refusal(folder, error) from None
+    with _writing(folder):
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        TemporaryFile(dir=existing).close()
 
 
 def _begins_with(path: Path, opening: str) -> bool:
-    if not path.is_file():
-        return False
-    try:
-        with path.open("rb") as file:
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
             return bool(re.match(opening.encode(), file.read(_OPENING_BYTES)))
-    except OSError:
-        return False
+    return False
 
 
 def require_report_folder(folder: Path) -> None:
@@ -68,12 +68,12 @@ def replace_files(contents: Mapping[Path, str]) -> None:
     drafts = {path: path.with_name(f".{path.name}.{uuid.uuid4().hex}") for path in contents}
     try:
         for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(contents[path], encoding="utf-8", errors="backslashreplace", newline="\n")
+            with _writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_text(contents[path], encoding="utf-8", errors="backslashreplace", newline="\n")
         for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise _refusal(path, error) from None
+            with _writing(path):
+                draft.replace(path)
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
@@ -108,10 +108,10 @@ def with_replay_commands(run: Run, folder: Path) -> Run:
         if (path := _certificate_path(result, folder)) in certificates:
             return [shlex.join(["python", str(path)]), command]
         if result.counterexample.script:
-            return [f"{command}  # another file is in the place of its certificate"]
-        return [
-            command + "  # no standalone script can check this witness" * (result.verdict is Verdict.REFUTED)
-        ]
+            command += "  # another file is in the place of its certificate"
+        elif result.verdict is Verdict.REFUTED:
+            command += "  # no standalone script can check this witness"
+        return [command]
 
     return replace(run, results=[replace(result, replay=commands(result)) for result in run.results])
 
@@ -130,8 +130,6 @@ def write_reports(run: Run, folder: Path) -> Run:
     replace_files(certificates | {folder / name: text for name, text in reports.items()})
     for path in {_certificate_path(result, folder) for result in run.results} - certificates.keys():
         if _is_certificate(path):
-            try:
+            with _writing(path):
                 path.unlink(missing_ok=True)
-            except OSError as error:
-                raise _refusal(path, error) from None
     return run

@@ -45,14 +45,8 @@ def with_standing(run: Run, wanted: str) -> list[Result]:
     return [result for result in run.results if standing(result) == wanted]
 
 
-def document_of(result: Result) -> str:
-    """The document in a source of the form "document: place", if there is one."""
-    document, separator, _ = result.source.partition(": ")
-    return document if separator else ""
-
-
 def place_of(result: Result) -> str:
-    """The source without its document."""
+    """The place in a source of the form "document: place"."""
     return result.source.split(": ", 1)[-1]
 
 
@@ -60,7 +54,8 @@ def documents(results: Iterable[Result]) -> dict[str, list[Result]]:
     """The results by document: the one with most claims first, and last the claims that name none."""
     groups = defaultdict(list)
     for result in results:
-        groups[document_of(result)].append(result)
+        document, separator, _ = result.source.partition(": ")
+        groups[document if separator else ""].append(result)
     return dict(sorted(groups.items(), key=lambda group: (not group[0], -len(group[1]), group[0])))
 
 

@@ -85,9 +85,7 @@ def agreement_summary(result: Result) -> str:
 
 def mutant_summary(result: Result) -> str:
     """How many mutants were refuted. Empty if none was tried."""
-    return (
-        f"{result.mutants['refuted']} of {result.mutants['tried']} refuted" if result.mutants["tried"] else ""
-    )
+    return "{refuted} of {tried} refuted".format_map(result.mutants) if result.mutants["tried"] else ""
 
 
 def assignments(values: Mapping[str, Any]) -> str:
@@ -108,9 +106,8 @@ def _extent(result: Result) -> list[tuple[str, str]]:
     for mutant in result.mutants.get("list", ()):
         example = mutant["counterexample"]
         if example and mutant["name"].startswith(WITHOUT):
-            lines.append(
-                ("refuted", f"{mutant['name']}, at {assignments(example['setting'] | example['point'])}")
-            )
+            place = assignments(example["setting"] | example["point"])
+            lines.append(("refuted", f"{mutant['name']}, at {place}"))
         elif mutant["status"] != "undefined":
             lines.append((mutant["status"], mutant["name"]))
     return lines
@@ -156,24 +153,21 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines += [("erratum", f"{erratum.label}, a {erratum.sort}"), ("repair", erratum.repair)]
     lines += _audit_lines(result.audit) if result.audit else []
     if example := result.counterexample:
-        values = {**example.setting, **example.point}
         lines += [
             ("kind", "" if example.kind == ANY_KIND else example.kind),
-            ("witness", assignments(values)),
+            ("witness", assignments(example.setting | example.point)),
             ("fails", example.part or ""),
             ("left", example.left or ""),
             ("right", example.right or ""),
         ]
-    if result.verdict is Verdict.REFUTED and len(result.kinds) > 1:
-        lines.append(
-            ("false in", ", ".join(k for k, kind in result.kinds.items() if kind.verdict is Verdict.REFUTED))
-        )
     if result.verdict is not Verdict.REFUTED:
         lines += _extent(result)
+    elif len(result.kinds) > 1:
+        false = [name for name, kind in result.kinds.items() if kind.verdict is Verdict.REFUTED]
+        lines.append(("false in", ", ".join(false)))
     for proof in result.proofs:
-        lines.append(
-            ("proof", f"{proof.method}, {status_words(proof)}: {proof.reason or scope_words(proof)}")
-        )
+        remark = proof.reason or scope_words(proof)
+        lines.append(("proof", f"{proof.method}, {status_words(proof)}: {remark}"))
     lines += [("theorem", line) for line in theorem_lines(result)]
     lines += [("cases", case_summary(result.cases))]
     lines += [("replay", command) for command in (*result.replay, result.rerun)]

@@ -31,27 +31,23 @@ class _Saved:
     baseline: Comparison | None = None
 
 
-def _parsed(file: Path) -> Run:
+def read_run(file: Path) -> Run:
+    """The run that `file` records. Any other content raises `InputError`."""
     try:
         document = json.loads(file.read_bytes())
         if not isinstance(document, dict) or "run" not in document:
             raise InputError("it was not written by a run of verify")
         require_format(document.get("format"), FORMAT)
         saved = TypeAdapter(_Saved).validate_python(document)
+        settings = Settings(saved.run.seed, saved.run.profile, saved.run.cases)
+        return Run(settings, saved.claims, saved.open, saved.baseline)
+    except InputError as error:
+        cause = str(error)
     except OSError as error:
-        raise InputError(f"it cannot be read: {error.strerror}") from None
+        cause = f"it cannot be read: {error.strerror}"
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"it is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        cause = f"it is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}"
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"it is damaged, or not JSON: {error}") from None
-    settings = Settings(saved.run.seed, saved.run.profile, saved.run.cases)
-    return Run(settings, saved.claims, saved.open, saved.baseline)
-
-
-def read_run(file: Path) -> Run:
-    """The run that `file` records. Any other content raises `InputError`."""
-    try:
-        return _parsed(file)
-    except InputError as error:
-        raise InputError(f"cannot use {file} as results: {error}") from None
+        cause = f"it is damaged, or not JSON: {error}"
+    raise InputError(f"cannot use {file} as results: {cause}")

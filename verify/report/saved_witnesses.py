@@ -56,9 +56,7 @@ def read_entries(file: Path, keyword: str, mutant: str | None) -> list[Entry]:
     named = [entry for entry in entries if entry["id"] == keyword]
     entries = named or [entry for entry in entries if matches(keyword, entry["id"])]
     if mutant is not None:
-        entries = [
-            entry | {"witness": None, "counterexample": _of_mutant(entry, mutant)} for entry in entries
-        ]
+        entries = [_with_witness_of(mutant, entry) for entry in entries]
     entries = [entry for entry in entries if entry.get("counterexample") or entry.get("witness")]
     if not entries:
         scope = f" for -k {keyword!r}" * bool(keyword) + f" for the mutant {mutant!r}" * (mutant is not None)
@@ -66,12 +64,12 @@ def read_entries(file: Path, keyword: str, mutant: str | None) -> list[Entry]:
     return entries
 
 
-def _of_mutant(entry: Entry, name: str) -> Any:
+def _with_witness_of(mutant: str, entry: Entry) -> Entry:
     match entry:
         case {"mutants": {"list": list(mutants)}}:
-            named = (m for m in mutants if isinstance(m, dict) and m.get("name") == name)
-            return next(named, {}).get("counterexample")
-    return None
+            named = (m for m in mutants if isinstance(m, dict) and m.get("name") == mutant)
+            return entry | {"witness": None, "counterexample": next(named, {}).get("counterexample")}
+    return {}
 
 
 def counterexample_of(entry: Entry) -> Counterexample:
@@ -116,9 +114,7 @@ def claim_of(entry: Entry, file: Path) -> Claim:
 
 
 def _values(name: str, stored: Any) -> Any:
-    return (
-        [_values(name, entry) for entry in stored] if isinstance(stored, list) else read_number(name, stored)
-    )
+    return [_values(name, part) for part in stored] if isinstance(stored, list) else read_number(name, stored)
 
 
 def require_agreement(claim: Statement, example: Counterexample, witness: Any) -> None:
@@ -131,13 +127,8 @@ def require_agreement(claim: Statement, example: Counterexample, witness: Any) -
     numbers = numbers_of(structure_of(claim, example)) | example.point
     for name in numbers | witness:
         is_fixed = name not in example.point and name.partition(".")[0] in fixed
-        if is_fixed and (name not in numbers or name not in witness):
-            continue
-        if (
-            name not in numbers
-            or name not in witness
-            or _values(name, numbers[name]) != _values(name, witness[name])
-        ):
+        in_both = name in numbers and name in witness
+        if not (_values(name, numbers[name]) == _values(name, witness[name]) if in_both else is_fixed):
             other = "the claim" if is_fixed else '"counterexample"'
             raise InputError(
                 f'{name} is {witness.get(name, "missing")} in "witness", but {numbers.get(name, "missing")} '

@@ -52,10 +52,6 @@ def _leaf(name: str, content: object) -> str:
     return _tag(name, escape(str(content)))
 
 
-def _words(content: str) -> str:
-    return _leaf("mtext", f"\xa0{content}\xa0")
-
-
 def _whole(markup: str, binding: int = _ATOM) -> _Written:
     return _Written((markup,), binding)
 
@@ -132,13 +128,13 @@ def _binder(name: str, bound: Expr, body: Expr, others: tuple[Expr, ...]) -> _Wr
 
 
 def _write(node: Expr) -> _Written:
-    written = _condition(node) or _value(node)
+    written = _layout(node)
     if sum(map(len, written.pieces)) > _LONGEST:
         raise TooLongToShow
     return written
 
 
-def _condition(node: Expr) -> _Written | None:
+def _layout(node: Expr) -> _Written:
     match node.op, node.args:
         case "truth", _:
             return _whole(_leaf("mtext", text(node).lower()))
@@ -152,11 +148,6 @@ def _condition(node: Expr) -> _Written | None:
         case op, _ if op in RELATIONS:
             left, symbol, right = as_written(node)
             return _infix(_operand(left, _SUM), symbol, _operand(right, _SUM), _RELATION)
-    return None
-
-
-def _value(node: Expr) -> _Written:
-    match node.op, node.args:
         case "number", _:
             return _number(text(node))
         case "variable", _:
@@ -185,7 +176,8 @@ def _value(node: Expr) -> _Written:
             ratio = _write(top if bottom.integer == 1 else top / bottom)
             return _infix(_operand(weight, _PRODUCT), "*", _call("ln", [ratio.row]), _PRODUCT)
         case "if", (condition, then, otherwise):
-            cases = [(then, _words("if") + _write(condition).row), (otherwise, _words("otherwise"))]
+            test = _leaf("mtext", "\xa0if\xa0") + _write(condition).row
+            cases = [(then, test), (otherwise, _leaf("mtext", "\xa0otherwise\xa0"))]
             rows = (_tag("mtr", _tag("mtd", _write(value).row), _tag("mtd", when)) for value, when in cases)
             return _whole(_tag("mrow", _leaf("mo", "{"), _tag("mtable", *rows)), _IF)
     if opened := opened_binder(node):

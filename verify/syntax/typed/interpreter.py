@@ -188,11 +188,8 @@ class Interpreter:
         """The value of a definition. Its body cannot see the names that are bound where it is used."""
         before = self._bound, self._arguments
         # A parameter may well be named after a variable of the claim, or after a constant.
-        hidden = (
-            n
-            for n in scope
-            if scope[n] is not self._arguments.get(n) or (n in self._variables and n not in self._mentioned)
-        )
+        hidden = [n for n in scope if scope[n] is not self._arguments.get(n)]
+        hidden += [n for n in scope if n in self._variables and n not in self._mentioned]
         self._bound, self._arguments = self._bound.union(hidden), arguments
         value = self._value(definition.body, arguments)
         self._bound, self._arguments = before
@@ -291,11 +288,10 @@ class Interpreter:
                 return self._series(first.target.id, body, start, stop, count or 1, scope)
         values: list[Value] = []
         for inner, guards in self._cases(terms.generators, scope):
-            if name in ("all", "any"):
-                holds = self.condition(terms.elt, inner)
-                values.append(
-                    any_of([*(~g for g in guards), holds]) if name == "all" else all_of([*guards, holds])
-                )
+            if name == "all":
+                values.append(any_of([*(~guard for guard in guards), self.condition(terms.elt, inner)]))
+            elif name == "any":
+                values.append(all_of([*guards, self.condition(terms.elt, inner)]))
             else:
                 term = self.number(terms.elt, inner)
                 values.append(where(all_of(guards), term, int(name == "prod")) if guards else term)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, product
 
 from flint import fmpq
@@ -38,9 +39,7 @@ class Entries(Domain):
     def coordinates(self) -> Sequence[Interval]:
         return self.intervals
 
-    @property
-    def parts(self) -> Sequence[Domain]:
-        return self.intervals
+    parts = coordinates
 
     def declare(self, name: str) -> Vector:
         return Vectors(self.intervals[0], len(self.intervals)).declare(name)
@@ -64,11 +63,10 @@ class _Atom:
     condition: Expr
     # The text of the condition that it is part of. None if it only follows from others.
     label: str | None
-    variables: frozenset[Expr]
 
-    @classmethod
-    def of(cls, condition: Expr, label: str | None) -> _Atom:
-        return cls(condition, label, frozenset(free_variables(condition)))
+    @cached_property
+    def variables(self) -> frozenset[Expr]:
+        return frozenset(free_variables(self.condition))
 
 
 @dataclass
@@ -121,7 +119,7 @@ class _Elimination:
         for label, condition in conditions.items():
             parts = list(islice(atoms(condition), _MOST_ATOMS + 1))
             self._atoms += [
-                _Atom.of(part, label) for part in ([condition] if len(parts) > _MOST_ATOMS else parts)
+                _Atom(part, label) for part in ([condition] if len(parts) > _MOST_ATOMS else parts)
             ]
         self._signs = signs_of([atom.condition for atom in self._atoms])
         self.region = Region()
@@ -140,8 +138,8 @@ class _Elimination:
                 continue
             bounds = solve(atom.condition, x, self._signs) if x in atom.variables else []
             if bounds and not _is_rational(value := bounds[0].end):
-                self._atoms[index] = _Atom.of(abs(value) < inf, atom.label)
-                self._atoms = [_Atom.of(substitute(a.condition, {x: value}), a.label) for a in self._atoms]
+                self._atoms[index] = _Atom(abs(value) < inf, atom.label)
+                self._atoms = [_Atom(substitute(a.condition, {x: value}), a.label) for a in self._atoms]
                 earlier = self.region.determined.items()
                 self.region.determined = {n: substitute(v, {x: value}) for n, v in earlier} | {name: value}
                 del self._declared[name]
@@ -202,7 +200,7 @@ class _Elimination:
         for low, high in islice(product(lowers, uppers), _MOST_IMPLIED):
             if low.end is not high.end:
                 gap = low.end <= high.end if low.closed and high.closed else low.end < high.end
-                self._atoms.append(_Atom.of(gap, None))
+                self._atoms.append(_Atom(gap, None))
         if equation is not None:
             self._assumed += [atom for atom, _ in found if atom is not equation]
             value = next(bound.end for atom, bound in found if atom is equation)
