@@ -8,9 +8,8 @@ from typing import Any, NoReturn
 
 from verify.kernel.verdict import Verdict
 from verify.report.plain_text import details, verdict_words
-from verify.run.guard.typed_worker import examine_guarded
 from verify.run.results import Result
-from verify.run.typed_claims import TypedBody, claim_of
+from verify.run.typed_claims import TypedBody, claim_of, examine_guarded
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.echo import Echo, echo

@@ -45,7 +45,10 @@ class Examination:
     expected: Expectation | None = None
 
     @classmethod
-    def stopped(cls, timeout: float) -> Examination:
+    def stopped(cls, timeout: float, death: str) -> Examination:
+        """Of a worker that gave no result. It timed out, unless `death` says otherwise."""
+        if death:
+            return cls.failed(death)
         doubt = f"one case took over {timeout:g} s, so the claim was stopped"
         return cls(Evidence({ANY_KIND: KindEvidence(doubt=doubt)}, was_stopped=True))
 

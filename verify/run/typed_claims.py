@@ -1,16 +1,21 @@
-"""Makes an ordinary claim record of typed text."""
+"""Makes an ordinary claim record of typed text, and judges it in a process of its own."""
 
 from __future__ import annotations
 
 import ast
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from verify.kernel.graph import Expr
 from verify.kernel.statement import Expectation, Kinds, Let, expectation
 from verify.run.claims import Claim, register
+from verify.run.examine import gather
+from verify.run.guard.worker import guarded
+from verify.run.results import Examination, Result
+from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.echo import echo
 from verify.syntax.typed.reading import Reading
@@ -65,6 +70,17 @@ def claim_of(record: Mapping[str, Any]) -> Claim:
         syntax=body,
         made_at=("", 0),
     )
+
+
+def _gathered(typed: Typed, settings: Settings) -> Iterator[Examination]:
+    yield gather(claim_of(typed.to_dict()), settings)
+
+
+def examine_guarded(claim: Claim, typed: Typed, settings: Settings, *, fork: bool = False) -> Result:
+    """The result for `claim`, which was made of `typed`. A `fork` saves importing everything twice."""
+    task = partial(_gathered, typed, settings)
+    found = guarded(task, settings.timeout, "fork" if fork else "anew", otherwise=Examination.stopped)
+    return Result.of(claim, found, {"typed": typed.to_dict()}, typed.command(settings))
 
 
 def typed_claim(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -17,7 +17,7 @@ from verify.kernel.evaluate import decide, enclose
 from verify.kernel.graph import Expr, as_expr
 from verify.kernel.numbers.reals import INF, NEG_INF, precision
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
-from verify.run.guard.typed_worker import Stopped, guarded
+from verify.run.guard.worker import guarded
 from verify.syntax.typed.binders import mentions
 from verify.syntax.typed.interpreter import CONSTANTS, Interpreter
 from verify.syntax.typed.parser import Parser, conjuncts, refusal
@@ -159,23 +159,25 @@ class _Problem:
         grade: Any = "closed-form" if type(found.value) is fmpq else "enclosed"
         return self.answer(found.verdict, found.reason, *_digits(found.value), grade)
 
+    def stopped(self, timeout: float, death: str) -> IntegralAnswer:
+        return self.answer("undecided", death or f"it took over {timeout:g} s, and was stopped")
 
-def _solved(integrand: str, over: str) -> IntegralAnswer | InputError:
+
+def _solved(integrand: str, over: str) -> Iterator[IntegralAnswer | InputError]:
     try:
-        return _Problem(integrand, over).solve()
+        yield _Problem(integrand, over).solve()
     except InputError as error:
-        return error
+        yield error
 
 
 def answer_integral(integrand: TextOrFunction, over: str, timeout: float, *, fork: bool) -> IntegralAnswer:
     problem = _Problem(integrand, over)
     if not isinstance(integrand, str):
         return problem.solve()
-    answer = guarded(partial(_solved, integrand, over), timeout, fork=fork)
+    task = partial(_solved, integrand, over)
+    answer = guarded(task, timeout, "fork" if fork else "anew", otherwise=problem.stopped)
     if isinstance(answer, InputError):
         raise answer
-    if isinstance(answer, Stopped):
-        return problem.answer("undecided", answer.death or f"it took over {timeout:g} s, and was stopped")
     return answer
 
 
