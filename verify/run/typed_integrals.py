@@ -73,9 +73,8 @@ def _range(tree: ast.expr) -> tuple[str, Expr, Expr]:
     for link in conjuncts(tree):
         if not (isinstance(link, ast.Compare) and type(link.ops[0]) in (ast.Lt, ast.LtE, ast.Gt, ast.GtE)):
             raise refusal(tree, _RANGE)
-        below, above = (link.left, link.comparators[0])[
-            :: 1 if type(link.ops[0]) in (ast.Lt, ast.LtE) else -1
-        ]
+        sides = link.left, link.comparators[0]
+        below, above = sides if type(link.ops[0]) in (ast.Lt, ast.LtE) else sides[::-1]
         is_upper = isinstance(below, ast.Name) and below.id == name
         inner, end = (below, above) if is_upper else (above, below)
         if not isinstance(inner, ast.Name) or inner.id != name or _variables(end) or is_upper in ends:
@@ -124,27 +123,24 @@ class _Problem:
         written = ast.unparse(tree) if isinstance(integrand, str) else repr(body)
         self.answer = partial(IntegralAnswer, written, f"{self._lower} < {self._name} < {self._upper}")
 
+    def _finding_at(self, bits: int) -> Finding:
+        with precision(bits):
+            return examine(self._function, self._lower, self._upper, name=self._name)
+
     def _finding(self) -> Finding:
         """More precision helps where terms cancel, but not where the work ran out."""
-        best = None
-        for bits in _PRECISIONS:
-            with precision(bits):
-                found = examine(self._function, self._lower, self._upper, name=self._name)
-            if (
-                best
-                and type(best.value) is arb
-                and (
-                    found.value is None or (type(found.value) is arb and found.value.rad() > best.value.rad())
-                )
+        best = self._finding_at(_PRECISIONS[0])
+        for bits in _PRECISIONS[1:]:
+            is_rough = type(best.value) is arb and best.value.rel_accuracy_bits() < _WANTED_BITS
+            is_missing = best.value is None and best.verdict != "infinite"
+            if best.is_out_of_work or not (is_rough or is_missing):
+                break
+            found = self._finding_at(bits)
+            if type(best.value) is arb and (
+                found.value is None or (type(found.value) is arb and found.value.rad() > best.value.rad())
             ):
                 break
             best = found
-            is_rough = type(found.value) is arb and found.value.rel_accuracy_bits() < _WANTED_BITS
-            if found.is_out_of_work or not (
-                is_rough or (found.value is None and found.verdict != "infinite")
-            ):
-                break
-        assert best is not None
         return best
 
     def solve(self) -> IntegralAnswer:

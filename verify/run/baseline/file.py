@@ -39,8 +39,21 @@ class Accepted:
 Baseline: TypeAlias = Mapping[str, Accepted]
 
 
-def _are_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(entry, str) for entry in value)
+def _fits(value: Any, shape: Any) -> bool:
+    """A shape is a type, a list of the shape of all entries, a dict of the shape of each key, or a test."""
+    match shape:
+        case type():
+            return type(value) is shape
+        case [entry]:
+            return type(value) is list and all(_fits(part, entry) for part in value)
+        case dict():
+            has_keys = type(value) is dict and value.keys() == shape.keys()
+            return has_keys and all(_fits(value[key], shape[key]) for key in shape)
+    return bool(shape(value))
+
+
+def _by_name(shape: type) -> Callable[[Any], bool]:
+    return lambda value: type(value) is dict and _fits([*value.values()], [shape])
 
 
 def _is_witness(value: Any) -> bool:
@@ -48,40 +61,19 @@ def _is_witness(value: Any) -> bool:
     return isinstance(value, dict) and all(type(part) is types.get(key) for key, part in value.items())
 
 
-def _is_group(value: Any) -> bool:
-    match value:
-        case {"refutes": names, "at": witness, **rest}:
-            return not rest and _are_texts(names) and _is_witness(witness)
-    return False
-
-
-def _is_audit(value: Any) -> bool:
-    match value:
-        case {"seed": int(), "profile": str(profile), "findings": dict(findings), **rest}:
-            return not rest and profile in PROFILES and all(type(size) is int for size in findings.values())
-    return False
-
-
-def _is_suite(value: Any) -> bool:
-    match value:
-        case {"domain": str(), "known": kinds, **rest}:
-            return not rest and _are_texts(kinds)
-    return False
-
-
-_FIELDS: dict[str, Callable[[Any], bool]] = {
+_SHAPES = {
     "verdict": lambda value: value in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED),
-    "statement": lambda value: isinstance(value, str),
-    "ranges": lambda value: isinstance(value, str),
-    "families": _are_texts,
-    "proofs": _are_texts,
+    "statement": str,
+    "ranges": str,
+    "families": [str],
+    "proofs": [str],
     "witness": _is_witness,
-    "mutants": lambda value: isinstance(value, list) and all(map(_is_group, value)),
-    "audit": _is_audit,
-    "standalone": lambda value: isinstance(value, bool),
+    "mutants": [{"refutes": [str], "at": _is_witness}],
+    "audit": {"seed": int, "profile": lambda value: value in list(PROFILES), "findings": _by_name(int)},
+    "standalone": bool,
     "origin": lambda value: isinstance(value, str) and "\0" not in value,
-    "theorems": lambda value: isinstance(value, dict) and _are_texts([*value.values()]),
-    "suite": _is_suite,
+    "theorems": _by_name(str),
+    "suite": {"domain": str, "known": [str]},
 }
 
 
@@ -89,25 +81,12 @@ def _accepted(id: str, entry: Any) -> Accepted:
     if not isinstance(entry, dict) or not {"verdict", "statement"} <= entry.keys():
         raise InputError(f"it is damaged: {id} needs a verdict and a statement")
     for name, value in entry.items():
-        if name not in _FIELDS or not _FIELDS[name](value):
+        if name not in _SHAPES or not _fits(value, _SHAPES[name]):
             raise InputError(f'it is damaged: {id} has no valid field "{name}"')
-    mutants = {name: group["at"] for group in entry.get("mutants", ()) for name in group["refutes"]}
-    return Accepted(
-        Verdict(entry["verdict"]),
-        Memory(
-            entry["statement"],
-            entry.get("witness"),
-            mutants,
-            audit=entry.get("audit"),
-            ranges=entry.get("ranges", ""),
-        ),
-        entry.get("families", []),
-        entry.get("proofs", []),
-        entry.get("standalone", False),
-        entry.get("origin", ""),
-        entry.get("theorems", {}),
-        SuiteTerms(**entry["suite"]) if "suite" in entry else None,
-    )
+    mutants = {name: group["at"] for group in entry.pop("mutants", ()) for name in group["refutes"]}
+    kept = {name: entry.pop(name) for name in ("statement", "ranges", "witness", "audit") if name in entry}
+    suite = SuiteTerms(**entry.pop("suite")) if "suite" in entry else None
+    return Accepted(Verdict(entry.pop("verdict")), Memory(mutants=mutants, **kept), suite=suite, **entry)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
