@@ -84,11 +84,7 @@ def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
 
     formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
     attempts = Attempts([], set(), {})
-    if (
-        claim.is_formula
-        and settings.proofs
-        and _ruling(claim, trials).verdict not in (Verdict.ERROR, Verdict.VACUOUS)
-    ):
+    if settings.proofs and _ruling(claim, trials).verdict not in (Verdict.ERROR, Verdict.VACUOUS):
         attempts = attempt_proofs(formula_trials, settings.budget.proof_work)
     formulas = (formula for trial in formula_trials for _, formula in trial.formulas)
     evidence = Evidence(
