@@ -34,7 +34,9 @@ def test_each_sort_of_mutant():
 
 
 def test_undefined_mutants_do_not_count():
-    mutants = v.examine(v.claim("scratch")(lambda let: v.log(let("x", v.reals(above=0))) < 10**4), CI).mutants
+    mutants = v.examine(
+        v.claim("scratch")(lambda let: v.log(x := let("x", v.reals(above=0))) < x), CI
+    ).mutants
     assert "undefined" in [mutant["status"] for mutant in mutants["list"]]
     assert mutants["tried"] == sum(mutant["status"] != "undefined" for mutant in mutants["list"])
 

@@ -238,3 +238,20 @@ def test_more_work_shows_a_tie_of_sides_that_cancel():
     point = [fmpq(1, 3001)]
     assert judge(point) == "undecided"
     assert looked_closer(judge, point)[0] in ("tie", "holds")
+
+
+def test_a_listed_size_that_was_not_drawn_is_still_tried():
+    for wrong in (17, 43, 58):
+
+        @v.claim("scratch", n=v.sizes(1, 60))
+        def one_size_fails(let, n, wrong=wrong):
+            x = let("x", POSITIVE)
+            return log(1 + x) <= (x if n != wrong else x / 2)
+
+        assert v.examine(one_size_fails, Settings(proofs=False)).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("least", "verdicts"), [(200, ("refuted", "undecided")), (0, ("refuted",))])
+def test_a_check_is_not_tested_on_ties_that_absorb_a_term(least, verdicts):
+    assert checked(lambda n: v.erf(n) == 1, n=st.integers(least, 10**6)).verdict in verdicts
+    assert checked(lambda n: v.erf(n) + v.erfc(n) == 1, n=st.integers(least, 10**6)).verdict == "tested"

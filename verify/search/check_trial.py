@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from verify.kernel.judge import BROKEN, DISCARDED, TIE, UNDECIDED, UNDEFINED, Judge, Outcome
+from verify.kernel.judge import BROKEN, DISCARDED, HOLDS, TIE, UNDECIDED, UNDEFINED, Judge, Outcome
 from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
 from verify.kernel.statement import Statement, trace
 from verify.search.encoding import fingerprint, leaves, numbers_of
+from verify.search.points.absorption import absorbed
 from verify.search.points.undecided_cases import (
     Obstacles,
     doubt,
@@ -29,6 +30,8 @@ class CheckTrial(Trial):
         self._seen: set[int] = set()
         # The undecided cases at which the claim may fail, and whether precision could be all that they lack.
         self._open: list[tuple[Structure, bool]] = []
+        # Why the first ties say nothing, and where. It is cleared by a tie that does.
+        self._absorbing: tuple[str, Structure] | None = None
 
     def run(self, *, shrinks: int = 300) -> None:
         least = min(self.budget.integrated, self.budget.examples)
@@ -37,19 +40,23 @@ class CheckTrial(Trial):
             if self.claim.costly
             else max(math.ceil(self.budget.examples / len(self.claim.kinds)), least)
         )
+        shrinks //= 20 if self.claim.costly else 1
         exploration = explore(
             self.parameters,
             self._fails,
             seed=self.seed,
             most=_DRAWS_PER_EXAMPLE * self.wanted,
             enough=lambda: self.tally.counts.decided >= self.wanted,
-            shrinks=shrinks // 20 if self.claim.costly else shrinks,
+            shrinks=shrinks,
         )
         self.exhausted = exploration.exhausted
         if exploration.smallest_failure is not None:
             self._fails(exploration.smallest_failure)
         elif self._open and shrinks:
-            self._look_for_doubt(shrinks // 20 if self.claim.costly else shrinks)
+            self._look_for_doubt(shrinks)
+        if self.failure is None and not self.doubt and self._absorbing:
+            reason, structure = self._absorbing
+            self.doubt = doubt(reason, described(structure))
 
     def _judged(self, structure: Structure) -> tuple[Outcome, Judge | None, Exception | None]:
         """The outcome, and the judge that gave it or else what the body raised."""
@@ -82,6 +89,10 @@ class CheckTrial(Trial):
                 self._open += [(structure, _is_tie(judge))] if _is_open(judge, obstacle) else []
             if judge and outcome is TIE:
                 self.tally.note_agreement(int(judge.agreement))
+                if self._absorbing or self.tally.counts.ties == 1:
+                    found = absorbed(judge.formula, [()])
+                    is_open = found and looked_closer(judge, (), more_work=False)[0] is not HOLDS
+                    self._absorbing = (found[0], structure) if found and is_open else None
         # Shrinking must not slip from a refutation into an error, or back.
         if outcome not in (BROKEN, UNDEFINED) or self.failure not in (None, outcome):
             return False

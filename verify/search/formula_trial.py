@@ -17,12 +17,13 @@ from verify.search.points.slack import Tightness
 from verify.search.points.space import Coordinates
 from verify.search.points.sweep import Sweep
 from verify.search.settings import Settings
-from verify.search.structures import Structure, explore
+from verify.search.structures import Structure, every_structure, explore
 from verify.search.tally import Tally
 from verify.search.trial import Trial, described
 
 _LEAST_PER_KIND = 16
 _FEW_KINDS = 10
+_MOST_LISTED = 1000
 _SMALL_WORK = 200
 
 
@@ -92,14 +93,30 @@ class FormulaTrial(Trial):
                 ):
                     sweep.reach_out(self.tally)
                 sweep.look_for_doubts(self.tally, math.ceil(shares))
+                if sweep is sweeps[-1]:
+                    sweep.look_for_absorption(self.tally)
+                    sweep.look_far_out(self.tally)
                 self.note_failure(structure, sweep)
             if sweep.doubt and not self.doubt:
                 setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
                 self.doubt = f"with {setting}, " * (len(sweeps) > 1) + sweep.doubt
         self.sweeps = sweeps
+        self._visit_the_rest(effort * self.budget.search * 2 // kinds**2)
         self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
             self._cross_check(sweeps)
+
+    def _visit_the_rest(self, work: int) -> None:
+        """Give a few cases to each listed structure that was not drawn, as far as `work` goes."""
+        drawn = {fingerprint(structure) for structure, _ in self.formulas}
+        listed = None if self.has_all_structures else every_structure(self.parameters, _MOST_LISTED)
+        for structure in listed or ():
+            if work > 0 and self._failing is None and fingerprint(structure) not in drawn:
+                sweep = self._sweep(structure, trace(self.claim, structure))
+                work -= _LEAST_PER_KIND * sweep.formula.work
+                if work > 0:
+                    sweep.cover(self.tally, _LEAST_PER_KIND // 2)
+                    self.note_failure(structure, sweep)
 
     def _sweep(self, structure: Structure, formula: Formula, effort: int = 1) -> Sweep:
         return Sweep(formula, f"{self.seed}/{effort}/{numbers_of(structure)}")

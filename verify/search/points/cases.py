@@ -23,16 +23,20 @@ from verify.kernel.judge import (
     Judge,
     Outcome,
 )
+from verify.kernel.numbers.digits import exact_text
 from verify.kernel.numbers.truth import TooClose
 from verify.kernel.statement import Formula, Point
 from verify.kernel.vectors import flatten
 from verify.kernel.verdict import ENOUGH
+from verify.search.points.absorption import absorbed
 from verify.search.points.descent import Descent
+from verify.search.points.far_points import far_failure
 from verify.search.points.irrational_points import Boundary, Zero
 from verify.search.points.sampling import Sampler
 from verify.search.points.screen import Screen
-from verify.search.points.space import Coordinates, Space
-from verify.search.points.undecided_cases import UndecidedCases, looked_closer
+from verify.search.points.space import Coordinates, Space, height, remoteness
+from verify.search.points.tangencies import Tangencies
+from verify.search.points.undecided_cases import UndecidedCases, doubt, looked_closer
 from verify.search.tally import Tally
 
 _LEAST_SCREENED = 32
@@ -43,8 +47,9 @@ _HIGHEST_COST = 600
 _ALGEBRA_CREDIT = 4
 _ALGEBRA_COST = 50
 _MOST_KEPT = 20
+_MOST_TIED = 200
 # A slack this small may be on its way to 0.
-_TIGHT = arb(2) ** -12
+_TIGHT = arb(2) ** -5
 
 
 class Cases:
@@ -61,6 +66,9 @@ class Cases:
         self._names = [variable.name for variable in formula.variables for _ in flatten(variable.value)]
         self._ties = 0
         self._unresolved: list[Coordinates] = []
+        self._tied: list[Coordinates] = []
+        # Every point of the domain, where `cover` could list them.
+        self._enumerated: list[Coordinates] | None = None
         self._undecided = UndecidedCases(self.judge, self.space, self.sampler)
         # Whether only exact algebra, or only the highest precision, shows the failure.
         self._needs_algebra = self._needs_highest = False
@@ -69,6 +77,11 @@ class Cases:
     def _screen(self) -> Screen | None:
         screen = Screen(self.formula) if self.formula.cost is Cost.CLOSED else None
         return screen if screen and screen.is_useful else None
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether every point of the domain was judged."""
+        return self._enumerated is not None and self.failure is None
 
     @property
     def witness_work(self) -> int:
@@ -114,6 +127,7 @@ class Cases:
         for kept, outcome in ((self._undecided.holding, HOLDS), (self._unresolved, UNDECIDED)):
             if len(kept) < _MOST_KEPT:
                 kept += groups.get(outcome, [])[:_MOST_KEPT] + groups.get(TIE, [])[:_MOST_KEPT]
+        self._tied += groups.get(TIE, [])[: _MOST_TIED - len(self._tied)]
         admitted = [point for outcome, group in groups.items() if outcome is not DISCARDED for point in group]
         if len(groups.get(DISCARDED, ())) > 3 * len(admitted):
             self.sampler.add_footholds(admitted)
@@ -135,7 +149,7 @@ class Cases:
         outcome = judge(point)
         if self._needs_highest and outcome in (TIE, UNDECIDED):
             return judge(point, (MOST_BITS[self.formula.cost],)), judge
-        if self._needs_algebra and outcome is UNDECIDED:
+        if self._needs_algebra and outcome in (TIE, UNDECIDED):
             return looked_closer(judge, point, more_work=False)
         if outcome is TIE and self.formula.cost is Cost.CLOSED:
             return judge(point, judge.ladder[-1:]), judge
@@ -149,28 +163,35 @@ class Cases:
         attempts = (
             min(work // (_HIGHEST_COST * self.formula.work), 4) if self.formula.cost is Cost.CLOSED else 0
         )
-        for coordinates in sorted(self._unresolved, key=_height)[:attempts]:
+        for coordinates in sorted(self._unresolved, key=height)[:attempts]:
             point = self.space.point(coordinates)
             if self.failure is None and self.judge(point, (HIGHEST_PRECISION,)) is BROKEN:
                 tally.add(BROKEN, self._names, [point])
                 self.failure, self._needs_highest = coordinates, True
 
     def note_descent(self, tally: Tally, descent: Descent, inequality: Expr) -> None:
-        """Keep the ties that a descent met, and doubt the claim where it found strict sides to meet."""
-        if self._looks_for_doubts and self.failure is None and not self.doubt:
-            for coordinates in sorted(descent.undecided, key=_height)[:4]:
-                if self.outcome(coordinates) is UNDECIDED:
-                    self._undecided.note(coordinates, self.judge.obstacle)
-            if inequality.op != "<=":
-                boundary = Boundary(self.judge, self.space, inequality)
-                # A descent also runs up to an open end, where the sides only tend to each other.
-                zeros = (zero for zero in descent.zeros if self._undecided.can_follow(zero[0]))
-                self.look_at_zeros(tally, boundary, filter(boundary.is_interior, zeros))
-                if descent.tightest and not self.doubt and self._undecided.can_follow(descent.tightest[1]):
-                    slack, coordinates = descent.tightest
-                    self.doubt = (
-                        boundary.touching_doubt(coordinates) if slack.gap < _TIGHT * (1 + slack.scale) else ""
-                    )
+        """Keep the ties that a descent met, and look where it found the sides to meet, or nearly so."""
+        if not self._looks_for_doubts or self.failure is not None or self.doubt:
+            return
+        for coordinates in sorted(descent.undecided, key=height)[:4]:
+            if self.outcome(coordinates) is UNDECIDED:
+                self._undecided.note(coordinates, self.judge.obstacle)
+        boundary, is_strict = Boundary(self.judge, self.space, inequality), inequality.op != "<="
+        # A descent also runs up to an open end, where the sides only tend to each other.
+        zeros = (zero for zero in descent.zeros if is_strict and self._undecided.can_follow(zero[0]))
+        self.look_at_zeros(tally, boundary, filter(boundary.is_interior, zeros))
+        if descent.tightest and not self.exhausted and (is_strict or self.formula.assumptions):
+            slack, start = descent.tightest
+            if slack.gap < _TIGHT * (1 + slack.scale):
+                self._look_at_tangencies(
+                    tally, Tangencies(self.judge, self.space, boundary, start), is_strict
+                )
+
+    def _look_at_tangencies(self, tally: Tally, tangencies: Tangencies, is_strict: bool) -> None:
+        for place in tangencies.places(is_inside_too=is_strict):
+            if self.failure is None and not self.doubt:
+                self.judge_batch(tally, [c for c in tangencies.approach(place) if self.outcome(c) is BROKEN])
+                self.doubt = tangencies.doubt_at(place) if self.failure is None else ""
 
     def look_at_zeros(self, tally: Tally, boundary: Boundary, zeros: Iterable[Zero]) -> None:
         """Judge each rational one as a case. At any other, doubt the claim if it seems to fail."""
@@ -181,6 +202,31 @@ class Cases:
                 self.judge_batch(tally, [simple])
             elif self._looks_for_doubts and not self.doubt:
                 self.doubt = boundary.doubt_at(zero)
+
+    def look_for_absorption(self, tally: Tally) -> None:
+        """Doubt an identity whose ties never show one of its terms, unless exact algebra decides it."""
+        tied = sorted(self._tied, key=remoteness)
+        if self.failure is None and (found := absorbed(self.formula, list(map(self.space.point, tied)))):
+            reason, point = found
+            outcome = looked_closer(self.judge, point, more_work=False)[0]
+            if outcome is BROKEN:
+                tally.add(BROKEN, self._names, [point])
+                self.failure = next(c for c in tied if self.space.point(c) == point)
+                self._needs_algebra = True
+            elif outcome is not HOLDS and not self.doubt:
+                self.doubt = doubt(
+                    reason, {e.name: exact_text(x) for e, x in zip(self.formula.inputs, point, strict=True)}
+                )
+
+    def look_far_out(self, tally: Tally) -> None:
+        """Try magnitudes beyond those that are drawn. A failure too far out to write down is a doubt."""
+        if self.failure is None and not self.doubt and not self.exhausted:
+            starts = [*sorted(self._undecided.holding, key=remoteness)[:1], self.sampler.draw_moderate()]
+            match far_failure(self.formula, self.space, starts):
+                case str(place):
+                    self.doubt = f"it fails at {place}, which is too long for an exact witness"
+                case list(coordinates):
+                    self.judge_batch(tally, [coordinates])
 
     def look_for_doubts(self, tally: Tally, shares: int) -> None:
         """Go back to the undecided cases. One may fail after all, or show a place where the claim might."""
@@ -193,7 +239,3 @@ class Cases:
                 tally.add(outcome, self._names, [self.space.point(coordinates)])
                 self.failure = coordinates
                 self._needs_highest, self._needs_algebra = judge is self.judge, judge is not self.judge
-
-
-def _height(coordinates: Coordinates) -> int:
-    return sum(x.height_bits() for x in coordinates)

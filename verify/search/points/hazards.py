@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from verify.analysis.approximation import has_reference
@@ -16,6 +17,7 @@ from verify.kernel.graph import (
     as_expr,
     conjuncts,
     free_variables,
+    negated,
     operands,
     relations,
     walk,
@@ -24,7 +26,7 @@ from verify.kernel.numbers.reals import Infinity
 from verify.kernel.operators.arithmetic import floor, maximum
 from verify.kernel.operators.elementary import pi
 from verify.kernel.operators.record import domain_edges, operator_of
-from verify.kernel.statement import Formula
+from verify.kernel.statement import Formula, Hypothesis
 from verify.kernel.vectors import mean
 from verify.search.points.slack import inequalities
 
@@ -100,6 +102,35 @@ def boundaries(formula: Formula) -> list[Expr]:
         distinct.setdefault(frozenset(relation.args), relation)
     # A variable alone meets a rational constant, or another variable, in plain sampling.
     return [r for r in distinct.values() if any(side.args or side is pi for side in r.args)]
+
+
+def _alternatives(condition: Expr, *, is_denied: bool = False) -> list[Expr]:
+    """Conditions of which one holds just where `condition` does, or its denial."""
+    if condition.op == "not":
+        return _alternatives(condition.args[0], is_denied=not is_denied)
+    if condition.op == ("and" if is_denied else "or"):
+        parts = operands(condition, condition.op)
+        return [way for part in parts for way in _alternatives(part, is_denied=is_denied)]
+    return [_denial(condition) if is_denied else condition]
+
+
+def _denial(condition: Expr) -> Expr:
+    if condition.op in RELATIONS:
+        return negated(condition)
+    return condition.args[0] if condition.op == "not" else ~condition
+
+
+def implications(formula: Formula) -> list[Formula]:
+    """For each `a or b` that it claims, b under the hypothesis that a fails, which may be on a thin set."""
+    return [
+        replace(
+            formula,
+            hypotheses=(*formula.hypotheses, *(Hypothesis("", _denial(way)) for way in ways[:-1])),
+            conclusion=ways[-1],
+        )
+        for ways in map(_alternatives, conjuncts(formula.conclusion))
+        if len(ways) > 1
+    ]
 
 
 def infeasibility(formula: Formula) -> Formula | None:

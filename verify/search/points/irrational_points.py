@@ -30,8 +30,6 @@ _STEP = HALF**16
 _SCANNED = [sign * fmpq(size, 7) for size in (1, 4, 9, 13, 20, 31, 75, 701, 10**4) for sign in (1, -1)]
 _SHARES = [fmpq(share, 61) for share in (-3, 1, 9, 19, 31, 41, 52, 60, 64)]
 _MOST_STEPS = 100
-_PROBE = HALF**24
-_MOST_VERTICES = 6
 _MOST_AXES = 2
 _MOST_ZEROS = 3
 # About how many evaluations one relation takes.
@@ -45,7 +43,7 @@ class Boundary:
     """The points at which the sides of one relation are equal."""
 
     def __init__(self, judge: Judge, space: Space, relation: Expr) -> None:
-        self._judge, self._space, self._relation = judge, space, relation
+        self._judge, self._space, self.relation = judge, space, relation
         left, right = relation.args
         # This changes its sign at each integer, which floor(x) − x does not.
         gap = sin(pi * right) if left.op == "floor" and left.args[0] is right else right - left
@@ -57,12 +55,15 @@ class Boundary:
         coordinates, index = zero
         return [*coordinates[:index], x, *coordinates[index + 1 :]]
 
-    def _gap(self, zero: Zero, x: fmpq) -> arb:
-        """NaN where it has no finite value."""
+    def gap(self, coordinates: Coordinates) -> arb:
+        """The right side less the left. It is NaN where that has no finite value."""
         meter.cases += 1
         with precision(PRECISIONS[0] if self.work < Cost.SOLVED else 128), suppress(Undefined, Undecided):
-            return arb(finite(self._evaluate(*self._space.point(self._moved(zero, x)))))
+            return arb(finite(self._evaluate(*self._space.point(coordinates))))
         return arb.nan()
+
+    def _gap(self, zero: Zero, x: fmpq) -> arb:
+        return self.gap(self._moved(zero, x))
 
     def crossings(self, start: Coordinates, random: Random) -> Iterator[Zero]:
         """Zeros at which the gap changes its sign, on lines through `start`."""
@@ -109,32 +110,6 @@ class Boundary:
         near = (value for value in simple if abs(value - x) <= abs(x) * _CLOSE * 16)
         return next((self._moved(zero, value) for value in near), None)
 
-    def touching_doubt(self, start: Coordinates) -> str:
-        """The place in words, if the slack falls to nothing at a minimum beside `start`. Else nothing.
-
-        Each step goes to the vertex of a parabola, which needs fewer digits than the descent does.
-        """
-        coordinates, before = start, arb.pos_inf()
-        axes = [i for i, axis in enumerate(self._space.axes) if not axis.integer and start[i]][
-            : 2 * _MOST_AXES
-        ]
-        for _ in range(_MOST_VERTICES if axes else 0):
-            for index in axes:
-                zero, x = (coordinates, index), coordinates[index]
-                behind, here, ahead = (abs(self._gap(zero, x * (1 + step * _PROBE))) for step in (-1, 0, 1))
-                with precision(PRECISIONS[0]):
-                    is_touching = bool(here.abs_lower() < behind.min(ahead) * HALF**36)
-                    move = rounded(x * _PROBE * (behind - ahead) / (2 * (behind + ahead - 2 * here)))
-                coordinates = coordinates if is_touching else self._moved(zero, x + move)
-            if is_touching and all(self.is_interior((coordinates, index)) for index in axes):
-                return self._doubt_around(
-                    coordinates, axes, _PROBE * _STEP, may_lack_value=self.work >= Cost.SOLVED
-                )
-            if not here < before / 16:
-                break
-            before = here
-        return ""
-
     def doubt_at(self, zero: Zero) -> str:
         """The place in words, if the sides seem to be equal at `zero` and the claim to fail. Else nothing."""
         x = zero[0][zero[1]]
@@ -144,14 +119,15 @@ class Boundary:
         if not beside or not all(abs(self._gap(zero, x)) < gap * HALF**48 for gap in beside):
             return ""
         # Closed sides that meet show as a tie. A pole, or an integral, may give no value on a ball at all.
-        shows_tie = self.work < Cost.SOLVED and self._relation in set(
+        shows_tie = self.work < Cost.SOLVED and self.relation in set(
             relations(self._judge.formula.conclusion)
         )
-        return self._doubt_around(zero[0], [zero[1]], 16 * _CLOSE, may_lack_value=not shows_tie)
+        return self.doubt_around(zero[0], [zero[1]], 16 * _CLOSE, may_lack_value=not shows_tie)
 
-    def _doubt_around(
+    def doubt_around(
         self, centre: Coordinates, axes: Sequence[int], width: fmpq, *, may_lack_value: bool
     ) -> str:
+        """The place in words, if the claim seems to fail within the relative `width` of it. Else nothing."""
         formula = self._judge.formula
         ends = (
             self._space.point([x * (1 + side * width * (i in axes)) for i, x in enumerate(centre)])
@@ -162,14 +138,14 @@ class Boundary:
         judge = Judge(formula, ties_as_equalities)
         outcome = outcome_at_equality(judge, around)
         # An end of the domain is no pole, so an integral that fails there may only be failing on the ball.
-        if formula.cost is not Cost.CLOSED and self._relation in set(walk(formula.admissible)):
+        if formula.cost is not Cost.CLOSED and self.relation in set(walk(formula.admissible)):
             may_lack_value = isinstance(judge.obstacle, MayNotExist)
         is_open = outcome is UNDECIDED and may_lack_value and not isinstance(judge.obstacle, TooLong)
         if outcome not in (BROKEN, UNDEFINED) and not is_open:
             return ""
-        left, _, right = as_written(self._relation)
+        left, _, right = as_written(self.relation)
         point = zip(formula.inputs, self._space.point(centre), strict=True)
         place = {entry.name: decimal_text(value) for entry, value in point}
-        is_the_claim = self._relation is formula.conclusion and self._relation.op == "!="
+        is_the_claim = self.relation is formula.conclusion and self.relation.op == "!="
         exclusions = [] if is_the_claim else [f"{left!r:.100} != {right!r:.100}"]
         return doubt(f"{left!r:.100} seems to equal {right!r:.100}", place, exclusions)

@@ -14,6 +14,7 @@ from verify.kernel.compiler import compile_graph
 from verify.kernel.domains import Domain, Interval
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, free_variables
+from verify.kernel.numbers.digits import magnitude
 from verify.kernel.numbers.reals import ONE, PRECISIONS, Infinity, Real, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point
@@ -23,6 +24,16 @@ Coordinates: TypeAlias = list[fmpq]
 Bound: TypeAlias = fmpq | None
 
 _LARGEST = arb(2) ** 10_000
+
+
+def height(coordinates: Coordinates) -> int:
+    """The bits that it takes to write them."""
+    return sum(x.height_bits() for x in coordinates)
+
+
+def remoteness(coordinates: Coordinates) -> tuple[int, int]:
+    """Moderate points come first, and among those the short ones."""
+    return max((abs(magnitude(x)) // 2 for x in coordinates if x), default=0), height(coordinates)
 
 
 def nearest_rational(value: Real) -> Bound:

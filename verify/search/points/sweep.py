@@ -20,7 +20,7 @@ from verify.kernel.statement import Formula, Point
 from verify.kernel.verdict import ENOUGH
 from verify.search.points.cases import Cases
 from verify.search.points.descent import Descent
-from verify.search.points.hazards import boundaries, hazards, infeasibility
+from verify.search.points.hazards import boundaries, hazards, implications, infeasibility
 from verify.search.points.irrational_points import EVALUATIONS, Boundary
 from verify.search.points.shrinking import length, shrink
 from verify.search.points.slack import Gauge, Slack, Tightness, inequalities
@@ -45,13 +45,7 @@ class Sweep(Cases):
     ) -> None:
         self._random = Random(seed)
         super().__init__(formula, self._random, failing)
-        self._enumerated: list[Coordinates] | None = None
         self.tightest: tuple[Slack, Expr, Coordinates] | None = None
-
-    @property
-    def exhausted(self) -> bool:
-        """Whether `cover` went through every point of the domain."""
-        return self._enumerated is not None and self.failure is None
 
     def cover(self, tally: Tally, cases: int, *, after_failure: int = 0) -> None:
         """Decide `cases` more points, or give up. After a failure, stop at `after_failure` of them."""
@@ -82,12 +76,12 @@ class Sweep(Cases):
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
         if self._enumerated is None and (denial := infeasibility(self.formula)) is not None:
             search = Sweep(denial, str(self._random.random()), failing=(BROKEN,))
-            search.tighten(Tally(), _SHRINK_WORK // 8)
+            search._descend_everywhere(Tally(), _SHRINK_WORK // 8)
+            search.follow_boundaries(Tally(), _SHRINK_WORK // 32)
             if search.failure is not None:
                 self.sampler.add_footholds([search.failure, search.shrunk(search.failure)])
 
-    def tighten(self, tally: Tally, work: int) -> None:
-        """Spend `work` operations where a failure may hide: at least slack, at poles, and within ties."""
+    def _descend_everywhere(self, tally: Tally, work: int) -> None:
         targets = inequalities(self.formula)
         for inequality in targets:
             self._descend(tally, inequality, work // len(targets), is_claimed=True)
@@ -95,13 +89,18 @@ class Sweep(Cases):
         for inequality in edges:
             share = max(10, 3 * len(edges)) if targets else max(3, len(edges))
             self._descend(tally, inequality, work // share, is_claimed=False)
-        premised = self.formula.with_premises(of_any_or=True)
-        if self.failure is None and premised is not self.formula:
-            # `not a or b` can fail only where a holds, which may be a thin set.
-            search = Sweep(premised, str(self._random.random()), failing=(BROKEN,))
-            search.cover(Tally(), max(4, min(ENOUGH, work // premised.work)))
-            search.tighten(Tally(), work // 2)
-            self.judge_batch(tally, [] if search.failure is None else [search.failure])
+
+    def tighten(self, tally: Tally, work: int) -> None:
+        """Spend `work` operations where a failure may hide: at least slack, at poles, and within ties."""
+        self._descend_everywhere(tally, work)
+        premised = [] if self.exhausted else implications(self.formula)
+        for formula in premised:
+            if self.failure is None and work // len(premised) >= 4 * formula.work:
+                search = Sweep(formula, str(self._random.random()), self._failing)
+                search.cover(Tally(), min(ENOUGH, work // len(premised) // formula.work))
+                search.tighten(Tally(), work // len(premised) // 2)
+                self.judge_batch(tally, [] if search.failure is None else [search.failure])
+                self.doubt = self.doubt or search.doubt
         self.follow_boundaries(tally, work // 4)
         self.look_within_ties(tally, work // 2)
 

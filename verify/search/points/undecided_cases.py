@@ -13,7 +13,7 @@ from verify.analysis.algebra.exact_cases import exact_judge
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import RELATIONS, Cost, Expr, conjuncts
 from verify.kernel.judge import BROKEN, HOLDS, MOST_BITS, TIE, UNDECIDED, UNDEFINED, Judge, Outcome
-from verify.kernel.numbers.digits import exact_text, magnitude
+from verify.kernel.numbers.digits import exact_text
 from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, Real, finite, nearest_integer
 from verify.kernel.numbers.truth import UNKNOWN, MayNotExist, TooClose, TooLong, Undefined
 from verify.kernel.operators.record import operator_of
@@ -21,7 +21,7 @@ from verify.kernel.statement import Formula, Point
 from verify.search.points.newton import rounded
 from verify.search.points.sampling import Sampler
 from verify.search.points.shrinking import shrink
-from verify.search.points.space import Coordinates, Space
+from verify.search.points.space import Coordinates, Space, remoteness
 
 _PASSING = (HOLDS, TIE)
 _NARROW, _TINY = arb(2) ** -9, arb(2) ** -32
@@ -150,12 +150,12 @@ class UndecidedCases:
         if not isinstance(obstacle, TooClose) or self._obstacles.open_parts(self._space.point(coordinates)):
             self._points.append(coordinates)
         if len(self._points) > _MOST_KEPT:
-            self._points = sorted(self._points, key=_remoteness)[: _MOST_KEPT // 2]
+            self._points = sorted(self._points, key=remoteness)[: _MOST_KEPT // 2]
 
     def gravest(self, shares: int) -> tuple[Outcome, Judge, Coordinates] | None:
         """A point that turns out to fail, or else a simple one that stays undecided after more work."""
         shrinks = _MOST_SHRUNK
-        for found in sorted(self._points, key=_remoteness)[: max(_MOST_LOOKED_AT[self._cost] // shares, 2)]:
+        for found in sorted(self._points, key=remoteness)[: max(_MOST_LOOKED_AT[self._cost] // shares, 2)]:
             if not self._is_unexplained(found, may_be_far=bool(shrinks)):
                 continue
             outcome, judge = looked_closer(self._judge, self._space.point(found), more_work=False)
@@ -238,9 +238,9 @@ class UndecidedCases:
 
     def _starts(self, target: Coordinates) -> Iterator[Coordinates]:
         """Moderate points, and `target` with one of its coordinates, or each extreme one, made moderate."""
-        extremes = sorted(range(len(target)), key=lambda index: _remoteness([target[index]]), reverse=True)
-        for other in (*sorted(self.holding, key=_remoteness)[:2], self._sampler.draw_moderate()):
-            far = [index for index in extremes if _remoteness([target[index]])[0]]
+        extremes = sorted(range(len(target)), key=lambda index: remoteness([target[index]]), reverse=True)
+        for other in (*sorted(self.holding, key=remoteness)[:2], self._sampler.draw_moderate()):
+            far = [index for index in extremes if remoteness([target[index]])[0]]
             for moved in dict.fromkeys([tuple(far), tuple(extremes), *((index,) for index in extremes[:4])]):
                 yield [other[index] if index in moved else x for index, x in enumerate(target)]
 
@@ -249,7 +249,7 @@ class UndecidedCases:
         point, inputs = self._space.point(coordinates), self._judge.formula.inputs
         self._judge(point)
         reason, needed = str(self._judge.obstacle), list(range(len(point)))
-        for other in sorted(self.holding, key=_remoteness)[:1] if self._space.is_plain else ():
+        for other in sorted(self.holding, key=remoteness)[:1] if self._space.is_plain else ():
             mixed = [[*coordinates[:i], other[i], *coordinates[i + 1 :]] for i in needed]
             needed = [i for i in needed if other[i] == point[i] or not self._is_open(mixed[i])] or needed
         place = {inputs[index].name: exact_text(x) for index, x in enumerate(point)}
@@ -281,10 +281,3 @@ def doubt(reason: str, place: Mapping[str, str], exclusions: Sequence[str] = ())
     where = " at " * bool(place) + ", ".join(f"{name} = {value}" for name, value in place.items())
     advice = f". To leave it out, add the condition {' or '.join(exclusions)}" * bool(exclusions)
     return f"{reason}{where}, which may be just where the claim fails{advice}"
-
-
-def _remoteness(coordinates: Coordinates) -> tuple[int, int]:
-    """Moderate points come first, and among those the short ones."""
-    return max((abs(magnitude(x)) // 2 for x in coordinates if x), default=0), sum(
-        x.height_bits() for x in coordinates
-    )
