@@ -1,15 +1,17 @@
-(* The printed step G_s <= C fails for the inverse Gaussian family of shape 1. *)
-From Coq Require Import Reals Lra List.
-From Verify Require Import Totals Bregman.
+(* The printed step G_s <= C fails for the inverse Gaussian family of shape 1.
+   The family enters through the closed form of its ln Z, which is not derived from the density here. *)
+From Coq Require Import Reals Lra.
 Open Scope R_scope.
 
 (* ln Z(b), for b <= 0, and the canonical parameter of the member with mean y. *)
 Definition log_partition (b : R) : R := - sqrt (-2 * b).
 Definition canonical (y : R) : R := - / (2 * y * y).
 
-Definition inverse_gaussian : generator :=
-  {| dimension := 1; potential := fun x => / (2 * x O); slope := fun y _ => canonical (y O) |}.
-Definition scalar (x : R) : point := fun _ => x.
+(* The conjugate of ln Z, the divergence, and G_s. *)
+Definition conjugate (x : R) : R := / (2 * x).
+Definition D (x y : R) : R := conjugate x - (canonical y * x - log_partition (canonical y)).
+Definition jensen_gap (x0 x1 s : R) : R :=
+  let between := (1 - s) * x0 + s * x1 in (1 - s) * D x0 between + s * D x1 between.
 
 Lemma log_partition_at_mean y : 0 < y -> log_partition (canonical y) = - / y.
 Proof.
@@ -18,12 +20,12 @@ Proof.
   rewrite sqrt_square; [reflexivity|]. left. now apply Rinv_0_lt_compat.
 Qed.
 
-(* The generator belongs to this ln Z: its potential is the conjugate, attained at [canonical x]. *)
-Lemma potential_is_conjugate x : 0 < x ->
-  potential inverse_gaussian (scalar x) = canonical x * x - log_partition (canonical x)
-  /\ forall b, b <= 0 -> b * x - log_partition b <= potential inverse_gaussian (scalar x).
+(* [conjugate x] is the greatest log likelihood, attained at [canonical x]. *)
+Lemma conjugate_is_maximum x : 0 < x ->
+  conjugate x = canonical x * x - log_partition (canonical x)
+  /\ forall b, b <= 0 -> b * x - log_partition b <= conjugate x.
 Proof.
-  intros positive. simpl. unfold scalar. split.
+  intros positive. unfold conjugate. split.
   - rewrite log_partition_at_mean by assumption. unfold canonical. field. lra.
   - intros b domain. unfold log_partition.
     assert (root : sqrt (-2 * b) * sqrt (-2 * b) = -2 * b) by (apply sqrt_sqrt; lra).
@@ -64,9 +66,8 @@ Proof.
 Qed.
 
 Theorem chernoff_step_fails :
-  jensen_gap inverse_gaussian (scalar 1) (scalar 4) (1 / 3) = 1 / 8
-  /\ is_chernoff_information 1 4 (9 / 80) /\ 1 / 8 > 9 / 80.
+  jensen_gap 1 4 (1 / 3) = 1 / 8 /\ is_chernoff_information 1 4 (9 / 80) /\ 1 / 8 > 9 / 80.
 Proof.
   split; [|split; [exact chernoff_information_value|lra]].
-  rewrite jensen_gap_without_slope. simpl. unfold between, scalar. field.
+  unfold jensen_gap, D. rewrite log_partition_at_mean by lra. unfold conjugate, canonical. field.
 Qed.
