@@ -386,7 +386,8 @@ Section Integration.
     assert (has_integral (reference S) gap (KL nu pi)) as [gap_finite <-].
     { eapply has_integral_ext.
       - apply has_integral_plus; [|exact (integrates_const pi 1 pi_probability)].
-        exact (integrates_minus _ _ _ _ _ (integrates_intro _ _ finite) (integrates_const nu 1 nu_probability)).
+        exact (integrates_minus _ _ _ _ _ (integrates_intro _ _ finite)
+                 (integrates_const nu 1 nu_probability)).
       - intros t. unfold gap. cbv beta. rewrite radon_nikodym_quotient. ring.
       - unfold KL. ring. }
     assert (pointwise : forall t, 0 <= gap t /\ (gap t = 0 <-> nu t = pi t)).
