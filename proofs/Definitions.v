@@ -172,4 +172,13 @@ Section Priors.
     each xs (core _) /\ is_integrable nu (likelihood xs) /\ 0 < evidence nu xs.
   Definition Q nu xs past : R := evidence nu (past ++ xs) / evidence nu past.
   Definition posterior nu past : prior M := fun y => nu y * likelihood past y / evidence nu past.
+  Definition recovered_prior nu past : prior M :=
+    reweighted nu (fun y => INR (length past) * D _ (average past) y).
+
+  (* For n observations that average x: Q₁(xⁿ)/Q₂(xⁿ), and (1/n)·log(Q(xⁿ)/Pʸ(xⁿ)). *)
+  Definition average_evidence nu x (n : R) : R := prior_integral nu x n / mass nu.
+  Definition has_average_evidence nu x (n : R) : Prop :=
+    0 < n /\ F nu n x /\ has_finite_mass nu /\ 0 < mass nu /\ 0 < prior_integral nu x n.
+  Definition mixture_ratio (mu : prior M) nu x (n : R) : R := average_evidence mu x n / average_evidence nu x n.
+  Definition mixture_gain nu (y : point (members M)) x (n : R) : R := D _ x y + ln (average_evidence nu x n) / n.
 End Priors.

@@ -1,8 +1,7 @@
 (* The facts about an integral that the proofs "for any prior" use.
 
-   Every field holds for the Lebesgue integral of any measure, finite or not; that is
-   textbook measure theory and is not proved here. [finite_integral] proves every field
-   for finite weighted sums, so the fields are consistent. *)
+   Lebesgue.v proves every field for the integral of any measure, finite or not, and
+   [finite_integral] below for finite weighted sums. *)
 From Coq Require Import Reals Lra List FunctionalExtensionality.
 Open Scope R_scope.
 

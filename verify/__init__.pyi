@@ -202,6 +202,7 @@ __all__ = [
     "floor",
     "gamma",
     "gradient",
+    "have_normalizers",
     "hessian",
     "hyp0f1",
     "iff",

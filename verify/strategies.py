@@ -22,6 +22,7 @@ from verify.probability.families import (
     Poisson,
     Tweedie,
 )
+from verify.theory.prior_spaces import FinitePriors
 
 
 def sizes(least: int, most: int) -> st.SearchStrategy[int]:
@@ -77,5 +78,20 @@ def families() -> Kinds:
             Categorical.name: st.builds(Categorical, st.integers(2, 5)),
             MultivariateGaussian.name: st.builds(MultivariateGaussian, matrices),
             **{f"random-{dimension}d": finite_supports(dimension=dimension) for dimension in (1, 2, 3)},
+        }
+    )
+
+
+def finite_priors(*, atoms: int = 2, most_observations: int = 8) -> Kinds:
+    """Each of the `families` with priors on this many random means, and a random sample size."""
+    return Kinds(
+        {
+            name: st.builds(
+                FinitePriors,
+                family if isinstance(family, st.SearchStrategy) else st.just(family),
+                st.just(atoms),
+                sizes(1, most_observations),
+            )
+            for name, family in families().options.items()
         }
     )

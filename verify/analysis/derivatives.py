@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, reduce
 
-from verify.kernel.binders import Lambda, fresh_variable
+from verify.kernel.binders import Lambda
 from verify.kernel.graph import (
     CONDITIONS,
     RELATIONS,
@@ -15,6 +15,7 @@ from verify.kernel.graph import (
     Scalar,
     ValueLike,
     as_expr,
+    fresh_variable,
     substitute,
     walk,
 )

@@ -175,18 +175,24 @@ def list_claims(paths: Sequence[Path], catalogue: bool, keyword: str, as_json: b
 @options.catalogue
 @options.as_json
 def show(id: str, paths: Sequence[Path], catalogue: bool, as_json: bool) -> None:
-    """Show the statement, source and kinds of one claim."""
+    """Show the statement, source and kinds of one claim, and the Coq statement that would prove it."""
+    from verify.kernel.general.sorts import NotGeneral
+    from verify.run.coq_checks import coq_statement
     from verify.run.loading import suggestion
 
     claims, origin = gather(paths, catalogue)
     by_id = {entry.claim.id: entry for entry in claims}
     if id not in by_id:
         raise InputError(f"no claim in {origin} has the id {id}{suggestion(id, by_id)}")
-    description = _description(by_id[id])
+    description = _description(by_id[id]) | {"coq": "", "no_coq": ""}
+    try:
+        description["coq"] = coq_statement(by_id[id].claim)
+    except NotGeneral as reason:
+        description["no_coq"] = str(reason)
     if as_json:
         click.echo(json.dumps(description, indent=1))
         return
     for name, value in description.items():
         words = ", ".join(value) if isinstance(value, list) else value.replace("\n", "\n" + " " * 12)
         if words:
-            click.echo(f"{name + ':':<12}{words}")
+            click.echo(f"{name.replace('_', ' ') + ':':<12}{words}")

@@ -16,17 +16,11 @@ from verify.kernel.graph import (
     Routine,
     as_expr,
     free_variables,
+    fresh_variable,
     substitute,
     variable,
     walk,
 )
-
-_fresh = count()
-
-
-def fresh_variable() -> Expr:
-    """A variable that occurs nowhere else."""
-    return variable(f"_t{next(_fresh)}")
 
 
 def _slots(number: int) -> list[Expr]:

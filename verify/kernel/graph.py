@@ -7,7 +7,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar, Union, cast, overload
+from itertools import count
+from typing import Any, Protocol, Self, TypeAlias, TypeVar, Union, cast, overload
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -31,6 +32,7 @@ REVERSED = "reversed"
 IMPLICATION = "implication"
 
 _interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
+_fresh = count()
 
 
 class Cost(IntEnum):
@@ -51,7 +53,7 @@ class Routine:
     Subclasses are frozen dataclasses. Equal routines compute the same function of the node's arguments.
     """
 
-    name: ClassVar[str]
+    name: str
     # The rigorous result at Arb's current precision. It may raise `Undefined` or `Undecided`.
     enclose: Callable[..., Real | Truth | tuple[Real, ...]]
 
@@ -249,18 +251,23 @@ class Expr(Value):
         return text(self)
 
 
-def rational(value: Exact | str) -> Expr:
-    """An exact constant.
+def rational(value: Exact | str | Expr) -> Expr:
+    """An exact constant. An expression, such as a size that is left abstract, stays as it is.
 
     >>> rational("0.1") + rational("1/3")
     0.1 + 1/3
     """
-    return Expr("number", data=exact(value))
+    return as_expr(value) if isinstance(value, Expr) else Expr("number", data=exact(value))
 
 
 def variable(name: str) -> Expr:
     """The variable of this name."""
     return Expr("variable", data=name)
+
+
+def fresh_variable() -> Expr:
+    """A variable that occurs nowhere else."""
+    return variable(f"_t{next(_fresh)}")
 
 
 def as_expr(value: ValueLike | Infinity | float) -> Expr:

@@ -6,6 +6,9 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
+from verify.kernel.general.meanings import general
+from verify.kernel.general.sorts import POINT, REAL, list_of
+from verify.kernel.general.terms import Term
 from verify.kernel.graph import Expr, ExprLike, ValueLike, as_expr
 from verify.kernel.graph import Value as Value
 
@@ -25,6 +28,8 @@ def entrywise(function: Callable[..., Expr], *operands: ExprLike) -> Expr: ...
 def entrywise(function: Callable[..., Expr], *operands: ValueLike) -> Value: ...
 def entrywise(function: Callable[..., Expr], *operands: ValueLike) -> Value:
     """Apply `function` entry by entry; a scalar operand stands for every entry."""
+    if len(operands) == 1 and isinstance(operands[0], Term):
+        return operands[0].mapped(function)
     values = [as_value(operand) for operand in operands]
     shapes = {value.shape for value in values if isinstance(value, Vector)}
     if not shapes:
@@ -110,6 +115,8 @@ def fold(function: Callable[[_Item, _Item], _Item], items: Sequence[_Item]) -> _
 def total(terms: Iterable[ExprLike]) -> Expr: ...
 @overload
 def total(terms: Iterable[ValueLike]) -> Value: ...
+@general([list_of(POINT)], POINT, "vector_total {0}")
+@general([list_of(REAL)], REAL, "total {0}")
 def total(terms: Iterable[ValueLike]) -> Value:
     """The sum, which is 0 for no terms."""
     return fold(operator.add, [as_value(term) for term in terms] or [as_expr(0)])
@@ -119,17 +126,21 @@ def total(terms: Iterable[ValueLike]) -> Value:
 def product(factors: Iterable[ExprLike]) -> Expr: ...
 @overload
 def product(factors: Iterable[ValueLike]) -> Value: ...
+@general([list_of(REAL)], REAL, "product {0}")
 def product(factors: Iterable[ValueLike]) -> Value:
     """The product, which is 1 for no factors."""
     return fold(operator.mul, [as_value(factor) for factor in factors] or [as_expr(1)])
 
 
+@general([list_of(POINT)], POINT, "average {0}", needs=["{0} <> []"])
+@general([list_of(REAL)], REAL, "total {0} / INR (length {0})", needs=["{0} <> []"])
 def mean(sample: Iterable[ValueLike]) -> Value:
     """The average."""
     items = list(sample)
     return total(items) / len(items)
 
 
+@general([POINT, POINT], REAL, "dot {0} {1}")
 def dot(a: ValueLike, b: ValueLike) -> Expr:
     """The inner product of two vectors, or the product of two numbers."""
     return total(flatten(as_value(a) * as_value(b)))

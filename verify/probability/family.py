@@ -10,9 +10,10 @@ from typing import Any, ClassVar, NamedTuple
 from verify.analysis.approximation import Converter
 from verify.analysis.derivatives import derivative, gradient, hessian, slope
 from verify.analysis.roots.root import increasing_root
-from verify.kernel.binders import fresh_variable
 from verify.kernel.domains import Domain, Interval, reals
 from verify.kernel.evaluate import decide
+from verify.kernel.general.meanings import attribute, method
+from verify.kernel.general.sorts import DOMAIN, POINT, REAL, Sort
 from verify.kernel.graph import (
     Expr,
     Scalar,
@@ -20,6 +21,7 @@ from verify.kernel.graph import (
     ValueLike,
     as_expr,
     free_variables,
+    fresh_variable,
     inf,
     model_call,
     substitute,
@@ -33,6 +35,24 @@ from verify.probability.measures import Function, Measure
 from verify.probability.model import Model
 from verify.probability.support import End, require_steep, support_ends
 from verify.reference import families as reference
+
+FAMILY = Sort("a family", type="family")
+attribute(FAMILY, "means", DOMAIN, "mean_range {0}", type="point {0}")
+attribute(FAMILY, "core", DOMAIN, "core {0}", type="point {0}")
+attribute(FAMILY, "parameters", DOMAIN, "is_parameter {0}", type="point {0}")
+_ONE, _TWO = [FAMILY, POINT], [FAMILY, POINT, POINT]
+_PARAMETER, _MEAN = "is_parameter {0} {1}", "mean_range {0} {1}"
+# Coq has no members on the boundary of the core. Data may lie there.
+_DATA_AND_MEMBER = ["core {0} {1}", "mean_range {0} {2}"]
+_MEAN_OF = method(
+    _ONE, POINT, "mean_of {0} (member {0} {1})", needs=[_PARAMETER, "has_mean {0} (member {0} {1})"]
+)
+_KL = method(
+    _TWO,
+    REAL,
+    "KL (P {0} {1}) (P {0} {2})",
+    needs=[_MEAN, "mean_range {0} {2}", "has_finite_KL (P {0} {1}) (P {0} {2})"],
+)
 
 
 class Member(NamedTuple):
@@ -56,6 +76,7 @@ class Family(Model):
 
     name: ClassVar[str]
     is_steep: ClassVar[bool] = True
+    general_sort: ClassVar[Sort] = FAMILY
 
     def __post_init__(self) -> None:
         if not isinstance(getattr(self, "name", None), str):
@@ -71,6 +92,7 @@ class Family(Model):
         """The measure that the members have densities against."""
         raise TypeError(f"{type(self).__name__} has no base measure, such as base = Counting(lambda k: 0)")
 
+    @method(_ONE, REAL, "log_partition {0} {1}", needs=[_PARAMETER])
     def log_partition(self, b: Value) -> Value:
         """A(b) = log ∫ exp(b·t) d base(t)."""
         raise TypeError(f"{type(self).__name__} needs a method log_partition(self, b)")
@@ -108,11 +130,13 @@ class Family(Model):
         """The points of the convex support that lie between no two others, in increasing order."""
         return [end.point for end in _ends(self) if type(end.point.data) is not Infinity]
 
+    @method(_ONE, REAL, "partition {0} {1}", needs=[_PARAMETER])
     def partition(self, b: ValueLike) -> Expr:
         """Z(b) by its definition, ∫ exp(b·t) d base(t). It is inf outside `parameters`."""
         b = self.shaped("b", b, self.parameters)
         return self.base.reweighted(lambda t: dot(b, t)).mass
 
+    @_MEAN_OF
     def mean(self, b: ValueLike) -> Value:
         """∇A(b)."""
         b = as_value(b)
@@ -120,6 +144,7 @@ class Family(Model):
             return gradient(self.log_partition, b)
         return model_call("mean", (b,), derivative(self.log_partition, b))
 
+    @_MEAN_OF
     def integrated_mean(self, b: ValueLike) -> Value:
         """The mean of the member of parameter b by its definition, a sum or an integral. It may be inf."""
         b = self.checked("b", b, self.parameters)
@@ -127,6 +152,7 @@ class Family(Model):
             return Vector(self._moment(b, itemgetter(axis)) for axis in range(len(b)))
         return self._moment(b, lambda t: t)
 
+    @method(_ONE, POINT, "canonical {0} {1}", needs=[_MEAN])
     def canonical(self, y: ValueLike) -> Value:
         """The parameter b of mean y, for y in `means`."""
         return self._canonical(self.checked("y", y, self.means))
@@ -149,15 +175,18 @@ class Family(Model):
         """∫ function dPʸ, for y in the core. On its boundary, Pʸ lives on the least face that holds y."""
         return as_expr(self._expectation(self.checked("y", y, self.core), function))
 
+    @method(_TWO, REAL, "log_likelihood {0} {1} {2}", needs=[_PARAMETER, "core {0} {2}"])
     def log_likelihood(self, b: ValueLike, x: ValueLike) -> Expr:
         """b·x − A(b): the log density at x against the base measure, or its average over data of mean x."""
         b, x = self.checked("b", b, self.parameters), self.checked("x", x, self.convex_support)
         return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b))
 
+    @method(_ONE, POINT, "canonical {0} {1}", needs=[_MEAN])
     def maximum_likelihood(self, x: ValueLike) -> Value:
         """The parameter b that maximises `log_likelihood(b, x)`. There is one only for x in `interior`."""
         return self.canonical(self.checked("x", x, self.means))
 
+    @method(_ONE, REAL, "conjugate {0} {1}", needs=["core {0} {1}", "has_conjugate {0} {1}"])
     def conjugate(self, x: ValueLike) -> Expr:
         """A*(x), the supremum of b·x − A(b), for x in the convex support. Outside the core it is inf."""
         x = self.checked("x", x, self.convex_support)
@@ -165,11 +194,13 @@ class Family(Model):
             return inf
         return model_call("conjugate", (x,), where(self.core.contains(x), self.member(x).log_density(x), inf))
 
+    @method(_TWO, REAL, "D {0} {1} {2}", needs=_DATA_AND_MEMBER)
     def divergence(self, x: ValueLike, y: ValueLike) -> Expr:
         """D(x‖y) in closed form, or else as A*(x) − b(y)·x + A(b(y))."""
         x, y = self._pair(x, y, self.core)
         return self._call("divergence", x, y, self._divergence(x, y), twin="kl")
 
+    @_KL
     def kl(self, x: ValueLike, y: ValueLike) -> Expr:
         """KL(Pˣ‖Pʸ) as (b(x) − b(y))·∇A(b(x)) − A(b(x)) + A(b(y)), which uses no closed form of D."""
         x, y = self._pair(x, y, self.core)
@@ -177,11 +208,13 @@ class Family(Model):
         expected = dot(p.parameter - q.parameter, p.mean) - p.log_partition + q.log_partition
         return self._call("kl", x, y, where(self.is_carried(x, y), expected, inf))
 
+    @_KL
     def integrated_kl(self, x: ValueLike, y: ValueLike) -> Expr:
         """KL(Pˣ‖Pʸ) by its definition, the sum or integral of p·log(p/q) against the base measure."""
         x, y = self._pair(x, y, self.core)
         return self._call("integrated_kl", x, y, self._integrated_kl(x, y), twin="kl")
 
+    @method(_TWO, REAL, "likelihood_ratio {0} {1} {2}", needs=_DATA_AND_MEMBER)
     def likelihood_ratio(self, x: ValueLike, y: ValueLike) -> Expr:
         """Pʸ(x) / Pˣ(x), from the likelihoods exp(b·x − A(b))."""
         x, y = self._pair(x, y, self.core)

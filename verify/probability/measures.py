@@ -11,6 +11,8 @@ from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
 from verify.kernel.domains import Interval
+from verify.kernel.general.meanings import attribute, method
+from verify.kernel.general.sorts import FUNCTION, POINT, REAL, TRUTH, Sort
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf
 from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.logic import where
@@ -21,14 +23,21 @@ Function: TypeAlias = Callable[[Value], Scalar]
 # `density` hands it the point as it was given, which may be a plain number.
 _LogDensity: TypeAlias = Callable[[Any], Scalar]
 
+MEASURE = Sort("a measure")
+_HAS_MASS = ["has_finite_mass {0}"]
+attribute(MEASURE, "mass", REAL, "mass {0}", needs=_HAS_MASS, finite=_HAS_MASS)
+_SUPPORT = "everywhere {0}"
+
 
 class Measure(ABC):
     """A measure that functions can be integrated against."""
 
+    @method([MEASURE, FUNCTION], REAL, "integrate {0} {1}", needs=["is_integrable {0} {1}"], within=_SUPPORT)
     @abstractmethod
     def integrate(self, function: Function) -> Expr:
         """∫ function d(self), enclosed. It is inf where the integral diverges upward."""
 
+    @method([MEASURE, FUNCTION], MEASURE, "reweighted {0} {1}", within=_SUPPORT)
     @abstractmethod
     def reweighted(self, log_factor: Function) -> Measure:
         """The measure of density exp(log_factor) relative to this one."""
@@ -37,10 +46,12 @@ class Measure(ABC):
         """The same measure in the independent mpmath reference."""
         raise NoReference
 
+    @method([MEASURE, FUNCTION], TRUTH, "is_integrable {0} {1}", within=_SUPPORT)
     def is_integrable(self, function: Function) -> Expr:
         """Whether ∫ |function| d(self) is finite."""
         return self.integrate(lambda point: abs(as_expr(function(point)))) < inf
 
+    @method([MEASURE, POINT], REAL, "density {0} {1}")
     def density(self, point: ValueLike) -> Expr:
         """The mass at `point`, or for a `Density` its value there."""
         raise TypeError(f"{self!r} has no density")

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from verify.errors import InputError
 from verify.kernel.statement import Kinds
-from verify.probability.families import Family
+from verify.probability.families import Family, Poisson
 from verify.run.claims import Claim, register
 from verify.run.loading import catalogue_path, load
+from verify.search.structures import is_strategy
 from verify.strategies import families
 
 
@@ -30,7 +32,10 @@ def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
                 and isinstance(value, Kinds)
                 and built_in <= value.options.keys()
             ):
-                parameters = {**entry.claim.parameters, parameter: Kinds({name: family})}
+                # One family without a shape is drawn only as the field of a model, such as its priors.
+                model = value.options[Poisson.name]
+                own = model.map(partial(replace, family=family)) if is_strategy(model) else family
+                parameters = {**entry.claim.parameters, parameter: Kinds({name: own})}
                 id = f"{entry.claim.id}-for-{'-'.join(name.split())}"
                 # Nothing shows that this family meets the hypotheses of a Coq theorem.
                 claims.append(register(replace(entry.claim, id=id, parameters=parameters, proofs=())))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -167,7 +168,12 @@ def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable
         about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])
 
     def decorate(body: Body) -> Claim:
-        return register(Claim(id, inspect.getdoc(body) or "", body, is_formula, arguments, **about))
+        variants = {
+            name: partial(body, **variant) if isinstance(variant, Mapping) else variant
+            for name, variant in about.get("variants", {}).items()
+        }
+        fields = about | {"variants": variants}
+        return register(Claim(id, inspect.getdoc(body) or "", body, is_formula, arguments, **fields))
 
     return decorate
 

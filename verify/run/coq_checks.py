@@ -3,53 +3,52 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from verify.kernel.evidence import Proof
-from verify.kernel.statement import Formula, Kinds
+from verify.kernel.general.sorts import NotGeneral
 from verify.prove.coq import checker, translation
 from verify.run.baseline.digest import digest
-from verify.run.claims import Claim, CoqProof, Located
+from verify.run.claims import Claim, Located
 from verify.run.loading import catalogue_of
 from verify.run.results import Examination
+from verify.search.abstraction import Case, general_statement, varying_parameters
 from verify.search.settings import Settings
-from verify.search.structures import is_strategy
 
 NO_COQ = "Coq is not installed; get it with `apt install coq` or `brew install coq`"
 # A whole file may take as long as this many cases.
 _PATIENCE = 4
 
 
-def _is_generated(claim: Claim, proof: CoqProof) -> bool:
-    """Whether `proof` has to prove the very formula of the claim, which then has only one."""
-    varies = any(isinstance(value, Kinds) or is_strategy(value) for value in claim.parameters.values())
-    return proof.whole and claim.is_formula and not varies
+def coq_statement(claim: Claim, tested: Sequence[Case] = ()) -> str:
+    """What a theorem has to state to prove `claim`. Raises `NotGeneral`."""
+    return translation.statement(general_statement(claim, tested))
 
 
-def listed_proofs(claim: Claim, formula: Formula | None) -> list[Proof]:
-    """The Coq proofs of `claim` before Coq has run, with the statement that each has to prove, if any."""
+def listed_proofs(claim: Claim, tested: Sequence[Case] | None) -> list[Proof]:
+    """The Coq proofs of `claim` before Coq has run. One of the whole claim is given its statement.
+
+    If `tested` is None, the body of the claim is not called.
+    """
+    wanted, fault = "", ""
+    if tested is not None and any(named.whole for named in claim.proofs):
+        try:
+            wanted = coq_statement(claim, tested)
+        except NotGeneral as reason:
+            fault = str(reason)
+    is_fatal = bool(fault) and claim.is_formula and not varying_parameters(claim)
     proofs = []
     for named in claim.proofs:
-        is_generated = _is_generated(claim, named)
-        proof = Proof(
-            "coq",
-            "not-run",
-            named.scope,
-            is_generated,
-            "",
-            named.refutes,
-            named.file,
-            named.theorem,
-            generated=is_generated,
-        )
-        if is_generated and formula is not None:
-            try:
-                proof = replace(proof, statement=translation.statement(formula))
-            except translation.NotExpressible as reason:
-                cause = f"whole=True needs a formula that can be stated in Coq, but {reason}"
-                proof = replace(proof, status="failed", reason=cause)
+        proof = Proof("coq", "not-run", named.scope, False, "", named.refutes, named.file, named.theorem)
+        if named.whole and is_fatal:
+            cause = f"whole=True needs a formula that can be stated in Coq, but {fault}"
+            proof = replace(proof, status="failed", reason=cause)
+        elif named.whole and fault:
+            proof = replace(proof, reason=f"Coq cannot match it to the claim: {fault}")
+        elif named.whole:
+            proof = replace(proof, whole=True, generated=True, statement=wanted)
         proofs.append(proof)
     return proofs
 
@@ -83,7 +82,7 @@ class CoqChecks:
         by_folder = defaultdict(list)
         for entry in entries if self._can_run else ():
             for proof in entry.claim.proofs:
-                if not _is_generated(entry.claim, proof):
+                if not proof.whole:
                     theorem = _theorem(entry, proof.file, proof.theorem)
                     by_folder[theorem.file.parent, theorem.is_built_in].append(theorem)
         for theorems in by_folder.values():

@@ -86,10 +86,10 @@ def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
     attempts = Attempts([], set(), {})
     if settings.proofs and _ruling(claim, trials).verdict not in (Verdict.ERROR, Verdict.VACUOUS):
         attempts = attempt_proofs(formula_trials, settings.budget.proof_work)
-    formulas = (formula for trial in formula_trials for _, formula in trial.formulas)
+    tested = [case for trial in formula_trials for case in trial.formulas]
     evidence = Evidence(
         {trial.kind: replace(trial.evidence(), is_proved=trial.kind in attempts.kinds) for trial in trials},
-        (*attempts.proofs, *listed_proofs(claim, next(formulas, None))),
+        (*attempts.proofs, *listed_proofs(claim, tested)),
     )
 
     details = _totals(trials) | {"proof_attempts": attempts.reasons, "typeset": typeset(formula_trials)}

@@ -6,15 +6,23 @@ A prior needs a finite mass here, and its scale cancels. Condition an improper o
 from __future__ import annotations
 
 from verify.kernel.domains import integers, reals
+from verify.kernel.general.meanings import general
+from verify.kernel.general.sorts import POINT, REAL
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import total
 from verify.probability.family import checked_number, is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
-from verify.theory.priors import Prior, if_finite, require_prior
+from verify.theory.priors import PRIOR, Prior, if_finite, require_prior
 
 
+@general(
+    [PRIOR, PRIOR, POINT, REAL],
+    REAL,
+    "mixture_ratio {0} {1} {2} {3}",
+    needs=["has_average_evidence {0} {2} {3}", "has_average_evidence {1} {2} {3}"],
+)
 def mixture_ratio(first: Prior, second: Prior, average: ValueLike, n: Scalar) -> Expr:
     """Q₁(xⁿ)/Q₂(xⁿ) for any n observations of this average, as the ratio of the two integrals I_n(x̄).
 
@@ -28,6 +36,12 @@ def mixture_ratio(first: Prior, second: Prior, average: ValueLike, n: Scalar) ->
     return _evidence("first", first, average, n) / _evidence("second", second, average, n)
 
 
+@general(
+    [PRIOR, POINT, POINT, REAL],
+    REAL,
+    "mixture_gain {0} {1} {2} {3}",
+    needs=["has_average_evidence {0} {2} {3}", "mean_range _ {1}"],
+)
 def mixture_gain(prior: Prior, member: ValueLike, average: ValueLike, n: Scalar) -> Expr:
     """R_n = (1/n)·ln(Q(xⁿ)/Pˣ(xⁿ)) = D(x̄‖x) + (1/n)·ln I_n(x̄), where x is `member`.
 

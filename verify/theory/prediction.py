@@ -8,18 +8,22 @@ from typing import Any
 
 from verify.analysis.approximation import Converter
 from verify.kernel.domains import Interval
+from verify.kernel.general.meanings import constructor, general, method
+from verify.kernel.general.sorts import POINT, REAL, Sort, list_of
 from verify.kernel.graph import Expr, Value, ValueLike, model_call
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Vector, dot, mean, total
-from verify.probability.family import Family, is_never
-from verify.probability.measures import Atoms, Measure, Sum
+from verify.probability.family import FAMILY, Family, is_never
+from verify.probability.measures import MEASURE, Atoms, Measure, Sum
 from verify.probability.support import point_inside
 from verify.reference.priors import mixture_ratio
-from verify.theory.priors import Prior, if_finite, require_prior
+from verify.theory.priors import PRIOR, Prior, if_finite, require_prior
 from verify.theory.sequences import listed
 
 MAX_LENGTH = 10_000
+MIXTURE = Sort("a mixture")
+_POINTS = list_of(POINT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,12 @@ class Mixture:
     def __post_init__(self) -> None:
         require_prior("prior", self.prior)
 
+    @method(
+        [MIXTURE, _POINTS, _POINTS],
+        REAL,
+        "Q {0} {1} {2}",
+        needs=["has_evidence {0} {2}", "has_evidence {0} ({2} ++ {1})"],
+    )
     def likelihood(self, sequence: Iterable[ValueLike], given: Iterable[ValueLike] = ()) -> Expr:
         """The density of `sequence` after `given`, against the family's base measure."""
         family, measure = self.prior.family, self.prior.measure
@@ -56,6 +66,7 @@ class Mixture:
 
         return model_call("Q", (Vector(future), Vector(past)), if_finite(evidence, ratio), reference)
 
+    @method([MIXTURE, _POINTS], MEASURE, "posterior {0} {1}", needs=["has_evidence {0} {1}"])
     def posterior(self, given: Iterable[ValueLike]) -> Measure:
         """The mixing measure after `given`: the prior times the likelihood Pʸ(given), normalised."""
         family = self.prior.family
@@ -76,6 +87,12 @@ class Mixture:
         return weighted.mass
 
 
+constructor(Mixture, [PRIOR], MIXTURE, "{0}")
+
+
+@general(
+    [FAMILY, MEASURE, _POINTS], PRIOR, "recovered_prior {1} {2}", needs=["each {2} (fun t1 => (core {0} t1))"]
+)
 def recover_prior(family: Family, posterior: Measure, given: Iterable[ValueLike]) -> Prior:
     """The prior, up to scale, that `given` turns into `posterior`: exp(m·D(x̄‖y)) times that measure.
 

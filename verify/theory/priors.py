@@ -6,14 +6,30 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.kernel.binders import fresh_variable
-from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf, model_call, substitute
+from verify.kernel.general.meanings import attribute, constructor, method
+from verify.kernel.general.sorts import POINT, REAL, TRUTH, Sort
+from verify.kernel.graph import (
+    Expr,
+    Scalar,
+    Value,
+    ValueLike,
+    as_expr,
+    fresh_variable,
+    inf,
+    model_call,
+    substitute,
+)
 from verify.kernel.operators.elementary import log
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import flatten
 from verify.probability.families import Family
-from verify.probability.measures import Measure
+from verify.probability.family import FAMILY
+from verify.probability.measures import MEASURE, Measure
 from verify.reference import priors as reference
+
+PRIOR = Sort("a prior")
+attribute(PRIOR, "measure", MEASURE, "{0}")
+_IN_F = "F {0} {2} {1}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +38,7 @@ class AbstractPrior(ABC):
 
     family: Family
 
+    @method([PRIOR, POINT, REAL], REAL, "prior_integral {0} {1} {2}", needs=[_IN_F])
     @abstractmethod
     def integral(self, x: ValueLike, m: Scalar) -> Expr:
         """I_m(x) = ∫ exp(−m·D(x‖y)) dν(y), for m observations that average x."""
@@ -30,6 +47,7 @@ class AbstractPrior(ABC):
     def _is_finite(self, x: Value, m: Value) -> Expr:
         """Whether I_m(x) is finite, for x in the core."""
 
+    @method([PRIOR, POINT, REAL], TRUTH, _IN_F)
     def is_proper(self, x: ValueLike, m: Scalar) -> Expr:
         """Whether x lies in F_m: in the convex core, with I_m(x) finite.
 
@@ -65,6 +83,9 @@ class Prior(AbstractPrior):
 
     def _is_finite(self, x: Value, m: Value) -> Expr:
         return self._weighted(x, m).is_integrable(lambda y: 1)
+
+
+constructor(Prior, [FAMILY, MEASURE], PRIOR, "{1}")
 
 
 def require_prior(name: str, prior: Prior) -> None:

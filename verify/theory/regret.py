@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verify.kernel.domains import Interval, reals
+from verify.kernel.general.meanings import general
+from verify.kernel.general.sorts import POINT, REAL, list_of
 from verify.kernel.graph import Expr, Routine, Scalar, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.elementary import log, pi
 from verify.kernel.operators.logic import where
 from verify.kernel.vectors import Vector, mean, product, total
-from verify.probability.family import Family, checked_number, is_never
+from verify.probability.family import FAMILY, Family, checked_number, is_never
 from verify.probability.field_checks import integer
 from verify.probability.measures import Atoms
 from verify.reference import regret as reference
@@ -95,6 +97,12 @@ def snml(family: Family, sequence: Iterable[ValueLike], *, given: int = 0) -> Ex
     )
 
 
+@general(
+    [FAMILY, list_of(POINT), REAL],
+    REAL,
+    "regret {0} {1} {2}",
+    needs=["{1} <> []", "each {1} (fun t1 => (core {0} t1))", "has_conjugate {0} (average {1})", "0 < {2}"],
+)
 def regret(
     family: Family, sequence: Iterable[ValueLike], probability: Scalar, *, over: Interval | None = None
 ) -> Expr:

@@ -8,6 +8,8 @@ from itertools import islice
 from typing import Any
 
 from verify.kernel.domains import Interval, integers
+from verify.kernel.general.meanings import general
+from verify.kernel.general.sorts import POINT, REAL, list_of
 from verify.kernel.graph import Expr, Value, ValueLike, as_expr, inf, model_call
 from verify.kernel.numbers.reals import INF, NEG_INF
 from verify.kernel.operators.arithmetic import maximum, minimum
@@ -15,7 +17,7 @@ from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import any_of, where
 from verify.kernel.vectors import Vector, as_value, mean, product, total
 from verify.probability.families import Binomial, Categorical, Family
-from verify.probability.family import is_never
+from verify.probability.family import FAMILY, is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 from verify.reference import regret as reference
 
@@ -126,6 +128,12 @@ def base_product(family: Family, points: list[Value]) -> Expr:
     return exp(total(log_base(base, point) for point in points))
 
 
+@general(
+    [FAMILY, list_of(POINT), POINT],
+    REAL,
+    "sequence_log_likelihood {0} {1} {2}",
+    needs=["{1} <> []", "each {1} (fun t1 => (core {0} t1))", "mean_range {0} {2}"],
+)
 def sequence_log_likelihood(family: Family, sequence: Iterable[ValueLike], y: ValueLike) -> Expr:
     """ln Pʸ(xⁿ): a log probability, or for continuous data a log density. y lies in the convex core.
 

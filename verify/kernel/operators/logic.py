@@ -6,6 +6,8 @@ import operator
 from collections.abc import Iterable
 from typing import overload
 
+from verify.kernel.general.meanings import general
+from verify.kernel.general.sorts import TRUTH, list_of
 from verify.kernel.graph import IMPLICATION, Condition, Expr, ExprLike, Value, ValueLike, as_condition
 from verify.kernel.vectors import as_value, entrywise, fold
 
@@ -24,6 +26,7 @@ def equal(a: ValueLike, b: ValueLike) -> Expr:
     return as_value(a) == as_value(b)
 
 
+@general([list_of(TRUTH)], TRUTH, "all_of {0}")
 def all_of(conditions: Iterable[Condition]) -> Expr:
     """The condition that all of `conditions` hold."""
     return fold(operator.and_, [as_condition(c) for c in conditions] or [as_condition(True)])

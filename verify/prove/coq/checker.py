@@ -26,6 +26,7 @@ STANDARD_AXIOMS = {
     "Coq.Logic.ClassicalEpsilon": ("constructive_indefinite_description",),
 }
 _BUILT_IN, _OWN = "Verify", "Local"
+_DEFINITIONS = "Definitions"
 _LONGEST_MESSAGE = 1500
 
 
@@ -70,6 +71,19 @@ def proofs_path() -> Path:
     return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
 
 
+def _statements(theorems: Sequence[Theorem]) -> list[str]:
+    stated = [
+        f"Definition statement{i} : Prop := {t.statement}." for i, t in enumerate(theorems) if t.statement
+    ]
+    return stated and [
+        f"Require {_BUILT_IN}.{_DEFINITIONS}.",
+        "Module Claims.",
+        f"Import {_BUILT_IN}.{_DEFINITIONS}.",
+        *stated,
+        "End Claims.",
+    ]
+
+
 def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
     """Statements are read before the files are loaded, so that those cannot change their meaning.
 
@@ -79,7 +93,7 @@ def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
     modules = [f"{root}.{theorem.file.stem}" for theorem in theorems]
     names = [f"{root}.{theorem.file.stem}.{theorem.name}" for theorem in theorems]
     uses = "".join(
-        f"let use{i} := proves {f'statement{i}' if theorem.statement else '_'} (@{names[i]}) in "
+        f"let use{i} := proves {f'Claims.statement{i}' if theorem.statement else '_'} (@{names[i]}) in "
         for i, theorem in indexed
     )
     lines = [
@@ -87,7 +101,7 @@ def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
         f"Require {' '.join(STANDARD_AXIOMS)}.",
         "Import ListNotations. Open Scope R_scope.",
         "Definition proves (P : Prop) (proof : P) := tt.",
-        *(f"Definition statement{i} : Prop := {t.statement}." for i, t in indexed if t.statement),
+        *_statements(theorems),
         f"Require {' '.join(dict.fromkeys(modules))}.",
         f"Import {' '.join(STANDARD_AXIOMS)}.",
         "Set Printing Depth 1000000. Set Printing Width 100.",
@@ -169,6 +183,9 @@ class Coq:
             if not file.is_file():
                 raise Rejected(f"{file} does not exist")
             self._compile(f"{copy}/{file.name}")
+        if any(theorem.statement for theorem in theorems):
+            library = copy if root == _BUILT_IN else self._copy_of(proofs_path(), _BUILT_IN)
+            self._compile(f"{library}/{_DEFINITIONS}.v")
         # Made after compiling, under a random name, so that no file can have written its answers there.
         folder = Path(mkdtemp(prefix="audit", dir=self._root))
         (folder / "Audit.v").write_text(_audit_source(root, theorems, folder.name), encoding="utf-8")

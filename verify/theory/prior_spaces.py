@@ -1,0 +1,88 @@
+"""Parameters that stand for any family with its priors, or with its samples. Subclasses supply the cases."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from verify.kernel.domains import Simplex, reals
+from verify.kernel.general.meanings import attribute, method
+from verify.kernel.general.sorts import NATURAL, POINT, TRUTH, Sort, list_of
+from verify.kernel.graph import Value, ValueLike
+from verify.kernel.statement import Let
+from verify.probability.family import FAMILY, Family
+from verify.probability.measures import Atoms
+from verify.probability.model import Model
+from verify.theory.priors import PRIOR, AbstractPrior, Prior
+
+PRIOR_SPACE = Sort("a space of priors", type="prior_space")
+SAMPLES = Sort("a family with its samples", type="family")
+attribute(PRIOR_SPACE, "family", FAMILY, "members {0}")
+attribute(SAMPLES, "family", FAMILY, "{0}")
+
+
+class PriorSpace(Model, ABC):
+    """In a general statement each method gives any such thing. In a case it declares some with `let`."""
+
+    general_sort: ClassVar[Sort] = PRIOR_SPACE
+    family: Family
+
+    @method([PRIOR_SPACE], PRIOR, "is_prior {1}", type="prior {0}")
+    @abstractmethod
+    def prior(self, let: Let, name: str) -> AbstractPrior:
+        """A measure on the mean range, proper or not, that is not 0."""
+
+    @method([PRIOR_SPACE], NATURAL, "(1 <= {1})%nat", type="nat")
+    @abstractmethod
+    def sample_size(self, let: Let, name: str) -> int:
+        """A positive integer."""
+
+    @method([PRIOR_SPACE], POINT, "core (members {0}) {1}", type="point (members {0})")
+    def point(self, let: Let, name: str) -> Value:
+        """A point of the convex core. Cases may aim it where the claim is tight."""
+        return let(name, self.family.core)
+
+    @method([PRIOR_SPACE], TRUTH, "")
+    def is_proper_everywhere(self) -> bool:
+        """Whether the case would satisfy any theorem about F_m. It is only for `trivial_if`."""
+        return False
+
+
+class FinitePriors(PriorSpace):
+    """Priors on a few random means."""
+
+    atoms: int
+    size: int
+
+    def prior(self, let: Let, name: str) -> Prior:
+        means = let(f"{name}_means", self.family.means, size=self.atoms)
+        return Prior(self.family, Atoms(means, let(name, reals(above=0), size=self.atoms)))
+
+    @method([PRIOR_SPACE], PRIOR, "is_probability {1}", type="prior {0}")
+    def probability(self, let: Let, name: str) -> Prior:
+        """A prior of mass 1."""
+        means = let(f"{name}_means", self.family.means, size=self.atoms)
+        return Prior(self.family, Atoms(means, let(name, Simplex(self.atoms, interior=True))))
+
+    @method([PRIOR_SPACE, PRIOR], POINT, "", type="mean (members {0})")
+    def member(self, let: Let, name: str, prior: Prior) -> Value:
+        """A mean at which densities can be compared. In a case it is an atom of `prior`."""
+        assert isinstance(prior.measure, Atoms)
+        return prior.measure.points[0]
+
+    def sample_size(self, let: Let, name: str) -> int:
+        return self.size
+
+
+class Samples(Model, ABC):
+    """A family, and sequences that it can give."""
+
+    general_sort: ClassVar[Sort] = SAMPLES
+    family: Family
+
+    @method(
+        [SAMPLES], list_of(POINT), r"{1} <> [] /\ each {1} (fun t1 => (core {0} t1))", type="list (point {0})"
+    )
+    @abstractmethod
+    def sequence(self, let: Let, name: str) -> list[ValueLike]:
+        """One observation or more, each in the convex core."""
