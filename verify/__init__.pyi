@@ -88,6 +88,7 @@ from .theory.shtarkov import shtarkov_sum
 from .theory.updates import (
     TemperedUpdate,
     cumulative_loss,
+    have_normalizers,
     normalizer,
     radon_nikodym,
     relative_entropy,

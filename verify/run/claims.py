@@ -172,7 +172,7 @@ def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable
             name: partial(body, **variant) if isinstance(variant, Mapping) else variant
             for name, variant in about.get("variants", {}).items()
         }
-        fields = about | {"variants": variants}
+        fields: dict[str, Any] = about | {"variants": variants}
         return register(Claim(id, inspect.getdoc(body) or "", body, is_formula, arguments, **fields))
 
     return decorate

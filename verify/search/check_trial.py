@@ -35,11 +35,8 @@ class CheckTrial(Trial):
 
     def run(self, *, shrinks: int = 300) -> None:
         least = min(self.budget.integrated, self.budget.examples)
-        self.wanted = (
-            least
-            if self.claim.costly
-            else max(math.ceil(self.budget.examples / len(self.claim.kinds)), least)
-        )
+        in_all = 3 * least if self.claim.costly else self.budget.examples
+        self.wanted = max(math.ceil(in_all / len(self.claim.kinds)), least)
         shrinks //= 20 if self.claim.costly else 1
         exploration = explore(
             self.parameters,
