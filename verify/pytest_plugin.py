@@ -14,9 +14,10 @@ from verify.errors import InputError
 if TYPE_CHECKING:
     from verify.run.claims import Located
     from verify.run.coq_checks import CoqChecks
+    from verify.run.results import Result
 
 _COQ: pytest.StashKey[CoqChecks] = pytest.StashKey()
-_ADVICE = pytest.StashKey[str]()
+_RESULTS = pytest.StashKey[list["Result"]]()
 _SEEN = pytest.StashKey[dict[str, "Located"]]()
 
 
@@ -37,8 +38,11 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
-    if _ADVICE in config.stash:
-        terminalreporter.write_line(config.stash[_ADVICE])
+    if _RESULTS in config.stash:
+        from verify.report.plain_text import missing_coq
+
+        if advice := missing_coq(config.stash[_RESULTS]):
+            terminalreporter.write_line(f"verify: {advice}")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimFile | None:
@@ -104,7 +108,7 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         from verify.report.plain_text import explanation
-        from verify.run.coq_checks import NO_COQ, CoqChecks
+        from verify.run.coq_checks import CoqChecks
         from verify.run.runner import run
         from verify.search.settings import Settings
 
@@ -118,8 +122,7 @@ class ClaimItem(pytest.Item):
             self.config.stash[_COQ] = CoqChecks(settings)
             self.config.add_cleanup(self.config.stash[_COQ].close)
         [result] = run([self.entry], settings, jobs=1, coq=self.config.stash[_COQ])
-        if any(proof.obstacle == "no Coq" for proof in result.proofs):
-            self.config.stash[_ADVICE] = f"verify did not run the Coq proofs: {NO_COQ}."
+        self.config.stash.setdefault(_RESULTS, []).append(result)
         if result.status:
             pytest.fail(explanation(result), pytrace=False)
 

@@ -11,7 +11,7 @@ import pytest
 
 from verify import CoqProof, Gaussian, InputError, Result, Settings, Verdict, check, claims_over
 from verify.kernel.evidence import Counts, Evidence, KindEvidence, Witness
-from verify.prove.coq import checker as coq
+from verify.prove.coq import installation as coq
 from verify.run.claims import Located
 from verify.run.coq_checks import CoqChecks
 from verify.run.results import Examination

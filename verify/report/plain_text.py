@@ -10,7 +10,6 @@ from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum
 from verify.run.audit_findings import AuditResult
-from verify.run.coq_checks import NO_COQ
 from verify.run.results import Result
 from verify.search.mutants.mutation import WITHOUT
 
@@ -40,6 +39,7 @@ def theorem_lines(result: Result) -> list[str]:
     return [
         f"{proof.theorem} in {proof.file}, {UNMATCHED if is_unmatched(proof) else MATCHED}: "
         + " ".join(proof.statement.split())
+        + f". {proof.reason}" * bool(proof.reason)
         for proof in result.proofs
         if proof.theorem and proof.status == "checked"
     ]
@@ -120,9 +120,18 @@ def erratum_summary(erratum: RankedErratum) -> str:
 
 
 def missing_coq(results: Iterable[Result]) -> str:
-    """The line that says how to install Coq, if a proof needed it."""
-    skipped = sum(proof.obstacle == "no Coq" for result in results for proof in result.proofs)
-    return f"{skipped} proof{'s' * (skipped != 1)} not run: {NO_COQ}." if skipped else ""
+    """Which claims have a proof that this machine could not check, and what to install."""
+    ids: dict[str, dict[str, None]] = {}
+    for result in results:
+        for proof in result.proofs:
+            if proof.obstacle == "no Coq":
+                ids.setdefault(proof.reason, {})[result.id] = None
+    return " ".join(
+        f"A proof of {', '.join(claims)} was not checked here: {reason}."
+        if len(claims) == 1
+        else f"Proofs of {len(claims)} claims were not checked here: {reason}. They are {', '.join(claims)}."
+        for reason, claims in ids.items()
+    )
 
 
 def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -10,6 +9,8 @@ from dataclasses import replace
 from verify.kernel.evidence import Proof
 from verify.kernel.general.sorts import NotGeneral
 from verify.prove.coq import checker, translation
+from verify.prove.coq.building import OutOfTime, Rejected, proofs_path
+from verify.prove.coq.installation import Unavailable
 from verify.run.baseline.digest import digest
 from verify.run.claims import Claim, Located
 from verify.run.loading import catalogue_of
@@ -17,7 +18,6 @@ from verify.run.results import Examination
 from verify.search.abstraction import Case, general_statement, varying_parameters
 from verify.search.settings import Settings
 
-NO_COQ = "Coq is not installed; get it with `apt install coq` or `brew install coq`"
 # A whole file may take as long as this many cases.
 _PATIENCE = 4
 
@@ -30,7 +30,7 @@ def coq_statement(claim: Claim, tested: Sequence[Case] = ()) -> str:
 def listed_proofs(claim: Claim, tested: Sequence[Case] | None) -> list[Proof]:
     """The Coq proofs of `claim` before Coq has run. One of the whole claim is given its statement.
 
-    If `tested` is None, the body of the claim is not called.
+    If `tested` is None, the body of the claim is not called, and nothing is matched.
     """
     wanted, fault = "", ""
     if tested is not None and any(named.whole for named in claim.proofs):
@@ -47,7 +47,7 @@ def listed_proofs(claim: Claim, tested: Sequence[Case] | None) -> list[Proof]:
             proof = replace(proof, status="failed", reason=cause)
         elif named.whole and fault:
             proof = replace(proof, reason=f"Coq cannot match it to the claim: {fault}")
-        elif named.whole:
+        elif named.whole and wanted:
             proof = replace(proof, whole=True, generated=True, statement=wanted)
         proofs.append(proof)
     return proofs
@@ -58,7 +58,7 @@ def _theorem(entry: Located, file: str, name: str, statement: str = "") -> check
     catalogue = catalogue_of(entry.path)
     path = (catalogue.with_name("proofs") if catalogue else entry.path.parent) / file
     folder = path.parent.resolve()
-    is_built_in = catalogue is not None or folder == checker.proofs_path()
+    is_built_in = catalogue is not None or folder == proofs_path()
     return checker.Theorem(folder / path.name, name, statement, is_built_in)
 
 
@@ -67,7 +67,6 @@ class CoqChecks:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._can_run = settings.proofs and checker.is_installed()
         self._coq = checker.Coq(_PATIENCE * settings.timeout)
         self._thread = ThreadPoolExecutor(1)
 
@@ -78,14 +77,20 @@ class CoqChecks:
         self._coq.clean_up()
 
     def start(self, entries: Iterable[Located]) -> None:
-        """Begin with the proofs that need nothing from the claim's own process."""
-        by_folder = defaultdict(list)
-        for entry in entries if self._can_run else ():
-            for proof in entry.claim.proofs:
-                if not proof.whole:
-                    theorem = _theorem(entry, proof.file, proof.theorem)
-                    by_folder[theorem.file.parent, theorem.is_built_in].append(theorem)
-        for theorems in by_folder.values():
+        """Compile the files, which needs nothing from the claims' own processes."""
+        theorems = [_theorem(entry, p.file, p.theorem) for entry in entries for p in entry.claim.proofs]
+        if self._settings.proofs:
+            self._thread.submit(self._coq.compile, theorems)
+
+    def prepare(self, examined: Iterable[tuple[Located, Examination]]) -> None:
+        """Check their theorems together, which is far quicker than one by one."""
+        theorems = [
+            _theorem(entry, proof.file, proof.theorem, proof.statement)
+            for entry, examination in examined
+            for proof in examination.evidence.proofs
+            if proof.method == "coq" and proof.status == "not-run"
+        ]
+        if self._settings.proofs:
             self._thread.submit(self._coq.prepare, theorems)
 
     def complete(self, entry: Located, examination: Examination) -> Future[Examination]:
@@ -107,16 +112,18 @@ class CoqChecks:
     def _checked(self, entry: Located, proof: Proof) -> Proof:
         if not self._settings.proofs:
             return replace(proof, obstacle="switched off", reason="proofs are switched off")
-        if not self._can_run:
-            return replace(proof, obstacle="no Coq", reason=NO_COQ)
-        if proof.generated and not proof.statement:
-            return replace(proof, reason="the claim gave no formula to prove")
         try:
             checked = self._coq.check(_theorem(entry, proof.file, proof.theorem, proof.statement))
             return replace(
                 proof, status="checked", statement=checked.statement, digest=digest(checked.meaning)
             )
-        except checker.Rejected as reason:
+        except Rejected as reason:
+            if proof.generated and varying_parameters(entry.claim):
+                # It may be a sound theorem about the claim, in other terms than those of Definitions.v.
+                unmatched = replace(proof, whole=False, generated=False, statement="", reason=str(reason))
+                return self._checked(entry, unmatched)
             return replace(proof, status="failed", reason=str(reason))
-        except checker.OutOfTime as reason:
+        except OutOfTime as reason:
             return replace(proof, obstacle="time", reason=str(reason))
+        except Unavailable as reason:
+            return replace(proof, obstacle="no Coq", reason=str(reason))

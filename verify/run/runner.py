@@ -83,9 +83,12 @@ def run(
     own_or_shared = nullcontext(coq) if coq else closing(CoqChecks(settings))
     with own_or_shared as checks, threads:
         futures, with_coq = {}, []
+        examined: list[tuple[Located, Examination]] = []
+        have_proofs = [entry for entry in claims if entry.claim.proofs]
         try:
             checks.start(claims)
-            for entry in claims:
+            # Coq checks the theorems of the first while the others are judged.
+            for entry in [*have_proofs, *(entry for entry in claims if not entry.claim.proofs)]:
                 futures[
                     (executor or threads).submit(examine_isolated, entry.path, entry.claim.id, settings)
                 ] = entry
@@ -94,10 +97,11 @@ def run(
                 examination = (
                     Examination.failed(f"its worker failed: {failure!r}") if failure else future.result()
                 )
-                if entry.claim.proofs:
-                    with_coq.append((entry, checks.complete(entry, examination)))
-                else:
+                if not entry.claim.proofs:
                     conclude(entry, examination)
+                elif len(examined := [*examined, (entry, examination)]) == len(have_proofs):
+                    checks.prepare(examined)
+                    with_coq = [(pair[0], checks.complete(*pair)) for pair in examined]
                 while with_coq and with_coq[0][1].done():
                     conclude(with_coq[0][0], with_coq.pop(0)[1].result())
             for entry, completed in with_coq:

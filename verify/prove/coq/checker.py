@@ -1,41 +1,38 @@
-"""Compiles Coq files in a scratch folder, and asks Coq what their theorems say and rest on."""
+"""Asks Coq whether theorems prove their statements, what they say, and what they rest on."""
 
 from __future__ import annotations
 
-import math
-import re
-import shutil
-import subprocess
+import json
 import textwrap
-import threading
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-import verify
+from verify.prove.coq import installation
+from verify.prove.coq.building import BUILT_IN, OWN, PROBLEMS, Build, Programs, Rejected, proofs_path
 from verify.prove.coq.definitions import reached_source
 
-# By the module of Coq's library that declares them.
-STANDARD_AXIOMS = {
-    "Coq.Reals.ClassicalDedekindReals": ("sig_forall_dec", "sig_not_dec"),
-    "Coq.Logic.FunctionalExtensionality": ("functional_extensionality_dep",),
-    "Coq.Logic.Classical_Prop": ("classic",),
-    "Coq.Logic.Description": ("constructive_definite_description",),
-    "Coq.Logic.ClassicalEpsilon": ("constructive_indefinite_description",),
+# By the module that declares them.
+_STANDARD_AXIOMS = {
+    "ClassicalDedekindReals": ("sig_forall_dec", "sig_not_dec"),
+    "FunctionalExtensionality": ("functional_extensionality_dep",),
+    "Classical_Prop": ("classic",),
+    "Description": ("constructive_definite_description",),
+    "ClassicalEpsilon": ("constructive_indefinite_description",),
+    "Epsilon": ("epsilon_statement",),
 }
-_BUILT_IN, _OWN = "Verify", "Local"
-_DEFINITIONS = "Definitions"
-_LONGEST_MESSAGE = 1500
-
-
-class Rejected(Exception):
-    """Why a proof does not count."""
-
-
-class OutOfTime(Exception):
-    """Coq was stopped, which says nothing about the proof."""
+_MATHCOMP_AXIOMS = {
+    "boolp": (
+        "propositional_extensionality",
+        "functional_extensionality_dep",
+        "constructive_indefinite_description",
+    )
+}
+_DEFINITIONS = f"{BUILT_IN}/Definitions.v"
 
 
 @dataclass(frozen=True)
@@ -49,6 +46,15 @@ class Theorem:
     # Whether its folder is itself the library `Verify`, as is proofs/ in a clone.
     is_built_in: bool = False
 
+    @property
+    def library(self) -> str:
+        return BUILT_IN if self.is_built_in else OWN
+
+    @property
+    def place(self) -> str:
+        """Its file in a `Build`."""
+        return f"{self.library}/{self.file.name}"
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -60,52 +66,34 @@ class Checked:
     meaning: str
 
 
-def is_installed() -> bool:
-    """Whether the programs of Coq are on the path."""
-    return all(map(shutil.which, ("coqc", "coqdep")))
+def _audit_source(theorems: Sequence[Theorem], folder: str, *, with_mathcomp: bool) -> str:
+    """The statements and the accepted axioms are read first, so that no file can change their meaning.
 
-
-def proofs_path() -> Path:
-    """The built-in proofs: inside the package when it is installed, beside it in a checkout."""
-    package = Path(verify.__file__).resolve().parent
-    return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
-
-
-def _statements(theorems: Sequence[Theorem]) -> list[str]:
-    stated = [
-        f"Definition statement{i} : Prop := {t.statement}." for i, t in enumerate(theorems) if t.statement
-    ]
-    return stated and [
-        f"Require {_BUILT_IN}.{_DEFINITIONS}.",
-        "Module Claims.",
-        f"Import {_BUILT_IN}.{_DEFINITIONS}.",
-        *stated,
-        "End Claims.",
-    ]
-
-
-def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
-    """Statements are read before the files are loaded, so that those cannot change their meaning.
-
-    They are never imported, so that their own axioms print with a qualifier, and only Coq's print bare.
+    Both lists of axioms are printed last. In one state of Coq, two axioms never print alike.
     """
-    indexed = list(enumerate(theorems))
-    modules = [f"{root}.{theorem.file.stem}" for theorem in theorems]
-    names = [f"{root}.{theorem.file.stem}.{theorem.name}" for theorem in theorems]
+    modules = [f"{theorem.library}.{theorem.file.stem}" for theorem in theorems]
+    names = [f"{module}.{theorem.name}" for module, theorem in zip(modules, theorems, strict=True)]
+    stated = {i: theorem.statement for i, theorem in enumerate(theorems) if theorem.statement}
+    axioms = _STANDARD_AXIOMS | (_MATHCOMP_AXIOMS if with_mathcomp else {})
+    accepted = "".join(f"let axiom := @{module}.{name} in " for module in axioms for name in axioms[module])
     uses = "".join(
-        f"let use{i} := proves {f'Claims.statement{i}' if theorem.statement else '_'} (@{names[i]}) in "
-        for i, theorem in indexed
+        f"let use{i} := proves {f'Claims.statement{i}' if i in stated else '_'} (@{name}) in "
+        for i, name in enumerate(names)
     )
     lines = [
         "From Coq Require Import Reals List.",
-        f"Require {' '.join(STANDARD_AXIOMS)}.",
+        f"From Coq Require {' '.join(_STANDARD_AXIOMS)}.",
         "Import ListNotations. Open Scope R_scope.",
         "Definition proves (P : Prop) (proof : P) := tt.",
-        *_statements(theorems),
+        f"Require {BUILT_IN}.Definitions. Module Claims. Import {BUILT_IN}.Definitions." * bool(stated),
+        *(f"Definition statement{i} : Prop := {statement}." for i, statement in stated.items()),
+        "End Claims." * bool(stated),
+        f"From mathcomp Require {' '.join(_MATHCOMP_AXIOMS)}." * with_mathcomp,
+        f"Definition accepted := {accepted}tt.",
         f"Require {' '.join(dict.fromkeys(modules))}.",
-        f"Import {' '.join(STANDARD_AXIOMS)}.",
         "Set Printing Depth 1000000. Set Printing Width 100.",
         f"Definition audited := {uses}tt.",
+        f'Redirect "{folder}/accepted" Print Assumptions accepted.',
         f'Redirect "{folder}/assumptions" Print Assumptions audited.',
         *(f'Redirect "{folder}/statement{i}" Check @{name}.' for i, name in enumerate(names)),
         "Set Printing All.",
@@ -114,14 +102,11 @@ def _audit_source(root: str, theorems: Sequence[Theorem], folder: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _unaccepted(assumptions: str) -> list[str]:
-    """All that `Print Assumptions` lists but the standard axioms. A line of unknown form is among it."""
-    entries = [line.partition(" :")[0] for line in assumptions.splitlines() if line[:1].strip()]
-    if entries == ["Closed under the global context"]:
-        return []
-    if entries[:1] != ["Axioms:"]:
-        return entries or ["something that Coq did not print"]
-    return [entry for entry in entries[1:] if not any(entry in names for names in STANDARD_AXIOMS.values())]
+def _assumptions(answer: Path) -> list[str]:
+    """All that `Print Assumptions` lists. A line of unknown form is among it."""
+    lines = answer.read_text(encoding="utf-8").splitlines()
+    entries = [line.partition(" :")[0] for line in lines if line[:1].strip()]
+    return [] if entries == ["Closed under the global context"] else entries or [f"nothing in {answer.name}"]
 
 
 def _printed_type(answer: Path) -> str:
@@ -129,154 +114,109 @@ def _printed_type(answer: Path) -> str:
     return textwrap.dedent(answer.read_text(encoding="utf-8").partition("\n")[2].replace(":", " ", 1)).strip()
 
 
+def _audit(build: Build, theorems: Sequence[Theorem]) -> list[Checked]:
+    """The message of a rejection is exact only for a single theorem."""
+    first = theorems[0]
+    # Made after compiling, under a random name, so that no file can have written its answers there.
+    folder = Path(mkdtemp(prefix="audit", dir=build.scratch))
+    source = _audit_source(theorems, folder.name, with_mathcomp=build.uses_mathcomp(first.place))
+    (folder / "Audit.v").write_text(source, encoding="utf-8")
+    if failure := build.failure_of(f"{folder.name}/Audit.v"):
+        wanted = f"a proof of the claim, which is {first.statement}" if first.statement else "a theorem"
+        cause = failure.partition("Error: ")[2] or failure
+        message = f"{first.name} in {first.file.name} is not {wanted}. {cause}"
+        raise build.blamed(message, first.place * first.is_built_in) if len(theorems) == 1 else Rejected()
+    accepted = _assumptions(folder / "accepted.out")
+    if others := [entry for entry in _assumptions(folder / "assumptions.out") if entry not in accepted]:
+        raise Rejected(f"it rests on what is admitted, assumed or unchecked: {'; '.join(others)}")
+    checked = []
+    for i, theorem in enumerate(theorems):
+        explicit = _printed_type(folder / f"explicit{i}.out")
+        texts = build.sources(theorem.place).items()
+        own = {Path(file).stem: text for file, text in texts if file.startswith(theorem.library)}
+        meaning = "\n".join([" ".join(explicit.split()), *reached_source(explicit, own)])
+        checked.append(Checked(_printed_type(folder / f"statement{i}.out"), meaning))
+    return checked
+
+
 class Coq:
-    """Compiles each file once. One thread uses it, and any other may `stop` it."""
+    """Checks each theorem once. One thread uses it, and any other may `stop` it."""
 
     def __init__(self, patience: float) -> None:
-        self._patience = patience
+        self._programs = Programs(patience)
         self._scratch = TemporaryDirectory(prefix="verify-coq-")
-        self._root = Path(self._scratch.name)
-        self._copies: dict[tuple[Path, str], str] = {}
-        self._compiled: dict[str, Rejected | OutOfTime | None] = {}
-        # For each file, those of its own folder that it imports or loads.
-        self._imports: dict[str, list[str]] = {}
-        self._outcomes: dict[Theorem, Checked | Rejected | OutOfTime] = {}
-        self._starting = threading.Lock()
-        self._process: subprocess.Popen[str] | None = None
-        self._is_stopped = False
+        self._builds: dict[tuple[Path, str], Build] = {}
+        self._outcomes: dict[Theorem, Checked | Exception] = {}
 
     def stop(self) -> None:
         """Kill the running program, and start no other."""
-        with self._starting:
-            self._is_stopped = True
-            if self._process:
-                self._process.kill()
+        self._programs.stop()
 
     def clean_up(self) -> None:
-        """Remove the scratch folder."""
+        """Remove the scratch folder, and what is old in the cache."""
         self._scratch.cleanup()
+        for build in list(self._builds.values())[:1]:
+            build.cache.prune()
 
     def check(self, theorem: Theorem) -> Checked:
-        """What `theorem` states, if the proof counts. Raises `Rejected` or `OutOfTime`."""
+        """What `theorem` states, if the proof counts. Raises one of `PROBLEMS`."""
         self.prepare([theorem])
         if isinstance(outcome := self._outcomes[theorem], Exception):
             raise outcome
         return outcome
 
-    def prepare(self, theorems: Sequence[Theorem]) -> None:
-        """Check theorems of one folder together, since tracing the axioms of the reals takes seconds."""
-        theorems = [theorem for theorem in dict.fromkeys(theorems) if theorem not in self._outcomes]
+    def compile(self, theorems: Iterable[Theorem]) -> None:
+        """Compile their files ahead of time."""
+        for theorem in theorems:
+            with suppress(*PROBLEMS):
+                self._entry(theorem)
+
+    def prepare(self, theorems: Iterable[Theorem]) -> None:
+        """Check many theorems together, since tracing the axioms of the reals takes seconds."""
+        batches = defaultdict(list)
+        for theorem in (theorem for theorem in dict.fromkeys(theorems) if theorem not in self._outcomes):
+            try:
+                build = self._build(theorem)
+                if stored := build.cache.read(self._entry(theorem)):
+                    self._outcomes[theorem] = Checked(*json.loads(stored))
+                else:
+                    batches[build, build.uses_mathcomp(theorem.place)].append(theorem)
+            except PROBLEMS as problem:
+                self._outcomes[theorem] = problem
+        for (build, _), batch in batches.items():
+            self._check_together(build, batch)
+
+    def _check_together(self, build: Build, theorems: Sequence[Theorem]) -> None:
         try:
-            self._outcomes.update(zip(theorems, self._audit(theorems) if theorems else (), strict=True))
-        except (Rejected, OutOfTime) as error:
+            for theorem, outcome in zip(theorems, _audit(build, theorems), strict=True):
+                self._outcomes[theorem] = outcome
+                build.cache.write(self._entry(theorem), json.dumps(astuple(outcome)).encode())
+        except PROBLEMS as problem:
             if len(theorems) == 1:
-                self._outcomes[theorems[0]] = error
+                self._outcomes[theorems[0]] = problem
             else:
-                self.prepare(theorems[: len(theorems) // 2])
-                self.prepare(theorems[len(theorems) // 2 :])
+                self._check_together(build, theorems[: len(theorems) // 2])
+                self._check_together(build, theorems[len(theorems) // 2 :])
 
-    def _audit(self, theorems: Sequence[Theorem]) -> list[Checked]:
-        """The message of a rejection is exact only for a single theorem."""
-        root = _BUILT_IN if theorems[0].is_built_in else _OWN
-        copy = self._copy_of(theorems[0].file.parent, root)
-        for file in (theorem.file for theorem in theorems):
-            if not file.is_file():
-                raise Rejected(f"{file} does not exist")
-            self._compile(f"{copy}/{file.name}")
-        if any(theorem.statement for theorem in theorems):
-            library = copy if root == _BUILT_IN else self._copy_of(proofs_path(), _BUILT_IN)
-            self._compile(f"{library}/{_DEFINITIONS}.v")
-        # Made after compiling, under a random name, so that no file can have written its answers there.
-        folder = Path(mkdtemp(prefix="audit", dir=self._root))
-        (folder / "Audit.v").write_text(_audit_source(root, theorems, folder.name), encoding="utf-8")
-        if failure := self._coqc(copy, f"{folder.name}/Audit.v"):
-            wanted = (
-                f"a proof of the claim, which is {theorems[0].statement}" if theorems[0].statement else ""
-            )
-            message = failure.partition("Error: ")[2] or failure
-            raise Rejected(f"{theorems[0].name} in {file.name} is not {wanted or 'a theorem'}. {message}")
-        if unaccepted := _unaccepted((folder / "assumptions.out").read_text(encoding="utf-8")):
-            raise Rejected(f"it rests on what is admitted, assumed or unchecked: {'; '.join(unaccepted)}")
-        checked = []
-        for i, theorem in enumerate(theorems):
-            explicit = _printed_type(folder / f"explicit{i}.out")
-            source = reached_source(explicit, self._sources(f"{copy}/{theorem.file.name}", {}))
-            meaning = "\n".join([" ".join(explicit.split()), *source])
-            checked.append(Checked(_printed_type(folder / f"statement{i}.out"), meaning))
-        return checked
+    def _entry(self, theorem: Theorem) -> Path:
+        """Where the cache keeps its outcome. This compiles what it needs."""
+        build = self._build(theorem)
+        files = [_DEFINITIONS] * bool(theorem.statement) + [theorem.place]
+        compiled = list(map(build.compiled, files))
+        audit = _audit_source([theorem], "", with_mathcomp=True)
+        return build.cache.entry(audit, *compiled, *build.sources(theorem.place).values())
 
-    def _sources(self, file: str, sources: dict[str, str]) -> dict[str, str]:
-        """Add the text of `file` to `sources`, after the texts of the files that it imports."""
-        if (name := Path(file).stem) not in sources:
-            for needed in self._imports.get(file, ()):
-                self._sources(needed, sources)
-            sources[name] = (self._root / file).read_text(encoding="utf-8-sig", errors="replace")
-        return sources
+    @cached_property
+    def _installation(self) -> installation.Installation | installation.Unavailable:
+        try:
+            return installation.find()
+        except installation.Unavailable as reason:
+            return reason
 
-    def _copy_of(self, folder: Path, root: str) -> str:
-        """Only sources are copied: a stale .vo must not stand in for one."""
-        if (folder, root) not in self._copies:
-            name = self._copies[folder, root] = f"{root}{len(self._copies)}"
-            (self._root / name).mkdir()
-            for file in folder.glob("*.v"):
-                # Coq reports it as missing to the proofs that need it.
-                with suppress(OSError):
-                    shutil.copyfile(file, self._root / name / file.name)
-        return self._copies[folder, root]
-
-    def _compile(self, file: str) -> None:
-        if file not in self._compiled:
-            copy, _, name = file.partition("/")
-            self._compiled[file] = Rejected(f"{name} imports itself, directly or not")
-            try:
-                rule = self._run("coqdep", copy, file).stdout.partition("\n")[0].partition(": ")[2]
-                own = re.findall(rf"(?<!\S)({copy}/\S+\.v)o?\b", rule)
-                self._imports[file] = [needed for needed in own if needed != file]
-                for needed in re.findall(rf"(?<!\S)((?:{_BUILT_IN}\d+|{copy})/\S+\.v)o\b", rule):
-                    self._compile(needed)
-                if failure := self._coqc(copy, file):
-                    raise Rejected(f"{name} does not compile. {failure.replace(f'./{copy}/', '')}")
-                self._compiled[file] = None
-            except (Rejected, OutOfTime) as error:
-                self._compiled[file] = error
-        if problem := self._compiled[file]:
-            raise problem
-
-    def _coqc(self, copy: str, file: str) -> str:
-        """What went wrong, if anything."""
-        # Coq's own limit ends it even if this process is killed.
-        limit = f"Default Timeout={math.ceil(2 * self._patience)}"
-        done = self._run("coqc", copy, "-q", "-noglob", "-w", "-all", "-set", limit, file)
-        if done.returncode == 0:
-            return ""
-        return textwrap.shorten(done.stderr, _LONGEST_MESSAGE) or f"coqc ended with status {done.returncode}"
-
-    def _run(self, program: str, copy: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        libraries = ["-Q", copy, _BUILT_IN]
-        if copy.startswith(_OWN):
-            libraries = ["-Q", self._copy_of(proofs_path(), _BUILT_IN), _BUILT_IN, "-R", copy, _OWN]
-        command = [program, *libraries, *arguments]
-        with self._starting:
-            if self._is_stopped:
-                raise OutOfTime("the run was interrupted")
-            try:
-                process = self._process = subprocess.Popen(
-                    command,
-                    cwd=self._root,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    encoding="utf-8",
-                    errors="replace",
-                )
-            except OSError as error:
-                raise Rejected(f"{program} cannot be started: {error.strerror}") from None
-        with process:
-            try:
-                output, errors = process.communicate(timeout=self._patience)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                raise OutOfTime(
-                    f"Coq took over {self._patience:g} s on one file, so it was stopped"
-                ) from None
-        return subprocess.CompletedProcess(command, process.returncode, output, errors)
+    def _build(self, theorem: Theorem) -> Build:
+        if isinstance(coq := self._installation, Exception):
+            raise coq
+        if (key := (theorem.file.parent, theorem.library)) not in self._builds:
+            folders = {BUILT_IN: proofs_path(), theorem.library: theorem.file.parent}
+            self._builds[key] = Build(folders, Path(mkdtemp(dir=self._scratch.name)), coq, self._programs)
+        return self._builds[key]
