@@ -182,3 +182,48 @@ Section Priors.
   Definition mixture_ratio (mu : prior M) nu x (n : R) : R := average_evidence mu x n / average_evidence nu x n.
   Definition mixture_gain nu (y : point (members M)) x (n : R) : R := D _ x y + ln (average_evidence nu x n) / n.
 End Priors.
+
+(** Codes. Letters and digits are 0, 1, 2, ..., and a list has one entry for each letter or block. *)
+
+(* k(ℓ) = Σ β^(−ℓ(a)); the blocks of n letters in dictionary order; and their lengths ℓⁿ. *)
+Definition kraft_sum (lengths : list R) (beta : R) : R := total (over lengths (fun l => Rpower beta (- l))).
+Fixpoint blocks {A : Type} (items : list A) (n : nat) : list (list A) :=
+  match n with O => [[]] | S m => flat_map (fun a => over (blocks items m) (cons a)) items end.
+Definition block_lengths (lengths : list R) (n : nat) : list R := over (blocks lengths n) total.
+
+Definition all_below (bound : nat) (numbers : list nat) : Prop := each numbers (fun a => (a < bound)%nat).
+Definition encode (words : list (list nat)) (message : list nat) : list nat :=
+  flat_map (fun a => nth a words []) message.
+Definition is_uniquely_decodable (words : list (list nat)) : Prop :=
+  forall m m', all_below (length words) m -> all_below (length words) m' ->
+    encode words m = encode words m' -> m = m'.
+Definition is_prefix_free (words : list (list nat)) : Prop :=
+  NoDup words /\ forall w rest, In w words -> In (w ++ rest) words -> rest = [].
+
+(* Real lengths for two letters or more, and a code for blocks that need not be decodable. *)
+Record length_function : Type := {
+  length_base : nat;
+  letter_lengths : list R;
+  length_function_sizes : (2 <= length_base /\ 2 <= length letter_lengths)%nat
+}.
+Record code : Type := {
+  code_base : nat;
+  letters : nat;
+  block_size : nat;
+  codewords : list (list nat);
+  code_sizes : (2 <= code_base /\ 2 <= letters /\ 1 <= block_size)%nat;
+  one_for_each_block : length codewords = (letters ^ block_size)%nat;
+  code_digits : each codewords (all_below code_base)
+}.
+Definition codeword_lengths (c : code) : list R := over (codewords c) (fun w => INR (length w)).
+(* For each block, the digits a letter that the code spends beyond ℓⁿ. *)
+Definition excess (c : code) (lengths : list R) : list R :=
+  over (combine (codeword_lengths c) (block_lengths lengths (block_size c)))
+       (fun pair => (fst pair - snd pair) / INR (block_size c)).
+
+Definition has_prefix_code (lengths : list R) (beta : nat) : Prop :=
+  exists c, code_base c = beta /\ codeword_lengths c = lengths
+            /\ is_prefix_free (codewords c) /\ is_uniquely_decodable (codewords c).
+Definition has_block_code (lengths : list R) (beta n : nat) (epsilon : R) : Prop :=
+  exists c, code_base c = beta /\ letters c = length lengths /\ block_size c = n
+            /\ is_uniquely_decodable (codewords c) /\ each (excess c lengths) (fun e => Rabs e < epsilon).
