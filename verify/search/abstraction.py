@@ -62,8 +62,6 @@ def general_statement(claim: Statement, tested: Sequence[Case] = ()) -> GeneralS
     """
     try:
         return _general_statement(claim, varying_parameters(claim), tested)
-    except NotGeneral:
-        raise
     except Exception as error:
         raise NotGeneral(f"left abstract, its parameters raise {explain_exception(error)}") from None
 

@@ -11,8 +11,8 @@ from typing import Any
 from verify.kernel.graph import Expr, Routine
 
 
-class NotGeneral(Exception):
-    """Why a claim has no general statement."""
+class NotGeneral(BaseException):
+    """Why a claim has no general statement. A body that catches any `Exception` must not carry on from it."""
 
 
 @dataclass(eq=False)
