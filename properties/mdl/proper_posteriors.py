@@ -78,9 +78,9 @@ def _convex(case: Aimed, s: Fraction, overshoot: int = 0) -> TrivialIf:
         CoqProof("ProperPosteriors.v", "fm_convex", _ANY_PRIOR),
         CoqProof(
             "SeriesPrior.v",
-            "steep_F1_is_half_line",
-            "One example, to show that F_m can have an edge: for unit Gaussians with weight exp(k²/2) at "
-            "each mean k = 0, 1, 2, …, F_1 is x < 0.",
+            "steep_F1_has_an_edge",
+            "One example, to show that F_m can have an edge: for an improper prior on a sequence of "
+            "Bernoulli means, F_1 is (1/2, 1].",
         ),
     ],
 )
