@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from itertools import count
@@ -17,7 +18,7 @@ from verify.kernel.graph import IMPLICATION, Expr, walk
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.statement import trace
 from verify.kernel.vectors import Vector
-from verify.run.baseline.sources import source_of
+from verify.run.baseline.sources import imported_by, source_of
 from verify.run.claims import Claim
 from verify.search.structures import Structure, every_structure, explore, is_strategy
 
@@ -118,8 +119,24 @@ def _range(value: Any) -> Any:
     ]
 
 
+def _plain(value: object, *holders: int) -> str:
+    """Numbers, text and containers of them. Empty for anything else, such as a function under test."""
+    if id(value) in holders:
+        return ""
+    match value:
+        case int() | float() | Fraction() | fmpq() | str():
+            return _text(value, {})
+        case Decimal() | complex() | bytes() | range():
+            return ascii(value)
+        case list() | tuple() | set() | frozenset() | dict():
+            entries = value.items() if isinstance(value, dict) else value
+            parts = [_plain(entry, *holders, id(value)) for entry in entries]
+            return f"[{','.join(parts if isinstance(value, list | tuple) else sorted(parts))}]"
+    return ""
+
+
 def ranges_digest(claim: Claim) -> str:
-    """Of what its strategies range over, wherever their bounds and lists come from. Empty if it has none."""
+    """Of what its strategies range over, and of the plain data that it imports. Empty if it has neither."""
     try:
         drawn = {
             f"{kind} {name}": _range(value)
@@ -130,4 +147,6 @@ def ranges_digest(claim: Claim) -> str:
     except Exception:
         # The verdict says what is wrong with them.
         return ""
+    if data := {f"{name} = {text}" for name, value in imported_by(claim) if (text := _plain(value))}:
+        drawn["imported"] = sorted(data)
     return digest(_text(drawn, {})) if drawn else ""

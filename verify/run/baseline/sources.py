@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import importlib.util
 import inspect
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from verify.run.claims import ABOUT, Claim
 _IGNORED_FIELDS = ("annotation", "returns", "type_comment", "type_params", "kind", "ctx")
 # Its name once it is installed.
 _CATALOGUE = "verify.properties"
+_ALTERING = re.compile(r"add|append|clear|discard|extend|insert|pop.*|remove|setdefault|update")
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -137,9 +139,59 @@ def _holds_helpers(module: ModuleType) -> bool:
     return any(origin.partition(".")[0] in ("verify", "hypothesis") for origin in origins)
 
 
+def _is_of_user(module: ModuleType) -> bool:
+    return module.__name__.partition(".")[0] not in {"verify", "hypothesis", *sys.stdlib_module_names}
+
+
+def _altered(node: ast.AST) -> list[str]:
+    """The global names and the attributes that `node` itself writes to."""
+    match node:
+        case ast.Global(names):
+            return names
+        case ast.Attribute(attr=name, ctx=ast.Store()):
+            return [name]
+        case ast.Subscript(target, ctx=ast.Store() | ast.Del()):
+            pass
+        case ast.Call(ast.Attribute(target, method)) if _ALTERING.fullmatch(method):
+            pass
+        case _:
+            return []
+    while isinstance(target, ast.Subscript):
+        target = target.value
+    return [getattr(target, "id", getattr(target, "attr", ""))]
+
+
+@cache
+def _altered_by_functions(module: ModuleType) -> set[str]:
+    nodes = (node for statement, _ in _statements(module) for node in ast.walk(statement))
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda))
+    return {name for function in functions for node in ast.walk(function) for name in _altered(node)}
+
+
+def _as_imported(name: str, *route: ModuleType) -> object:
+    """What `name` in the last module held before any case ran. None for what may have filled since."""
+    module = route[-1]
+    match [statement for statement, names in _statements(module) if name in names]:
+        case [ast.Assign([ast.Name()], value) | ast.AnnAssign(value=ast.expr() as value)]:
+            with suppress(ValueError, TypeError):
+                return ast.literal_eval(value)
+            if re.fullmatch(
+                r"[\w.]*([dD]ict|list|Counter|deque)\(\)|[\w.]*defaultdict\(\w+\)", ast.unparse(value)
+            ):
+                return None
+        case []:
+            for local, origin, original in _imports(module):
+                original, source = name if local == "*" else original, sys.modules.get(origin)
+                if local in (name, "*") and source and source not in route and original in vars(source):
+                    return _as_imported(original, *route, source)
+    return None if any(name in _altered_by_functions(part) for part in route) else vars(module).get(name)
+
+
 class _Collector:
     def __init__(self) -> None:
         self.texts: set[str] = set()
+        # What is read from the code under test, with the name that it is read by.
+        self.imported: list[tuple[str, object]] = []
         self._seen: set[tuple[ModuleType, str]] = set()
 
     def add(self, module: ModuleType, statements: list[ast.stmt]) -> None:
@@ -148,15 +200,17 @@ class _Collector:
             attributes = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
             for name in _free_names(statement):
                 self._follow(module, name)
-                self._enter(vars(module).get(name), attributes)
+                self._enter(module, vars(module).get(name), attributes)
 
-    def _enter(self, value: object, attributes: set[str]) -> None:
+    def _enter(self, reader: ModuleType, value: object, attributes: set[str]) -> None:
         """Follow `helpers.bound` and `package.helpers.bound`."""
         if isinstance(value, ModuleType):
             for name in attributes & vars(value).keys():
                 if _holds_helpers(value):
                     self._follow(value, name)
-                self._enter(vars(value)[name], attributes - {name})
+                elif _is_of_user(value) and not name.startswith("__"):
+                    self.imported.append((name, _as_imported(name, reader, value)))
+                self._enter(reader, vars(value)[name], attributes - {name})
 
     def _follow(self, module: ModuleType, name: str) -> None:
         if (module, name) in self._seen or name not in vars(module):
@@ -173,12 +227,14 @@ class _Collector:
                 self.texts.add(f"{name} is {original}")
             if _holds_helpers(sys.modules[origin]):
                 self._follow(sys.modules[origin], original)
-            elif isinstance(value, int | float | str | Fraction):
+                continue
+            if isinstance(value, int | float | str | Fraction):
                 self.texts.add(f"{name} = {value!a}")
+            if _is_of_user(source := sys.modules[origin]) and original in vars(source):
+                self.imported.append((name, _as_imported(original, module, source)))
 
 
-def source_of(claim: Claim) -> list[str]:
-    """The statement that makes `claim`, and every definition that this reaches in files of helpers."""
+def _collected(claim: Claim) -> _Collector:
     name, line = claim.made_at
     collector = _Collector()
     if module := sys.modules.get(name):
@@ -186,4 +242,14 @@ def source_of(claim: Claim) -> list[str]:
         later = (statement for statement, _ in _statements(module) if line <= (statement.end_lineno or 0))
         if statement := next(later, None):
             collector.add(module, [statement])
-    return sorted(collector.texts)
+    return collector
+
+
+def source_of(claim: Claim) -> list[str]:
+    """The statement that makes `claim`, and every definition that this reaches in files of helpers."""
+    return sorted(_collected(claim).texts)
+
+
+def imported_by(claim: Claim) -> list[tuple[str, object]]:
+    """The names that this source reads from the user's other files, with their values."""
+    return _collected(claim).imported
