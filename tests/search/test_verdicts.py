@@ -9,6 +9,7 @@ import verify as v
 from verify import Kinds, Settings, exp, log, rational, reals
 from verify.kernel.judge import Judge
 from verify.kernel.statement import trace
+from verify.search.check_trial import CheckTrial
 from verify.search.points.undecided_cases import looked_closer
 from verify.search.structures import every_structure, explore
 
@@ -173,6 +174,9 @@ def test_a_strategy_that_gives_up_is_not_exhaustive():
         (st.sampled_from(range(6)).filter(lambda n: n % 2), [1, 3, 5]),
         (st.builds(Fraction, st.just(1), v.sizes(1, 2)), [1, Fraction(1, 2)]),
         (st.tuples(st.booleans(), st.just(0)), [(False, 0), (True, 0)]),
+        (v.sizes(1, 2).flatmap(lambda n: st.tuples(st.just(n), v.sizes(1, n))), [(1, 1), (2, 1), (2, 2)]),
+        (v.sizes(1, 20).flatmap(lambda n: v.sizes(1, n)), None),
+        (v.sizes(1, 2).flatmap(lambda n: st.integers(min_value=n)), None),
         (st.integers(0, 100), None),
         (st.integers(min_value=0), None),
         (st.lists(st.booleans(), max_size=1), None),
@@ -182,6 +186,16 @@ def test_a_strategy_that_gives_up_is_not_exhaustive():
 def test_only_a_strategy_that_lists_its_values_is_gone_through(strategy, values):
     listed = every_structure({"n": strategy}, 100)
     assert (listed and [structure["n"] for structure in listed]) == values
+
+
+def test_a_check_goes_through_its_listed_cases_unless_it_is_costly_or_hunted():
+    listed = {"a": v.sizes(1, 2000), "b": st.booleans()}
+    assert checked(lambda a, b: a % 1000 * a != 341 * 1341 or b, **listed).verdict == "refuted"
+    assert checked(lambda a, b: True, **listed).cases.decided == 4000
+    assert checked(lambda a, b: True, **listed, costly=True).cases.decided < 300
+    hunted = CheckTrial(claim := v.check("scratch", **listed)(lambda a, b: True), *claim.kinds, Settings())
+    hunted.run(shrinks=0)
+    assert hunted.tally.counts.decided < 300
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,12 @@ from verify.search.points.undecided_cases import (
     ties_as_equalities,
 )
 from verify.search.settings import Settings
-from verify.search.structures import Structure, explore
+from verify.search.structures import Structure, every_structure, explore
 from verify.search.trial import Trial, described, explain_exception
 
 _DRAWS_PER_EXAMPLE = 8
+_MOST_LISTED, _LISTED_PER_EXAMPLE = 4096, 20
+_SHRINKS = 300
 
 
 class CheckTrial(Trial):
@@ -33,11 +35,13 @@ class CheckTrial(Trial):
         # Why the first ties say nothing, and where. It is cleared by a tie that does.
         self._absorbing: tuple[str, Structure] | None = None
 
-    def run(self, *, shrinks: int = 300) -> None:
+    def run(self, *, shrinks: int | None = None) -> None:
+        """A hunt, which has many mutants to try, limits `shrinks` and gets only the cases that are drawn."""
+        is_thorough = shrinks is None and not self.claim.costly
         least = min(self.budget.integrated, self.budget.examples)
         in_all = 3 * least if self.claim.costly else self.budget.examples
         self.wanted = max(math.ceil(in_all / len(self.claim.kinds)), least)
-        shrinks //= 20 if self.claim.costly else 1
+        shrinks = (_SHRINKS if shrinks is None else shrinks) // (20 if self.claim.costly else 1)
         exploration = explore(
             self.parameters,
             self._fails,
@@ -49,7 +53,12 @@ class CheckTrial(Trial):
         self.exhausted = exploration.exhausted
         if exploration.smallest_failure is not None:
             self._fails(exploration.smallest_failure)
-        elif self._open and shrinks:
+        elif is_thorough and not self.exhausted:
+            listed = every_structure(
+                self.parameters, min(_MOST_LISTED, _LISTED_PER_EXAMPLE * self.budget.examples)
+            )
+            self.exhausted = listed is not None and not any(map(self._fails, listed))
+        if self.failure is None and self._open and shrinks:
             self._look_for_doubt(shrinks)
         if self.failure is None and not self.doubt and self._absorbing:
             reason, structure = self._absorbing

@@ -85,13 +85,12 @@ class FormulaTrial(Trial):
             if self._failing is None:
                 sweep.tighten(self.tally, int(effort * self.budget.search / shares))
                 # Far points are dear, so a claim gets them at one structure.
-                if (
-                    kinds == 1
-                    and sweep is sweeps[-1]
-                    and self.cost is not Cost.CLOSED
-                    and not sweep.exhausted
-                ):
-                    sweep.reach_out(self.tally)
+                if kinds == 1 and sweep is sweeps[-1] and self.cost is not Cost.CLOSED:
+                    if not sweep.exhausted:
+                        sweep.reach_out(self.tally)
+                    sweep.look_within_costly_ties(self.tally)
+                elif kinds == len(sweeps) == 1:
+                    sweep.go_through(self.tally)
                 sweep.look_for_doubts(self.tally, math.ceil(shares))
                 if sweep is sweeps[-1]:
                     sweep.look_for_absorption(self.tally)

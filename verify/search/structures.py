@@ -43,7 +43,7 @@ def _combinations(lists: list[list[Any] | None], most: int) -> list[tuple[Any, .
 
 
 def _values(strategy: Any, most: int) -> list[Any] | None:
-    """What a strategy lists: choices, a range of integers, and tuples, unions, maps and filters of those.
+    """What a strategy lists: choices, integer ranges, and their tuples, unions, (flat) maps and filters.
 
     Hypothesis has no public way to ask. Whatever is not known here by its class has no list.
     """
@@ -69,6 +69,8 @@ def _values(strategy: Any, most: int) -> list[Any] | None:
         case "OneOfStrategy":
             parts = [_values(part, most) for part in strategy.original_strategies]
             return None if None in parts else [value for part in parts for value in part or ()]
+        case "FlatMapStrategy" if (bases := _values(strategy.base, most)) is not None:
+            return _flattened(bases, strategy.expand, most)
         case "SampledFromStrategy" | "JustStrategy" if len(strategy.elements) <= most:
             values, steps = list(strategy.elements), strategy._transformations
         case "MappedStrategy":
@@ -83,6 +85,18 @@ def _values(strategy: Any, most: int) -> list[Any] | None:
         for value in earlier:
             with suppress(UnsatisfiedAssumption):
                 values += [function(value)] if name == "map" else [value] * bool(function(value))
+    return values
+
+
+def _flattened(bases: list[Any], expand: Callable[[Any], Any], most: int) -> list[Any] | None:
+    from hypothesis.errors import UnsatisfiedAssumption
+
+    values: list[Any] = []
+    for base in bases:
+        with suppress(UnsatisfiedAssumption):
+            if (more := _values(expand(base), most - len(values))) is None:
+                return None
+            values += more
     return values
 
 

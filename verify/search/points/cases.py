@@ -14,7 +14,6 @@ from verify.kernel.graph import Cost, Expr
 from verify.kernel.judge import (
     BROKEN,
     DISCARDED,
-    HIGHEST_PRECISION,
     HOLDS,
     MOST_BITS,
     TIE,
@@ -48,6 +47,7 @@ _ALGEBRA_CREDIT = 4
 _ALGEBRA_COST = 50
 _MOST_KEPT = 20
 _MOST_TIED = 200
+_MOST_COSTLY_TIES = 2
 # A slack this small may be on its way to 0.
 _TIGHT = arb(2) ** -5
 
@@ -67,6 +67,8 @@ class Cases:
         self._ties = 0
         self._unresolved: list[Coordinates] = []
         self._tied: list[Coordinates] = []
+        # The ties of a formula that is not closed, whether they were counted as decided or not.
+        self._costly_ties: list[Coordinates] = []
         # Every point of the domain, where `cover` could list them.
         self._enumerated: list[Coordinates] | None = None
         self._undecided = UndecidedCases(self.judge, self.space, self.sampler)
@@ -111,6 +113,9 @@ class Cases:
                 outcome = self._by_algebra(tally, points[index])
                 if outcome is UNDECIDED and self._looks_for_doubts:
                     self._undecided.note(batch[index], judge.obstacle)
+            is_tie = outcome is TIE or (outcome is UNDECIDED and isinstance(judge.obstacle, TooClose))
+            if is_tie and self.formula.cost is not Cost.CLOSED:
+                self._costly_ties.append(batch[index])
             indices[outcome].append(index)
         for outcome, group in indices.items():
             tally.add(outcome, self._names, [points[index] for index in group])
@@ -163,9 +168,19 @@ class Cases:
         attempts = (
             min(work // (_HIGHEST_COST * self.formula.work), 4) if self.formula.cost is Cost.CLOSED else 0
         )
-        for coordinates in sorted(self._unresolved, key=height)[:attempts]:
+        self._judge_at_most_bits(tally, sorted(self._unresolved, key=height)[:attempts])
+
+    def look_within_costly_ties(self, tally: Tally) -> None:
+        """The same for a root, a series or an integral: the simplest ties, and the simplest at an end."""
+        ties = sorted(dict.fromkeys(map(tuple, self._costly_ties)), key=lambda tie: height(list(tie)))
+        at_ends = [t for t in ties if any(x in e for x, e in zip(t, self.space.ends(list(t)), strict=True))]
+        chosen = dict.fromkeys(ties[:_MOST_COSTLY_TIES] + at_ends[:_MOST_COSTLY_TIES])
+        self._judge_at_most_bits(tally, map(list, chosen))
+
+    def _judge_at_most_bits(self, tally: Tally, ties: Iterable[Coordinates]) -> None:
+        for coordinates in ties:
             point = self.space.point(coordinates)
-            if self.failure is None and self.judge(point, (HIGHEST_PRECISION,)) is BROKEN:
+            if self.failure is None and self.judge(point, (MOST_BITS[self.formula.cost],)) is BROKEN:
                 tally.add(BROKEN, self._names, [point])
                 self.failure, self._needs_highest = coordinates, True
 

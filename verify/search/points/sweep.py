@@ -35,6 +35,8 @@ _MOST_TERMS = 20_000
 _SHORT_NUMBER = 22
 _MOST_UNUSUAL_POINTS = 48
 _SHORT_DESCENT = 50
+# A formula of more than about 60 operations gets fewer points.
+_MOST_LISTED, _LISTING_WORK = 32_768, 2_000_000
 
 
 class Sweep(Cases):
@@ -71,6 +73,22 @@ class Sweep(Cases):
             if not (self.sampler.footholds or has_looked_for_domain) and counts.discarded - discarded >= 200:
                 has_looked_for_domain = True
                 self._find_foothold()
+
+    def go_through(self, tally: Tally) -> None:
+        """Look for a failure at every point of a finite domain that is too large for `cover` to list.
+
+        Only a failure is counted. Undecided points are dear, so a few hundred of them end the search.
+        """
+        most = min(_MOST_LISTED, _LISTING_WORK // self.formula.work)
+        if self._enumerated is not None or self.failure is not None:
+            return
+        points, uncounted = iter(integer_points(self.formula, most) or ()), Tally()
+        while uncounted.counts.undecided < _BATCH // 2 and self.judge_batch(
+            uncounted, islice(points, _BATCH)
+        ):
+            if self.failure is not None:
+                tally.add(self.outcome(self.failure), self._names, [self.space.point(self.failure)])
+                return
 
     def _find_foothold(self) -> None:
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
