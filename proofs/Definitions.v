@@ -216,14 +216,14 @@ Record code : Type := {
   code_digits : each codewords (all_below code_base)
 }.
 Definition codeword_lengths (c : code) : list R := over (codewords c) (fun w => INR (length w)).
-(* For each block, the digits a letter that the code spends beyond ℓⁿ. *)
-Definition excess (c : code) (lengths : list R) : list R :=
-  over (combine (codeword_lengths c) (block_lengths lengths (block_size c)))
-       (fun pair => (fst pair - snd pair) / INR (block_size c)).
+(* The least ε such that each codeword is within ε digits a letter of ℓⁿ. *)
+Definition code_distance (c : code) (lengths : list R) : R :=
+  let pairs := combine (codeword_lengths c) (block_lengths lengths (block_size c)) in
+  fold_right Rmax 0 (over pairs (fun pair => Rabs (fst pair - snd pair))) / INR (block_size c).
 
 Definition has_prefix_code (lengths : list R) (beta : nat) : Prop :=
   exists c, code_base c = beta /\ codeword_lengths c = lengths
             /\ is_prefix_free (codewords c) /\ is_uniquely_decodable (codewords c).
 Definition has_block_code (lengths : list R) (beta n : nat) (epsilon : R) : Prop :=
   exists c, code_base c = beta /\ letters c = length lengths /\ block_size c = n
-            /\ is_uniquely_decodable (codewords c) /\ each (excess c lengths) (fun e => Rabs e < epsilon).
+            /\ is_uniquely_decodable (codewords c) /\ code_distance c lengths < epsilon.

@@ -1,9 +1,11 @@
 from fractions import Fraction as F
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import pytest
 
 import verify as v
+from verify.theory.code_existence import LengthFunction, has_block_code, has_prefix_code
+from verify.theory.codes import Code
 
 
 def spelt(words, message):
@@ -59,6 +61,17 @@ CODE = v.PrefixCode([[0], [1, 0]])
         (lambda: CODE.decode([0, 1]), r"after 1 letters.*\(1,\)"),
         (lambda: CODE.decode([1, 1, 0]), r"after 0 letters.*\(1, 1\)"),
         (lambda: CODE.decode([2]), "each of digits"),
+        (lambda: Code([[0], [2]]), "digit of codewords"),
+        (lambda: Code([[0]]), "two letters"),
+        (lambda: CODE.distance([1, 1, 1]), "one for each of 2 letters"),
+        (lambda: LengthFunction((1,)), "two letters"),
+        (lambda: LengthFunction((1, 1), 1), "base must"),
+        (lambda: has_prefix_code([]), "two letters"),
+        (lambda: has_prefix_code([1, 10**100]), "at most 1024"),
+        (lambda: has_prefix_code([1, v.inf]), "finite"),
+        (lambda: has_block_code([1, 1], 2, 1, v.inf), "finite"),
+        (lambda: has_block_code([1, 1], 1, 1, 1), "base must"),
+        (lambda: has_block_code([1, 1], 2, 0, 1), "block_size must"),
         (lambda: v.ambiguity(["0" * 2000]), "at most 1024"),
     ],
 )
@@ -81,3 +94,43 @@ def test_sardinas_patterson_agrees_with_trying_short_messages_on_all_small_codes
         distinct = len({spelt(words, message) for message in messages}) == len(messages)
         assert v.is_uniquely_decodable(words) == distinct
         assert distinct or len({spelt(words, message) for message in v.ambiguity(words)}) == 1
+
+
+def test_a_code_need_not_be_decodable():
+    code = Code([[0], [0], [], [1, 1, 1]], block_size=2)
+    assert (code.letters, v.enclose(code.lengths)) == (2, [1, 1, 0, 3])
+    assert v.enclose(code.distance([F(1, 2), 1])) == v.enclose(v.rational("3/4"))
+
+
+def binary_codes(letters, longest):
+    pool = [word for length in range(longest + 1) for word in product((0, 1), repeat=length)]
+    return list(permutations(pool, letters))
+
+
+def test_has_prefix_code_agrees_with_trying_all_small_codes():
+    found = {
+        tuple(map(len, words))
+        for words in binary_codes(3, 3)
+        if not any(other[: len(word)] == word for word, other in permutations(words, 2))
+    }
+    for lengths in product([-1, 0, 1, F(3, 2), 2, 3], repeat=3):
+        assert has_prefix_code(lengths) == (lengths in found)
+
+
+@pytest.mark.parametrize("epsilon", [F(-1), F(0), F(1, 4), F(1, 2), F(1), F(3, 2)])
+def test_has_block_code_agrees_with_trying_all_small_codes(epsilon):
+    found = {tuple(map(len, words)) for words in binary_codes(3, 3) if v.is_uniquely_decodable(words)}
+    for lengths in product([F(0), F(1), F(5, 4), F(3, 2), F(2)], repeat=3):
+        distance = min(max(abs(a - b) for a, b in zip(sizes, lengths, strict=True)) for sizes in found)
+        assert has_block_code(lengths, 2, 1, epsilon) == (distance < epsilon)
+
+
+def test_longer_blocks_come_closer_but_a_tie_is_not_closer():
+    lengths = [F(3, 2), F(3, 2)]
+    assert [has_block_code(lengths, 2, n, F(1, 6)) for n in (1, 2, 3, 5)] == [False, True, False, True]
+
+
+def test_a_wrongly_built_code_is_no_answer(monkeypatch):
+    monkeypatch.setattr("verify.theory.code_existence.prefix_code", lambda lengths, base: CODE)
+    with pytest.raises(RuntimeError, match="wrong code"):
+        has_prefix_code([1, 1])

@@ -1,4 +1,4 @@
-"""Kraft sums, prefix codes for real lengths, and the Sardinas–Patterson test.
+"""Kraft sums, codes, prefix codes for real lengths, and the Sardinas–Patterson test.
 
 The letters of an alphabet are 0, 1, 2, ..., and the digits of a code in base β are 0, ..., β − 1.
 """
@@ -12,12 +12,14 @@ from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache, cached_property
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from verify.kernel.evaluate import enclose
+from verify.kernel.general.meanings import attribute, general, method
+from verify.kernel.general.sorts import NATURAL, REAL, TRUTH, Sort, list_of
 from verify.kernel.graph import Expr, Scalar, as_expr, model_call
 from verify.kernel.numbers.truth import Undecided
-from verify.kernel.operators.arithmetic import ceil
+from verify.kernel.operators.arithmetic import ceil, maximum
 from verify.kernel.vectors import Vector, total
 from verify.probability.model import Model
 
@@ -28,6 +30,14 @@ MAX_CODEWORD_LENGTH = 1 << 10
 # In all the codewords of a code together.
 MAX_DIGITS = 1 << 19
 
+LENGTHS = list_of(REAL)
+_CODE, _WORDS = Sort("a code", type="code"), Sort("a list of codewords")
+attribute(_CODE, "base", NATURAL, "code_base {0}")
+attribute(_CODE, "letters", NATURAL, "letters {0}")
+attribute(_CODE, "block_size", NATURAL, "block_size {0}")
+attribute(_CODE, "codewords", _WORDS, "codewords {0}")
+attribute(_CODE, "lengths", LENGTHS, "codeword_lengths {0}")
+
 
 def _integer(name: str, value: Any, least: int, most: int | None = None) -> int:
     if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
@@ -36,22 +46,34 @@ def _integer(name: str, value: Any, least: int, most: int | None = None) -> int:
     return int(value)
 
 
-def _blocks(letters: int, block_size: int) -> list[Word]:
+def _require_alphabet(letters: int) -> None:
     if letters < 2:
         raise ValueError(f"an alphabet needs at least two letters, not {letters}")
+
+
+def require_base_and_letters(base: int, letters: int) -> None:
+    """Raise ValueError unless there are at least two digits and two letters."""
+    _integer("base", base, 2)
+    _require_alphabet(letters)
+
+
+def _blocks(letters: int, block_size: int) -> list[Word]:
+    _require_alphabet(letters)
     block_size = _integer("block_size", block_size, 1)
     if block_size > MAX_BLOCKS.bit_length() or letters**block_size > MAX_BLOCKS:
         raise ValueError(f"{letters} letters at block_size {block_size} make more than {MAX_BLOCKS} blocks")
     return list(itertools.product(range(letters), repeat=block_size))
 
 
-def _require_small(lengths: Sequence[int]) -> None:
+def require_small(lengths: Sequence[int]) -> None:
+    """Raise ValueError if codewords of these lengths exceed the limits."""
     if max(lengths, default=0) > MAX_CODEWORD_LENGTH:
         raise ValueError(f"a codeword may have at most {MAX_CODEWORD_LENGTH} digits")
     if sum(lengths) > MAX_DIGITS:
         raise ValueError(f"the codewords may have at most {MAX_DIGITS} digits in all, not {sum(lengths)}")
 
 
+@general([LENGTHS, REAL], REAL, "kraft_sum {0} {1}", needs=["0 < {1}"])
 def kraft_sum(lengths: Iterable[Scalar], base: Scalar = 2) -> Expr:
     """k(ℓ) = Σ base^(−ℓ(a)), for real lengths.
 
@@ -63,6 +85,7 @@ def kraft_sum(lengths: Iterable[Scalar], base: Scalar = 2) -> Expr:
     return model_call("kraft_sum", (terms, radix), total(radix**-length for length in terms))
 
 
+@general([LENGTHS, NATURAL], LENGTHS, "block_lengths {0} {1}", needs=[r"(2 <= length {0} /\ 1 <= {1})%nat"])
 def block_lengths(lengths: Iterable[Scalar], block_size: int) -> Vector:
     """ℓⁿ(a₁…aₙ) = Σ ℓ(aᵢ), for every block of n = `block_size` letters in dictionary order.
 
@@ -73,16 +96,20 @@ def block_lengths(lengths: Iterable[Scalar], block_size: int) -> Vector:
     return Vector(total(each[letter] for letter in sorted(block)) for block in _blocks(len(each), block_size))
 
 
-class PrefixCode(Model):
-    """A codeword for each block of `block_size` letters, in dictionary order. None begins another."""
+class Code(Model):
+    """A codeword for each block of `block_size` letters, in dictionary order. It need not be decodable.
 
+    As a parameter of a claim, it stands for any code in the general statement.
+    """
+
+    general_sort: ClassVar[Sort] = _CODE
     codewords: tuple[Word, ...]
     base: int = 2
     block_size: int = 1
 
     def __post_init__(self) -> None:
         top = _integer("base", self.base, 2) - 1
-        _require_small([len(word) for word in self.codewords])
+        require_small([len(word) for word in self.codewords])
         for digit in set(itertools.chain(*self.codewords)):
             _integer("each digit of codewords", digit, 0, top)
         object.__setattr__(self, "codewords", tuple(map(tuple, self.codewords)))
@@ -90,9 +117,6 @@ class PrefixCode(Model):
             raise ValueError(
                 f"{len(self.codewords)} codewords are not one for each block of {self.block_size}"
             )
-        for word, following in itertools.pairwise(sorted(self.codewords)):
-            if following[: len(word)] == word:
-                raise ValueError(f"the codeword {word} begins the codeword {following}")
 
     @property
     def letters(self) -> int:
@@ -103,6 +127,35 @@ class PrefixCode(Model):
     def blocks(self) -> list[Word]:
         """The blocks, in the order of their codewords."""
         return _blocks(self.letters, self.block_size)
+
+    @property
+    def lengths(self) -> Vector:
+        """The number of digits in each codeword."""
+        return Vector(map(len, self.codewords))
+
+    @method([_CODE, LENGTHS], REAL, "code_distance {0} {1}", needs=["(length {1}) = (letters {0})"])
+    def distance(self, lengths: Iterable[Scalar]) -> Expr:
+        """The least ε such that each codeword is within ε digits a letter of ℓⁿ.
+
+        >>> enclose(Code([[0], [1], [1, 0], [1, 1, 1]], block_size=2).distance([1, 1]))
+        1/2
+        """
+        each = Vector(lengths)
+        if len(each) != self.letters:
+            raise ValueError(f"lengths must be one for each of {self.letters} letters, not {len(each)}")
+        pairs = zip(self.codewords, block_lengths(each, self.block_size), strict=True)
+        gaps = dict.fromkeys(abs(len(word) - length) for word, length in pairs)
+        return as_expr(maximum(*gaps)) / self.block_size
+
+
+class PrefixCode(Code):
+    """A codeword for each block of `block_size` letters, in dictionary order. None begins another."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for word, following in itertools.pairwise(sorted(self.codewords)):
+            if following[: len(word)] == word:
+                raise ValueError(f"the codeword {word} begins the codeword {following}")
 
     def encode(self, message: Iterable[int]) -> Word:
         """The digits of a message that is made of whole blocks."""
@@ -141,7 +194,7 @@ def prefix_code(lengths: Iterable[Scalar], *, base: int = 2, block_size: int = 1
     """
     base = _integer("base", base, 2)
     rounded = list(map(cache(_rounded_up), block_lengths(lengths, block_size)))
-    _require_small(rounded)
+    require_small(rounded)
     codewords: list[Word] = [()] * len(rounded)
     # Shortest first, each codeword is the first that no earlier one begins.
     free, depth = 0, 0
@@ -174,7 +227,7 @@ def ambiguity(codewords: Iterable[Sequence[Hashable]]) -> tuple[Word, Word] | No
     if isinstance(codewords, str):
         raise TypeError("codewords must be a list of words, not one string")
     given = list(codewords)
-    _require_small([len(word) for word in given])
+    require_small([len(word) for word in given])
     names: dict[Hashable, str] = {}
     index: dict[str, int] = {}
     for number, digits in enumerate(given):
@@ -212,6 +265,7 @@ def ambiguity(codewords: Iterable[Sequence[Hashable]]) -> tuple[Word, Word] | No
     return None
 
 
+@general([_WORDS], TRUTH, "is_uniquely_decodable {0}")
 def is_uniquely_decodable(codewords: Iterable[Sequence[Hashable]]) -> bool:
     """Whether different messages always have different digits.
 
