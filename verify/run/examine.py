@@ -58,9 +58,9 @@ def _as_accepted(id: str, settings: Settings) -> Settings:
     return settings
 
 
-def _usable(claim: Claim, memory: Memory) -> Memory:
+def _usable(claim: Claim, memory: Memory, ranges: str) -> Memory:
     """What still applies of `memory`. After a change, a drawn value may be outside its strategy."""
-    statement, ranges = statement_digest(claim), ranges_digest(claim)
+    statement = statement_digest(claim)
     if statement == memory.statement and memory.ranges in (ranges, ""):
         return replace(memory, ranges=ranges)
 
@@ -72,10 +72,13 @@ def _usable(claim: Claim, memory: Memory) -> Memory:
 
 
 def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
+    # The cases may change the data that it reads, as by filling a cache.
+    ranges = "" if settings.memories is None else ranges_digest(claim)
     trials, tightness = (
         _try_formula(claim, settings) if claim.is_formula else (_try_check(claim, settings), None)
     )
-    memory = None if settings.memories is None else _usable(claim, settings.memories.get(claim.id, Memory()))
+    memories = settings.memories
+    memory = None if memories is None else _usable(claim, memories.get(claim.id, Memory()), ranges)
     if memory and claim.expected == "refuted":
         recall_refutation(claim, trials, memory.witness)
     deciding = _deciding(claim, trials)
