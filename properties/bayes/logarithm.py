@@ -9,15 +9,23 @@ from ..sources import bayes
 _SOURCE = bayes("proof of the variational characterisation, the bound on the logarithm")
 
 
-@claim("log-gap-derivative", source=_SOURCE)
+@claim(
+    "log-gap-derivative",
+    source=_SOURCE,
+    proofs=[
+        CoqProof(
+            "LogGap.v",
+            "log_gap_derivative",
+            "the whole domain, once the rules of differentiation are applied",
+            whole=True,
+        ),
+        CoqProof("LogGap.v", "log_gap_is_derivable", "the derivative as a limit of difference quotients"),
+    ],
+)
 def log_gap_derivative(let: Let) -> Expr:
     """The derivative of log t − 1 + 1/t is (t − 1)/t², for t > 0."""
     t = let("t", reals(above=0), near=[1])
-    return derivative(_gap, t) == (t - 1) / t**2
-
-
-def _gap(t: Expr) -> Expr:
-    return log(t) - 1 + 1 / t
+    return derivative(lambda s: log(s) - 1 + 1 / s, t) == (t - 1) / t**2
 
 
 @claim(

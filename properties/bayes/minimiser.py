@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
@@ -100,25 +99,23 @@ def _scipy_minimiser(problem: Problem) -> list[Fraction]:
     return [mass / sum(masses) for mass in masses]
 
 
-def _optimiser_agrees(problem: Problem, overheat: Fraction = Fraction(1)) -> TrivialIf:
-    points, w = range(len(problem.weights)), problem.temperature
-    prior = Atoms(points, Vector(problem.weights) / sum(problem.weights))
-    loss, found = Atoms(points, problem.losses).density, Atoms(points, _scipy_minimiser(problem))
-    update = TemperedUpdate(prior, loss, overheat * w)
-    no_better = variational_objective(found, prior, loss, w) >= variational_objective(update, prior, loss, w)
-    distance = total(abs(found.density(k) - update.density(k)) for k in points)
-    # An optimiser that stops short of q does not refute the theorem, and is no evidence for it either.
-    return trivial_if(distance >= Fraction(1, 10**6), no_better)
-
-
 @check(
     "variational-optimality-by-optimiser",
     source=_SOURCE,
     covers=["variational-optimality"],
     uses=_USES,
     problem=st.builds(_problem, st.lists(_ATOMS, min_size=2, max_size=6), shapes()),
-    variants={"temperature 1% too high": partial(_optimiser_agrees, overheat=Fraction(101, 100))},
+    variants={"temperature 1% too high": {"overheat": Fraction(101, 100)}},
 )
-def variational_optimality_by_optimiser(problem: Problem) -> TrivialIf:
-    """SciPy's SLSQP, minimising J over the simplex, ends within 10⁻⁶ of q and no lower than J(q)."""
-    return _optimiser_agrees(problem)
+def variational_optimality_by_optimiser(problem: Problem, overheat: Fraction = Fraction(1)) -> TrivialIf:
+    """SciPy's SLSQP, minimising J over the simplex, ends no lower than J(q).
+
+    A case counts only if it ends within 10⁻⁶ of q. To stop short is no evidence for or against the theorem.
+    """
+    points, w = range(len(problem.weights)), problem.temperature
+    prior = Atoms(points, Vector(problem.weights) / sum(problem.weights))
+    loss, found = Atoms(points, problem.losses).density, Atoms(points, _scipy_minimiser(problem))
+    update = TemperedUpdate(prior, loss, overheat * w)
+    no_lower = variational_objective(found, prior, loss, w) >= variational_objective(update, prior, loss, w)
+    distance = total(abs(found.density(k) - update.density(k)) for k in points)
+    return trivial_if(distance >= Fraction(1, 10**6), no_lower)

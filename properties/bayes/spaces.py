@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from typing import ClassVar
 
@@ -18,10 +17,10 @@ from verify import (
     Kinds,
     Let,
     Measure,
-    Model,
     Simplex,
     Value,
     all_of,
+    any_of,
     implies,
     integers,
     log,
@@ -30,41 +29,12 @@ from verify import (
     reals,
     where,
 )
+from verify.probability.measures import Function
+from verify.probability.spaces import Space
 
 Loss = Callable[[Value], Value]
 _POSITIVE = reals(above=0)
 _HUGE = (10**6, -(10**6))
-
-
-class Space(Model, ABC):
-    points: ClassVar[Domain]
-
-    @abstractmethod
-    def probability(self, let: Let, name: str) -> Measure: ...
-
-    @abstractmethod
-    def loss(self, let: Let, name: str) -> Loss: ...
-
-    def temperature(self, let: Let) -> Value:
-        return let("w", _POSITIVE)
-
-    def point(self, let: Let) -> Value:
-        return let("theta", self.points)
-
-    def event(self, let: Let) -> Loss:
-        """The indicator of a random set."""
-        cut = let("cut", self.points)
-        return lambda theta: where(theta <= cut, 1, 0)
-
-    @property
-    def probes(self) -> Sequence[int]:
-        """Two of the space's probabilities are equal if their densities agree at these points."""
-        # The difference of their log densities is a + b·t + c·t² or a + b·t + c·log t.
-        return (1, 2, 3)
-
-    def is_dominated(self, measure: Measure, by: Measure) -> Expr:
-        """Whether `measure` is absolutely continuous. Only a finite space has densities with zeros."""
-        return all_of([])
 
 
 class Finite(Space):
@@ -75,24 +45,56 @@ class Finite(Space):
     def probability(self, let: Let, name: str) -> Measure:
         return Atoms(range(self.size), let(name, Simplex(self.size)))
 
+    def probability_with_null_atom(self, let: Let, name: str) -> Measure:
+        """Any probability that leaves some atom without mass. A plain draw seldom does."""
+        null, others = self.point(let, f"{name}_null_atom"), let(name, Simplex(self.size - 1))
+        pairs = enumerate(zip([*others, 0], [0, *others], strict=True))
+        masses = [where(null > k, own, where(null < k, shifted, 0)) for k, (own, shifted) in pairs]
+        return Atoms(range(self.size), masses)
+
     def loss(self, let: Let, name: str) -> Loss:
         return Atoms(range(self.size), let(name, reals(), size=self.size, near=_HUGE)).density
 
-    def point(self, let: Let) -> Value:
-        return let("theta", integers(at_least=0, below=self.size))
+    def event(self, let: Let, name: str) -> Loss:
+        return Atoms(range(self.size), let(name, integers(at_least=0, at_most=1), size=self.size)).density
 
-    def event(self, let: Let) -> Loss:
-        return Atoms(range(self.size), let("event", integers(at_least=0, at_most=1), size=self.size)).density
-
-    @property
-    def probes(self) -> Sequence[int]:
-        return range(self.size)
+    def point(self, let: Let, name: str) -> Value:
+        return let(name, integers(at_least=0, below=self.size))
 
     def is_dominated(self, measure: Measure, by: Measure) -> Expr:
         return all_of(implies(by.density(k) == 0, measure.density(k) == 0) for k in range(self.size))
 
+    def differ(self, first: Measure, second: Measure) -> Expr:
+        return any_of(first.density(k) != second.density(k) for k in range(self.size))
 
-class GeometricPrior(Space):
+
+class Infinite(Space):
+    """Priors from a parametric family, with densities that are positive and smooth in the point."""
+
+    points: ClassVar[Domain]
+    # Two probabilities, updated or not, are equal if their densities agree at these points. The log of their
+    # ratio is a + b·t + c·t² or a + b·t + c·log(1 + t), which vanishes or has at most two zeros.
+    probes: ClassVar[tuple[int, ...]] = (1, 2, 3)
+
+    def losses(self, let: Let, name: str, most: int) -> list[Function]:
+        # Each further step costs two more integrals.
+        return super().losses(let, name, min(most, 2))
+
+    def event(self, let: Let, name: str) -> Loss:
+        cut = let(f"{name}_cut", self.points)
+        return lambda theta: where(theta <= cut, 1, 0)
+
+    def point(self, let: Let, name: str) -> Value:
+        return let(name, self.points)
+
+    def is_dominated(self, measure: Measure, by: Measure) -> Expr:
+        return all_of([])
+
+    def differ(self, first: Measure, second: Measure) -> Expr:
+        return any_of(first.density(theta) != second.density(theta) for theta in self.probes)
+
+
+class GeometricPrior(Infinite):
     """The loss is a parabola, which may be negative and grows without bound."""
 
     points = integers(at_least=0)
@@ -107,7 +109,7 @@ class GeometricPrior(Space):
         return lambda k: curvature * (k - centre) ** 2 + offset
 
 
-class PoissonPrior(Space):
+class PoissonPrior(Infinite):
     """The loss may be unbounded below. The posterior's mean grows like exp(−w·slope), hence the bounds."""
 
     points = integers(at_least=0)
@@ -121,11 +123,11 @@ class PoissonPrior(Space):
         bend = let(f"{name}_bend", reals(at_least=-2, at_most=2))
         return lambda k: slope * k + bend * log(1 + k)
 
-    def temperature(self, let: Let) -> Value:
-        return let("w", reals(above=0, at_most=2))
+    def temperature(self, let: Let, name: str) -> Value:
+        return let(name, reals(above=0, at_most=2))
 
 
-class GaussianPrior(Space):
+class GaussianPrior(Infinite):
     """The loss is a parabola, up to so steep that the posterior is a narrow peak."""
 
     points = reals()
@@ -140,10 +142,13 @@ class GaussianPrior(Space):
         return lambda t: curvature * (t - centre) ** 2 + offset
 
 
-class GammaPrior(Space):
+class GammaPrior(Infinite):
     """The loss is not conjugate, and unbounded below where the slope is 0."""
 
     points = _POSITIVE
+    # Here the log of a ratio is a + b·t + c·log t + d·log(1 + t). Its derivative is a quadratic over
+    # t·(1 + t), so it can have three zeros.
+    probes = (1, 2, 3, 4)
 
     def probability(self, let: Let, name: str) -> Measure:
         shape, rate = let(f"{name}_shape", reals(at_least=Fraction(1, 8))), let(f"{name}_rate", _POSITIVE)
@@ -171,6 +176,6 @@ def discrete_spaces() -> Kinds:
     return spaces("finite", "countable")
 
 
-def setting(let: Let, space: Space) -> tuple[Measure, Loss, Value]:
+def setting(let: Let, space: Space) -> tuple[Measure, Function, Value]:
     """A prior, a loss and a temperature."""
-    return space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let)
+    return space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let, "w")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from verify import (
+    CoqProof,
     Expr,
     Let,
     TemperedUpdate,
@@ -12,6 +13,7 @@ from verify import (
     exp,
     iff,
     implies,
+    inf,
     log,
     maximum,
     normalizer,
@@ -20,20 +22,27 @@ from verify import (
     trivial_if,
     where,
 )
+from verify.probability.spaces import Space
 
 from ..sources import bayes
-from .coq_proofs import abstract_and_finite_proofs, abstract_proof
-from .spaces import Space, discrete_spaces, setting, spaces
+from .spaces import discrete_spaces, setting, spaces
 
 _PROBABILITY = bayes("proof that the update is a probability")
 _DENSITIES = bayes("proof of the variational characterisation, the densities")
+_SCOPE = "any prior and measurable loss with Z finite"
 
 
-@claim("weighted-measure", source=_PROBABILITY, space=discrete_spaces())
+@claim(
+    "weighted-measure",
+    source=_PROBABILITY,
+    space=discrete_spaces(),
+    proofs=[CoqProof("TemperedUpdate.v", "weighted_measure", f"{_SCOPE}, and any event", whole=True)],
+)
 def weighted_measure(let: Let, space: Space) -> Expr:
-    """μ(E) = ∫_E exp(−w·loss) dπ is a measure of mass Z: it gives an event and its complement Z in all."""
+    """μ(E) = ∫_E exp(−w·loss) dπ gives an event and its complement the mass Z in all, if Z is finite."""
     prior, loss, w = setting(let, space)
-    event = space.event(let)
+    event = space.event(let, "event")
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     inside = prior.integrate(lambda theta: event(theta) * exp(-w * loss(theta)))
     outside = prior.integrate(lambda theta: (1 - event(theta)) * exp(-w * loss(theta)))
     return inside + outside == normalizer(prior, loss, w)
@@ -45,13 +54,12 @@ def weighted_measure(let: Let, space: Space) -> Expr:
     uses=["weighted-measure"],
     reconstructed=True,
     space=spaces(),
-    proofs=abstract_and_finite_proofs(
-        "TemperedUpdate.v", "update_normalized", "Any prior, real loss and real w with Z finite."
-    ),
+    proofs=[CoqProof("TemperedUpdate.v", "update_normalized", _SCOPE, whole=True)],
 )
 def update_normalized(let: Let, space: Space) -> Expr:
-    """q = exp(−w·loss)·π/Z has total mass 1."""
+    """If Z is finite, q = exp(−w·loss)·π/Z has total mass 1."""
     prior, loss, w = setting(let, space)
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     return TemperedUpdate(prior, loss, w).mass == 1
 
 
@@ -60,24 +68,28 @@ def update_normalized(let: Let, space: Space) -> Expr:
     source=_DENSITIES,
     uses=["update-normalized"],
     space=spaces(),
-    proofs=[
-        abstract_proof(
-            "TemperedUpdate.v", "update_density_positive", "Any prior, real loss and real w with Z finite."
-        )
-    ],
+    proofs=[CoqProof("TemperedUpdate.v", "update_density_positive", _SCOPE, whole=True)],
 )
 def update_density_positive(let: Let, space: Space) -> Expr:
-    """g = exp(−w·loss)/Z is positive everywhere, however large the real loss is."""
+    """If Z is finite, g = exp(−w·loss)/Z is positive everywhere, however large the real loss is."""
     prior, loss, w = setting(let, space)
-    theta = space.point(let)
+    theta = space.point(let, "theta")
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     return TemperedUpdate(prior, loss, w).factor(theta) > 0
 
 
-@claim("level-set-bound", source=_DENSITIES, uses=["update-normalized"], space=discrete_spaces())
+@claim(
+    "level-set-bound",
+    source=_DENSITIES,
+    uses=["update-normalized"],
+    space=discrete_spaces(),
+    proofs=[CoqProof("TemperedUpdate.v", "level_set_bound", f"{_SCOPE}, and any event", whole=True)],
+)
 def level_set_bound(let: Let, space: Space) -> Expr:
-    """π(E ∩ {g ≥ 1/m}) ≤ m·q(E), for every event E and m ≥ 1."""
+    """If Z is finite, π(E ∩ {g ≥ 1/m}) ≤ m·q(E), for every event E and m ≥ 1."""
     prior, loss, w = setting(let, space)
-    event, m = space.event(let), let("m", reals(at_least=1))
+    event, m = space.event(let, "event"), let("m", reals(at_least=1))
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     update = TemperedUpdate(prior, loss, w)
     level_set = prior.integrate(lambda theta: where(update.factor(theta) >= 1 / m, event(theta), 0))
     return level_set <= m * update.integrate(event)
@@ -88,28 +100,43 @@ def level_set_bound(let: Let, space: Space) -> Expr:
     source=_DENSITIES,
     uses=["update-density-positive", "level-set-bound"],
     space=spaces("finite"),
+    proofs=[CoqProof("TemperedUpdate.v", "update_equivalent", f"{_SCOPE}, and any event", whole=True)],
 )
 def update_equivalent(let: Let, space: Space) -> Expr:
-    """q and π have the same null sets. The priors here have atoms without mass."""
+    """If Z is finite, q and π have the same null sets. The priors of the cases have atoms without mass."""
     prior, loss, w = setting(let, space)
-    event = space.event(let)
+    event = space.event(let, "event")
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     return iff(prior.integrate(event) > 0, TemperedUpdate(prior, loss, w).integrate(event) > 0)
 
 
-@claim("density-chain-rule", source=_DENSITIES, uses=["update-equivalent"], space=spaces())
+@claim(
+    "density-chain-rule",
+    source=_DENSITIES,
+    uses=["update-equivalent"],
+    space=spaces(),
+    proofs=[CoqProof("Densities.v", "density_chain_rule", f"{_SCOPE}, and any probability ν", whole=True)],
+)
 def density_chain_rule(let: Let, space: Space) -> TrivialIf:
-    """For ν ≪ π, dν/dπ = (dν/dq)·g wherever π has positive density."""
+    """If Z is finite, dν/dπ = (dν/dq)·g. Where the density of π is 0, both derivatives are taken as 0."""
     prior, loss, w = setting(let, space)
-    rival, theta = space.probability(let, "rival"), space.point(let)
+    rival, theta = space.probability(let, "rival"), space.point(let, "theta")
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     update = TemperedUpdate(prior, loss, w)
     chained = radon_nikodym(rival, update, theta) * update.factor(theta)
     return trivial_if(prior.density(theta) <= 0, radon_nikodym(rival, prior, theta) == chained)
 
 
-@claim("log-density-integrable", source=_DENSITIES, space=discrete_spaces())
+@claim(
+    "log-density-integrable",
+    source=_DENSITIES,
+    space=discrete_spaces(),
+    proofs=[CoqProof("Densities.v", "log_density_integrable", "any probabilities ν ≪ π", whole=True)],
+)
 def log_density_integrable(let: Let, space: Space) -> Expr:
     """For ν ≪ π, r = dν/dπ is positive ν-almost everywhere, and ∫ max(−log r, 0) dν ≤ 1/e."""
-    prior, rival, theta = space.probability(let, "prior"), space.probability(let, "rival"), space.point(let)
+    prior, rival = space.probability(let, "prior"), space.probability(let, "rival")
+    theta = space.point(let, "theta")
     let.assume(space.is_dominated(rival, prior), label="ν ≪ π")
     positive = implies(rival.density(theta) > 0, radon_nikodym(rival, prior, theta) > 0)
     negative_part = rival.integrate(lambda point: maximum(-log(radon_nikodym(rival, prior, point)), 0))

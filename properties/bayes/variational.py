@@ -1,87 +1,122 @@
-"""The update is the one minimiser of J(ν) = w·E_ν[loss] + KL(ν‖π)."""
+"""The update is the one minimiser of J(ν) = w·E_ν[loss] + KL(ν‖π).
+
+Coq has no infinite KL, so the claims `-on-the-boundary` test that case. Of the spaces here only the finite
+ones have it, where ν has mass at an atom to which π gives none.
+"""
 
 from __future__ import annotations
 
 from verify import (
+    CoqProof,
     Expr,
     Let,
     TemperedUpdate,
-    TrivialIf,
     Value,
     all_of,
-    any_of,
     claim,
     iff,
-    implies,
     inf,
     log,
     normalizer,
     radon_nikodym,
     relative_entropy,
-    trivial_if,
     variational_objective,
     xlogy,
 )
+from verify.probability.spaces import Space
 
 from ..sources import bayes
-from .coq_proofs import abstract_and_finite_proofs, abstract_proof
-from .spaces import Space, discrete_spaces, setting, spaces
+from .spaces import Finite, discrete_spaces, setting, spaces
 
-_PROOF = "proof of the variational characterisation"
+_SOURCE = bayes("proof of the variational characterisation")
 
 
 @claim(
     "update-admissible",
-    source=bayes(_PROOF),
+    source=_SOURCE,
     uses=["update-normalized", "update-density-positive"],
     space=discrete_spaces(),
     proofs=[
-        abstract_proof(
+        CoqProof(
             "Variational.v",
             "update_admissible",
-            "Any prior, real loss and real w with Z and E_q|loss| finite.",
+            "any prior and measurable loss with Z and E_q|loss| finite",
+            whole=True,
         )
     ],
 )
 def update_admissible(let: Let, space: Space) -> Expr:
-    """If E_q|loss| is finite, then KL(q‖π) = −w·E_q[loss] − log Z, which is finite."""
+    """If Z and E_q|loss| are finite, then KL(q‖π) = −w·E_q[loss] − log Z, which is finite."""
     prior, loss, w = setting(let, space)
     update = TemperedUpdate(prior, loss, w)
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
+    let.assume(update.is_integrable(loss), label="E_q|loss| < ∞")
     divergence = relative_entropy(update, prior)
     return all_of([divergence == -w * update.integrate(loss) - log(update.normalizer), divergence < inf])
 
 
 @claim(
     "variational-identity",
-    source=bayes(_PROOF),
+    source=_SOURCE,
     uses=["density-chain-rule", "log-density-integrable"],
     space=spaces(),
-    proofs=abstract_and_finite_proofs(
-        "Variational.v",
-        "variational_identity",
-        "Any prior, real loss and real w with Z finite, and any ν with KL(ν‖π) and E_ν|loss| finite.",
-    ),
+    proofs=[
+        CoqProof(
+            "Variational.v",
+            "variational_identity",
+            "any prior and measurable loss with Z finite, and any ν with KL(ν‖π) and E_ν|loss| finite",
+            whole=True,
+        )
+    ],
 )
-def variational_identity(let: Let, space: Space) -> TrivialIf:
-    """J(ν) = KL(ν‖q) − log Z, for every ν with KL(ν‖π) and E_ν|loss| finite."""
+def variational_identity(let: Let, space: Space) -> Expr:
+    """If Z is finite, J(ν) = KL(ν‖q) − log Z, for every ν with KL(ν‖π) and E_ν|loss| finite."""
     prior, loss, w = setting(let, space)
     rival = space.probability(let, "rival")
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
+    let.assume(relative_entropy(rival, prior) < inf, label="KL(ν‖π) < ∞")
+    let.assume(rival.is_integrable(loss), label="E_ν|loss| < ∞")
     to_update = relative_entropy(rival, TemperedUpdate(prior, loss, w))
-    holds = variational_objective(rival, prior, loss, w) == to_update - log(normalizer(prior, loss, w))
-    return trivial_if(relative_entropy(rival, prior) >= inf, holds)
+    return variational_objective(rival, prior, loss, w) == to_update - log(normalizer(prior, loss, w))
+
+
+@claim(
+    "variational-identity-on-the-boundary",
+    source=_SOURCE,
+    covers=["variational-identity"],
+    uses=["variational-identity"],
+    space=spaces("finite"),
+)
+def variational_identity_on_the_boundary(let: Let, space: Finite) -> Expr:
+    """On a finite space, if KL(ν‖π) = ∞, both sides of J(ν) = KL(ν‖q) − log Z are ∞."""
+    prior, rival = space.probability_with_null_atom(let, "prior"), space.probability(let, "rival")
+    loss, w = space.loss(let, "loss"), space.temperature(let, "w")
+    let.assume(relative_entropy(rival, prior) == inf, label="KL(ν‖π) = ∞")
+    to_update = relative_entropy(rival, TemperedUpdate(prior, loss, w))
+    value = variational_objective(rival, prior, loss, w)
+    return all_of([value == inf, to_update - log(normalizer(prior, loss, w)) == inf])
 
 
 @claim(
     "kl-density-form",
-    source=bayes(_PROOF),
+    source=_SOURCE,
     uses=["update-equivalent", "variational-identity"],
     space=discrete_spaces(),
+    proofs=[
+        CoqProof(
+            "Densities.v",
+            "kl_density_form",
+            "any prior and measurable loss with Z finite, and any ν with KL(ν‖q) finite",
+            whole=True,
+        )
+    ],
 )
 def kl_density_form(let: Let, space: Space) -> Expr:
-    """KL(ν‖q) = ∫ h·log h dq for ν ≪ π, where h = dν/dq and 0·log 0 = 0."""
+    """If Z and KL(ν‖q) are finite, KL(ν‖q) = ∫ h·log h dq, where h = dν/dq and 0·log 0 = 0."""
     prior, loss, w = setting(let, space)
     rival, update = space.probability(let, "rival"), TemperedUpdate(prior, loss, w)
-    let.assume(space.is_dominated(rival, prior), label="ν ≪ π")
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
+    let.assume(relative_entropy(rival, update) < inf, label="KL(ν‖q) < ∞")
 
     def h(theta: Value) -> Expr:
         return radon_nikodym(rival, update, theta)
@@ -91,50 +126,93 @@ def kl_density_form(let: Let, space: Space) -> Expr:
 
 @claim(
     "gibbs-inequality",
-    source=bayes(_PROOF),
+    source=_SOURCE,
     uses=["t-log-t-bound", "kl-density-form"],
     space=spaces(),
-    proofs=abstract_and_finite_proofs(
-        "Variational.v",
-        "gibbs_inequality",
-        "Any probabilities ν ≪ q with KL(ν‖q) finite. ν = q means equal densities almost everywhere.",
-    ),
+    proofs=[CoqProof("Variational.v", "gibbs_inequality", "any probabilities with KL finite", whole=True)],
 )
-def gibbs_inequality(let: Let, space: Space) -> TrivialIf:
-    """KL(ν‖q) ≥ 0, with equality if and only if ν = q.
+def gibbs_inequality(let: Let, space: Space) -> Expr:
+    """If KL(ν‖q) is finite, it is at least 0, with equality if and only if ν = q.
 
     Here q is any probability, so that ν can equal it exactly.
     """
     q, rival = space.probability(let, "q"), space.probability(let, "rival")
     divergence = relative_entropy(rival, q)
-    differ = any_of(rival.density(theta) != q.density(theta) for theta in space.probes)
-    return trivial_if(divergence >= inf, all_of([divergence >= 0, iff(divergence > 0, differ)]))
+    let.assume(divergence < inf, label="KL(ν‖q) < ∞")
+    return all_of([divergence >= 0, iff(divergence > 0, space.differ(rival, q))])
+
+
+@claim(
+    "gibbs-inequality-on-the-boundary",
+    source=_SOURCE,
+    covers=["gibbs-inequality"],
+    uses=["gibbs-inequality"],
+    space=spaces("finite"),
+)
+def gibbs_inequality_on_the_boundary(let: Let, space: Finite) -> Expr:
+    """On a finite space, if ν ≪ q fails, then KL(ν‖q) = ∞ and ν ≠ q."""
+    q, rival = space.probability_with_null_atom(let, "q"), space.probability(let, "rival")
+    let.assume(~space.is_dominated(rival, q), label="ν ≪ q fails")
+    return all_of([relative_entropy(rival, q) == inf, space.differ(rival, q)])
 
 
 @claim(
     "variational-optimality",
-    source=bayes(_PROOF),
+    source=_SOURCE,
     uses=["update-admissible", "variational-identity", "gibbs-inequality"],
     reconstructed=True,
     space=spaces(),
-    proofs=abstract_and_finite_proofs(
-        "Variational.v",
-        "variational_optimality",
-        "Any prior, real loss and real w with Z and E_q|loss| finite, against any ν with KL(ν‖π) and "
-        "E_ν|loss| finite. The density of the minimiser is unique almost everywhere.",
-    ),
+    proofs=[
+        CoqProof(
+            "Variational.v",
+            "variational_optimality",
+            "any prior and measurable loss with Z and E_q|loss| finite, "
+            "against any ν with KL(ν‖π) and E_ν|loss| finite",
+            whole=True,
+        )
+    ],
 )
-def variational_optimality(let: Let, space: Space) -> TrivialIf:
-    """J(q) = −log Z and J(ν) − J(q) = KL(ν‖q). So q is the only minimiser: J(ν) > J(q) wherever ν ≠ q."""
+def variational_optimality(let: Let, space: Space) -> Expr:
+    """If Z and E_q|loss| are finite, q is the only minimiser of J.
+
+    J(q) = −log Z, and J(ν) − J(q) = KL(ν‖q) for every ν with KL(ν‖π) and E_ν|loss| finite.
+    So J(ν) ≥ J(q), with equality if and only if ν = q.
+    """
     prior, loss, w = setting(let, space)
-    rival, theta = space.probability(let, "rival"), space.point(let)
-    update = TemperedUpdate(prior, loss, w)
+    rival, update = space.probability(let, "rival"), TemperedUpdate(prior, loss, w)
+    let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
+    let.assume(update.is_integrable(loss), label="E_q|loss| < ∞")
+    let.assume(relative_entropy(rival, prior) < inf, label="KL(ν‖π) < ∞")
+    let.assume(rival.is_integrable(loss), label="E_ν|loss| < ∞")
     least, value = (variational_objective(nu, prior, loss, w) for nu in (update, rival))
-    holds = all_of(
+    return all_of(
         [
             least == -log(normalizer(prior, loss, w)),
             value - least == relative_entropy(rival, update),
-            implies(rival.density(theta) != update.density(theta), value > least),
+            value >= least,
+            iff(value > least, space.differ(rival, update)),
         ]
     )
-    return trivial_if(relative_entropy(rival, prior) >= inf, holds)
+
+
+@claim(
+    "variational-optimality-on-the-boundary",
+    source=_SOURCE,
+    covers=["variational-optimality"],
+    uses=["variational-optimality"],
+    space=spaces("finite"),
+)
+def variational_optimality_on_the_boundary(let: Let, space: Finite) -> Expr:
+    """On a finite space, q beats every ν with KL(ν‖π) = ∞: J(q) = −log Z, J(ν) − J(q) = KL(ν‖q) = ∞."""
+    prior, rival = space.probability_with_null_atom(let, "prior"), space.probability(let, "rival")
+    loss, w = space.loss(let, "loss"), space.temperature(let, "w")
+    let.assume(relative_entropy(rival, prior) == inf, label="KL(ν‖π) = ∞")
+    update = TemperedUpdate(prior, loss, w)
+    least, value = (variational_objective(nu, prior, loss, w) for nu in (update, rival))
+    return all_of(
+        [
+            least == -log(normalizer(prior, loss, w)),
+            value - least == inf,
+            relative_entropy(rival, update) == inf,
+        ]
+    )
