@@ -171,6 +171,8 @@ Section Priors.
   Definition has_evidence nu xs : Prop :=
     each xs (core _) /\ is_integrable nu (likelihood xs) /\ 0 < evidence nu xs.
   Definition Q nu xs past : R := evidence nu (past ++ xs) / evidence nu past.
+  Fixpoint predictions nu xs past : list R :=
+    match xs with [] => [] | x :: later => Q nu [x] past :: predictions nu later (past ++ [x]) end.
   Definition posterior nu past : prior M := fun y => nu y * likelihood past y / evidence nu past.
   Definition recovered_prior nu past : prior M :=
     reweighted nu (fun y => INR (length past) * D _ (average past) y).

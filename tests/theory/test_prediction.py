@@ -43,6 +43,7 @@ def is_close(value, expected):
 def test_the_uniform_prior_gives_the_rule_of_succession():
     assert float(UNIFORM.likelihood([0, 0])) == pytest.approx(1 / 3)
     assert float(UNIFORM.likelihood([1, 0], given=[1, 1])) == pytest.approx(3 / 20)
+    assert list(map(float, UNIFORM.predictions([1, 1, 0]))) == pytest.approx([1 / 2, 2 / 3, 1 / 4])
 
 
 def test_atoms_on_the_boundary_count_only_for_sequences_that_they_can_give():

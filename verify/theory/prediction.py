@@ -66,6 +66,18 @@ class Mixture:
 
         return model_call("Q", (Vector(future), Vector(past)), if_finite(evidence, ratio), reference)
 
+    @method(
+        [MIXTURE, _POINTS],
+        list_of(REAL),
+        "predictions {0} {1} []",
+        # Under a finite prior all data have an evidence.
+        needs=["has_evidence {0} []", "has_evidence {0} {1}"],
+    )
+    def predictions(self, sequence: Iterable[ValueLike]) -> list[Expr]:
+        """The density of each observation after those before it. The prior needs a finite mass."""
+        points = _points(self.prior.family, "sequence", sequence)
+        return [self.likelihood([point], points[:seen]) for seen, point in enumerate(points)]
+
     @method([MIXTURE, _POINTS], MEASURE, "posterior {0} {1}", needs=["has_evidence {0} {1}"])
     def posterior(self, given: Iterable[ValueLike]) -> Measure:
         """The mixing measure after `given`: the prior times the likelihood Pʸ(given), normalised."""
