@@ -14,6 +14,7 @@ from verify import (
     Gamma,
     Gaussian,
     InverseGaussian,
+    MultivariateGaussian,
     NegativeBinomial,
     Poisson,
     Prior,
@@ -70,6 +71,13 @@ def agree(first, second):
 def test_snml_is_exact_and_agrees_with_the_reference(family, sequence, expected):
     assert enclose(snml(family, sequence)) == expected
     assert float(Converter()(snml(family, sequence))) == pytest.approx(float(expected))
+
+
+def test_a_multivariate_gaussian_has_its_textbook_density():
+    # The covariance has determinant 5, and x − y = (1, 2) has the squared length 7/5 under its inverse.
+    family, peak = MultivariateGaussian([[2, 1], [1, 3]]), 1 / (2 * pi * sqrt(5))
+    assert agree(exp(sequence_log_likelihood(family, [[2, 1]], [1, -1])), peak * exp(Fraction(-7, 10)))
+    assert agree(exp(regret(family, [[2, 1]], 1)), peak)
 
 
 def test_snml_after_one_observation_has_the_known_densities():

@@ -24,7 +24,7 @@ from verify.theory.sequences import (
     best_density,
     best_mean,
     check_restriction,
-    log_base,
+    log_base_total,
     log_best_density,
     observations,
 )
@@ -110,11 +110,11 @@ def regret(
 
     With Q(xⁿ) as `probability` this is the regret of Q. With Q(xⁿ | xᵐ) it is Grünwald's regret-2.
     """
-    points, base = observations(family, "sequence", sequence), family.base
+    points = observations(family, "sequence", sequence)
     check_restriction(family, over)
     probability = checked_number("probability", probability, reals(above=0), "be positive")
     best = log_best_density(family, total(points), len(points), over)
-    return as_expr(best + total(log_base(base, point) for point in points) - log(probability))
+    return as_expr(best + log_base_total(family, points) - log(probability))
 
 
 def mixture_regret(

@@ -16,7 +16,7 @@ from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import any_of, where
 from verify.kernel.vectors import Vector, as_value, mean, product, total
-from verify.probability.families import Binomial, Categorical, Family
+from verify.probability.families import Binomial, Categorical, Family, MultivariateGaussian
 from verify.probability.family import FAMILY, is_never
 from verify.probability.measures import Atoms, Counting, Density, Measure, Sum
 from verify.reference import regret as reference
@@ -51,6 +51,13 @@ def log_base(measure: Measure, point: Value) -> Expr:
     return log(measure.density(point))
 
 
+def log_base_total(family: Family, points: list[Value]) -> Expr:
+    """The sum of `log_base` over `points`."""
+    if isinstance(family, MultivariateGaussian):
+        return as_expr(total(map(family.log_base, points)))
+    return as_expr(total(log_base(family.base, point) for point in points))
+
+
 def listed(name: str, points: Any, most: int) -> list[Any]:
     """The argument `name` as a list of at most `most` points. An endless iterator is refused too."""
     if isinstance(points, str | Expr) or not isinstance(points, Iterable):
@@ -74,7 +81,7 @@ def observations(family: Family, name: str, sequence: Any, *, least: int = 1) ->
 @lru_cache(maxsize=256)
 def _observation(family: Family, name: str, entries: Expr | tuple[Value, ...]) -> Value:
     point = family.checked(f"each of {name}", entries, family.core)
-    if is_never(_in_support(family.base, point)):
+    if not isinstance(family, MultivariateGaussian) and is_never(_in_support(family.base, point)):
         raise ValueError(f"{name} holds {point}, which the {family.name} family never gives")
     return point
 
@@ -125,7 +132,7 @@ def base_product(family: Family, points: list[Value]) -> Expr:
     base = family.base
     if isinstance(base, Atoms):
         return product(map(base.density, points))
-    return exp(total(log_base(base, point) for point in points))
+    return exp(log_base_total(family, points))
 
 
 @general(
@@ -142,8 +149,8 @@ def sequence_log_likelihood(family: Family, sequence: Iterable[ValueLike], y: Va
     0.125
     """
     points, y = observations(family, "sequence", sequence), family.checked("y", y, family.core)
-    base, average = family.base, mean(points)
-    value = len(points) * family.member(y).log_density(average) + total(log_base(base, x) for x in points)
+    average = mean(points)
+    value = len(points) * family.member(y).log_density(average) + log_base_total(family, points)
     return model_call(
         "log_likelihood",
         (Vector(points), y),

@@ -11,6 +11,7 @@ from verify.analysis.approximation import Converter
 from verify.kernel.domains import Domain, Vectors, reals
 from verify.kernel.graph import Expr, Value, ValueLike, as_condition, as_expr
 from verify.kernel.numbers.reals import exact
+from verify.kernel.operators.elementary import log, pi
 from verify.kernel.vectors import Vector, as_value, dot, product, total
 from verify.probability.families.continuous import Gaussian
 from verify.probability.family import Family, Member
@@ -72,6 +73,12 @@ class MultivariateGaussian(Family):
     @property
     def _inverse_covariance(self) -> Vector:
         return Vector(fmpq_mat([list(map(exact, row)) for row in self.covariance]).inv().tolist())
+
+    def log_base(self, point: Value) -> Expr:
+        """The log density at `point` of the member of mean 0, which stands for the base."""
+        # The forms make a triangular map of determinant 1.
+        parts = self._independent_parts()
+        return as_expr(-total(dot(form, point) ** 2 / v + log(2 * pi * v) for form, v in parts) / 2)
 
     def log_partition(self, b: Value) -> Value:
         return dot(b, Vector(self.covariance) @ b) / 2
