@@ -82,6 +82,13 @@ def families() -> Kinds:
     )
 
 
+def families_with_boundary() -> Kinds:
+    """Those of the `families` whose convex core holds more than their means."""
+    without = (Gaussian, Exponential, Gamma, InverseGaussian, MultivariateGaussian)
+    names = {family.name for family in without}
+    return Kinds({name: option for name, option in families().options.items() if name not in names})
+
+
 def finite_priors(*, atoms: int = 2, most_observations: int = 8) -> Kinds:
     """Each of the `families` with priors on this many random means, and a random sample size."""
     return Kinds(

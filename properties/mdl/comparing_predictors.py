@@ -10,16 +10,14 @@ from hypothesis import strategies as st
 from verify import (
     Atoms,
     Bernoulli,
+    CoqProof,
     Density,
     Erratum,
-    Exponential,
     Expr,
     Family,
     Gaussian,
-    Kinds,
     Let,
     Mixture,
-    MultivariateGaussian,
     Poisson,
     Prior,
     Simplex,
@@ -42,27 +40,21 @@ from verify import (
     trivial_if,
     where,
 )
+from verify.theory.prior_spaces import FinitePriors
 
 from ..sources import mdl
 from .jensen_gap import between
+from .mixture_predictions import PRIORS
 from .rival_priors import FLAT, REMAINDERS, RIVALS, UNIT, Rivals
 
 PROOF = mdl("proof that no exponential prediction system is uniformly better than another")
-# Bounded and not, discrete and not, on the line and not.
-FAMILIES = Kinds(
-    {
-        "bernoulli": Bernoulli(),
-        "exponential": Exponential(),
-        "multivariate-gaussian": MultivariateGaussian(
-            ((Fraction(2), Fraction(1)), (Fraction(1), Fraction(3)))
-        ),
-    }
-)
+_ANY_PRIORS = "every family, any two probability priors, and any length"
 
 
-def finite_prior(let: Let, family: Family, name: str, size: int = 2) -> Prior:
-    points = let(f"{name}_points", family.means, size=size)
-    return Prior(family, Atoms(points, let(name, Simplex(size, interior=True))))
+def finite_prior(let: Let, family: Family, name: str) -> Prior:
+    """A probability prior on two random means."""
+    points = let(f"{name}_points", family.means, size=2)
+    return Prior(family, Atoms(points, let(name, Simplex(2, interior=True))))
 
 
 @claim("no-code-dominates", source=mdl("remark on Kraft's inequality and predictors"), size=sizes(2, 6))
@@ -76,30 +68,15 @@ def no_code_dominates(let: Let, size: int) -> Expr:
     "mixture-ratio",
     source=mdl("equation (5)"),
     uses=["posterior-factorization"],
-    family=FAMILIES,
+    proofs=[CoqProof("Gain.v", "mixture_ratio", _ANY_PRIORS, whole=True)],
+    space=PRIORS,
     n=sizes(1, 3),
 )
-def ratio_of_mixtures(let: Let, family: Family, n: int) -> Expr:
+def ratio_of_mixtures(let: Let, space: FinitePriors, n: int) -> Expr:
     """Q₁(xⁿ)/Q₂(xⁿ) = ∫ exp(−n·D(x̄‖z)) dμ(z) / ∫ exp(−n·D(x̄‖z)) dν(z), for probability priors μ and ν."""
-    mu, nu, xs = (
-        finite_prior(let, family, "mu"),
-        finite_prior(let, family, "nu"),
-        let("x", family.core, size=n),
-    )
+    mu, nu = space.probability(let, "mu"), space.probability(let, "nu")
+    xs = let("x", space.family.core, size=n)
     return Mixture(mu).likelihood(xs) / Mixture(nu).likelihood(xs) == mixture_ratio(mu, nu, mean(xs), n)
-
-
-def _nears_limit(
-    rivals: Rivals, pick: int, n: int, stray: Fraction, *, speed: int = 1, scale: Fraction = Fraction(1)
-) -> TrivialIf:
-    (mu, nu), typical = rivals.priors, rivals.typical
-    z, other = Vector(typical[index % len(typical)] for index in (pick, pick + 1))
-    # Averages that tend to a point of the boundary never leave its face.
-    other = where(mu.family.divergence(other, z) < inf, other, z)
-    average = enclose(between(z, other, stray / n))
-    remainder = rivals.remainder(z, average, speed * n)
-    error = abs(mixture_ratio(mu, nu, average, n) - scale * density_ratio(mu, nu, z))
-    return trivial_if(remainder >= 1, error <= remainder)
 
 
 @check(
@@ -113,17 +90,26 @@ def _nears_limit(
     n=st.sampled_from([30, 10, 300, 10**4]),
     stray=st.builds(Fraction, sizes(0, 20), st.just(4)),
     variants={
-        "twice the rate": partial(_nears_limit, speed=2),
-        "a limit 1% higher": partial(_nears_limit, scale=Fraction(101, 100)),
+        "twice the rate": {"speed": 2},
+        "a limit 1% higher": {"scale": Fraction(101, 100)},
     },
 )
-def mixture_ratio_limit(rivals: Rivals, pick: int, n: int, stray: Fraction) -> TrivialIf:
+def mixture_ratio_limit(
+    rivals: Rivals, pick: int, n: int, stray: Fraction, *, speed: int = 1, scale: Fraction = Fraction(1)
+) -> TrivialIf:
     """Q₂-almost surely, Q₁(xⁿ)/Q₂(xⁿ) → r(z), where z is the limit of the averages.
 
     Here r is the ν-density of the absolutely continuous part of μ. Under Q₂ the limit z has the law ν, so it
     is an atom of a finite ν, and misses a singular atom of μ.
     """
-    return _nears_limit(rivals, pick, n, stray)
+    (mu, nu), typical = rivals.priors, rivals.typical
+    z, other = Vector(typical[index % len(typical)] for index in (pick, pick + 1))
+    # Averages that tend to a point of the boundary never leave its face.
+    other = where(mu.family.divergence(other, z) < inf, other, z)
+    average = enclose(between(z, other, stray / n))
+    remainder = rivals.remainder(z, average, speed * n)
+    error = abs(mixture_ratio(mu, nu, average, n) - scale * density_ratio(mu, nu, z))
+    return trivial_if(remainder >= 1, error <= remainder)
 
 
 @claim("continuous-part-mass", source=PROOF, size=sizes(2, 5))
@@ -133,17 +119,6 @@ def continuous_part_mass(let: Let, size: int) -> Expr:
     mu, nu = (Prior(Poisson(), Atoms(range(size), masses)) for masses in (p, q))
     mass_below_one = nu.measure.integrate(lambda z: where(density_ratio(mu, nu, z) < 1, 1, 0))
     return (nu.measure.integrate(partial(density_ratio, mu, nu)) <= 1) & implies(p != q, mass_below_one > 0)
-
-
-def _loses(rivals: Rivals, n: int, *, aim_at_rival: bool = False, below: Fraction = Fraction(1)) -> TrivialIf:
-    mu, nu = rivals.priors
-    found = losing_sequence(nu, mu) if aim_at_rival else losing_sequence(mu, nu)
-    z, average = found.target, enclose(mean(found.terms(n)))
-    remainder = rivals.remainder(z, average, n)
-    converges = n * abs(average - z) <= mu.family.dimension
-    nears_limit = abs(mixture_ratio(mu, nu, average, n) - found.limit) <= remainder
-    # Only where the remainder is this small does the case show a loss at n itself.
-    return trivial_if(found.limit + remainder >= 1, all_of([found.limit < below, converges, nears_limit]))
 
 
 @check(
@@ -156,13 +131,22 @@ def _loses(rivals: Rivals, n: int, *, aim_at_rival: bool = False, below: Fractio
     rivals=RIVALS,
     n=sizes(80, 120),
     variants={
-        "the sequence on which Q2 loses": partial(_loses, aim_at_rival=True),
-        "Q1 loses by a factor of 2": partial(_loses, below=Fraction(1, 2)),
+        "the sequence on which Q2 loses": {"aim_at_rival": True},
+        "Q1 loses by a factor of 2": {"below": Fraction(1, 2)},
     },
 )
-def no_predictor_dominates(rivals: Rivals, n: int) -> TrivialIf:
+def no_predictor_dominates(
+    rivals: Rivals, n: int, *, aim_at_rival: bool = False, below: Fraction = Fraction(1)
+) -> TrivialIf:
     """If μ ≠ ν, some sequence of possible observations has convergent averages and lim Q₁(xⁿ)/Q₂(xⁿ) < 1."""
-    return _loses(rivals, n)
+    mu, nu = rivals.priors
+    found = losing_sequence(nu, mu) if aim_at_rival else losing_sequence(mu, nu)
+    z, average = found.target, enclose(mean(found.terms(n)))
+    remainder = rivals.remainder(z, average, n)
+    converges = n * abs(average - z) <= mu.family.dimension
+    nears_limit = abs(mixture_ratio(mu, nu, average, n) - found.limit) <= remainder
+    # Only where the remainder is this small does the case show a loss at n itself.
+    return trivial_if(found.limit + remainder >= 1, all_of([found.limit < below, converges, nears_limit]))
 
 
 @check(
@@ -182,22 +166,20 @@ def no_predictor_dominates_as_printed(power: int) -> Expr:
     return minimum(density_ratio(mu, FLAT, 0), density_ratio(mu, FLAT, 1)) < 1
 
 
-def _regrets(let: Let, family: Family, n: int) -> tuple[Expr, Expr, Expr]:
-    """Whether Q₁(xⁿ) < Q₂(xⁿ), and the regrets of Q₁ and Q₂, which are −ln I_n(x̄)."""
-    mu, nu, xs = (
-        finite_prior(let, family, "mu"),
-        finite_prior(let, family, "nu"),
-        let("x", family.core, size=n),
-    )
-    first, second = (-log(prior.integral(mean(xs), n)) for prior in (mu, nu))
-    return Mixture(mu).likelihood(xs) < Mixture(nu).likelihood(xs), first, second
-
-
-@claim("regret-direction", source=PROOF, uses=["mixture-ratio"], family=FAMILIES, n=sizes(1, 3))
-def regret_direction(let: Let, family: Family, n: int) -> Expr:
-    """Q₁(xⁿ) < Q₂(xⁿ) exactly when Q₁ has the larger regret ln(P^x̄(xⁿ)/Q(xⁿ))."""
-    is_less_likely, first, second = _regrets(let, family, n)
-    return iff(is_less_likely, first > second)
+@claim(
+    "regret-direction",
+    source=PROOF,
+    uses=["mixture-ratio"],
+    proofs=[CoqProof("Gain.v", "regret_direction", _ANY_PRIORS, whole=True)],
+    space=PRIORS,
+    n=sizes(1, 3),
+)
+def regret_direction(let: Let, space: FinitePriors, n: int) -> Expr:
+    """Q₁(xⁿ) < Q₂(xⁿ) exactly when Q₁ has the larger regret ln(P^x̄(xⁿ)/Q(xⁿ)), which is −ln I_n(x̄)."""
+    mu, nu = space.probability(let, "mu"), space.probability(let, "nu")
+    xs = let("x", space.family.core, size=n)
+    first, second = -log(mu.integral(mean(xs), n)), -log(nu.integral(mean(xs), n))
+    return iff(Mixture(mu).likelihood(xs) < Mixture(nu).likelihood(xs), first > second)
 
 
 @claim(
@@ -211,5 +193,7 @@ def regret_direction(let: Let, family: Family, n: int) -> Expr:
 )
 def regret_direction_as_printed(let: Let, family: Family, n: int) -> Expr:
     """If Q₁(xⁿ) < Q₂(xⁿ), then Q₂ has the larger regret."""
-    is_less_likely, first, second = _regrets(let, family, n)
-    return implies(is_less_likely, second > first)
+    mu, nu = finite_prior(let, family, "mu"), finite_prior(let, family, "nu")
+    xs = let("x", family.core, size=n)
+    first, second = -log(mu.integral(mean(xs), n)), -log(nu.integral(mean(xs), n))
+    return implies(Mixture(mu).likelihood(xs) < Mixture(nu).likelihood(xs), second > first)

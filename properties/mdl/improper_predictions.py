@@ -94,20 +94,6 @@ def _cases(sort: type[Conjugate], points: st.SearchStrategy[Fraction | int]) -> 
     return st.builds(sort, st.lists(points, min_size=1, max_size=3).map(tuple), points, orders)
 
 
-def _predicts(case: Conjugate, miscount: int = 0, normalised: bool = True) -> Expr:
-    family, m = case.family, len(case.past)
-    [means] = family.means.coordinates
-    prior = Prior(family, Density(case.log_prior, means))
-    closed_form = partial(case.log_prediction, m=m + miscount, s=total(case.past))
-    prediction = Mixture(prior).likelihood([case.following], case.past)
-    if not normalised:
-        prediction *= prior.integral(mean(case.past), m)
-    is_improper = ~prior.measure.is_integrable(lambda y: 1)
-    is_probability = family.base.reweighted(closed_form).mass == 1
-    agrees: Expr = is_improper & (prediction == exp(closed_form(total([case.following])))) & is_probability
-    return agrees
-
-
 @check(
     "improper-prior-predictor",
     source=mdl("end of the proof that a prediction system has a prior"),
@@ -122,13 +108,23 @@ def _predicts(case: Conjugate, miscount: int = 0, normalised: bool = True) -> Ex
     ),
     costly=True,
     variants={
-        "one observation too many": partial(_predicts, miscount=1),
-        "not divided by the prior integral": partial(_predicts, normalised=False),
+        "one observation too many": {"miscount": 1},
+        "not divided by the prior integral": {"normalised": False},
     },
 )
-def improper_prior_predictor(case: Conjugate) -> Expr:
+def improper_prior_predictor(case: Conjugate, *, miscount: int = 0, normalised: bool = True) -> Expr:
     """∫ Pᶻ·L_x dη / ∫ L_x dη is a probability law for x̄ in F_m, even if the prior η has infinite mass.
 
     The quotient of integrals must equal a closed form, and that must have total mass 1.
     """
-    return _predicts(case)
+    family, m = case.family, len(case.past)
+    [means] = family.means.coordinates
+    prior = Prior(family, Density(case.log_prior, means))
+    closed_form = partial(case.log_prediction, m=m + miscount, s=total(case.past))
+    prediction = Mixture(prior).likelihood([case.following], case.past)
+    if not normalised:
+        prediction *= prior.integral(mean(case.past), m)
+    is_improper = ~prior.measure.is_integrable(lambda y: 1)
+    is_probability = family.base.reweighted(closed_form).mass == 1
+    agrees: Expr = is_improper & (prediction == exp(closed_form(total([case.following])))) & is_probability
+    return agrees

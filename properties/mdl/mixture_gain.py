@@ -9,8 +9,8 @@ from typing import Any
 from hypothesis import strategies as st
 
 from verify import (
-    Atoms,
     Bernoulli,
+    CoqProof,
     Density,
     Erratum,
     Exponential,
@@ -30,6 +30,7 @@ from verify import (
     claim,
     dot,
     exp,
+    families,
     hyp0f1,
     iff,
     implies,
@@ -42,12 +43,16 @@ from verify import (
     reals,
     sizes,
     sqrt,
+    total,
     where,
 )
+from verify.strategies import families_with_boundary
+from verify.theory.prior_spaces import FinitePriors
 
 from ..sources import mdl
-from .comparing_predictors import FAMILIES, finite_prior
+from .comparing_predictors import finite_prior
 from .jensen_gap import between
+from .mixture_predictions import PRIORS
 
 PROOF = mdl("proof that a mixture beats a member that does not fit")
 _POSITIVE = reals(above=0)
@@ -58,29 +63,49 @@ def _in_gain_set(family: Family, x: Value | list[int], delta: Value | Fraction, 
     return family.divergence(u, y) < family.divergence(u, x) - delta / 2
 
 
-@claim("gain-identity", source=PROOF, uses=["mixture-ratio"], family=FAMILIES, n=sizes(1, 3))
-def gain_identity(let: Let, family: Family, n: int) -> Expr:
+def _proved(theorem: str, scope: str) -> list[CoqProof]:
+    return [CoqProof("Gain.v", theorem, f"every family, {scope}", whole=True)]
+
+
+@claim(
+    "gain-identity",
+    source=PROOF,
+    uses=["mixture-ratio"],
+    proofs=_proved("gain_identity", "every probability prior, and any length"),
+    space=PRIORS,
+    n=sizes(1, 3),
+)
+def gain_identity(let: Let, space: FinitePriors, n: int) -> Expr:
     """R_n = (1/n)·ln ∫ exp(n·(D(x̄‖x) − D(x̄‖y))) dν(y), for a probability prior ν and an interior x."""
-    nu, x, xs = finite_prior(let, family, "nu"), let("x", family.means), let("data", family.core, size=n)
-    D, average, member = family.divergence, mean(xs), Prior(family, Atoms([x], [1]))
-    gain = log(Mixture(nu).likelihood(xs) / Mixture(member).likelihood(xs)) / n
-    return gain == log(nu.measure.integrate(lambda y: exp(n * (D(average, x) - D(average, y))))) / n
+    nu, family = space.probability(let, "nu"), space.family
+    x, data = let("x", family.means), let("data", family.core, size=n)
+    D, average = family.divergence, mean(data)
+    by_member = exp(total(family.log_likelihood(family.canonical(x), t) for t in data))
+    gain = log(Mixture(nu).likelihood(data) / by_member) / n
+    by_integral = log(nu.measure.integrate(lambda y: exp(n * (D(average, x) - D(average, y))))) / n
+    return (gain == by_integral) & (gain == mixture_gain(nu, x, average, n))
 
 
-def _gain_setting(let: Let, family: Family) -> tuple[Prior, Value, Value, Value, Value, Expr]:
-    """ν, x, x̄, n, δ and ν(W(x̄)), which is positive."""
-    nu, x, average = finite_prior(let, family, "nu"), let("x", family.means), let("average", family.core)
-    n = let("n", integers(at_least=1))
+def _gain_setting(let: Let, family: Family, nu: Prior) -> tuple[Value, Value, Value, Value, Expr]:
+    """x, x̄, n, δ and ν(W(x̄)), which is positive."""
+    x, average, n = let("x", family.means), let("average", family.core), let("n", integers(at_least=1))
     delta = let("delta", reals(above=0, at_most=family.divergence(average, x)))
     mass = nu.measure.integrate(lambda y: where(_in_gain_set(family, x, delta, average, y), 1, 0))
     let.assume(mass > 0)
-    return nu, x, average, n, delta, mass
+    return x, average, n, delta, mass
 
 
-@claim("gain-bound", source=PROOF, uses=["gain-identity"], family=FAMILIES)
-def gain_bound(let: Let, family: Family) -> Expr:
+@claim(
+    "gain-bound",
+    source=PROOF,
+    uses=["gain-identity"],
+    proofs=_proved("gain_bound", "and every probability prior"),
+    space=PRIORS,
+)
+def gain_bound(let: Let, space: FinitePriors) -> Expr:
     """R_n ≥ δ/2 + (1/n)·ln ν(W(x̄)), where 0 < δ ≤ D(x̄‖x) and W(u) = {y: D(u‖y) < D(u‖x) − δ/2}."""
-    nu, x, average, n, delta, mass = _gain_setting(let, family)
+    nu = space.probability(let, "nu")
+    x, average, n, delta, mass = _gain_setting(let, space.family, nu)
     return mixture_gain(nu, x, average, n) >= delta / 2 + log(mass) / n
 
 
@@ -96,25 +121,68 @@ def gain_bound(let: Let, family: Family) -> Expr:
 )
 def gain_bound_as_printed(let: Let, family: Family) -> Expr:
     """δ/2 + (1/n)·ln ν(W(x̄)) = (1/n)·ln ∫ exp(−n·(D(x̄‖x) − D(x̄‖y))) dν(y)."""
-    nu, x, average, n, delta, mass = _gain_setting(let, family)
+    nu = finite_prior(let, family, "nu")
+    x, average, n, delta, mass = _gain_setting(let, family, nu)
     D = family.divergence
     printed = nu.measure.integrate(lambda y: exp(-n * (D(average, x) - D(average, y))))
     return delta / 2 + log(mass) / n == log(printed) / n
 
 
-@claim("gain-set-nested", source=PROOF, uses=["weighted-bregman-identity"], family=FAMILIES)
+@claim(
+    "gain-set-nested",
+    source=PROOF,
+    uses=["weighted-bregman-identity"],
+    proofs=_proved("gain_set_nested", "with W(u) a set of means"),
+    family=families(),
+)
 def gain_set_nested(let: Let, family: Family) -> Expr:
     """W(u) ⊆ W(v) if u lies on the segment from x to v, where W(u) = {y: D(u‖y) < D(u‖x) − δ/2} and δ > 0."""
+    x, v, y = let("x", family.means), let("v", family.core), let("y", family.means)
+    u, delta = between(x, v, let("s", reals(at_least=0, at_most=1))), let("delta", _POSITIVE)
+    let.assume(_in_gain_set(family, x, delta, u, y), label="y in W(u)")
+    return _in_gain_set(family, x, delta, v, y)
+
+
+@claim(
+    "gain-set-nested-on-the-boundary",
+    source=PROOF,
+    covers=["gain-set-nested"],
+    uses=["gain-set-nested"],
+    family=families_with_boundary(),
+)
+def gain_set_nested_on_the_boundary(let: Let, family: Family) -> Expr:
+    """W(u) ⊆ W(v) holds as well if these sets take in the members on the boundary of the core."""
     x, v, y = let("x", family.means), let("v", family.core), let("y", family.core)
     u, delta = between(x, v, let("s", reals(at_least=0, at_most=1))), let("delta", _POSITIVE)
     let.assume(_in_gain_set(family, x, delta, u, y), label="y in W(u)")
     return _in_gain_set(family, x, delta, v, y)
 
 
-@claim("gain-set-on-sphere", source=PROOF, family=FAMILIES)
+@claim(
+    "gain-set-on-sphere",
+    source=PROOF,
+    proofs=_proved("gain_set_on_sphere", "and any means"),
+    family=families(),
+)
 def gain_set_on_sphere(let: Let, family: Family) -> Expr:
     """If D(u‖x) = δ > 0, then W(u) is the ball {y: D(u‖y) < δ/2}."""
+    x, u, y = let("x", family.means), let("u", family.means), let("y", family.means)
+    let.assume(u != x)
+    delta = family.kl(u, x)
+    return iff(_in_gain_set(family, x, delta, u, y), family.kl(u, y) < delta / 2)
+
+
+@claim(
+    "gain-set-on-sphere-on-the-boundary",
+    source=PROOF,
+    covers=["gain-set-on-sphere"],
+    uses=["gain-set-on-sphere"],
+    family=families_with_boundary(),
+)
+def gain_set_on_sphere_on_the_boundary(let: Let, family: Family) -> Expr:
+    """W(u) is the ball {y: D(u‖y) < δ/2} as well if u or y lies on the boundary of the core."""
     x, u, y = let("x", family.means), let("u", family.core), let("y", family.core)
+    let.assume(~(family.means.contains(u) & family.means.contains(y)), label="u or y on the boundary")
     let.assume(u != x)
     delta = family.kl(u, x)
     return iff(_in_gain_set(family, x, delta, u, y), family.kl(u, y) < delta / 2)
@@ -149,15 +217,6 @@ def _ball_mass(
     return (1 - weight) * integral(rice_density, 0, radius) + where(holds_atom, weight, 0)
 
 
-def _least_mass(
-    radius: Fraction, shift: Fraction, weight: Fraction, turn: Fraction, *, closed: bool = False
-) -> Expr:
-    mass = partial(_ball_mass, radius=radius, shift=shift, weight=weight, closed=closed)
-    # The normal part is least on the axis. The atom counts on the arc about it, but not at the arc's ends.
-    least = minimum(mass(Vector([radius * sqrt(2), 0])), mass(_on_circle(radius, Fraction(0))))
-    return (least > 0) & (least <= mass(_on_circle(radius, turn)))
-
-
 def _eighths(least: int, most: int) -> st.SearchStrategy[Fraction]:
     return st.builds(Fraction, sizes(least, most), st.just(8))
 
@@ -171,15 +230,20 @@ def _eighths(least: int, most: int) -> st.SearchStrategy[Fraction]:
     shift=_eighths(1, 16),
     weight=_eighths(0, 7),
     turn=st.builds(Fraction, sizes(-20, 20).filter(bool), st.sampled_from([23, 3, 1000])),
-    variants={"closed balls": partial(_least_mass, closed=True)},
+    variants={"closed balls": {"closed": True}},
 )
-def ball_mass_minimum(radius: Fraction, shift: Fraction, weight: Fraction, turn: Fraction) -> Expr:
+def ball_mass_minimum(
+    radius: Fraction, shift: Fraction, weight: Fraction, turn: Fraction, *, closed: bool = False
+) -> Expr:
     """If ν has full support, ν(W(u)) attains a positive minimum on a compact sphere D(u‖x) = δ.
 
     The balls are open, so their mass is lower semicontinuous. It is checked in the Gaussian plane, for a
     normal prior with an atom: one of two named points has a positive mass that no other point undercuts.
     """
-    return _least_mass(radius, shift, weight, turn)
+    mass = partial(_ball_mass, radius=radius, shift=shift, weight=weight, closed=closed)
+    # The normal part is least on the axis. The atom counts on the arc about it, but not at the arc's ends.
+    least = minimum(mass(Vector([radius * sqrt(2), 0])), mass(_on_circle(radius, Fraction(0))))
+    return (least > 0) & (least <= mass(_on_circle(radius, turn)))
 
 
 @check(
@@ -228,18 +292,6 @@ def _misfits(family: Family, grid: list[Fraction]) -> st.SearchStrategy[Misfit]:
     return st.builds(misfit, point, sizes(1, 4), points, st.booleans(), st.booleans())
 
 
-def _beats(
-    case: Misfit, n: int, share: Fraction, *, with_mass: bool = True, with_radius: bool = True
-) -> Expr:
-    prior = Prior(case.family, case.measure(case.family.means))
-    D, x, u = case.family.divergence, case.member, case.nearest
-    t = between(u, x, share)
-    delta, radius = D(u, x), D(u, t)
-    segment = case.measure(reals(above=min(u, t), below=max(u, t)))
-    bound = delta - with_radius * radius + with_mass * log(segment.mass / prior.measure.mass) / n
-    return implies(radius <= delta / 2, mixture_gain(prior, x, case.average, n) >= bound)
-
-
 _HALVES = [Fraction(k, 2) for k in range(1, 13)]
 
 
@@ -264,10 +316,18 @@ _HALVES = [Fraction(k, 2) for k in range(1, 13)]
     n=st.sampled_from([1, 10, 1000, 10**5]),
     share=st.sampled_from([Fraction(1, 2), Fraction(1, 10), Fraction(1, 100)]),
     variants={
-        "no cost for the prior mass": partial(_beats, with_mass=False),
-        "no cost for the radius": partial(_beats, with_radius=False),
+        "no cost for the prior mass": {"with_mass": False},
+        "no cost for the radius": {"with_radius": False},
     },
 )
-def mixture_beats_wrong_member(case: Misfit, n: int, share: Fraction) -> Expr:
+def mixture_beats_wrong_member(
+    case: Misfit, n: int, share: Fraction, *, with_mass: bool = True, with_radius: bool = True
+) -> Expr:
     """If ν has full support, x is interior and D(x̄‖x) ≥ δ > 0 for all large n, then liminf R_n ≥ δ/2."""
-    return _beats(case, n, share)
+    prior = Prior(case.family, case.measure(case.family.means))
+    D, x, u = case.family.divergence, case.member, case.nearest
+    t = between(u, x, share)
+    delta, radius = D(u, x), D(u, t)
+    segment = case.measure(reals(above=min(u, t), below=max(u, t)))
+    bound = delta - with_radius * radius + with_mass * log(segment.mass / prior.measure.mass) / n
+    return implies(radius <= delta / 2, mixture_gain(prior, x, case.average, n) >= bound)

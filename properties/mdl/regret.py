@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
 
 from hypothesis import strategies as st
 
@@ -14,6 +13,7 @@ from verify import (
     Bernoulli,
     Binomial,
     Categorical,
+    CoqProof,
     Erratum,
     Expr,
     Family,
@@ -33,6 +33,8 @@ from verify import (
     check,
     claim,
     exp,
+    families,
+    implies,
     jeffreys_integral,
     log,
     maximum,
@@ -46,10 +48,12 @@ from verify import (
     snml,
     total,
 )
+from verify.strategies import families_with_boundary
+from verify.theory.prior_spaces import Samples
 
 from ..sources import mdl
 from .jensen_gap import between
-from .regret_samples import FAMILIES, kinds, observed
+from .regret_samples import FAMILIES, draws, kinds, observed
 
 _PICKS = st.lists(st.integers(0, 20), min_size=1, max_size=4)
 _POSITIVE = reals(above=0)
@@ -96,48 +100,67 @@ def _horizon(letters: list[Value]) -> int:
     return max(n for n in (1, 2, 3) if len(letters) ** n <= _MOST_SEQUENCES)
 
 
-def _first_letter_moves(family: Family, n: int, code: Callable[..., Expr] = nml) -> Expr:
-    rests = itertools.product(_letters(family), repeat=n - 1)
-    moves: Expr = total(code(family, [1, *rest]) for rest in rests) != code(family, [1])
-    return moves
-
-
 @check(
     "nml-horizon-dependent",
     source=mdl("minimax regret and the NML distribution"),
     family=st.builds(Binomial, sizes(2, 4)),
     n=sizes(2, 3),
     variants={
-        "sequential NML": partial(_first_letter_moves, code=snml),
-        "Bernoulli, which is symmetric": lambda family, n: _first_letter_moves(Bernoulli(), n),
+        "sequential NML": {"code": snml},
+        "Bernoulli, which is symmetric": {"instead": Bernoulli()},
     },
 )
-def nml_horizon_dependent(family: Family, n: int) -> Expr:
+def nml_horizon_dependent(
+    family: Family, n: int, *, code: Callable[..., Expr] = nml, instead: Family | None = None
+) -> Expr:
     """NML's probability of X₁ = 1 can depend on the horizon, as it does for 2 to 4 binomial trials."""
-    return _first_letter_moves(family, n)
+    family = instead or family
+    rests = itertools.product(_letters(family), repeat=n - 1)
+    at_horizon_n: Value = total(code(family, [1, *rest]) for rest in rests)
+    return at_horizon_n != code(family, [1])
 
 
-# One kind for each sort of base measure.
-_SAMPLED = kinds("binomial", "poisson", "gaussian", "gamma", "tweedie", "categorical")
+_REGRET_2, _DENSITIES = mdl("definition of regret-2"), mdl("regret-2 on infinite sample spaces")
+_ANY_SAMPLE = "every family and every sample; the best member is one with a mean in the open range"
 
 
 @claim(
-    "regret-ratio", source=mdl("definition of regret-2"), uses="mle-is-mean", family=_SAMPLED, picks=_PICKS
+    "regret-ratio",
+    source=_REGRET_2,
+    uses="mle-is-mean",
+    proofs=[CoqProof("Regret.v", "regret_ratio", _ANY_SAMPLE, whole=True)],
+    samples=draws(families()),
 )
-def regret_ratio(let: Let, family: Family, picks: list[int]) -> Expr:
+def regret_ratio(let: Let, samples: Samples) -> Expr:
     """Over all t, the greatest regret-2, −ln q + ln Pᵗ(xⁿ), is REG = ln(P^x̄(xⁿ)/q), where q = Q(xⁿ | xᵐ)."""
-    xs, t, q = observed(family, picks), let("t", family.means), let("q", _POSITIVE)
+    family, xs = samples.family, samples.sequence(let, "x")
+    t, q = let("t", family.means), let("q", _POSITIVE)
     against_t = -log(q) + sequence_log_likelihood(family, xs, t)
     greatest = regret(family, xs, q)
     is_attained = greatest == sequence_log_likelihood(family, xs, mean(xs)) - log(q)
-    return (against_t <= greatest) & is_attained
+    return (against_t <= greatest) & implies(family.means.contains(mean(xs)), is_attained)
+
+
+@claim(
+    "regret-ratio-on-the-boundary",
+    source=_REGRET_2,
+    covers=["regret-ratio"],
+    uses="regret-ratio",
+    samples=draws(families_with_boundary()),
+)
+def regret_ratio_on_the_boundary(let: Let, samples: Samples) -> Expr:
+    """REG = ln(P^x̄(xⁿ)/q) as well if x̄ lies on the boundary of the core."""
+    family, xs, q = samples.family, samples.sequence(let, "x"), let("q", _POSITIVE)
+    let.assume(~family.means.contains(mean(xs)))
+    return regret(family, xs, q) == sequence_log_likelihood(family, xs, mean(xs)) - log(q)
 
 
 @claim(
     "regret-ratio-as-printed",
-    source=mdl("definition of regret-2"),
+    source=_REGRET_2,
     erratum=Erratum("E8", "misprint", "The numerator is the likelihood of the best member, P^x̄, not Pᵗ."),
-    family=_SAMPLED,
+    # One kind for each sort of base measure.
+    family=kinds("binomial", "poisson", "gaussian", "gamma", "tweedie", "categorical"),
     picks=_PICKS,
 )
 def regret_ratio_as_printed(let: Let, family: Family, picks: list[int]) -> Expr:
@@ -148,25 +171,42 @@ def regret_ratio_as_printed(let: Let, family: Family, picks: list[int]) -> Expr:
 
 @claim(
     "regret-density-form",
-    source=mdl("regret-2 on infinite sample spaces"),
+    source=_DENSITIES,
     uses="regret-ratio",
-    family=_SAMPLED,
-    first=_PICKS,
-    further=_PICKS,
+    proofs=[CoqProof("Regret.v", "regret_density_form", _ANY_SAMPLE, whole=True)],
+    samples=draws(families(), spanning=True),
 )
-def regret_density_form(let: Let, family: Family, first: list[int], further: list[int]) -> Expr:
+def regret_density_form(let: Let, samples: Samples) -> Expr:
     """With densities against the member P₀, the regret is REG − ln P₀(xᵐ).
 
     So a change of P₀ shifts it by a term in xᵐ alone, the same for every predictor and continuation.
     """
-    start, rest = observed(family, first), observed(family, further)
+    family, start, rest = samples.family, samples.sequence(let, "start"), samples.sequence(let, "rest")
     y0, q = let("y0", family.means), let("q", _POSITIVE)
-    xs, D = start + rest, family.divergence
+    D, average = family.divergence, mean([*start, *rest])
+    let.assume(family.means.contains(average))
+    best_against_p0 = total(D(x, y0) - D(x, average) for part in (start, rest) for x in part)
+    predictor_against_p0 = log(q) - sequence_log_likelihood(family, rest, y0)
+    shifted = regret(family, [*start, *rest], q) - sequence_log_likelihood(family, start, y0)
+    return best_against_p0 - predictor_against_p0 == shifted
+
+
+@claim(
+    "regret-density-form-on-the-boundary",
+    source=_DENSITIES,
+    covers=["regret-density-form"],
+    uses="regret-density-form",
+    samples=draws(families_with_boundary()),
+)
+def regret_density_form_on_the_boundary(let: Let, samples: Samples) -> Expr:
+    """The regret against P₀ is REG − ln P₀(xᵐ) as well for short samples, whose x̄ may lie on the boundary."""
+    family, start, rest = samples.family, samples.sequence(let, "start"), samples.sequence(let, "rest")
+    y0, q = let("y0", family.means), let("q", _POSITIVE)
+    xs, D = [*start, *rest], family.divergence
     best_against_p0 = total(D(x, y0) - D(x, mean(xs)) for x in xs)
     predictor_against_p0 = log(q) - sequence_log_likelihood(family, rest, y0)
     shifted = regret(family, xs, q) - sequence_log_likelihood(family, start, y0)
-    agrees: Expr = best_against_p0 - predictor_against_p0 == shifted
-    return agrees
+    return best_against_p0 - predictor_against_p0 == shifted
 
 
 class Reordering(Model):
@@ -189,17 +229,6 @@ def _jeffreys_evidence(family: Family, xs: list[Value | Fraction | int], miscoun
     return best * jeffreys_integral(family, mean(xs), len(xs) + miscount)
 
 
-def _exchangeable_iff_jeffreys(
-    case: Reordering, exchangeable: tuple[type[Family], ...] = (Gaussian, Gamma, Tweedie), miscount: int = 0
-) -> Expr:
-    family, (x, z) = case.family, case.points
-    late, early = snml(family, [x, x, z], given=1), snml(family, [x, z, x], given=1)
-    jeffreys = _jeffreys_evidence(family, [x, x, z], miscount) / _jeffreys_evidence(family, [x], 0)
-    if isinstance(family, exchangeable):
-        return all_of([late == early, late == jeffreys])
-    return all_of([late != early, late != jeffreys, early != jeffreys])
-
-
 @check(
     "snml-exchangeable-iff-jeffreys",
     source=mdl("consequence of the optimality of Jeffreys' prior"),
@@ -210,6 +239,7 @@ def _exchangeable_iff_jeffreys(
         {
             "binomial": st.builds(Reordering, FAMILIES["binomial"], sizes(0, 7)),
             "poisson": st.builds(Reordering, st.just(Poisson()), sizes(0, 7)),
+            "categorical": st.builds(Reordering, st.builds(Categorical, sizes(3, 5)), sizes(0, 1)),
         }
         | {
             family.name: Reordering(family, pick)
@@ -220,20 +250,27 @@ def _exchangeable_iff_jeffreys(
                 (Bernoulli(), 0),
                 (Geometric(), 1),
                 (InverseGaussian(Fraction(2)), 2),
-                (Categorical(3), 0),
             ]
         }
     ),
     variants={
-        "Poisson is exchangeable too": partial(
-            _exchangeable_iff_jeffreys, exchangeable=(Gaussian, Gamma, Tweedie, Poisson)
-        ),
-        "J_(n+1) for J_n": partial(_exchangeable_iff_jeffreys, miscount=1),
+        "Poisson is exchangeable too": {"exchangeable": (Gaussian, Gamma, Tweedie, Poisson)},
+        "J_(n+1) for J_n": {"miscount": 1},
     },
 )
-def snml_exchangeable_iff_jeffreys(case: Reordering) -> Expr:
+def snml_exchangeable_iff_jeffreys(
+    case: Reordering,
+    *,
+    exchangeable: tuple[type[Family], ...] = (Gaussian, Gamma, Tweedie),
+    miscount: int = 0,
+) -> Expr:
     """After one observation, SNML ignores the order of the rest exactly if it is Jeffreys' predictor.
 
     It does both in the Gaussian, gamma and Tweedie families, and neither in the others that are tried.
     """
-    return _exchangeable_iff_jeffreys(case)
+    family, (x, z) = case.family, case.points
+    late, early = snml(family, [x, x, z], given=1), snml(family, [x, z, x], given=1)
+    jeffreys = _jeffreys_evidence(family, [x, x, z], miscount) / _jeffreys_evidence(family, [x], 0)
+    if isinstance(family, exchangeable):
+        return all_of([late == early, late == jeffreys])
+    return all_of([late != early, late != jeffreys, early != jeffreys])

@@ -8,7 +8,7 @@ from typing import ClassVar
 from verify.kernel.domains import Simplex, reals
 from verify.kernel.general.meanings import attribute, method
 from verify.kernel.general.sorts import NATURAL, POINT, TRUTH, Sort, list_of
-from verify.kernel.graph import Value, ValueLike
+from verify.kernel.graph import Value
 from verify.kernel.statement import Let
 from verify.probability.family import FAMILY, Family
 from verify.probability.measures import Atoms
@@ -84,5 +84,5 @@ class Samples(Model, ABC):
         [SAMPLES], list_of(POINT), r"{1} <> [] /\ each {1} (fun t1 => (core {0} t1))", type="list (point {0})"
     )
     @abstractmethod
-    def sequence(self, let: Let, name: str) -> list[ValueLike]:
+    def sequence(self, let: Let, name: str) -> list[Value]:
         """One observation or more, each in the convex core."""
