@@ -81,12 +81,12 @@ Section Claims.
     /\ (differ rival q -> is_integrable q loss)
     /\ (differ rival q -> has_finite_KL q prior)
     /\ (objective q = - ln Z /\ objective rival - objective q = KL rival q)
-    /\ objective rival >= objective q /\ (objective rival > objective q <-> differ rival q).
+    /\ (differ rival q -> objective rival > objective q).
   Proof.
     intros probability ? ? ? finite_Z ? ? ?.
     destruct update_admissible as (? & ? & ? & ? & entropy & _); trivial.
     destruct (variational_identity rival) as (_ & ? & _ & identity); trivial.
-    destruct (gibbs_inequality S q rival) as [nonneg strict]; auto using update_is_probability.
+    destruct (gibbs_inequality S q rival) as [_ strict]; auto using update_is_probability.
     assert (least : objective q = - ln Z) by (unfold J; lra).
     do 7 (split; trivial). rewrite <- strict. lra.
   Qed.

@@ -54,7 +54,19 @@ def weighted_measure(let: Let, space: Space) -> Expr:
     uses=["weighted-measure"],
     reconstructed=True,
     space=spaces(),
-    proofs=[CoqProof("TemperedUpdate.v", "update_normalized", _SCOPE, whole=True)],
+    proofs=[
+        CoqProof("TemperedUpdate.v", "update_normalized", _SCOPE, whole=True),
+        CoqProof(
+            "Lebesgue.v",
+            "every_measure_is_a_space",
+            "every σ-additive measure, with Lebesgue's integral, is a space of the general statement",
+        ),
+        CoqProof(
+            "UpdateMeasure.v",
+            "update_is_a_measure",
+            "the update of any σ-additive probability with Z finite is a σ-additive measure of mass 1",
+        ),
+    ],
 )
 def update_normalized(let: Let, space: Space) -> Expr:
     """If Z is finite, q = exp(−w·loss)·π/Z has total mass 1."""
@@ -115,7 +127,14 @@ def update_equivalent(let: Let, space: Space) -> Expr:
     source=_DENSITIES,
     uses=["update-equivalent"],
     space=spaces(),
-    proofs=[CoqProof("Densities.v", "density_chain_rule", f"{_SCOPE}, and any probability ν", whole=True)],
+    proofs=[
+        CoqProof("Densities.v", "density_chain_rule", f"{_SCOPE}, and any probability ν", whole=True),
+        CoqProof(
+            "UpdateMeasure.v",
+            "chain_rule",
+            "for σ-additive measures: if h is a density of ν to q, and g of q to π, h·g is one of ν to π",
+        ),
+    ],
 )
 def density_chain_rule(let: Let, space: Space) -> TrivialIf:
     """If Z is finite, dν/dπ = (dν/dq)·g. Where the density of π is 0, both derivatives are taken as 0."""

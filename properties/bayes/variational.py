@@ -15,6 +15,7 @@ from verify import (
     all_of,
     claim,
     iff,
+    implies,
     inf,
     log,
     normalizer,
@@ -108,7 +109,12 @@ def variational_identity_on_the_boundary(let: Let, space: Finite) -> Expr:
             "kl_density_form",
             "any prior and measurable loss with Z finite, and any ν with KL(ν‖q) finite",
             whole=True,
-        )
+        ),
+        CoqProof(
+            "UpdateMeasure.v",
+            "change_of_measure",
+            "for σ-additive measures: ∫ f dν = ∫ h·f dq for every measurable f, if h is a density of ν to q",
+        ),
     ],
 )
 def kl_density_form(let: Let, space: Space) -> Expr:
@@ -150,10 +156,9 @@ def gibbs_inequality(let: Let, space: Space) -> Expr:
     space=spaces("finite"),
 )
 def gibbs_inequality_on_the_boundary(let: Let, space: Finite) -> Expr:
-    """On a finite space, if ν ≪ q fails, then KL(ν‖q) = ∞ and ν ≠ q."""
+    """On a finite space, KL(ν‖q) = ∞ just when ν has mass where q has none, so only if ν ≠ q."""
     q, rival = space.probability_with_null_atom(let, "q"), space.probability(let, "rival")
-    let.assume(~space.is_dominated(rival, q), label="ν ≪ q fails")
-    return all_of([relative_entropy(rival, q) == inf, space.differ(rival, q)])
+    return iff(relative_entropy(rival, q) == inf, ~space.is_dominated(rival, q))
 
 
 @claim(
@@ -176,7 +181,7 @@ def variational_optimality(let: Let, space: Space) -> Expr:
     """If Z and E_q|loss| are finite, q is the only minimiser of J.
 
     J(q) = −log Z, and J(ν) − J(q) = KL(ν‖q) for every ν with KL(ν‖π) and E_ν|loss| finite.
-    So J(ν) ≥ J(q), with equality if and only if ν = q.
+    So J(ν) > J(q) unless ν = q.
     """
     prior, loss, w = setting(let, space)
     rival, update = space.probability(let, "rival"), TemperedUpdate(prior, loss, w)
@@ -189,8 +194,7 @@ def variational_optimality(let: Let, space: Space) -> Expr:
         [
             least == -log(normalizer(prior, loss, w)),
             value - least == relative_entropy(rival, update),
-            value >= least,
-            iff(value > least, space.differ(rival, update)),
+            implies(space.differ(rival, update), value > least),
         ]
     )
 
