@@ -23,6 +23,7 @@ Record Integral (T : Type) : Type := {
   integrable_zero : integrable (fun _ => 0);
   integrable_plus : forall f g, integrable f -> integrable g -> integrable (fun t => f t + g t);
   integrable_scale : forall c f, integrable f -> integrable (fun t => c * f t);
+  integrable_abs : forall f, integrable f -> integrable (fun t => Rabs (f t));
   integrable_dominated : forall f g,
     measurable f -> integrable g -> (forall t, Rabs (f t) <= g t) -> integrable f;
 

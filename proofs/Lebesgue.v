@@ -76,6 +76,12 @@ Section AnyMeasure.
   Lemma finite_scale c f : finite f -> finite (fun t => c * f t).
   Proof. by move=> finite_f; exact: (integrablerM measurableT c finite_f). Qed.
 
+  Lemma finite_abs f : finite f -> finite (fun t => `|f t|).
+  Proof.
+    move=> finite_f; apply: (le_integrable measurableT _ _ finite_f); last by move=> t _ /=; rewrite normr_id.
+    by apply/EFin_measurable_fun; apply: measurable_fun_comp => //; apply/EFin_measurable_fun; case: finite_f.
+  Qed.
+
   Lemma finite_dominated f g :
     measurable_fun setT f -> finite g -> (forall t, `|f t| <= g t) -> finite f.
   Proof.
@@ -131,6 +137,7 @@ Section AnyMeasure.
       Integral.almost_everywhere := fun A => {ae mu, forall t, A t};
       Integral.integrable_plus := finite_plus;
       Integral.integrable_scale := finite_scale;
+      Integral.integrable_abs := finite_abs;
       Integral.integral_plus := value_plus;
       Integral.integral_scale := value_scale;
       Integral.almost_everywhere_weaken := ae_weaken

@@ -62,6 +62,12 @@ Section Series.
     unfold partial in *. rewrite weighted_sum_scale. auto using Rmult_le_compat_l, Rabs_pos.
   Qed.
 
+  Lemma summable_abs f : summable f -> summable (fun t => Rabs (f t)).
+  Proof.
+    intros [B bounded]. exists B. intros n. eapply Rle_trans; [|apply (bounded n)].
+    apply partial_monotone. intros t. right. apply Rabs_Rabsolu.
+  Qed.
+
   Lemma summable_zero : summable (fun _ => 0).
   Proof. exists 0. unfold partial. induction n; simpl; [|rewrite Rabs_R0 at 1]; lra. Qed.
 
@@ -108,6 +114,7 @@ Section Series.
       integrable_zero := summable_zero;
       integrable_plus := summable_plus;
       integrable_scale := summable_scale;
+      integrable_abs := summable_abs;
       integrable_dominated := fun f g _ => summable_dominated f g;
       integral_zero_iff := series_zero_iff
     |}; auto.
