@@ -124,6 +124,9 @@ Section Family.
   (* The convex core: the means of the laws at a finite divergence from the base. *)
   Definition core x : Prop :=
     exists law, is_probability law /\ has_finite_KL law base /\ has_mean law /\ mean_of law = x.
+  (* Its relative interior: a hyperplane that supports the core at x holds the whole core. *)
+  Definition core_interior x : Prop :=
+    core x /\ forall b, (forall y, core y -> dot b y <= dot b x) -> forall y, core y -> dot b y = dot b x.
 
   (* A*(x), the greatest log likelihood of data that average x. *)
   Definition log_likelihoods x (v : R) : Prop := exists b, is_parameter b /\ v = log_likelihood b x.

@@ -13,7 +13,7 @@ from verify.analysis.roots.root import increasing_root
 from verify.kernel.domains import Domain, Interval, reals
 from verify.kernel.evaluate import decide
 from verify.kernel.general.meanings import attribute, method
-from verify.kernel.general.sorts import DOMAIN, POINT, REAL, Sort
+from verify.kernel.general.sorts import DOMAIN, POINT, REAL, TRUTH, Sort
 from verify.kernel.graph import (
     Expr,
     Scalar,
@@ -30,7 +30,7 @@ from verify.kernel.numbers.reals import Infinity
 from verify.kernel.numbers.truth import FALSE
 from verify.kernel.operators.elementary import exp, log
 from verify.kernel.operators.logic import all_of, equal, where
-from verify.kernel.vectors import Vector, as_value, dot, entrywise
+from verify.kernel.vectors import Vector, as_value, dot, entrywise, flatten
 from verify.probability.measures import Function, Measure
 from verify.probability.model import Model
 from verify.probability.support import End, require_steep, support_ends
@@ -39,6 +39,7 @@ from verify.reference import families as reference
 FAMILY = Sort("a family", type="family")
 attribute(FAMILY, "means", DOMAIN, "mean_range {0}", type="point {0}")
 attribute(FAMILY, "core", DOMAIN, "core {0}", type="point {0}")
+attribute(FAMILY, "interior", DOMAIN, "core_interior {0}", type="point {0}")
 attribute(FAMILY, "parameters", DOMAIN, "is_parameter {0}", type="point {0}")
 _ONE, _TWO = [FAMILY, POINT], [FAMILY, POINT, POINT]
 _PARAMETER, _MEAN = "is_parameter {0} {1}", "mean_range {0} {1}"
@@ -143,6 +144,11 @@ class Family(Model):
         if isinstance(b, Vector):
             return gradient(self.log_partition, b)
         return model_call("mean", (b,), derivative(self.log_partition, b))
+
+    @method(_ONE, TRUTH, "has_mean {0} (member {0} {1})", needs=[_PARAMETER])
+    def has_mean(self, b: ValueLike) -> Expr:
+        """Whether the member of parameter b has a finite mean. At an end of `parameters` it may have none."""
+        return all_of(abs(entry) < inf for entry in flatten(self.mean(b)))
 
     @_MEAN_OF
     def integrated_mean(self, b: ValueLike) -> Value:
