@@ -1,127 +1,135 @@
-(* The divergence of an exponential family in Bregman form, in any dimension. *)
-From Coq Require Import Reals Lra List.
-From Verify Require Import Totals.
+(* The divergence of an exponential family is a Bregman divergence, and what follows from that. *)
+From Coq Require Import Lra.
+From Verify Require Export Families.
+Import ListNotations.
 Open Scope R_scope.
 
-(* A point is given by its coordinates; [dot d] reads the first d of them. *)
-Definition point := nat -> R.
-Definition dot (d : nat) (u v : point) : R := total (fun k => u k * v k) (seq 0 d).
-Definition between (x0 x1 : point) (s : R) : point := fun k => (1 - s) * x0 k + s * x1 k.
-Definition average (xs : list point) : point := fun k => total (fun x => x k) xs / INR (length xs).
+(* x_s, and the gap G_s. *)
+Definition between {d} (x0 x1 : vector d) (s : R) : vector d := add (scale (1 - s) x0) (scale s x1).
+Definition jensen_gap (f : family) (x0 x1 : point f) (s : R) : R :=
+  (1 - s) * D f x0 (between x0 x1 s) + s * D f x1 (between x0 x1 s).
 
-(* For a family, [potential] is the conjugate of ln Z and [slope y] the canonical parameter of the mean y.
-   Nothing ties the two together here, so the identities hold whatever [slope] is on the boundary. *)
-Record generator := { dimension : nat; potential : point -> R; slope : point -> point }.
+Section Bregman.
+  Variable f : family.
+  Implicit Types (x y : point f) (xs : list (point f)).
 
-Definition tangent (g : generator) (y x : point) : R :=
-  potential g y + dot (dimension g) (slope g y) x - dot (dimension g) (slope g y) y.
-Definition D (g : generator) (x y : point) : R := potential g x - tangent g y x.
+  (** D is KL, and has Bregman form *)
 
-(* G_s. *)
-Definition jensen_gap (g : generator) (x0 x1 : point) (s : R) : R :=
-  (1 - s) * D g x0 (between x0 x1 s) + s * D g x1 (between x0 x1 s).
+  Theorem divergence_is_kl x y : mean_range f x -> mean_range f y ->
+    core f x /\ has_finite_KL (P f x) (P f y) /\ D f x y = KL (P f x) (P f y).
+  Proof. intros is_mean _. destruct (KL_is_D f x y is_mean). auto using mean_range_core. Qed.
 
-(* Convexity: over the core, the potential lies above its tangent at y. Only the points y that need a
-   tangent are asked for one, since there may be none on the boundary. *)
-Definition above_tangent (g : generator) (core : point -> Prop) (y : point) : Prop :=
-  forall x, core x -> tangent g y x <= potential g x.
+  Lemma D_bregman x y : mean_range f y ->
+    D f x y = conjugate f x - conjugate f y - dot (canonical f y) (subtract x y).
+  Proof.
+    intros is_mean. unfold D. rewrite (conjugate_at_mean f y is_mean), dot_subtract_r.
+    unfold log_likelihood. ring.
+  Qed.
 
-Definition convex (set : point -> Prop) : Prop :=
-  forall x0 x1 s, set x0 -> set x1 -> 0 <= s <= 1 -> set (between x0 x1 s).
+  (* The last line is the claim. Those before it say that each of its terms has a value. *)
+  Theorem divergence_is_bregman x y : core f x -> mean_range f y ->
+    let bregman := conjugate f x - conjugate f y - dot (canonical f y) (subtract x y) in
+    has_conjugate f x /\ core f y /\ has_conjugate f y /\
+    (mean_range f x -> mean_range f x) /\ (mean_range f x -> has_finite_KL (P f x) (P f y)) /\
+    (mean_range f x -> has_conjugate f x) /\ (mean_range f x -> core f y) /\
+    (mean_range f x -> has_conjugate f y) /\
+    D f x y = bregman /\ (mean_range f x -> KL (P f x) (P f y) = bregman).
+  Proof.
+    intros inside is_mean bregman. unfold bregman. rewrite <- D_bregman by assumption.
+    assert (has_conjugate f x) by eauto using core_has_conjugate, canonical_is_parameter.
+    pose proof (KL_is_D f x y). pose proof (mean_range_core f y). pose proof (mean_has_conjugate f y). tauto.
+  Qed.
 
-Lemma dot_between d u x0 x1 s : dot d u (between x0 x1 s) = (1 - s) * dot d u x0 + s * dot d u x1.
-Proof. unfold dot, between. rewrite <- !total_scale, <- total_plus. apply total_ext. intros k. ring. Qed.
+  (** Samples *)
 
-Lemma dot_average d u xs : xs <> nil -> total (dot d u) xs = INR (length xs) * dot d u (average xs).
-Proof.
-  intros nonempty. unfold dot, average. rewrite total_swap, <- total_scale.
-  apply total_ext. intros k. rewrite total_scale. unfold point. field.
-  apply not_0_INR. now destruct xs.
-Qed.
+  (* The log likelihood is affine, so it sees a sample only through its average. *)
+  Lemma total_D xs y :
+    total (over xs (fun x => D f x y))
+    = total (over xs (conjugate f)) - INR (length xs) * log_likelihood f (canonical f y) (average xs).
+  Proof. unfold D. now rewrite total_minus, log_likelihood_total. Qed.
 
-(* A tangent is affine, so it sees a sample only through its average. *)
-Lemma total_divergence g xs y : xs <> nil ->
-  total (fun x => D g x y) xs = total (potential g) xs - INR (length xs) * tangent g y (average xs).
-Proof.
-  intros nonempty. unfold D, tangent. set (linear := dot (dimension g) (slope g y)).
-  rewrite (total_ext _ (fun x => potential g x + (-1 * linear x + (linear y - potential g y))))
-    by (intros x; ring).
-  rewrite total_plus, total_plus, total_scale, total_const.
-  unfold linear. rewrite dot_average by assumption. ring.
-Qed.
+  Lemma total_D_by_average xs y : mean_range f (average xs) ->
+    total (over xs (fun x => D f x y))
+    = total (over xs (fun x => D f x (average xs))) + INR (length xs) * D f (average xs) y.
+  Proof. intros is_mean. rewrite !total_D. unfold D. rewrite (conjugate_at_mean f _ is_mean). ring. Qed.
 
-Theorem bregman_identity : forall (g : generator) (xs : list point) (y : point), xs <> nil ->
-  total (fun x => D g x y) xs
-  = total (fun x => D g x (average xs)) xs + INR (length xs) * D g (average xs) y.
-Proof. intros g xs y nonempty. rewrite !total_divergence by assumption. unfold D, tangent. ring. Qed.
+  Theorem bregman_identity m xs y :
+    (1 <= m)%nat -> length xs = m -> xs <> [] -> each xs (core f) ->
+    mean_range f y -> mean_range f (average xs) ->
+    has_finite_KL (P f (average xs)) (P f y) /\
+    total (over xs (fun x => D f x y))
+    = total (over xs (fun x => D f x (average xs))) + INR m * KL (P f (average xs)) (P f y).
+  Proof.
+    intros _ <- _ _ _ is_mean. destruct (KL_is_D f _ y is_mean) as [finite ->]. auto using total_D_by_average.
+  Qed.
 
-Theorem posterior_factorization : forall (g : generator) (xs : list point) (y : point), xs <> nil ->
-  product (fun x => exp (- D g x y)) xs
-  = exp (- INR (length xs) * D g (average xs) y) * product (fun x => exp (- D g x (average xs))) xs.
-Proof.
-  intros g xs y nonempty. rewrite !product_exp, <- exp_plus, bregman_identity by assumption.
-  f_equal. ring.
-Qed.
+  Lemma likelihood_ratio_is_exp x y : likelihood_ratio f x y = exp (- D f x y).
+  Proof. unfold likelihood_ratio, D. rewrite <- exp_minus. f_equal. ring. Qed.
 
-Theorem weighted_bregman_identity : forall (g : generator) (x0 x1 y : point) (s : R),
-  D g (between x0 x1 s) y = (1 - s) * D g x0 y + s * D g x1 y - jensen_gap g x0 x1 s.
-Proof. intros. unfold jensen_gap, D, tangent. rewrite !dot_between. ring. Qed.
+  Theorem posterior_factorization m xs y :
+    (1 <= m)%nat -> length xs = m -> xs <> [] -> each xs (core f) ->
+    mean_range f y -> mean_range f (average xs) ->
+    core f (average xs) /\
+    product (over xs (fun x => likelihood_ratio f x y))
+    = exp (- INR m * D f (average xs) y) * product (over xs (fun x => exp (- D f x (average xs)))).
+  Proof.
+    intros _ <- _ _ _ is_mean. split; [now apply mean_range_core|].
+    rewrite (product_ext _ _ _ (fun x _ => likelihood_ratio_is_exp x y)).
+    rewrite !product_exp, !total_opp, <- exp_plus, total_D_by_average by assumption. f_equal. ring.
+  Qed.
 
-(* The slope at x_s cancels, so G_s is a real number wherever the potential is one. *)
-Lemma jensen_gap_without_slope g x0 x1 s :
-  jensen_gap g x0 x1 s = (1 - s) * potential g x0 + s * potential g x1 - potential g (between x0 x1 s).
-Proof. unfold jensen_gap, D, tangent. rewrite !dot_between. ring. Qed.
+  (** Segments *)
 
-Lemma divergence_nonnegative g core x y : above_tangent g core y -> core x -> 0 <= D g x y.
-Proof. intros above inside. specialize (above x inside). unfold D. lra. Qed.
+  (* This holds wherever x_s lies, with the Jensen gap of the conjugate in the place of G_s. *)
+  Lemma D_between x0 x1 s y :
+    D f (between x0 x1 s) y
+    = (1 - s) * D f x0 y + s * D f x1 y
+      - ((1 - s) * conjugate f x0 + s * conjugate f x1 - conjugate f (between x0 x1 s)).
+  Proof. unfold D, between. rewrite log_likelihood_between. ring. Qed.
 
-Theorem jensen_gap_bound : forall (g : generator) (core : point -> Prop) (x0 x1 y : point) (s : R),
-  convex core -> core x0 -> core x1 -> 0 <= s <= 1 ->
-  above_tangent g core (between x0 x1 s) -> above_tangent g core y ->
-  0 <= jensen_gap g x0 x1 s <= Rmax (D g x0 y) (D g x1 y).
-Proof.
-  intros g core x0 x1 y s core_convex in0 in1 share at_middle at_y. split.
-  - apply Rplus_le_le_0_compat; apply Rmult_le_pos; try lra; now apply (divergence_nonnegative g core).
-  - (* G_s is a weighted mean of the two divergences, less D(x_s, y). *)
-    pose proof (divergence_nonnegative g core _ y at_y (core_convex x0 x1 s in0 in1 share)) as rest.
-    rewrite weighted_bregman_identity in rest.
-    pose proof (Rmax_l (D g x0 y) (D g x1 y)). pose proof (Rmax_r (D g x0 y) (D g x1 y)). nra.
-Qed.
+  Lemma D_between_by_gap x0 x1 s y : mean_range f (between x0 x1 s) ->
+    D f (between x0 x1 s) y = (1 - s) * D f x0 y + s * D f x1 y - jensen_gap f x0 x1 s.
+  Proof.
+    intros at_itself%D_self. rewrite D_between in at_itself. rewrite D_between. unfold jensen_gap. lra.
+  Qed.
 
-Theorem extension_divergence_bound :
-  forall (g : generator) (core : point -> Prop) (x0 x1 y : point) (s : R),
-  core x0 -> s <= 1 -> above_tangent g core y ->
-  s * D g x1 y - jensen_gap g x0 x1 s <= D g (between x0 x1 s) y.
-Proof.
-  intros g core x0 x1 y s in0 share at_y. rewrite weighted_bregman_identity.
-  pose proof (divergence_nonnegative g core x0 y at_y in0). nra.
-Qed.
+  Theorem weighted_bregman_identity x0 x1 y s :
+    core f x0 -> core f x1 -> mean_range f y -> 0 < s < 1 -> mean_range f (between x0 x1 s) ->
+    has_finite_KL (P f (between x0 x1 s)) (P f y) /\
+    KL (P f (between x0 x1 s)) (P f y) = (1 - s) * D f x0 y + s * D f x1 y - jensen_gap f x0 x1 s.
+  Proof.
+    intros _ _ _ _ is_mean. destruct (KL_is_D f _ y is_mean) as [finite ->]. auto using D_between_by_gap.
+  Qed.
 
-(* Two families that meet the hypotheses. First the unit Gaussian, in any dimension. *)
-Definition gaussian (d : nat) : generator :=
-  {| dimension := d; potential := fun x => / 2 * dot d x x; slope := fun y => y |}.
+  Theorem extension_divergence_bound x0 x1 y s :
+    core f x0 -> core f x1 -> mean_range f y -> 0 < s < 1 -> mean_range f (between x0 x1 s) ->
+    core f (between x0 x1 s) /\ D f (between x0 x1 s) y >= s * D f x1 y - jensen_gap f x0 x1 s.
+  Proof.
+    intros first _ is_mean share middle. split; [now apply mean_range_core|].
+    rewrite D_between_by_gap by assumption. pose proof (D_nonneg f x0 y first is_mean). nra.
+  Qed.
 
-Lemma gaussian_above_tangent d core y : above_tangent (gaussian d) core y.
-Proof.
-  intros x _. unfold tangent, dot; simpl. unfold dot.
-  induction (seq 0 d) as [|k ks IH]; simpl; [lra|].
-  pose proof (Rle_0_sqr (x k - y k)) as square. unfold Rsqr in square. lra.
-Qed.
+  Lemma jensen_gap_nonneg x0 x1 s :
+    core f x0 -> core f x1 -> 0 <= s <= 1 -> mean_range f (between x0 x1 s) -> 0 <= jensen_gap f x0 x1 s.
+  Proof. intros. apply Rplus_le_le_0_compat; apply Rmult_le_pos; (lra || now apply D_nonneg). Qed.
 
-(* Then the Poisson family, whose core holds the point 0, which has no tangent. *)
-Definition poisson : generator :=
-  {| dimension := 1; potential := fun x => x O * ln (x O) - x O; slope := fun y _ => ln (y O) |}.
-Definition half_line (x : point) : Prop := 0 <= x O.
+  (* G_s is a weighted mean of the two divergences, less D(x_s‖y). *)
+  Lemma jensen_gap_le_max x0 x1 s y : 0 <= s <= 1 -> mean_range f (between x0 x1 s) -> mean_range f y ->
+    jensen_gap f x0 x1 s <= Rmax (D f x0 y) (D f x1 y).
+  Proof.
+    intros share middle is_mean. pose proof (D_nonneg f _ y (mean_range_core f _ middle) is_mean) as rest.
+    rewrite D_between_by_gap in rest by assumption.
+    pose proof (Rmax_l (D f x0 y) (D f x1 y)). pose proof (Rmax_r (D f x0 y) (D f x1 y)). nra.
+  Qed.
 
-Lemma half_line_convex : convex half_line.
-Proof. unfold convex, half_line, between. intros. nra. Qed.
-
-Lemma poisson_above_tangent y : 0 < y O -> above_tangent poisson half_line y.
-Proof.
-  intros positive x [inside|boundary]; unfold tangent, dot; simpl.
-  - pose proof (exp_ineq1_le (ln (y O) + - ln (x O))) as bound.
-    rewrite exp_plus, exp_Ropp, !exp_ln in bound by assumption.
-    apply (Rmult_le_compat_l (x O)) in bound; [|lra].
-    replace (x O * (y O * / x O)) with (y O) in bound by (field; lra). lra.
-  - rewrite <- boundary. lra.
-Qed.
+  (* [True] stands for "the bound at x_t is finite": D is a real number at a point of the core and a mean. *)
+  Theorem jensen_gap_bound x0 x1 y s t :
+    core f x0 -> core f x1 -> mean_range f y -> 0 < s < 1 -> 0 < t < 1 ->
+    mean_range f (between x0 x1 s) -> mean_range f (between x0 x1 t) ->
+    let gap := jensen_gap f x0 x1 s in
+    (gap >= 0 /\ gap <= Rmax (D f x0 (between x0 x1 t)) (D f x1 (between x0 x1 t))) /\
+    True /\ gap <= Rmax (D f x0 y) (D f x1 y).
+  Proof.
+    intros. assert (0 <= s <= 1) by lra. unfold gap. auto using Rle_ge, jensen_gap_nonneg, jensen_gap_le_max.
+  Qed.
+End Bregman.

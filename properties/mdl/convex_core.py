@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from verify import (
     Atoms,
+    CoqProof,
     Density,
-    Domain,
     Erratum,
     Expr,
     Family,
@@ -26,6 +26,7 @@ from verify import (
     claim,
     decide,
     exp,
+    families,
     hyp0f1,
     integers,
     log,
@@ -78,7 +79,7 @@ def _mass_without(family: Family, y: Value, point: Value) -> Expr:
 @claim(
     "core-extreme-point",
     source=EXTENDED,
-    family=some_families("poisson", "gamma", "tweedie", "random-2d")
+    family=families()
     | Kinds({UniformWithAtoms.name: st.builds(UniformWithAtoms, st.integers(0, 1), st.integers(0, 2))}),
 )
 def core_extreme_point(let: Let, family: Family) -> Expr:
@@ -129,24 +130,19 @@ def extended_family(let: Let, family: FiniteSupport) -> Expr:
     return all_of([total(law) == 1, law @ points == x, _probabilities(family, member @ points) == member])
 
 
-def _lies_in(domain: Domain, point: Value) -> Expr:
-    return domain.contains(point) & is_finite(point)
-
-
 @claim(
     "mean-range-in-core",
     source=MEANS,
     uses=["mean-parametrization"],
-    family=some_families(
-        "inverse-gaussian", "binomial", "negative-binomial", "tweedie", "categorical", "random-2d"
-    )
-    | PARETO,
+    family=families() | PARETO,
+    proofs=[CoqProof("CoreInterior.v", "mean_range_in_core", "any family, steep or not", whole=True)],
 )
 def mean_range_in_core(let: Let, family: Family) -> Expr:
     """A finite mean of P_b lies in the interior of the convex core, whether the family is steep or not."""
     b = let("b", family.parameters)
-    let.assume(is_finite(family.mean(b)), label="a finite mean")
-    return _lies_in(family.interior, family.mean(b))
+    let.assume(family.has_mean(b), label="a finite mean")
+    # An interval without an upper end does not by itself exclude inf.
+    return family.has_mean(b) & family.interior.contains(family.mean(b))
 
 
 @claim(
@@ -157,7 +153,8 @@ def mean_range_in_core(let: Let, family: Family) -> Expr:
 )
 def mean_range_in_core_as_printed(let: Let, family: Family) -> Expr:
     """The mean of every P_b, which may be infinite, lies in the convex core, a set of real points."""
-    return _lies_in(family.core, family.mean(let("b", family.parameters)))
+    mean = family.mean(let("b", family.parameters))
+    return family.core.contains(mean) & is_finite(mean)
 
 
 def _odds_against(family: Family, point: Value | int, mass: Value | int, b: Value) -> Value:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from verify import (
-    Categorical,
+    CoqProof,
     Expr,
     Family,
     Kinds,
@@ -27,6 +25,8 @@ from verify import (
     solve,
     where,
 )
+from verify.probability.boundary import FavouringBoundary
+from verify.strategies import families_with_boundary
 
 from ..sources import mdl
 
@@ -38,9 +38,6 @@ COVARIANCE = mdl("the covariance function and Fisher information")
 def some_families(*names: str) -> Kinds:
     options = families().options
     return Kinds({name: options[name] for name in names})
-
-
-_SCORED = some_families("gaussian", "bernoulli", "poisson", "gamma", "random-2d")
 
 
 def is_finite(point: Value) -> Expr:
@@ -100,13 +97,12 @@ def mean_parametrization(let: Let, family: Family) -> Expr:
 
 
 def _hessian(family: Family, b: Value) -> Value:
-
     if not isinstance(b, Vector):
         return derivative(family.log_partition, b, order=2)
     return _free_part(family, hessian(family.log_partition, b))
 
 
-@claim("fisher-canonical", source=COVARIANCE, uses=["mean-parametrization"], family=_SCORED)
+@claim("fisher-canonical", source=COVARIANCE, uses=["mean-parametrization"], family=families())
 def fisher_canonical(let: Let, family: Family) -> Expr:
     """At b = b(y), the covariance of the score in b is the Hessian of A, which is V(y)."""
     y = let("y", family.means)
@@ -115,12 +111,7 @@ def fisher_canonical(let: Let, family: Family) -> Expr:
     return (information == _hessian(family, b)) & (information == _free_part(family, family.variance(y)))
 
 
-@claim(
-    "fisher-mean",
-    source=COVARIANCE,
-    uses=["fisher-canonical"],
-    family=_SCORED,
-)
+@claim("fisher-mean", source=COVARIANCE, uses=["fisher-canonical"], family=families())
 def fisher_mean(let: Let, family: Family) -> Expr:
     """The covariance of the score in the mean y is V(y)⁻¹."""
     y = let("y", family.means)
@@ -137,32 +128,38 @@ def _squared_length(family: Family, y: Value, step: Value) -> Expr:
     "variance-determines-family",
     source=COVARIANCE,
     uses=["divergence-is-bregman", "mean-parametrization"],
-    family=some_families(
-        "gaussian",
-        "binomial",
-        "poisson",
-        "gamma",
-        "negative-binomial",
-        "inverse-gaussian",
-        "tweedie",
-        "multivariate-gaussian",
-    )
-    | Kinds({Categorical.name: Categorical(3)}),
+    family=families(),
 )
 def variance_determines_family(let: Let, family: Family) -> Expr:
-    """The Hessian of D(x‖y) in x is V(x)⁻¹, and D(x‖y) = ∫₀¹ (1 − s)·u·V(y + s·u)⁻¹·u ds for u = x − y.
+    """The Hessian of D(x‖y) in x is V(x)⁻¹, and at x = y both D and its gradient are 0.
 
-    On the line that is ∫ (x − t)/V(t) dt from y to x. So V and D fix each other, and with them A* up to an
-    affine term, which fixes the family. The Hessian is taken along any direction z − x.
+    So V and D fix each other, and with them A* up to an affine term, which fixes the family. The derivatives
+    are taken toward any mean z.
     """
     x, y, z = let("x", family.means), let("y", family.means), let("z", family.means)
-    curvature = _second_derivative(lambda point: family.divergence(point, y), x, z)
+    D = family.divergence
+    return all_of(
+        [
+            derivative(lambda s: D(x + s * (z - x), y), 0, order=2) == _squared_length(family, x, z - x),
+            derivative(lambda s: D(y + s * (z - y), y), 0) == 0,
+            D(y, y) == 0,
+        ]
+    )
+
+
+@claim(
+    "variance-determines-family-by-integral",
+    source=COVARIANCE,
+    covers=["variance-determines-family"],
+    uses=["variance-determines-family"],
+    # Quadrature needs V in closed form. In the random families it comes from a numerical inverse of the mean.
+    family=some_families(*(name for name in families().options if not name.startswith("random"))),
+)
+def variance_determines_family_by_integral(let: Let, family: Family) -> Expr:
+    """D(x‖y) = ∫₀¹ (1 − s)·u·V(y + s·u)⁻¹·u ds for u = x − y. On the line, ∫ (x − t)/V(t) dt from y to x."""
+    x, y = let("x", family.means), let("y", family.means)
     rebuilt = integral(lambda s: (1 - s) * _squared_length(family, y + s * (x - y), x - y), 0, 1)
-    return (curvature == _squared_length(family, x, z - x)) & (family.divergence(x, y) == rebuilt)
-
-
-def _second_derivative(function: Callable[[Value], Expr], start: Value, toward: Value) -> Expr:
-    return derivative(lambda s: function(start + s * (toward - start)), 0, order=2)
+    return family.divergence(x, y) == rebuilt
 
 
 @claim(
@@ -170,10 +167,27 @@ def _second_derivative(function: Callable[[Value], Expr], start: Value, toward: 
     source=mdl("definition of information divergence"),
     uses=["divergence-is-kl", "mle-is-mean"],
     family=families(),
+    proofs=[CoqProof("Bregman.v", "divergence_is_bregman", "any family", whole=True)],
 )
 def divergence_is_bregman(let: Let, family: Family) -> Expr:
     """D(x‖y) = A*(x) − A*(y) − b(y)·(x − y), for x in the convex core, a mean y and the conjugate A* of A."""
     x, y = let("x", family.core), let("y", family.means)
     bregman = family.conjugate(x) - family.conjugate(y) - dot(family.canonical(y), x - y)
     # Without a closed form `divergence` is itself in Bregman form, which `kl` is not.
-    return (family.divergence(x, y) == bregman) & (family.kl(x, y) == bregman)
+    return (family.divergence(x, y) == bregman) & implies(
+        family.means.contains(x), family.kl(x, y) == bregman
+    )
+
+
+@claim(
+    "divergence-is-bregman-on-the-boundary",
+    source=mdl("definition of information divergence"),
+    covers=["divergence-is-bregman"],
+    uses=["divergence-is-bregman"],
+    family=families_with_boundary(),
+)
+def divergence_is_bregman_on_the_boundary(let: Let, family: Family) -> Expr:
+    """KL(Pˣ‖Pʸ) = A*(x) − A*(y) − b(y)·(x − y), for a member Pˣ on the boundary of the core and a mean y."""
+    x, y = let("x", FavouringBoundary(family.core)), let("y", family.means)
+    let.assume(~family.means.contains(x), label="on the boundary")
+    return family.kl(x, y) == family.conjugate(x) - family.conjugate(y) - dot(family.canonical(y), x - y)

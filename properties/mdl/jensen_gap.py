@@ -21,6 +21,8 @@ from verify import (
     maximum,
     reals,
 )
+from verify.probability.boundary import FavouringBoundary
+from verify.strategies import families_with_boundary
 
 from ..plots import gap_and_chernoff_information
 from ..sources import mdl
@@ -34,11 +36,6 @@ _FAMILIES = families()
 
 def some_families(*names: str) -> Kinds:
     return Kinds({name: _FAMILIES.options[name] for name in names})
-
-
-_SEVERAL = some_families(
-    "gaussian", "binomial", "poisson", "gamma", "inverse-gaussian", "categorical", "random-2d"
-)
 
 
 def between(x0: Value | Fraction, x1: Value | Fraction, s: Value | Fraction) -> Any:
@@ -55,21 +52,35 @@ def jensen_gap(family: Family, x0: Value, x1: Value, s: Value | Fraction) -> Val
     "weighted-bregman-identity",
     source=mdl("proof that F_n is convex"),
     uses=["divergence-is-bregman"],
-    family=_SEVERAL,
-    proofs=[
-        CoqProof(
-            "Bregman.v",
-            "weighted_bregman_identity",
-            "Any generator, dimension and real s. Assumed: the divergences are finite and have Bregman form.",
-        )
-    ],
+    family=_FAMILIES,
+    proofs=[CoqProof("Bregman.v", "weighted_bregman_identity", "any family", whole=True)],
 )
 def weighted_bregman_identity(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1."""
-    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.core)
+    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀ and x₁ in the core, 0 < s < 1 and means x_s, y."""
+    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, D = let("s", SHARES), family.divergence
+    middle = between(x0, x1, s)
+    let.assume(family.means.contains(middle), label="x_s is a mean")
     right = (1 - s) * D(x0, y) + s * D(x1, y) - jensen_gap(family, x0, x1, s)
-    return family.kl(between(x0, x1, s), y) == right
+    return family.kl(middle, y) == right
+
+
+@claim(
+    "weighted-bregman-identity-on-the-boundary",
+    source=mdl("proof that F_n is convex"),
+    covers=["weighted-bregman-identity"],
+    uses=["weighted-bregman-identity"],
+    family=families_with_boundary(),
+)
+def weighted_bregman_identity_on_the_boundary(let: Let, family: Family) -> Expr:
+    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, where x_s or y lies on the boundary of the convex core."""
+    core = FavouringBoundary(family.core)
+    x0, x1, y = let("x0", core), let("x1", core), let("y", core)
+    s, D = let("s", SHARES), family.divergence
+    middle = between(x0, x1, s)
+    let.assume(~family.means.contains(middle) | ~family.means.contains(y), label="on the boundary")
+    right = (1 - s) * D(x0, y) + s * D(x1, y) - jensen_gap(family, x0, x1, s)
+    return family.kl(middle, y) == right
 
 
 @claim(
@@ -88,21 +99,34 @@ def exp_convexity_step(let: Let) -> Expr:
     "extension-divergence-bound",
     source=mdl("proof of the extension of F_m to F_n, repaired"),
     uses=["weighted-bregman-identity"],
-    family=_SEVERAL,
-    proofs=[
-        CoqProof(
-            "Bregman.v",
-            "extension_divergence_bound",
-            "Any dimension and s ≤ 1. Assumed: the divergences are finite and have Bregman form, and the "
-            "generator lies above its tangent at y.",
-        )
-    ],
+    family=_FAMILIES,
+    proofs=[CoqProof("Bregman.v", "extension_divergence_bound", "any family", whole=True)],
 )
 def extension_divergence_bound(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and any s = m/n < 1."""
-    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.core)
+    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀ and x₁ in the convex core, any s = m/n < 1 and means x_s and y."""
+    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, D = let("s", SHARES), family.divergence
-    bounded: Expr = D(between(x0, x1, s), y) >= s * D(x1, y) - jensen_gap(family, x0, x1, s)
+    middle = between(x0, x1, s)
+    let.assume(family.means.contains(middle), label="x_s is a mean")
+    bounded: Expr = D(middle, y) >= s * D(x1, y) - jensen_gap(family, x0, x1, s)
+    return bounded
+
+
+@claim(
+    "extension-divergence-bound-on-the-boundary",
+    source=mdl("proof of the extension of F_m to F_n, repaired"),
+    covers=["extension-divergence-bound"],
+    uses=["extension-divergence-bound"],
+    family=families_with_boundary(),
+)
+def extension_divergence_bound_on_the_boundary(let: Let, family: Family) -> Expr:
+    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, where x_s or y lies on the boundary of the convex core."""
+    core = FavouringBoundary(family.core)
+    x0, x1, y = let("x0", core), let("x1", core), let("y", core)
+    s, D = let("s", SHARES), family.divergence
+    middle = between(x0, x1, s)
+    let.assume(~family.means.contains(middle) | ~family.means.contains(y), label="on the boundary")
+    bounded: Expr = D(middle, y) >= s * D(x1, y) - jensen_gap(family, x0, x1, s)
     return bounded
 
 
@@ -111,26 +135,40 @@ def extension_divergence_bound(let: Let, family: Family) -> Expr:
     source=mdl("proof that F_n is convex, repaired"),
     uses=["weighted-bregman-identity"],
     family=_FAMILIES,
-    proofs=[
-        CoqProof(
-            "Bregman.v",
-            "jensen_gap_bound",
-            "Any dimension; x₀ and x₁ may lie on the boundary. Assumed: the divergences are finite and have"
-            " Bregman form, the core is convex, and the generator lies above its tangents at x_s and y, as "
-            "is proved for Gaussians and for positive Poisson means. That the minimum is attained is not "
-            "proved.",
-        )
-    ],
+    proofs=[CoqProof("Bregman.v", "jensen_gap_bound", "any family", whole=True)],
 )
 def jensen_gap_bound(let: Let, family: Family) -> Expr:
     """0 ≤ G_s ≤ min over y of max(D(x₀‖y), D(x₁‖y)) < ∞, where G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
 
-    Below a minimum means below every value: y ranges over the core, and x_t over the segment, where the
-    minimum lies.
+    Here x₀ and x₁ lie in the convex core, and x_s is a mean. Below a minimum means below every value: y
+    ranges over the means, and x_t over those on the segment, where the minimum lies.
     """
-    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.core)
+    x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, t = let("s", SHARES), let("t", SHARES)
     D, gap, on_segment = family.divergence, jensen_gap(family, x0, x1, s), between(x0, x1, t)
+    let.assume(family.means.contains(between(x0, x1, s)), label="x_s is a mean")
+    let.assume(family.means.contains(on_segment), label="x_t is a mean")
+    radius = maximum(D(x0, on_segment), D(x1, on_segment))
+    return all_of([gap >= 0, gap <= radius, radius < inf, gap <= maximum(D(x0, y), D(x1, y))])
+
+
+@claim(
+    "jensen-gap-bound-on-the-boundary",
+    source=mdl("proof that F_n is convex, repaired"),
+    covers=["jensen-gap-bound"],
+    uses=["jensen-gap-bound"],
+    family=families_with_boundary(),
+)
+def jensen_gap_bound_on_the_boundary(let: Let, family: Family) -> Expr:
+    """0 ≤ G_s ≤ max(D(x₀‖y), D(x₁‖y)), where the segment from x₀ to x₁ or y lies on the core's boundary.
+
+    The bound holds too with any inner point x_t of the segment for y, and there it is finite.
+    """
+    core = FavouringBoundary(family.core)
+    x0, x1, y = let("x0", core), let("x1", core), let("y", core)
+    s, t = let("s", SHARES), let("t", SHARES)
+    D, gap, on_segment = family.divergence, jensen_gap(family, x0, x1, s), between(x0, x1, t)
+    let.assume(~family.means.contains(on_segment) | ~family.means.contains(y), label="on the boundary")
     radius = maximum(D(x0, on_segment), D(x1, on_segment))
     return all_of([gap >= 0, gap <= radius, radius < inf, gap <= maximum(D(x0, y), D(x1, y))])
 

@@ -4,19 +4,37 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from verify import Erratum, Exponential, Expr, Family, Let, TiltedPareto, Value, claim, exp, reals
+from verify import (
+    CoqProof,
+    Erratum,
+    Exponential,
+    Expr,
+    Family,
+    Let,
+    TiltedPareto,
+    Value,
+    all_of,
+    claim,
+    exp,
+    families,
+    implies,
+    reals,
+)
 
 from ..sources import mdl
 from .convex_core import PARETO
-from .exponential_families import MEANS, some_families
+from .exponential_families import MEANS
 
 ONE_STEP = mdl("posterior of one observation")
-_FAMILIES = some_families(
-    "binomial", "poisson", "gamma", "inverse-gaussian", "tweedie", "categorical", "random-2d"
+
+
+@claim(
+    "mle-is-mean",
+    source=MEANS,
+    uses=["mean-parametrization"],
+    family=families() | PARETO,
+    proofs=[CoqProof("Likelihood.v", "mle_is_mean", "any family, steep or not", whole=True)],
 )
-
-
-@claim("mle-is-mean", source=MEANS, uses=["mean-parametrization"], family=_FAMILIES | PARETO)
 def mle_is_mean(let: Let, family: Family) -> Expr:
     """For x in the mean range, no parameter b makes x likelier than the member of mean x does."""
     x, b = let("x", family.means), let("b", family.parameters)
@@ -54,16 +72,26 @@ def _posterior(family: Family, x: Value, y: Value, rival: Value) -> Expr:
     return first / (first + second)
 
 
-@claim("posterior-one-step", source=ONE_STEP, uses=["divergence-is-bregman", "mle-is-mean"], family=_FAMILIES)
+@claim(
+    "posterior-one-step",
+    source=ONE_STEP,
+    uses=["divergence-is-bregman", "mle-is-mean"],
+    family=families(),
+    proofs=[CoqProof("Likelihood.v", "posterior_one_step", "any family", whole=True)],
+)
 def posterior_one_step(let: Let, family: Family) -> Expr:
     """For x in the convex core, Pʸ(x)/Pˣ(x) = exp(−D(x‖y)), and these weights give Bayes' posterior.
 
-    The prior is uniform on two means y and z.
+    The prior is uniform on two means y and z. If x is a mean too, the ratio is exp(−KL(Pˣ‖Pʸ)).
     """
     x, y, z = let("x", family.core), let("y", family.means), let("z", family.means)
-    weight, rival = exp(-family.divergence(x, y)), exp(-family.kl(x, z))
-    return (family.likelihood_ratio(x, y) == weight) & (
-        _posterior(family, x, y, z) == weight / (weight + rival)
+    weight, rival = exp(-family.divergence(x, y)), exp(-family.divergence(x, z))
+    return all_of(
+        [
+            family.likelihood_ratio(x, y) == weight,
+            _posterior(family, x, y, z) == weight / (weight + rival),
+            implies(family.means.contains(x), family.likelihood_ratio(x, y) == exp(-family.kl(x, y))),
+        ]
     )
 
 

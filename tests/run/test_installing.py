@@ -58,9 +58,9 @@ def check_the_clone(target, clone):
         status, output = run_in_clone(target, clone, *command)
         assert status == 0, output
     # Bregman.v imports this file, and must get the clone's.
-    (clone / "proofs/Totals.v").write_text("Broken.")
+    (clone / "proofs/Sums.v").write_text("Broken.")
     status, output = run_in_clone(target, clone, "verify", "properties", "--cases", "20")
-    assert (status, "Totals.v does not compile" in output) == (3, True), output
+    assert (status, "Sums.v does not compile" in output) == (3, True), output
 
 
 def test_the_wheel_is_complete_and_runs(project, source):

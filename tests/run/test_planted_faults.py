@@ -36,7 +36,8 @@ def with_negated_divergence(family):
 def bregman_over(kind, plant):
     option = verify.families().options[kind]
     planted = plant(option) if isinstance(option, verify.Family) else option.map(plant)
-    return examine(replace(bregman_identity, parameters={"family": Kinds({kind: planted}), "m": 2}), SMALL)
+    parameters = {"family": Kinds({kind: planted}), "m": 2}
+    return examine(replace(bregman_identity, parameters=parameters, proofs=()), SMALL)
 
 
 @pytest.mark.parametrize("kind", verify.families().options)
@@ -48,7 +49,7 @@ def test_a_wrong_sign_in_a_divergence_is_refuted(kind):
 
 @pytest.mark.parametrize(
     ("plant", "verdict"),
-    [(with_fault, "tested"), (with_wrong_sign, "refuted"), (with_wrong_mean, "refuted")],
+    [(with_fault, "proved"), (with_wrong_sign, "refuted"), (with_wrong_mean, "refuted")],
 )
 def test_the_partition_function_and_the_mean_map_are_checked(plant, verdict):
     assert bregman_over("poisson", plant).verdict == verdict
@@ -94,5 +95,7 @@ def test_a_faulty_family_fails_the_run_and_the_example_family_passes(project, py
     assert {id: claim["verdict"] for id, claim in project.results().items()} == {
         "divergence-is-kl-for-faulty": "refuted",
         "divergence-is-kl-for-logarithmic": "tested",
+        "divergence-is-kl-on-the-boundary-for-faulty": "refuted",
+        "divergence-is-kl-on-the-boundary-for-logarithmic": "tested",
     }
     assert run.returncode == 1

@@ -80,12 +80,42 @@ EDITS = {
     ],
 }
 
+# The catalogue has since split these at the boundary of the core. The stored baseline is of their old text.
+RELEASED_CATALOGUE = """
+from verify import claim, families, mean, sizes, total
+
+_FAMILIES = families()
+
+
+@claim("divergence-is-kl", family=_FAMILIES)
+def divergence_is_kl(let, family):
+    x, y = let("x", family.core), let("y", family.core)
+    return family.divergence(x, y) == family.integrated_kl(x, y)
+
+
+@claim("bregman-identity", family=_FAMILIES, m=sizes(1, 8))
+def bregman_identity(let, family, m):
+    xs, y = let("x", family.core, size=m), let("y", family.core)
+    D, average = family.divergence, mean(xs)
+    left = total(family.kl(x, y) for x in xs)
+    return left == total(D(x, average) for x in xs) + m * D(average, y)
+"""
+OVER_RELEASED_CATALOGUE = """
+from pathlib import Path
+from unittest.mock import patch
+
+with patch("verify.run.catalogue.catalogue_path", lambda: Path("released.py").resolve()):
+    claims = claims_over(Coin())
+"""
+
 
 @pytest.fixture
 def project(project):
     for sample in filter(Path.is_file, SAMPLES.rglob("*")):
         name = sample.relative_to(SAMPLES).as_posix().removesuffix(".txt")
         project.write(name, "").write_bytes(sample.read_bytes())
+    project.write("released.py", RELEASED_CATALOGUE)
+    edit(project, "family/coin.py", "claims = claims_over(Coin())", OVER_RELEASED_CATALOGUE)
     return project
 
 
@@ -155,6 +185,15 @@ def test_edited_statements_fail_their_baseline(project):
     assert run.returncode == 1
     assert changed_statements(changes) == edited
     assert [change["id"] for change in changes if change["sort"] == "gone"] == ["typed-582addca"]
+
+
+def test_built_in_claims_that_were_restated_fail_the_baseline_of_their_copies(project):
+    project.write("family/coin.py", (SAMPLES / "family/coin.py.txt").read_text(encoding="utf-8"))
+    run, changes = gate(
+        project, "family", "-k", "bregman-identity-for or divergence-is-kl-for", "--no-proofs"
+    )
+    assert run.returncode == 1
+    assert changed_statements(changes) == {"bregman-identity-for-coin", "divergence-is-kl-for-coin"}
 
 
 def test_a_family_with_other_means_fails_its_baseline(project):
