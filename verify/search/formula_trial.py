@@ -71,14 +71,10 @@ class FormulaTrial(Trial):
         kinds = len(self.claim.kinds)
         self.wanted = effort * self._share(closed_kinds)
         sweeps = [self._sweep(structure, formula, effort) for structure, formula in self.formulas]
-        # What one structure leaves undone falls to the next; a second pass lets the earlier ones help too.
-        for attempt in range(2):
-            for index, sweep in enumerate(sweeps):
-                goal = min(self.wanted, ENOUGH) if self._failing else self.wanted
-                share = math.ceil((goal - self.tally.counts.decided) / (len(sweeps) - index))
-                if not sweep.exhausted and (share > 0 or not attempt) and (len(sweeps) > 1 or not attempt):
-                    sweep.cover(self.tally, max(share, 1), after_failure=min(share, ENOUGH))
-                    self.note_failure(self.formulas[index][0], sweep)
+        # What one structure leaves undone falls to the next, and in a second pass to those that had cases.
+        fruitful = self._share_out(range(len(sweeps)), sweeps, least=1)
+        if len(sweeps) > 1:
+            self._share_out(fruitful or range(len(sweeps)), sweeps, least=0)
         # A kind with one structure, such as a size of vectors, has no other try, and so gets more.
         shares = kinds * len(sweeps) if len(sweeps) > 1 or kinds > _FEW_KINDS else math.sqrt(kinds)
         for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
@@ -104,6 +100,20 @@ class FormulaTrial(Trial):
         self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
             self._cross_check(sweeps)
+
+    def _share_out(self, indices: Sequence[int], sweeps: Sequence[Sweep], *, least: int) -> list[int]:
+        """Divide the cases still wanted among these sweeps. Returns those of them that decided some."""
+        fruitful = []
+        for done, index in enumerate(indices):
+            goal = min(self.wanted, ENOUGH) if self._failing else self.wanted
+            sweep, before = sweeps[index], self.tally.counts.decided
+            share = math.ceil((goal - before) / (len(indices) - done))
+            if not sweep.exhausted and max(share, least) > 0:
+                sweep.cover(self.tally, max(share, least), after_failure=min(share, ENOUGH))
+                self.note_failure(self.formulas[index][0], sweep)
+            if self.tally.counts.decided > before and not sweep.exhausted:
+                fruitful.append(index)
+        return fruitful
 
     def _visit_the_rest(self, work: int) -> None:
         """Give a few cases to each listed structure that was not drawn, as far as `work` goes."""
