@@ -5,10 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-from verify.kernel.domains import Simplex, reals
+from verify.kernel.domains import Domain, Simplex, reals
 from verify.kernel.general.meanings import attribute, method
-from verify.kernel.general.sorts import NATURAL, POINT, TRUTH, Sort, list_of
-from verify.kernel.graph import Value
+from verify.kernel.general.sorts import DOMAIN, NATURAL, POINT, TRUTH, Sort, list_of
+from verify.kernel.graph import Expr, Value, as_condition, free_variables
 from verify.kernel.statement import Let
 from verify.probability.family import FAMILY, Family
 from verify.probability.measures import Atoms
@@ -18,6 +18,7 @@ from verify.theory.priors import PRIOR, AbstractPrior, Prior
 PRIOR_SPACE = Sort("a space of priors", type="prior_space")
 SAMPLES = Sort("a family with its samples", type="family")
 attribute(PRIOR_SPACE, "family", FAMILY, "members {0}")
+attribute(PRIOR_SPACE, "data", DOMAIN, "core (members {0})", type="point (members {0})")
 attribute(SAMPLES, "family", FAMILY, "{0}")
 
 
@@ -41,6 +42,18 @@ class PriorSpace(Model, ABC):
     def point(self, let: Let, name: str) -> Value:
         """A point of the convex core. Cases may aim it where the claim is tight."""
         return let(name, self.family.core)
+
+    @property
+    def data(self) -> Domain:
+        """The convex core, as the range of further observations. Cases may aim them at its extremes."""
+        return self.family.core
+
+    @method([PRIOR_SPACE], TRUTH, "forall x, core (members {0}) x")
+    def has_full_core(self) -> Expr:
+        """Whether the convex core is all of ℝᵈ."""
+        core = self.family.core
+        inside = core.contains(core.declare("x"))
+        return as_condition(False) if free_variables(inside) else inside
 
     @method([PRIOR_SPACE], TRUTH, "")
     def is_proper_everywhere(self) -> bool:
