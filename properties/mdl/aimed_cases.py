@@ -35,7 +35,7 @@ _DAMPINGS = st.sampled_from(
     [Fraction(3, 2) + Fraction(k) for k in ("1/2", 0, "1e-9", "-1e-9", "-1/2", "5/2")]
 )
 # Its remainder chooses from a list that depends on earlier draws. Every length up to 16 divides the count.
-_INDICES = st.sampled_from(range(720_720))
+INDICES = st.sampled_from(range(720_720))
 
 ON_THE_LINE: Priors = {
     "exponential-open-edge": _SHAPES.map(partial(ExponentialPole, damped=False)),
@@ -74,37 +74,28 @@ def mixed(x0: Point, x1: Point, s: Fraction) -> Point:
 
 
 class Aimed(Model):
-    """A prior, a sample size m, and points of the core."""
+    """A prior, a sample size m, and a point of the core."""
 
     improper: ImproperPrior
     m: int
-    points: tuple[Point, ...]
+    points: tuple[Point]
 
 
 # Shares of the way from an edge through F_m.
 _DEPTHS = [Fraction(digit, 10**places) for places in (1, 2, 3, 4, 7, 13, 31) for digit in range(1, 10)]
-_ON_EDGE = [Fraction(0)] * len(_DEPTHS)
-_INWARD = st.sampled_from(_DEPTHS + _ON_EDGE[::3])
-_EITHER_WAY = st.sampled_from(_ON_EDGE + _DEPTHS + [-depth for depth in _DEPTHS])
+_EITHER_WAY = st.sampled_from([Fraction(0)] * len(_DEPTHS) + _DEPTHS + [-depth for depth in _DEPTHS])
 _SHORTFALLS = st.sampled_from([0, 0, 0, 0, 1, 2])
 
 
 @st.composite
-def _aimed(draw: st.DrawFn, priors: st.SearchStrategy[ImproperPrior], points: int, anywhere: bool) -> Aimed:
+def _aimed(draw: st.DrawFn, priors: st.SearchStrategy[ImproperPrior]) -> Aimed:
     improper = draw(priors)
-    m = max(1, chosen(improper.sizes(), draw(_INDICES)) - (draw(_SHORTFALLS) if anywhere else 0))
+    m = max(1, chosen(improper.sizes(), draw(INDICES)) - draw(_SHORTFALLS))
     edges = improper.edges(m)
-
-    def point() -> Point:
-        edge, far = chosen(edges, draw(_INDICES)) if len(edges) > 1 else edges[0]
-        depths = draw(_EITHER_WAY if anywhere else _INWARD), _DEPTHS[-1], Fraction(0)
-        tried = (improper.into_core(mixed(edge, far, depth)) for depth in depths)
-        # A point outside F_m would only fail the hypothesis.
-        return next(x for x in tried if anywhere or improper.closed_form(x, m))
-
-    return Aimed(improper, m, tuple(point() for _ in range(points)))
+    edge, far = chosen(edges, draw(INDICES)) if len(edges) > 1 else edges[0]
+    return Aimed(improper, m, (improper.into_core(mixed(edge, far, draw(_EITHER_WAY))),))
 
 
-def aimed(priors: Priors = PRIORS, *, points: int, anywhere: bool = False) -> Kinds:
-    """For each sort of prior, points at and next to the edge of F_m: inside it, unless `anywhere`."""
-    return Kinds({name: _aimed(strategy, points, anywhere) for name, strategy in priors.items()})
+def aimed(priors: Priors = PRIORS) -> Kinds:
+    """For each sort of prior, a point on the edge of F_m, or next to it on either side."""
+    return Kinds({name: _aimed(strategy) for name, strategy in priors.items()})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import partial
 
 from hypothesis import strategies as st
 
@@ -32,12 +31,6 @@ def _case(improper: ImproperPrior, size: int, edge: int, depth: Fraction) -> Aim
     return Aimed(improper, m, (improper.into_core(mixed(*chosen(improper.edges(m), edge), depth)),))
 
 
-def _agrees(case: Aimed, miscount: int = 0) -> Expr:
-    [x], m = case.points, case.m
-    agrees: Expr = case.improper.prior.integral(x, m + miscount) == case.improper.closed_integral(x, m)
-    return agrees
-
-
 @check(
     "prior-integral-closed-form",
     source=mdl("definition of F_m, in worked examples"),
@@ -50,8 +43,10 @@ def _agrees(case: Aimed, miscount: int = 0) -> Expr:
             for name, depths in _DEPTHS.items()
         }
     ),
-    variants={"the integral after one more observation": partial(_agrees, miscount=1)},
+    variants={"the integral after one more observation": {"miscount": 1}},
 )
-def prior_integral_closed_form(case: Aimed) -> Expr:
+def prior_integral_closed_form(case: Aimed, miscount: int = 0) -> Expr:
     """I_m(x), enclosed by quadrature from the family and the prior's density, equals its closed form."""
-    return _agrees(case)
+    improper, m, [x] = case.improper, case.m, case.points
+    agrees: Expr = improper.prior.integral(x, m + miscount) == improper.closed_integral(x, m)
+    return agrees

@@ -2,54 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fractions import Fraction
 
-from verify import AbstractPrior, Atoms, Expr, Family, Let, Prior, Value, claim, exp, families, reals, sizes
+from verify import Atoms, CoqProof, Expr, Family, Let, Prior, Value, claim, exp, rational, sizes
+from verify.strategies import finite_priors
+from verify.theory.prior_spaces import PriorSpace
 
 from ..sources import mdl
-from .aimed_cases import ON_THE_LINE, Aimed, aimed
-from .jensen_gap import CHERNOFF_STEP, SHARES, between, jensen_gap, some_families
+from .improper_spaces import near_the_edge
+from .jensen_gap import CHERNOFF_STEP, SHARES, between, some_families
 
-_IMPROPER = aimed(ON_THE_LINE, points=0)
-# Each family gets a prior on three random means. The improper priors need enclosed integrals.
-_MODELS = families() | _IMPROPER
+_FILE, _ANY_PRIOR = "ProperPosteriors.v", "any family, and any prior on its means, proper or not"
+_SPACES = finite_priors(atoms=3) | near_the_edge()
 _CONVEX_STEPS = ["weighted-bregman-identity", "exp-convexity-step"]
 # The printed bounds fail here, even for a prior on one point.
 _SKEWED = some_families("inverse-gaussian")
 
 
-def _setting(let: Let, model: Family | Aimed, size: int) -> tuple[AbstractPrior, int, Callable[[str], Value]]:
-    """The prior, the sample size m, and a way to declare points of F_m."""
-    if isinstance(model, Family):
-        atoms = Atoms(let("y", model.means, size=3), let("weight", reals(above=0), size=3))
-        return Prior(model, atoms), size, lambda name: let(name, model.core)
-    # On a single point the bounds are equalities, which no enclosure confirms.
-    prior, m = model.improper.prior, model.m + model.improper.has_one_point(model.m)
-
-    def proper_point(name: str) -> Value:
-        x = let(name, prior.family.core, near=[edge for edge, _ in model.improper.edges(m)])
-        let.assume(prior.is_proper(x, m))
-        return x
-
-    return prior, m, proper_point
+def _gap(family: Family, x0: Value, x1: Value, s: Value) -> Value:
+    """G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s), by way of the conjugate A*, which needs no member of mean x_s."""
+    return (1 - s) * family.conjugate(x0) + s * family.conjugate(x1) - family.conjugate(between(x0, x1, s))
 
 
 @claim(
     "fm-convex-bound",
     source=mdl("proof that F_n is convex, repaired"),
     uses=_CONVEX_STEPS,
-    model=_MODELS,
-    size=sizes(1, 8),
+    space=_SPACES,
+    proofs=[CoqProof(_FILE, "fm_convex_bound", _ANY_PRIOR, whole=True)],
 )
-def fm_convex_bound(let: Let, model: Family | Aimed, size: int) -> Expr:
+def fm_convex_bound(let: Let, space: PriorSpace) -> Expr:
     """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for distinct x₀ and x₁ in F_m."""
-    prior, m, proper_point = _setting(let, model, size)
-    x0, x1, s = proper_point("x0"), proper_point("x1"), let("s", SHARES)
+    nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
+    x0, x1, s = space.point(let, "x0"), space.point(let, "x1"), let("s", SHARES)
+    let.assume(nu.is_proper(x0, m))
+    let.assume(nu.is_proper(x1, m))
     # At x₀ = x₁ the two sides are one integral.
     let.assume(x0 != x1)
-    mixture = (1 - s) * prior.integral(x0, m) + s * prior.integral(x1, m)
-    return prior.integral(between(x0, x1, s), m) <= exp(m * jensen_gap(prior.family, x0, x1, s)) * mixture
+    mixture = (1 - s) * nu.integral(x0, m) + s * nu.integral(x1, m)
+    return nu.integral(between(x0, x1, s), m) <= exp(m * _gap(space.family, x0, x1, s)) * mixture
 
 
 @claim(
@@ -72,31 +63,33 @@ def fm_convex_bound_as_printed(let: Let, family: Family, m: int) -> Expr:
     "prior-integral-decreasing",
     source=mdl("proof that the sets F_n increase"),
     uses=["divergence-is-kl"],
-    model=_MODELS,
-    size=sizes(1, 8),
+    space=_SPACES,
+    proofs=[CoqProof(_FILE, "prior_integral_decreasing", _ANY_PRIOR, whole=True)],
 )
-def prior_integral_decreasing(let: Let, model: Family | Aimed, size: int) -> Expr:
+def prior_integral_decreasing(let: Let, space: PriorSpace) -> Expr:
     """I_(m+1)(x) ≤ I_m(x), for x in F_m."""
-    prior, m, proper_point = _setting(let, model, size)
-    x = proper_point("x")
-    return prior.integral(x, m + 1) <= prior.integral(x, m)
+    nu, m, x = space.prior(let, "nu"), space.sample_size(let, "m"), space.point(let, "x")
+    let.assume(nu.is_proper(x, m))
+    return nu.integral(x, m + 1) <= nu.integral(x, m)
 
 
 @claim(
     "fm-extension-bound",
     source=mdl("proof of the extension of F_m to F_n, repaired"),
     uses=["extension-divergence-bound"],
-    model=_MODELS,
-    size=sizes(1, 8),
+    space=_SPACES,
     further=sizes(1, 6),
+    proofs=[CoqProof(_FILE, "fm_extension_bound", _ANY_PRIOR, whole=True)],
 )
-def fm_extension_bound(let: Let, model: Family | Aimed, size: int, further: int) -> Expr:
+def fm_extension_bound(let: Let, space: PriorSpace, further: int) -> Expr:
     """I_n(x_s) ≤ exp(n·G_s)·I_m(x₁), for x₁ in F_m, x₀ in the convex core and s = m/n < 1."""
-    prior, m, proper_point = _setting(let, model, size)
-    x0, x1, n = let("x0", prior.family.core), proper_point("x1"), m + further
-    s = Fraction(m, n)
-    factor = exp(n * jensen_gap(prior.family, x0, x1, s))
-    return prior.integral(between(x0, x1, s), n) <= factor * prior.integral(x1, m)
+    nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
+    x0, x1 = let("x0", space.data), space.point(let, "x1")
+    n = m + further
+    s = rational(m) / n
+    let.assume(nu.is_proper(x1, m))
+    factor = exp(n * _gap(space.family, x0, x1, s))
+    return nu.integral(between(x0, x1, s), n) <= factor * nu.integral(x1, m)
 
 
 @claim(

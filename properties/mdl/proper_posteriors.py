@@ -4,44 +4,31 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 
-from hypothesis import strategies as st
-
-from verify import CoqProof, Expr, Kinds, TrivialIf, all_of, check, iff, implies, sizes, trivial_if
+from verify import (
+    CoqProof,
+    Expr,
+    Let,
+    TrivialIf,
+    check,
+    claim,
+    iff,
+    mean,
+    rational,
+    reals,
+    sizes,
+    trivial_if,
+)
+from verify.theory.prior_spaces import PriorSpace
 
 from ..plots import growing_sets
 from ..sources import mdl
-from .aimed_cases import Aimed, aimed, chosen, mixed, named, scaled
-from .improper_priors import TINY, ExponentialPole, Point
+from .aimed_cases import Aimed, aimed, named, scaled
+from .improper_priors import TINY, ExponentialPole
+from .improper_spaces import at_the_edge, pairs_at_the_edge
+from .jensen_gap import between
 
-_ONE = Fraction(1)
-_SHARES = st.integers(0, 1000).map(lambda part: Fraction(part + 1, 1001))
-# How far to go toward an extreme point, which may be 10⁴⁰ away. The theorems are tight at the very end.
-_REACHES = [_ONE] * 4 + [Fraction(9, 10), Fraction(1, 2), Fraction(1, 1000), 1000 * TINY, TINY]
-_HEADINGS = st.tuples(st.integers(0, 15), st.sampled_from(_REACHES))
-Heading = tuple[int, Fraction]
-_ANY_PRIOR = (
-    "Any dimension and any prior on the mean range, proper or not; data may lie on the boundary of "
-    "the core. Assumed: the prior integral obeys the laws in Integral.v (proved for finite sums and"
-    " for series), the core is convex, and D(x‖y) has Bregman form, is measurable in y and is not "
-    "negative."
-)
-
-
-def _toward(case: Aimed, heading: Heading) -> Point:
-    """A point of the core, on the way from the point of the case to an extreme one."""
-    return mixed(case.points[0], chosen(case.improper.extremes, heading[0]), heading[1])
-
-
-def _unless_all_proper(case: Aimed, statement: Expr) -> TrivialIf:
-    return trivial_if(case.improper.is_proper_everywhere(case.m), statement)
-
-
-def _membership(case: Aimed, miscount: int = 0, scale: Fraction = _ONE) -> TrivialIf:
-    [x], m = case.points, case.m
-    listed = case.improper.closed_form(scaled(x, scale), m + miscount)
-    return _unless_all_proper(case, iff(case.improper.prior.is_proper(x, m), listed))
+_FILE, _ANY_PRIOR = "ProperPosteriors.v", "any family, and any prior on its means, proper or not"
 
 
 @check(
@@ -49,33 +36,27 @@ def _membership(case: Aimed, miscount: int = 0, scale: Fraction = _ONE) -> Trivi
     source=mdl("definition of F_m"),
     uses=["posterior-sufficiency"],
     reconstructed=True,
-    case=aimed(points=1, anywhere=True),
+    case=aimed(),
     variants={
-        "closed form of F_(m+1)": partial(_membership, miscount=1),
-        "edge moved by one part in 10^20": partial(_membership, scale=1 + Fraction(1, 10**20)),
+        "closed form of F_(m+1)": {"miscount": 1},
+        "edge moved by one part in 10^20": {"scale": 1 + Fraction(1, 10**20)},
     },
 )
-def fm_membership(case: Aimed) -> TrivialIf:
+def fm_membership(case: Aimed, miscount: int = 0, scale: Fraction = Fraction(1)) -> TrivialIf:
     """x lies in F_m, by the tails of the prior integral, exactly when the closed form of F_m holds x."""
-    return _membership(case)
+    improper, m, [x] = case.improper, case.m, case.points
+    listed = improper.closed_form(scaled(x, scale), m + miscount)
+    return trivial_if(improper.is_proper_everywhere(m), iff(improper.prior.is_proper(x, m), listed))
 
 
-def _convex(case: Aimed, s: Fraction, overshoot: int = 0) -> TrivialIf:
-    (x0, x1), m, is_proper = case.points, case.m, case.improper.prior.is_proper
-    x = case.improper.into_core(mixed(x0, x1, s + overshoot))
-    return _unless_all_proper(case, implies(is_proper(x0, m) & is_proper(x1, m), is_proper(x, m)))
-
-
-@check(
+@claim(
     "fm-convex",
     source=mdl("proof that F_n is convex"),
     uses=["fm-convex-bound", "jensen-gap-bound"],
     reconstructed=True,
-    case=aimed(points=2),
-    s=_SHARES,
-    variants={"beyond the segment": partial(_convex, overshoot=1)},
+    space=at_the_edge(),
     proofs=[
-        CoqProof("ProperPosteriors.v", "fm_convex", _ANY_PRIOR),
+        CoqProof(_FILE, "fm_convex", _ANY_PRIOR, whole=True),
         CoqProof(
             "SeriesPrior.v",
             "steep_F1_has_an_edge",
@@ -84,83 +65,63 @@ def _convex(case: Aimed, s: Fraction, overshoot: int = 0) -> TrivialIf:
         ),
     ],
 )
-def fm_convex(case: Aimed, s: Fraction) -> TrivialIf:
+def fm_convex(let: Let, space: PriorSpace) -> TrivialIf:
     """If x₀ and x₁ lie in F_m, so does (1−s)·x₀ + s·x₁, for s in [0, 1]."""
-    return _convex(case, s)
+    nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
+    x0, x1, s = space.point(let, "x0"), space.point(let, "x1"), let("s", reals(at_least=0, at_most=1))
+    let.assume(nu.is_proper(x0, m))
+    let.assume(nu.is_proper(x1, m))
+    return trivial_if(space.is_proper_everywhere(), nu.is_proper((1 - s) * x0 + s * x1, m))
 
 
-def _increasing(case: Aimed, step: int = 1, scale: Fraction = _ONE) -> TrivialIf:
-    [x], m, is_proper = case.points, case.m, case.improper.prior.is_proper
-    return _unless_all_proper(case, implies(is_proper(x, m), is_proper(scaled(x, scale), m + step)))
-
-
-@check(
+@claim(
     "fm-increasing",
     plot=growing_sets,
     source=mdl("proof that the sets F_n increase"),
     uses=["prior-integral-decreasing"],
     reconstructed=True,
-    case=aimed(points=1),
-    variants={
-        "F_m within F_(m-1)": partial(_increasing, step=-1),
-        "F_m/2 within F_(m+1)": partial(_increasing, scale=Fraction(1, 2)),
-    },
-    proofs=[CoqProof("ProperPosteriors.v", "fm_increasing", _ANY_PRIOR)],
+    space=at_the_edge(),
+    proofs=[CoqProof(_FILE, "fm_increasing", _ANY_PRIOR, whole=True)],
 )
-def fm_increasing(case: Aimed) -> TrivialIf:
+def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
     """F_m ⊆ F_(m+1)."""
-    return _increasing(case)
+    nu, m, x = space.prior(let, "nu"), space.sample_size(let, "m"), space.point(let, "x")
+    let.assume(nu.is_proper(x, m))
+    return trivial_if(space.is_proper_everywhere(), nu.is_proper(x, m + 1))
 
 
-def _extension(case: Aimed, further: int, heading: Heading, miscount: int = 0) -> TrivialIf:
-    [x1], m, n, is_proper = case.points, case.m, case.m + further, case.improper.prior.is_proper
-    x = mixed(_toward(case, heading), x1, Fraction(m, n))
-    return _unless_all_proper(case, implies(is_proper(x1, m), is_proper(x, n - miscount)))
-
-
-@check(
+@claim(
     "fm-extension",
     source=mdl("proof of the extension of F_m to F_n"),
     uses=["fm-extension-bound", "jensen-gap-bound"],
     reconstructed=True,
-    case=aimed(points=1),
+    space=at_the_edge(),
     further=sizes(1, 6),
-    heading=_HEADINGS,
-    variants={"one observation fewer": partial(_extension, miscount=1)},
-    proofs=[CoqProof("ProperPosteriors.v", "fm_extension", _ANY_PRIOR)],
+    proofs=[CoqProof(_FILE, "fm_extension", _ANY_PRIOR, whole=True)],
 )
-def fm_extension(case: Aimed, further: int, heading: Heading) -> TrivialIf:
+def fm_extension(let: Let, space: PriorSpace, further: int) -> TrivialIf:
     """If x₁ lies in F_m, x₀ in the convex core and n > m, then (1 − m/n)·x₀ + (m/n)·x₁ lies in F_n."""
-    return _extension(case, further, heading)
+    nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
+    x0, x1 = let("x0", space.data), space.point(let, "x1")
+    let.assume(nu.is_proper(x1, m))
+    s = rational(m) / (m + further)
+    return trivial_if(space.is_proper_everywhere(), nu.is_proper((1 - s) * x0 + s * x1, m + further))
 
 
-def _full_space(case: Aimed, heading: Heading, step: int = 1) -> TrivialIf:
-    [x], m, is_proper = case.points, case.m, case.improper.prior.is_proper
-    return _unless_all_proper(case, implies(is_proper(x, m), is_proper(_toward(case, heading), m + step)))
-
-
-@check(
+@claim(
     "fm-full-space",
     source=mdl("the special case after the extension of F_m to F_n"),
     uses=["fm-extension"],
-    case=aimed(named("gaussian", "plane"), points=1),
-    heading=_HEADINGS,
-    variants={"F_n itself is the whole space": partial(_full_space, step=0)},
+    space=at_the_edge(named("gaussian", "plane")),
+    proofs=[CoqProof(_FILE, "fm_full_space", _ANY_PRIOR, whole=True)],
 )
-def fm_full_space(case: Aimed, heading: Heading) -> TrivialIf:
+def fm_full_space(let: Let, space: PriorSpace) -> TrivialIf:
     """If the convex core is all of ℝᵈ and F_n is not empty, then F_(n+1) is all of ℝᵈ."""
-    return _full_space(case, heading)
-
-
-def _tight(case: Aimed, further: int, damped: bool = False, miscount: int = 0) -> Expr:
-    assert isinstance(case.improper, ExponentialPole)
-    prior, [point], m, n = replace(case.improper, damped=damped).prior, case.points, case.m, case.m + further
-    s = Fraction(m, n + miscount)
-    x = s * point
-    # A larger x₁ is the more likely to lie in F_m. This x₀ leaves it all but less than any distance drawn.
-    x0 = TINY * x
-    x1 = (x - (1 - s) * x0) / s
-    return iff(prior.is_proper(x, n), prior.family.core.contains(x0) & prior.is_proper(x1, m))
+    nu, n = space.prior(let, "nu"), space.sample_size(let, "n")
+    x1, x = space.point(let, "x1"), let("x", space.data)
+    let.assume(space.has_full_core())
+    let.assume(nu.is_proper(x1, n))
+    return trivial_if(space.is_proper_everywhere(), nu.is_proper(x, n + 1))
 
 
 @check(
@@ -168,74 +129,57 @@ def _tight(case: Aimed, further: int, damped: bool = False, miscount: int = 0) -
     source=mdl("the example that the extension of F_m to F_n is tight"),
     uses=["fm-extension", "fm-membership"],
     reconstructed=True,
-    case=aimed(named("exponential-open-edge"), points=1, anywhere=True),
+    case=aimed(named("exponential-open-edge")),
     further=sizes(1, 6),
     variants={
-        "for the prior whose F_m is closed": partial(_tight, damped=True),
-        "with the share m/(n+1)": partial(_tight, miscount=1),
+        "for the prior whose F_m is closed": {"damped": True},
+        "with the share m/(n+1)": {"miscount": 1},
     },
 )
-def fm_extension_tight(case: Aimed, further: int) -> Expr:
+def fm_extension_tight(case: Aimed, further: int, damped: bool = False, miscount: int = 0) -> Expr:
     """For exponential laws and the prior exp(c/y)/y², F_n is exactly (1 − m/n)·cc + (m/n)·F_m, for n > m.
 
     Only a hint of the example survives, so this prior is a guess. Each x is split with x₀ next to 0.
     """
-    return _tight(case, further)
+    assert isinstance(case.improper, ExponentialPole)
+    nu, [point], m, n = replace(case.improper, damped=damped).prior, case.points, case.m, case.m + further
+    s = Fraction(m, n + miscount)
+    x = s * point
+    # A larger x₁ is the more likely to lie in F_m. This x₀ leaves it all but less than any distance drawn.
+    x0 = TINY * x
+    x1 = (x - (1 - s) * x0) / s
+    return iff(nu.is_proper(x, n), nu.family.core.contains(x0) & nu.is_proper(x1, m))
 
 
-def _prefix_closed(case: Aimed, data: list[Heading], forget: bool = False) -> TrivialIf:
-    [start], m, is_proper = case.points, case.m, case.improper.prior.is_proper
-    average, later = start, []
-    for n, heading in enumerate(data, m + 1):
-        average = mixed(average, _toward(case, heading), Fraction(1, 2 if forget else n))
-        later.append(is_proper(average, n))
-    return _unless_all_proper(case, implies(is_proper(start, m), all_of(later)))
-
-
-@check(
+@claim(
     "prediction-prefix-closed",
     source=mdl("definition of an exponential prediction system"),
     uses=["fm-extension", "posterior-sufficiency"],
-    case=aimed(points=1),
-    data=st.lists(_HEADINGS, min_size=1, max_size=3),
-    variants={"a new observation weighs as much as the whole past": partial(_prefix_closed, forget=True)},
+    space=at_the_edge(),
+    k=sizes(1, 3),
+    proofs=[CoqProof(_FILE, "prediction_prefix_closed", _ANY_PRIOR, whole=True)],
 )
-def prediction_prefix_closed(case: Aimed, data: list[Heading]) -> TrivialIf:
-    """A proper posterior stays proper after each further observation from the convex core."""
-    return _prefix_closed(case, data)
+def prediction_prefix_closed(let: Let, space: PriorSpace, k: int) -> TrivialIf:
+    """A posterior that is proper after m observations stays so after any k more from the convex core."""
+    nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
+    average, further = space.point(let, "average"), let("x", space.data, size=k)
+    let.assume(nu.is_proper(average, m))
+    new_average = between(average, mean(further), rational(k) / (m + k))
+    return trivial_if(space.is_proper_everywhere(), nu.is_proper(new_average, m + k))
 
 
-def _pairs(*prefixes: str) -> st.SearchStrategy[tuple[Aimed, Aimed]]:
-    cases = st.one_of(*aimed(named(*prefixes), points=1).options.values())
-    return st.tuples(cases, cases)
-
-
-def _common(pair: tuple[Aimed, Aimed], longer_alone: bool = False, unweighted: bool = False) -> TrivialIf:
-    first, second = pair
-    n = first.m + second.m
-    x = mixed(first.points[0], second.points[0], Fraction(1, 2) if unweighted else Fraction(second.m, n))
-    if longer_alone:
-        n, x = max((case.m, case.points[0]) for case in pair)
-    each = all_of(case.improper.prior.is_proper(case.points[0], case.m) for case in pair)
-    both = all_of(case.improper.prior.is_proper(x, n) for case in pair)
-    return trivial_if(all(case.improper.is_proper_everywhere(case.m) for case in pair), implies(each, both))
-
-
-@check(
+@claim(
     "common-initial-sequence",
     source=mdl("proof that no prediction system is uniformly better than another"),
     uses=["fm-extension"],
-    pair=Kinds(
-        {
-            name: _pairs(name)
-            for name in ("exponential", "gaussian", "poisson", "bernoulli", "plane", "triangle")
-        }
-    ),
-    variants={
-        "the longer sequence alone normalises both": partial(_common, longer_alone=True),
-        "the two averages weigh the same": partial(_common, unweighted=True),
-    },
+    space=pairs_at_the_edge(),
+    proofs=[CoqProof(_FILE, "common_initial_sequence", "any family, and any two priors", whole=True)],
 )
-def common_initial_sequence(pair: tuple[Aimed, Aimed]) -> TrivialIf:
+def common_initial_sequence(let: Let, space: PriorSpace) -> TrivialIf:
     """If each of two priors on one family is normalised by some sequence, the two joined normalise both."""
-    return _common(pair)
+    nu1, m1, x1 = space.prior(let, "nu1"), space.sample_size(let, "m1"), space.point(let, "x1")
+    nu2, m2, x2 = space.prior(let, "nu2"), space.sample_size(let, "m2"), space.point(let, "x2")
+    let.assume(nu1.is_proper(x1, m1))
+    let.assume(nu2.is_proper(x2, m2))
+    x = between(x1, x2, rational(m2) / (m1 + m2))
+    return trivial_if(space.is_proper_everywhere(), nu1.is_proper(x, m1 + m2) & nu2.is_proper(x, m1 + m2))
