@@ -22,9 +22,9 @@ from verify import (
     relative_entropy,
     variational_objective,
 )
+from verify.probability.spaces import Loss
 
 from ..sources import bayes
-from .spaces import Loss
 
 _NEEDED = {"expected": "refuted", "covers": (), "source": bayes("the hypotheses of the three proofs")}
 _HALVES = (Fraction(1, 2), Fraction(1, 2))

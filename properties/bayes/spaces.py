@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fractions import Fraction
 from typing import ClassVar
 
@@ -29,10 +28,8 @@ from verify import (
     reals,
     where,
 )
-from verify.probability.measures import Function
-from verify.probability.spaces import Space
+from verify.probability.spaces import Loss, Space
 
-Loss = Callable[[Value], Value]
 _POSITIVE = reals(above=0)
 _HUGE = (10**6, -(10**6))
 
@@ -76,7 +73,7 @@ class Infinite(Space):
     # ratio is a + b·t + c·t² or a + b·t + c·log(1 + t), which vanishes or has at most two zeros.
     probes: ClassVar[tuple[int, ...]] = (1, 2, 3)
 
-    def losses(self, let: Let, name: str, most: int) -> list[Function]:
+    def losses(self, let: Let, name: str, most: int) -> list[Loss]:
         # Each further step costs two more integrals.
         return super().losses(let, name, min(most, 2))
 
@@ -176,6 +173,6 @@ def discrete_spaces() -> Kinds:
     return spaces("finite", "countable")
 
 
-def setting(let: Let, space: Space) -> tuple[Measure, Function, Value]:
+def setting(let: Let, space: Space) -> tuple[Measure, Loss, Value]:
     """A prior, a loss and a temperature."""
     return space.probability(let, "prior"), space.loss(let, "loss"), space.temperature(let, "w")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from verify.kernel.domains import reals
 from verify.kernel.general.meanings import method
@@ -13,6 +13,7 @@ from verify.kernel.statement import Let
 from verify.probability.measures import MEASURE, Function, Measure
 from verify.probability.model import Model
 
+Loss: TypeAlias = Function
 SPACE = Sort("a space", type="space")
 _FUNCTIONS = "outcome {0} -> R"
 
@@ -29,13 +30,13 @@ class Space(Model, ABC):
 
     @method([SPACE], FUNCTION, "is_loss {1}", type=_FUNCTIONS)
     @abstractmethod
-    def loss(self, let: Let, name: str) -> Function:
+    def loss(self, let: Let, name: str) -> Loss:
         """A measurable function with real values."""
 
     @method(
         [SPACE, NATURAL], list_of(FUNCTION), r"{1} <> [] /\ each {1} is_loss", type=f"list ({_FUNCTIONS})"
     )
-    def losses(self, let: Let, name: str, most: int) -> list[Function]:
+    def losses(self, let: Let, name: str, most: int) -> list[Loss]:
         """One loss or more. A case has no more than `most`."""
         return [self.loss(let, f"{name}{index}") for index in range(1, most + 1)]
 
