@@ -33,7 +33,6 @@ from verify import (
     maximum,
     product,
     reals,
-    strategies,
     total,
     where,
 )
@@ -96,38 +95,48 @@ def core_extreme_point(let: Let, family: Family) -> Expr:
     return all_of(conditions)
 
 
-def _law_on_face(family: FiniteSupport, normal: Value, tilt: Value) -> Value:
+def _as_vector(point: Value) -> Vector:
+    return point if isinstance(point, Vector) else Vector([point])
+
+
+def _law_on_face(base: Atoms, normal: Value, tilt: Value) -> Value:
     """The base measure on the face that `normal` exposes, tilted by b = ±log(1 + |tilt|)."""
     # Rational odds keep the mean exactly on the face, which no ball could be shown to be.
-    odds = Vector(where(entry > 0, 1 + entry, 1 / (1 - entry)) for entry in tilt)
-    heights = Vector(family.points) @ normal
+    odds = Vector(where(entry > 0, 1 + entry, 1 / (1 - entry)) for entry in _as_vector(tilt))
+    points = Vector(map(_as_vector, base.points))
+    heights = points @ normal
     masses = Vector(
         where(height == maximum(heights), weight * product(odds**point), 0)
-        for point, weight, height in zip(family.points, family.weights, heights, strict=True)
+        for point, weight, height in zip(points, base.masses, heights, strict=True)
     )
     return masses / total(masses)
-
-
-def _probabilities(family: FiniteSupport, x: Value) -> Vector:
-    return Vector(family.expectation(x, Atoms([point], [1]).density) for point in family.points)
 
 
 @claim(
     "extended-family",
     source=EXTENDED,
     uses=["core-extreme-point", "mean-parametrization"],
-    family=some_families("random-1d", "random-2d", "random-3d") | Kinds({"grid": _GRID, "pyramid": _PYRAMID}),
+    family=some_families("bernoulli", "binomial", "categorical", "random-1d", "random-2d", "random-3d")
+    | Kinds({"grid": _GRID, "pyramid": _PYRAMID}),
 )
-def extended_family(let: Let, family: FiniteSupport) -> Expr:
+def extended_family(let: Let, family: Family) -> Expr:
     """With a finite support, each x in the convex core is the mean of exactly one extended member.
 
     An extended member is a tilt of the base measure on a face. Pˣ is a law of mean x, and any extended
     member is the Pˣ of its own mean.
     """
-    x, tilt = let("x", family.core), let("tilt", family.parameters)
-    normal = let("normal", integers(), size=family.dimension)
-    law, member, points = _probabilities(family, x), _law_on_face(family, normal, tilt), Vector(family.points)
-    return all_of([total(law) == 1, law @ points == x, _probabilities(family, member @ points) == member])
+    x, tilt, base = let("x", family.core), let("tilt", family.parameters), family.base
+    normal = let("normal", integers(), size=len(_as_vector(x)))
+    assert isinstance(base, Atoms)
+
+    def law_at(y: Value) -> Vector:
+        return Vector(family.expectation(y, Atoms([point], [1]).density) for point in base.points)
+
+    def mean_of(law: Value) -> Value:
+        return total(mass * point for mass, point in zip(law, base.points, strict=True))
+
+    member = _law_on_face(base, normal, tilt)
+    return all_of([total(law_at(x)) == 1, mean_of(law_at(x)) == x, law_at(mean_of(member)) == member])
 
 
 @claim(
@@ -175,24 +184,24 @@ def _end_and_gap(family: Family, is_right: bool) -> tuple[Value, Value | int, in
     source=MEANS,
     uses=["family-normalized"],
     asymptotic="The odds against the end lie between two multiples of exp(−g·|b|), for a next atom g away.",
-    family=some_families("binomial", "poisson", "negative-binomial")
-    | Kinds(
-        {"random-1d": strategies.finite_supports(dimension=1).filter(lambda family: len(family.points) > 2)}
-    ),
+    family=some_families("bernoulli", "binomial", "poisson", "geometric", "negative-binomial", "random-1d"),
     is_right=st.booleans(),
 )
 def endpoint_point_mass(let: Let, family: Family, is_right: bool) -> Expr:
     """If the support ends in an atom a, P_b tends to the point mass at a as b runs off to that side.
 
-    For three or more integer atoms, let r(s) be the odds against a at |b| = s, and a′ the next atom, g away.
-    Then exp(−g·t)·P₀(a′)/P₀(a) < r(t) < exp(−g·(t − s))·r(s) for 0 < s < t.
+    For integer atoms, let r(s) be the odds against a at |b| = s, and a′ the next atom, g away. Then
+    exp(−g·t)·P₀(a′)/P₀(a) < r(t) < exp(−g·(t − s))·r(s) for 0 < s < t. With two atoms only, all three agree.
     """
     s = let("s", reals(above=0))
     t = let("t", reals(above=s))
     end, inward, gap = _end_and_gap(family, is_right)
     mass, next_mass = family.base.density(end), family.base.density(end + gap * inward)
     earlier, later = (_odds_against(family, end, mass, -size * inward) for size in (s, t))
-    return (exp(-gap * t) * next_mass / mass < later) & (later < exp(-gap * (t - s)) * earlier)
+    lower, upper = exp(-gap * t) * next_mass / mass, exp(-gap * (t - s)) * earlier
+    if isinstance(family.base, Atoms) and len(family.base.points) == 2:
+        return (lower == later) & (later == upper)
+    return (lower < later) & (later < upper)
 
 
 @claim(

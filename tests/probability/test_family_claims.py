@@ -12,6 +12,7 @@ from verify import (
     Exponential,
     Family,
     FiniteSupport,
+    InverseGaussian,
     Poisson,
     Verdict,
     claims_over,
@@ -85,3 +86,9 @@ def test_only_a_family_with_a_boundary_gets_the_claims_about_it(family, has_boun
 def test_a_draw_stays_or_moves_to_the_last_or_the_first_face(family, own, places):
     domain = FavouringBoundary(family.core)
     assert [list(domain.place([*map(fmpq, own), fmpq(choice)])) for choice in range(3)] == places
+
+
+def test_only_a_finite_mean_counts_as_one():
+    assert decide(InverseGaussian(1).has_mean(-1))
+    assert decide(~InverseGaussian(1).has_mean(0))
+    assert decide(Categorical(2).has_mean([1, 0]))
