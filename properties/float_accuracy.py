@@ -6,7 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from hypothesis import strategies as st
@@ -41,15 +41,15 @@ from .plots import error_against_input
 
 _SOURCE = "the documentation of verify.float64"
 _LARGEST = sys.float_info.max
-_RELATIVE_ERROR, _ABSOLUTE_ERROR = Fraction(1, 10**12), Fraction(1, 2**1022)
+_LEAST_NORMAL = Fraction(1, 2**1022)
 
 
 def _exact(value: Any) -> Any:
     return [_exact(entry) for entry in value] if isinstance(value, list) else Fraction(value)
 
 
-def _is_accurate(got: float, true: Value, scale: Value) -> Expr | bool:
-    allowance = _RELATIVE_ERROR * scale + _ABSOLUTE_ERROR
+def _is_within(got: float, true: Value, allowance: Value) -> Expr | bool:
+    """Whether |got − true| ≤ allowance. An infinity stands for every number past the largest float."""
     if math.isnan(got):
         return False
     if math.isinf(got):
@@ -137,17 +137,7 @@ def _single_precision(value: float) -> float:
     return math.ldexp(math.floor(mantissa * 2**24) / 2**24, exponent) if math.isfinite(value) else value
 
 
-def _divergence(case: dict[str, Any], spoil: Callable[[float], float] = float) -> Expr:
-    (x, y), shape, (family, _) = case["means"], case["shape"], _DIVERGENCES[case["family"]]
-    got = spoil(getattr(float64, case["family"].replace("-", "_") + "_divergence")(x, y, **shape))
-    if family is None:
-        true = _generalized_kl(x, y)
-    else:
-        true = family(*map(_exact, shape.values())).divergence(_exact(x), _exact(y))
-    return all_of([got >= 0, _is_accurate(got, true, true)])
-
-
-_IN_SINGLE_PRECISION = "rounded to single precision"
+_IN_SINGLE_PRECISION = {"rounded to single precision": {"rounded": _single_precision}}
 
 
 @check(
@@ -156,11 +146,17 @@ _IN_SINGLE_PRECISION = "rounded to single precision"
     source=_SOURCE,
     covers=(),
     case=Kinds({name: cases for name, (_, cases) in _DIVERGENCES.items()}),
-    variants={_IN_SINGLE_PRECISION: partial(_divergence, spoil=_single_precision)},
+    variants=_IN_SINGLE_PRECISION,
 )
-def float64_divergence(case: dict[str, Any]) -> Expr:
+def float64_divergence(case: dict[str, Any], *, rounded: Callable[[float], float] = float) -> Expr:
     """A divergence is never negative, and within 10⁻¹²·D + 2⁻¹⁰²² of D; it is inf where D overflows."""
-    return _divergence(case)
+    (x, y), shape, (family, _) = case["means"], case["shape"], _DIVERGENCES[case["family"]]
+    got = rounded(getattr(float64, case["family"].replace("-", "_") + "_divergence")(x, y, **shape))
+    if family is None:
+        D = _generalized_kl(x, y)
+    else:
+        D = family(*map(_exact, shape.values())).divergence(_exact(x), _exact(y))
+    return all_of([got >= 0, _is_within(got, D, D / 10**12 + _LEAST_NORMAL)])
 
 
 @st.composite
@@ -173,21 +169,16 @@ def _problems(draw: st.DrawFn) -> dict[str, Any]:
     return {"candidate": candidate, "prior": prior, "loss": losses, "w": draw(_floats(1e-300, 1e3))}
 
 
-def _update(problem: dict[str, Any], spoil: Callable[[float], float] = float) -> Expr:
-    log_prior = [math.log(mass) if mass else -math.inf for mass in problem["prior"]]
-    got = map(spoil, float64.tempered_update(log_prior, problem["loss"], temperature=problem["w"]))
-    w = Fraction(problem["w"])
+def _log_update(log_prior: list[float], loss: list[float], w: float) -> dict[int, Value]:
+    """log qₖ for q ∝ prior·exp(−w·loss), at each k where q is not 0."""
     scores = {
-        k: Fraction(log_prior[k]) - w * Fraction(loss)
-        for k, loss in enumerate(problem["loss"])
-        if problem["prior"][k]
+        k: Fraction(log_mass) - Fraction(w) * Fraction(loss[k])
+        for k, log_mass in enumerate(log_prior)
+        if log_mass > -math.inf
     }
     top = max(scores.values())
     log_z = log(total(exp(score - top) for score in scores.values()))
-    true = {k: score - top - log_z for k, score in scores.items()}
-    return all_of(
-        _is_accurate(g, true[k], abs(true[k])) if k in true else g == -math.inf for k, g in enumerate(got)
-    )
+    return {k: score - top - log_z for k, score in scores.items()}
 
 
 @check(
@@ -195,19 +186,17 @@ def _update(problem: dict[str, Any], spoil: Callable[[float], float] = float) ->
     source=_SOURCE,
     covers=(),
     problem=_problems(),
-    variants={_IN_SINGLE_PRECISION: partial(_update, spoil=_single_precision)},
+    variants=_IN_SINGLE_PRECISION,
 )
-def float64_update(problem: dict[str, Any]) -> Expr:
+def float64_update(problem: dict[str, Any], *, rounded: Callable[[float], float] = float) -> Expr:
     """Each entry of the tempered update is within 10⁻¹²·|log q| + 2⁻¹⁰²² of log q, and −inf where q is 0."""
-    return _update(problem)
-
-
-def _objective(problem: dict[str, Any], spoil: Callable[[float], float] = float) -> Expr | bool:
-    candidate, prior, loss, w = (problem[name] for name in ("candidate", "prior", "loss", "w"))
-    got = spoil(float(float64.variational_objective(candidate, prior, loss, temperature=w)))
-    risks = Fraction(w) * Vector(_exact(candidate)) * Vector(_exact(loss))
-    divergence = _generalized_kl(candidate, prior)
-    return _is_accurate(got, total(risks) + divergence, total(abs(risks)) + divergence)
+    log_prior = [math.log(mass) if mass else -math.inf for mass in problem["prior"]]
+    entries = map(rounded, float64.tempered_update(log_prior, problem["loss"], temperature=problem["w"]))
+    log_q = _log_update(log_prior, problem["loss"], problem["w"])
+    return all_of(
+        _is_within(got, log_q[k], abs(log_q[k]) / 10**12 + _LEAST_NORMAL) if k in log_q else got == -math.inf
+        for k, got in enumerate(entries)
+    )
 
 
 @check(
@@ -215,8 +204,12 @@ def _objective(problem: dict[str, Any], spoil: Callable[[float], float] = float)
     source=_SOURCE,
     covers=(),
     problem=_problems(),
-    variants={_IN_SINGLE_PRECISION: partial(_objective, spoil=_single_precision)},
+    variants=_IN_SINGLE_PRECISION,
 )
-def float64_objective(problem: dict[str, Any]) -> Expr | bool:
+def float64_objective(problem: dict[str, Any], *, rounded: Callable[[float], float] = float) -> Expr | bool:
     """The variational objective is within 10⁻¹²·(w·E|loss| + KL) + 2⁻¹⁰²² of its true value."""
-    return _objective(problem)
+    candidate, prior, loss, w = (problem[name] for name in ("candidate", "prior", "loss", "w"))
+    got = rounded(float(float64.variational_objective(candidate, prior, loss, temperature=w)))
+    risks = Fraction(w) * Vector(_exact(candidate)) * Vector(_exact(loss))
+    KL = _generalized_kl(candidate, prior)
+    return _is_within(got, total(risks) + KL, (total(abs(risks)) + KL) / 10**12 + _LEAST_NORMAL)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from itertools import combinations_with_replacement, product
 
 from flint import fmpz_mat
@@ -31,7 +30,6 @@ from verify import (
     gamma,
     implies,
     log,
-    rational,
     sizes,
     snml,
     sqrt,
@@ -61,22 +59,19 @@ def _dirichlet_integral(exponents: list[Fraction]) -> Expr:
     return integral
 
 
-def _mixes(urn: Urn, n: int, rivals: int = 0, excess: int = 0) -> Expr:
-    system, draws = replace(urn, rivals=rivals).system, urn.draws
-    # The prior is read off the system, from the moments E p and E p₁² of its first two symbols.
-    first = system.sum_law(1).items()
-    shares = [Fraction(sum(mass * x[i] for x, mass in first), draws) for i in range(len(urn.balls))]
+def _dirichlet_mixture(prior: list[Fraction], counts: Point) -> Expr:
+    """E ∏ pᵢ^countᵢ under the Dirichlet prior of these exponents."""
+    posterior = [a + count for a, count in zip(prior, counts, strict=True)]
+    return _dirichlet_integral(posterior) / _dirichlet_integral(prior)
+
+
+def _dirichlet_prior(system: PredictionSystem, draws: int) -> list[Fraction] | None:
+    """The exponents that fit the moments E p and E p₁² of the first two symbols, if any do."""
+    first, colours = system.sum_law(1).items(), range(len(system.alphabet[0]))
+    shares = [Fraction(sum(mass * x[i] for x, mass in first), draws) for i in colours]
     square = Fraction(sum(mass * x[0] * y[0] for (x, y), mass in system.law(2).items()), draws**2)
-    if square <= shares[0] ** 2:
-        # A Dirichlet prior has a positive variance.
-        return rational(square) > shares[0] ** 2
-    prior = [share * (shares[0] - square) / (square - shares[0] ** 2) + excess for share in shares]
-    law, mixed = system.law(n), {}
-    for counts in system.sum_law(n):
-        posterior = [a + count for a, count in zip(prior, counts, strict=True)]
-        mixed[counts] = _dirichlet_integral(posterior) / _dirichlet_integral(prior)
-    densities = {(sum_of(word), mass / math.prod(map(urn.orders, word))) for word, mass in law.items()}
-    return all_of(equal(density, mixed[counts]) for counts, density in sorted(densities))
+    variance = square - shares[0] ** 2
+    return [share * (shares[0] - square) / variance for share in shares] if variance > 0 else None
 
 
 @check(
@@ -94,17 +89,26 @@ def _mixes(urn: Urn, n: int, rivals: int = 0, excess: int = 0) -> Expr:
     n=sizes(3, 4),
     costly=True,
     variants={
-        "without exchangeability": partial(_mixes, rivals=1),
-        "prior exponents off by one": partial(_mixes, excess=1),
+        "without exchangeability": {"rivals": 1},
+        "prior exponents off by one": {"excess": 1},
     },
 )
-def lauritzen_mixture(urn: Urn, n: int) -> Expr:
+def lauritzen_mixture(urn: Urn, n: int, *, rivals: int = 0, excess: int = 0) -> Expr | bool:
     """An exchangeable system on finitely many lattice points, positive on every sequence, mixes one family.
 
     That family is an extended exponential one. Only urns are tried: the first two symbols fix a Dirichlet
     prior on the multinomial family, whose mixture must then give longer sequences the urn's probability.
     """
-    return _mixes(urn, n)
+    system = replace(urn, rivals=rivals).system
+    prior = _dirichlet_prior(system, urn.draws)
+    if prior is None:
+        return False
+    mixture = {
+        counts: _dirichlet_mixture([a + excess for a in prior], counts) for counts in system.sum_law(n)
+    }
+    # Against the multinomial base measure. Sequences that agree in sum and density are compared once.
+    densities = {(sum_of(xs), mass / math.prod(map(urn.orders, xs))) for xs, mass in system.law(n).items()}
+    return all_of(equal(density, mixture[counts]) for counts, density in sorted(densities))
 
 
 @check(
@@ -129,13 +133,6 @@ def lauritzen_mixture_as_printed(sequence: tuple[int, ...], reordered: tuple[int
     return implies(is_reordering, equal(system.probability(sequence), system.probability(reordered)))
 
 
-def _ratio(first: LatticeMixture, tilts: Word, weights: Point, n: int, same_base: bool = True) -> bool:
-    second = replace(first, tilts=tilts, weights=first.weights if same_base else weights)
-    one, two = first.system.law(n), second.system.law(n)
-    sums_one, sums_two = first.system.sum_law(n), second.system.sum_law(n)
-    return all(one[word] / two[word] == sums_one[sum_of(word)] / sums_two[sum_of(word)] for word in one)
-
-
 @check(
     "ratio-depends-on-sum",
     source=_PROOF,
@@ -144,14 +141,19 @@ def _ratio(first: LatticeMixture, tilts: Word, weights: Point, n: int, same_base
     weights=WEIGHTS,
     n=Kinds({f"length-{n}": n for n in (2, 3, 4)}),
     costly=True,
-    variants={"laws that differ given the sum": partial(_ratio, same_base=False)},
+    variants={"laws that differ given the sum": {"same_base": False}},
 )
-def ratio_depends_on_sum(first: LatticeMixture, tilts: Word, weights: Point, n: int) -> bool:
+def ratio_depends_on_sum(
+    first: LatticeMixture, tilts: Word, weights: Point, n: int, *, same_base: bool = True
+) -> bool:
     """If Q₁ and Q₂ have the same law of Xⁿ given S_n, then dQ₁/dQ₂ is the ratio of their laws of S_n.
 
     Two mixtures over one base measure are such a pair.
     """
-    return _ratio(first, tilts, weights, n)
+    second = replace(first, tilts=tilts, weights=first.weights if same_base else weights)
+    Q1, Q2 = first.system.law(n), second.system.law(n)
+    sums1, sums2 = first.system.sum_law(n), second.system.sum_law(n)
+    return all(Q1[xs] / Q2[xs] == sums1[sum_of(xs)] / sums2[sum_of(xs)] for xs in Q1)
 
 
 @claim(
@@ -179,11 +181,6 @@ def _free_functions(points: Word, n: int) -> int:
     return len(points) - int(fmpz_mat(relations).rank())
 
 
-def _affine(points: list[Point], n: int, constant: int = 1) -> bool:
-    # Affine functions are among those functions, so equal dimensions leave no other.
-    return _free_functions(tuple(points), n) == fmpz_mat([[constant, *point] for point in points]).rank()
-
-
 def _subsets(side: int, dimension: int) -> st.SearchStrategy[list[Point]]:
     grid = list(product(range(side + 1), repeat=dimension))
     return st.lists(st.sampled_from(grid), min_size=dimension + 2, max_size=5, unique=True).map(sorted)
@@ -199,14 +196,13 @@ _TERMS = 8
     uses=["ratio-depends-on-sum", "log-ratio-additive"],
     points=Kinds({"line": _subsets(8, 1), "plane": _subsets(2, 2), "space": _subsets(1, 3)}),
     costly=True,
-    variants={
-        "two terms suffice": partial(_affine, n=2),
-        "f is linear": partial(_affine, n=_TERMS, constant=0),
-    },
+    variants={"two terms suffice": {"n": 2}, "f is linear": {"constant": 0}},
 )
-def log_ratio_affine(points: list[Point]) -> bool:
+def log_ratio_affine(points: list[Point], *, n: int = _TERMS, constant: int = 1) -> bool:
     """On finitely many lattice points, if Σ f(xᵢ) depends only on n and Σ xᵢ, then f is affine."""
-    return _affine(points, _TERMS)
+    affine_functions = int(fmpz_mat([[constant, *point] for point in points]).rank())
+    # Every affine function is such an f, so equal dimensions leave no other.
+    return _free_functions(tuple(points), n) == affine_functions
 
 
 @check(

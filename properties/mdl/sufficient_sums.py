@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from operator import itemgetter
 
 from verify import Kinds, check, sizes
 
@@ -18,7 +18,9 @@ from .system_cases import (
     Table,
     Urn,
     Word,
+    expected,
     law_of,
+    laws_given,
     sum_of,
     tables,
     urns,
@@ -34,22 +36,6 @@ _EXCHANGEABLE = Kinds({**_URNS, "lattice-mixture": LATTICE_MIXTURES})
 _SIZES_OF_ALPHABETS = Kinds({f"{size}-symbols": tables(symbols=size) for size in (2, 3, 4)})
 
 
-def _generates(table: Table, m: int, forgetful: bool = False, by_last: bool = False) -> bool:
-    system = table.system
-    law, pasts = system.law(m + 2), system.law(m)
-    futures: defaultdict[Word, dict[Word, Fraction]] = defaultdict(dict)
-    for word, mass in law.items():
-        futures[word[:m]][word[m:]] = mass / pasts[word[:m]]
-    typical = {past[-1] if by_last else sum_of(past): future for past, future in futures.items()}
-    return law_of(law, lambda word: word[:m]) == pasts and all(
-        all(mass == system.probability(word, () if forgetful else past) for word, mass in future.items())
-        and future == typical[past[-1] if by_last else sum_of(past)]
-        and [law_of(future, lambda word: word[0]).get(a, 0) for a in table.alphabet]
-        == table.rule(m, sum_of(past))
-        for past, future in futures.items()
-    )
-
-
 @check(
     "next-symbol-generates",
     source=mdl("definition of an exponential prediction system"),
@@ -57,28 +43,37 @@ def _generates(table: Table, m: int, forgetful: bool = False, by_last: bool = Fa
     m=sizes(1, 2),
     costly=True,
     variants={
-        "the second block starts afresh": partial(_generates, forgetful=True),
-        "the last symbol is sufficient": partial(_generates, by_last=True),
+        "the second block starts afresh": {"remembered": lambda past: ()},
+        "the last symbol is sufficient": {"statistic": itemgetter(-1)},
     },
 )
-def next_symbol_generates(table: Table, m: int) -> bool:
+def next_symbol_generates(
+    table: Table,
+    m: int,
+    *,
+    statistic: Callable[[Word], Hashable] = sum_of,
+    remembered: Callable[[Word], Word] = tuple,
+) -> bool:
     """Products of next-symbol laws that depend only on the length and sum of the past are consistent.
 
     The sum is sufficient for whole blocks, and marginalising gives the next-symbol laws back.
     """
-    return _generates(table, m)
-
-
-def _markov(table: Table, n: int, lag: int = 0) -> bool:
-    law = table.system.law(n + 1)
-    joint = law_of(law, lambda word: (word[:n], sum_of(word)))
-    past_law = law_of(law, lambda word: word[:n])
-    steps = law_of(law, lambda word: (sum_of(word[: n - lag]), sum_of(word)))
-    now_law = law_of(steps, lambda step: step[0])
-    return all(
-        mass / past_law[past] == steps[sum_of(past[: n - lag]), later] / now_law[sum_of(past[: n - lag])]
-        for (past, later), mass in joint.items()
+    system = table.system
+    law = system.law(m + 2)
+    blocks = laws_given(law, lambda xs: xs[m:], given=lambda xs: xs[:m])
+    blocks_by_sum = laws_given(law, lambda xs: xs[m:], given=lambda xs: statistic(xs[:m]))
+    next_symbols = laws_given(law, lambda xs: xs[m], given=lambda xs: xs[:m])
+    is_consistent = law_of(law, lambda xs: xs[:m]) == system.law(m) and all(
+        mass == system.probability(block, remembered(past))
+        for past in blocks
+        for block, mass in blocks[past].items()
     )
+    is_sufficient = all(blocks[past] == blocks_by_sum[statistic(past)] for past in blocks)
+    gives_the_rule_back = all(
+        [next_symbols[past].get(a, 0) for a in table.alphabet] == table.rule(m, sum_of(past))
+        for past in blocks
+    )
+    return is_consistent and is_sufficient and gives_the_rule_back
 
 
 @check(
@@ -88,22 +83,18 @@ def _markov(table: Table, n: int, lag: int = 0) -> bool:
     table=_SIZES_OF_ALPHABETS,
     n=sizes(2, 3),
     costly=True,
-    variants={"given S_(n-1)": partial(_markov, lag=1)},
+    variants={"given S_(n-1)": {"lag": 1}},
 )
-def sum_markov(table: Table, n: int) -> bool:
+def sum_markov(table: Table, n: int, *, lag: int = 0) -> bool:
     """In any prediction system, Xⁿ and S_(n+1) are independent given S_n, the average of n terms."""
-    return _markov(table, n)
+    law = table.system.law(n + 1)
+    given_past = laws_given(law, sum_of, given=lambda xs: xs[:n])
+    given_sum = laws_given(law, sum_of, given=lambda xs: sum_of(xs[: n - lag]))
+    return all(given_past[past] == given_sum[sum_of(past[: n - lag])] for past in given_past)
 
 
-def _martingale(model: Urn | LatticeMixture, n: int, rivals: int = 0, forward: bool = False) -> bool:
-    system = (replace(model, rivals=rivals) if isinstance(model, Urn) else model).system
-    known, other = (n, n + 1) if forward else (n + 1, n)
-    drift: defaultdict[tuple[Point, int], Fraction] = defaultdict(Fraction)
-    pairs = law_of(system.law(n + 1), lambda word: (sum_of(word[:known]), sum_of(word[:other])))
-    for (seen, unseen), mass in pairs.items():
-        for axis, entry in enumerate(seen):
-            drift[seen, axis] += mass * (Fraction(unseen[axis], other) - Fraction(entry, known))
-    return not any(drift.values())
+def _average(xs: Word) -> tuple[Fraction, ...]:
+    return tuple(Fraction(entry, len(xs)) for entry in sum_of(xs))
 
 
 @check(
@@ -114,28 +105,18 @@ def _martingale(model: Urn | LatticeMixture, n: int, rivals: int = 0, forward: b
     n=sizes(1, 3),
     costly=True,
     variants={
-        "without exchangeability": partial(_martingale, rivals=1),
-        "a forward martingale": partial(_martingale, forward=True),
+        "without exchangeability": {"rivals": 1},
+        "a forward martingale": {"forward": True},
     },
 )
-def average_reverse_martingale(model: Urn | LatticeMixture, n: int) -> bool:
+def average_reverse_martingale(
+    model: Urn | LatticeMixture, n: int, *, rivals: int = 0, forward: bool = False
+) -> bool:
     """In an exchangeable system with finite means, the averages satisfy E[S_n | S_(n+1)] = S_(n+1)."""
-    return _martingale(model, n)
-
-
-def _limit(model: Urn | LatticeMixture, n: int, power: int = 1, doob: int = 4) -> bool:
-    system = model.system
-    last = {2: 8, 3: 5, 4: 4}[len(system.alphabet)]
-    paths = law_of(system.law(last), lambda word: tuple(symbol[0] for symbol in word))
-    spread = sum(mass * (x[0] - x[1]) ** 2 for x, mass in paths.items()) / Fraction(2)
-    rate = spread * (Fraction(1, n**power) - Fraction(1, last**power))
-    bias = square = greatest = Fraction()
-    for x, mass in paths.items():
-        gaps = [Fraction(sum(x[:k]), k) - Fraction(sum(x), last) for k in range(n, last)]
-        bias += mass * (Fraction(sum(x), last) - x[0])
-        square += mass * gaps[0] ** 2
-        greatest += mass * max(map(abs, gaps)) ** 2
-    return bias == 0 and square == rate and greatest <= doob * rate
+    system = (replace(model, rivals=rivals) if isinstance(model, Urn) else model).system
+    unknown, known = (n + 1, n) if forward else (n, n + 1)
+    laws = laws_given(system.law(n + 1), lambda xs: _average(xs[:unknown]), lambda xs: _average(xs[:known]))
+    return all(expected(laws[S], itemgetter(axis)) == S[axis] for S in laws for axis in range(len(S)))
 
 
 @check(
@@ -147,33 +128,46 @@ def _limit(model: Urn | LatticeMixture, n: int, power: int = 1, doob: int = 4) -
     costly=True,
     asymptotic="in the first coordinate, for n < l ≤ 8 and v = E(X₁ − X₂)²/2: E S_l = E X₁, "
     "E(S_n − S_l)² = v·(1/n − 1/l), and E max (S_k − S_l)² over n ≤ k ≤ l is at most 4 times that",
-    variants={"rate 1/n^2": partial(_limit, power=2), "no factor for the maximum": partial(_limit, doob=1)},
+    variants={"rate 1/n^2": {"power": 2}, "no factor for the maximum": {"doob": 1}},
 )
-def average_limit(model: Urn | LatticeMixture, n: int) -> bool:
-    """In an exchangeable system with finite means, S_n converges almost surely to a limit of mean E X₁."""
-    return _limit(model, n)
+def average_limit(model: Urn | LatticeMixture, n: int, *, power: int = 1, doob: int = 4) -> bool:
+    """In an exchangeable system with finite means, S_n converges almost surely to a limit of mean E X₁.
 
+    The finite form, for n < l and v = E(X₁ − X₂)²/2 in the first coordinate: E S_l = E X₁,
+    E(S_n − S_l)² = v·(1/n − 1/l), and E max (S_k − S_l)² over n ≤ k ≤ l is at most 4 times that.
+    """
+    last = {2: 8, 3: 5, 4: 4}[len(model.alphabet)]
+    law = law_of(model.system.law(last), lambda xs: tuple(x[0] for x in xs))
 
-def _independent(urn: Urn, n: int, scale: int, share: Fraction = Fraction(1), power: int = 1) -> bool:
-    system, last = urn.system, n + scale * (2 if len(urn.alphabet) == 2 else 1)
-    starts = system.law(n)
-    typical = {sum_of(word): word for word in starts}
-    onward = {total: system.sum_law(last - n, word) for total, word in typical.items()}
-    drawn, population = n * urn.draws, last * urn.draws
-    bound = share * Fraction(drawn * (drawn - 1), 2 * population**power)
+    def S(k: int, x: Point) -> Fraction:
+        return Fraction(sum(x[:k]), k)
 
-    def independent(word: Word, counts: Point) -> Fraction:
-        orders = math.prod(map(urn.orders, word))
-        return Fraction(orders * math.prod(map(pow, counts, sum_of(word))), population**drawn)
-
-    return all(
-        sum(
-            abs(p * onward[sum_of(w)].get(counts, 0) / mass - independent(w, counts))
-            for w, p in starts.items()
-        )
-        <= 2 * bound
-        for counts, mass in system.sum_law(last).items()
+    v = expected(law, lambda x: (x[0] - x[1]) ** 2) / 2
+    rate = v * (Fraction(1, n**power) - Fraction(1, last**power))
+    return (
+        expected(law, lambda x: S(last, x)) == expected(law, lambda x: x[0])
+        and expected(law, lambda x: (S(n, x) - S(last, x)) ** 2) == rate
+        and expected(law, lambda x: max(abs(S(k, x) - S(last, x)) for k in range(n, last)) ** 2)
+        <= doob * rate
     )
+
+
+def _starts_given_sum(urn: Urn, n: int, last: int) -> dict[Point, dict[Word, Fraction]]:
+    """The law of Xⁿ at each sum of `last` symbols, with its zeros. The longer sequences are never listed."""
+    system = urn.system
+    starts = system.law(n)
+    typical = {sum_of(xs): xs for xs in starts}
+    onward = {total: system.sum_law(last - n, xs) for total, xs in typical.items()}
+    return {
+        counts: {xs: p * onward[sum_of(xs)].get(counts, 0) / mass for xs, p in starts.items()}
+        for counts, mass in system.sum_law(last).items()
+    }
+
+
+def _iid(urn: Urn, counts: Point, xs: Word) -> Fraction:
+    """The probability of xⁿ if all draws are independent, with the colours in proportion to `counts`."""
+    orders, drawn = math.prod(map(urn.orders, xs)), sum_of(xs)
+    return Fraction(orders * math.prod(map(pow, counts, drawn)), sum(counts) ** sum(drawn))
 
 
 @check(
@@ -187,10 +181,21 @@ def _independent(urn: Urn, n: int, scale: int, share: Fraction = Fraction(1), po
     asymptotic="for Pólya urns with N draws a symbol, the total variation is at most n·(nN − 1)/(2l) at "
     "every value of S_l, for l up to 17",
     variants={
-        "half the bound": partial(_independent, share=Fraction(1, 2)),
-        "rate 1/l^2": partial(_independent, power=2),
+        "half the bound": {"share": Fraction(1, 2)},
+        "rate 1/l^2": {"power": 2},
     },
 )
-def independent_given_limit(urn: Urn, n: int, scale: int) -> bool:
-    """Given S_l, a mixture's law of Xⁿ tends to the i.i.d. law of the member of mean S_l as l grows."""
-    return _independent(urn, n, scale)
+def independent_given_limit(
+    urn: Urn, n: int, scale: int, *, share: Fraction = Fraction(1), power: int = 1
+) -> bool:
+    """Given S_l, a mixture's law of Xⁿ tends to the i.i.d. law of the member of mean S_l as l grows.
+
+    The finite form, for a Pólya urn with N draws a symbol: at every value of S_l, the total variation
+    between the two laws is at most nN·(nN − 1)/(2·lN).
+    """
+    N, last = urn.draws, n + scale * (2 if len(urn.alphabet) == 2 else 1)
+    bound = share * Fraction(n * N * (n * N - 1), 2 * (last * N) ** power)
+    return all(
+        sum(abs(p - _iid(urn, counts, xs)) for xs, p in law.items()) / Fraction(2) <= bound
+        for counts, law in _starts_given_sum(urn, n, last).items()
+    )

@@ -29,6 +29,23 @@ def law_of(law: Mapping[Outcome, Fraction], statistic: Callable[[Outcome], Hasha
     return dict(image)
 
 
+def laws_given(
+    law: Mapping[Outcome, Fraction],
+    statistic: Callable[[Outcome], Hashable],
+    given: Callable[[Outcome], Hashable],
+) -> dict[Any, dict[Any, Fraction]]:
+    """The conditional law of `statistic`, at each value that `given` takes."""
+    marginal = law_of(law, given)
+    laws: dict[Any, dict[Any, Fraction]] = {known: {} for known in marginal}
+    for (known, value), mass in law_of(law, lambda outcome: (given(outcome), statistic(outcome))).items():
+        laws[known][value] = mass / marginal[known]
+    return laws
+
+
+def expected(law: Mapping[Outcome, Fraction], function: Callable[[Outcome], Fraction | int]) -> Fraction:
+    return sum((mass * function(outcome) for outcome, mass in law.items()), Fraction())
+
+
 def _normalised(weights: list[Any]) -> list[Fraction]:
     whole = sum(weights)
     return [Fraction(weight, whole) for weight in weights]
