@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from fractions import Fraction
-
-from hypothesis import strategies as st
+from typing import Any
 
 from verify import (
     Binomial,
     Categorical,
     Expr,
     Family,
+    FiniteSupport,
     Gamma,
     InverseGaussian,
     Kinds,
@@ -38,6 +38,7 @@ from verify import (
     minimum,
     pi,
     product,
+    rational,
     reals,
     sizes,
     sqrt,
@@ -54,22 +55,43 @@ def kinds(*names: str) -> Kinds:
     return Kinds({name: families().options[name] for name in names})
 
 
-# The Bernoulli, exponential and geometric families are shapes of these.
-ON_THE_LINE = ("gaussian", "binomial", "poisson", "gamma", "negative-binomial", "inverse-gaussian", "tweedie")
-# One kind, as these integrals are slow. The claim about densities takes each family in turn.
-_ANY_ON_THE_LINE = st.one_of(
-    *(st.just(kind) if isinstance(kind, Family) else kind for kind in kinds(*ON_THE_LINE).options.values())
+NAMED_ON_THE_LINE = kinds(
+    *("gaussian", "bernoulli", "binomial", "poisson", "exponential", "gamma"),
+    *("geometric", "negative-binomial", "inverse-gaussian", "tweedie"),
 )
+# Only on the line can a Jeffreys integral be restricted to a set of means, or be given a weight.
+ON_THE_LINE = NAMED_ON_THE_LINE | kinds("random-1d")
 
 
-@claim("jeffreys-invariance", source=mdl("equation (3)"), family=_ANY_ON_THE_LINE)
+def as_point(family: Family, number: Any) -> Value:
+    """A number as a point of a family on the line. Those of a `FiniteSupport` are vectors of one entry."""
+    return Vector([number]) if isinstance(family, FiniteSupport) else number
+
+
+def as_number(point: Value) -> Expr:
+    """The one entry of a point, or of a variance, on the line."""
+    return point if isinstance(point, Expr) else as_number(Vector(point)[0])
+
+
+def ends_of_means(family: Family) -> tuple[Expr, Expr]:
+    if isinstance(family, FiniteSupport):
+        return rational(min(family.points)[0]), rational(max(family.points)[0])
+    [means] = family.means.coordinates
+    return means.lower, means.upper
+
+
+@claim("jeffreys-invariance", source=mdl("equation (3)"), family=ON_THE_LINE)
 def jeffreys_invariance(let: Let, family: Family) -> Expr:
     """∫ √A''(b) db = ∫ V(y)^(−1/2) dy, where the means y₀ to y₁ match the parameters b(y₀) to b(y₁)."""
-    ends = let("end", family.means, size=2)
+    ends = [as_number(end) for end in let("end", family.means, size=2)]
     y0, y1 = minimum(*ends), maximum(*ends)
-    A, b = family.log_partition, family.canonical
+    b0, b1 = (as_number(family.canonical(as_point(family, y))) for y in (y0, y1))
+
+    def A(b: Value) -> Value:
+        return family.log_partition(as_point(family, b))
+
     return equal(
-        integral(lambda parameter: sqrt(derivative(A, parameter, 2)), b(y0), b(y1)),
+        integral(lambda b: sqrt(derivative(A, b, 2)), b0, b1),
         jeffreys_integral(family, over=reals(at_least=y0, at_most=y1)),
     )
 
@@ -94,7 +116,7 @@ def _information_and_jacobian(
 @claim(
     "jeffreys-density-invariance",
     source=mdl("equation (3), point by point"),
-    family=kinds(*ON_THE_LINE, "categorical", "multivariate-gaussian"),
+    family=families(),
 )
 def jeffreys_density_invariance(let: Let, family: Family) -> Expr:
     """det V(y)^(−1/2) = √det Hess A(b(y)) · |det ∂b/∂y|, so the integrals agree on all matching sets."""
@@ -107,7 +129,8 @@ def _bessel_i(order: Fraction, z: Value) -> Value:
     return (z / 2) ** order * hyp0f1(order + 1, z**2 / 4) / gamma(order + 1)
 
 
-def _closed_form(family: Family, x: Value, m: int) -> Value:
+def closed_jeffreys_integral(family: Family, x: Value, m: int | Fraction) -> Value:
+    """J_m(x) without quadrature, in every family but the random ones."""
     match family:
         case Binomial(trials=n):
             return sqrt(n) * exp(m * n * binary_entropy(x / n)) * beta(m * x + _HALF, m * (n - x) + _HALF)
@@ -128,7 +151,8 @@ def _closed_form(family: Family, x: Value, m: int) -> Value:
 @claim(
     "conditional-jeffreys",
     source=mdl("definition of the conditional Jeffreys integral"),
-    family=kinds(*ON_THE_LINE, "categorical", "multivariate-gaussian"),
+    # A random finite support has no closed form.
+    family=NAMED_ON_THE_LINE | kinds("categorical", "multivariate-gaussian"),
     m=sizes(1, 8),
 )
 def conditional_jeffreys(let: Let, family: Family, m: int) -> Expr:
@@ -139,4 +163,4 @@ def conditional_jeffreys(let: Let, family: Family, m: int) -> Expr:
     a sum of two Bessel functions for the inverse Gaussian.
     """
     x = let("x", family.core)
-    return equal(jeffreys_integral(family, x, m), _closed_form(family, x, m))
+    return equal(jeffreys_integral(family, x, m), closed_jeffreys_integral(family, x, m))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 
 from hypothesis import strategies as st
 
@@ -20,7 +19,6 @@ from verify import (
     Kinds,
     Measure,
     Model,
-    Tweedie,
     Value,
     all_of,
     check,
@@ -39,6 +37,7 @@ from verify import (
 from verify.strategies import shapes
 
 from ..sources import mdl
+from .jeffreys import ends_of_means, kinds
 
 _SHARES = st.builds(lambda part, rest: Fraction(part, part + rest), st.integers(1, 9), st.integers(1, 9))
 
@@ -77,49 +76,44 @@ def _powers_at_the_end(atom: st.SearchStrategy[Fraction]) -> st.SearchStrategy[P
     return st.builds(PowerAtTheEnd, st.integers(-3, 3), shapes(), coefficients, atom)
 
 
-def _left_end(family: Family, distance: Fraction, m: int) -> Expr:
-    """Whether J_m(x) is finite to the left of x, which lies at `distance` from the left end."""
-    end = family.means.coordinates[0].lower
-    return jeffreys_prior(family, reals(above=end, at_most=end + distance)).is_proper(end + distance, m)
-
-
 @check(
     "jeffreys-left-end",
     source=mdl("the theorem on the left end of the support"),
     reconstructed=True,
-    family=_powers_at_the_end(st.just(Fraction(0))),
+    family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(st.just(Fraction(0)))})
+    | kinds("exponential", "gamma"),
     distance=shapes(),
     costly=True,
-    variants={"no observation": partial(_left_end, m=0)},
+    variants={"no observation": {"m": 0}},
 )
-def jeffreys_left_end(family: Family, distance: Fraction) -> Expr:
+def jeffreys_left_end(family: Family, distance: Fraction, *, m: int = 1) -> Expr:
     """Let the base density be (t − a)^(g−1)·h(t) near its left end a, with g > 0, h analytic and h(a) > 0.
 
     Then that end of J₁(x) is finite, for x > a. Only a hint of this theorem survives in the text.
     """
-    return _left_end(family, distance, 1)
-
-
-def _without_the_atom(family: Family, distance: Fraction) -> Expr:
-    bare = replace(family, atom=Fraction(0)) if isinstance(family, PowerAtTheEnd) else family
-    return _left_end(bare, distance, 0)
+    a, _ = ends_of_means(family)
+    x = a + distance
+    return jeffreys_prior(family, over=reals(above=a, at_most=x)).is_proper(x, m)
 
 
 @check(
     "jeffreys-left-atom",
     source=mdl("the remark after the theorem on the left end of the support"),
     reconstructed=True,
-    family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(shapes()), Tweedie.name: Tweedie()}),
+    family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(shapes())}) | kinds("tweedie"),
     distance=shapes(),
     costly=True,
-    variants={"without the atom": _without_the_atom},
+    variants={"without the atom": {"keeps_atom": False}},
 )
-def jeffreys_left_atom(family: Family, distance: Fraction) -> Expr:
+def jeffreys_left_atom(family: Family, distance: Fraction, *, keeps_atom: bool = True) -> Expr:
     """If such a base measure also has an atom at a, that end of J is finite without any observation.
 
     Only a hint of this theorem survives in the text.
     """
-    return _left_end(family, distance, 0)
+    if isinstance(family, PowerAtTheEnd) and not keeps_atom:
+        family = replace(family, atom=Fraction(0))
+    a, _ = ends_of_means(family)
+    return jeffreys_prior(family, over=reals(above=a, at_most=a + distance)).is_proper(a + distance, 0)
 
 
 class HeavyTail(Model):
@@ -136,14 +130,10 @@ class HeavyTail(Model):
         return -self.scale * (1 / log(1 - 1 / b) if self.slow else -b) ** self.power
 
 
-def _right_end(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
+def _is_right_end_finite(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
     """Whether J_m(x) is finite near b = 0. The constant factor exp(−m·A*(x)) is left out."""
     A = law.log_partition
     return converges(lambda b: exp(m * (b * x - A(b))) * sqrt(derivative(A, b, 2)), Fraction(-1, 2**20), 0)
-
-
-def _heavy_tail(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
-    return iff(_right_end(law, x, m), _right_end(law, x, 0))
 
 
 @check(
@@ -161,9 +151,11 @@ def _heavy_tail(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
     m=sizes(1, 1000),
     costly=True,
     variants={
-        "Z infinite at the end": lambda law, x, m: _heavy_tail(Gamma(x), x, m),
-        "observations always make it finite": _right_end,
-        "it is always infinite": lambda law, x, m: ~_right_end(law, x, m),
+        "Z infinite at the end": lambda law, x, m: iff(
+            _is_right_end_finite(Gamma(x), x, m), _is_right_end_finite(Gamma(x), x, 0)
+        ),
+        "observations always make it finite": _is_right_end_finite,
+        "it is always infinite": lambda law, x, m: ~_is_right_end_finite(law, x, m),
     },
 )
 def jeffreys_heavy_tail(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
@@ -171,34 +163,7 @@ def jeffreys_heavy_tail(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
 
     Only a hint of this theorem survives in the text.
     """
-    return _heavy_tail(law, x, m)
-
-
-def _exotic(
-    b: Fraction,
-    steep: Fraction,
-    x: Fraction,
-    m: int,
-    *,
-    most: Fraction | int = 2,
-    scale: int = 1,
-    fade: int = 0,
-) -> Expr:
-    """The links of the argument. The keywords are for the slips: as they stand, they change nothing."""
-    family = ExoticFamily()
-    variance, (lower, upper) = scale * family.information(b), family.information_bounds(b)
-    minorant = family.jeffreys_minorant(x, m).reweighted(lambda b: -fade * log(-log(-b)))
-    least_weight = exp(b * x) / family.partition(b) / most
-    return all_of(
-        [
-            # Each density is greatest at the observation 0.
-            1 / family.partition(steep) < most,
-            lower < variance,
-            variance < upper,
-            minorant.density(b) < least_weight**m * sqrt(variance),
-            ~minorant.is_integrable(lambda b: 1),
-        ]
-    )
+    return iff(_is_right_end_finite(law, x, m), _is_right_end_finite(law, x, 0))
 
 
 @check(
@@ -213,15 +178,40 @@ def _exotic(
     m=sizes(0, 1000),
     costly=True,
     variants={
-        "no density above 3/2": partial(_exotic, most=Fraction(3, 2)),
-        "the weight ½ of the Cauchy part forgotten": partial(_exotic, scale=2),
-        "one more logarithm in the minorant": partial(_exotic, fade=1),
+        "no density above 3/2": {"most": Fraction(3, 2)},
+        "the weight ½ of the Cauchy part forgotten": {"scale": 2},
+        "one more logarithm in the minorant": {"fade": 1},
     },
 )
-def exotic_family(b: Fraction, steep: Fraction, x: Fraction, m: int) -> Expr:
+def exotic_family(
+    b: Fraction,
+    steep: Fraction,
+    x: Fraction,
+    m: int,
+    *,
+    most: Fraction | int = 2,
+    scale: int = 1,
+    fade: int = 0,
+) -> Expr:
     """Over the base ½·δ₀ + ½·exp(Cauchy), the minimax regret is finite, yet every J_m(x) is infinite.
 
     No member has a density above 2, so the regret of n observations is at most n·log 2. The integrand of
     J_m(x) lies above a minorant whose integral diverges like log log(−1/b) as b → 0.
+    That rests on |2π·b²·L²·V − 1| < 3/L for the variance V at −10⁻⁷ ≤ b < 0, where L = log(−1/b).
     """
-    return _exotic(b, steep, x, m)
+    family = ExoticFamily()
+    # Each density is greatest at the observation 0.
+    greatest_density = 1 / family.partition(steep)
+    V, (lower, upper) = scale * family.information(b), family.information_bounds(b)
+    # So exp(−D(x‖b)), the density at x over the greatest one there, is at least this.
+    least_weight = exp(b * x) / family.partition(b) / most
+    minorant = family.jeffreys_minorant(x, m).reweighted(lambda b: -fade * log(-log(-b)))
+    return all_of(
+        [
+            greatest_density < most,
+            lower < V,
+            upper > V,
+            minorant.density(b) < least_weight**m * sqrt(V),
+            ~minorant.is_integrable(lambda b: 1),
+        ]
+    )

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
-from functools import partial
 from itertools import combinations
-from math import prod
-from typing import Any
+from typing import cast
 
 from hypothesis import strategies as st
 
@@ -15,85 +14,70 @@ from verify import (
     Counting,
     Expr,
     Family,
-    FiniteSupport,
+    Let,
     MultivariateGaussian,
     Value,
     Vector,
     all_of,
     check,
+    claim,
     equal,
+    exp,
     iff,
     inf,
     jeffreys_integral,
     jeffreys_prior,
+    product,
     reals,
+    total,
 )
-from verify.strategies import shapes
 
 from ..sources import mdl
-from .jeffreys import ON_THE_LINE, kinds
+from .jeffreys import ON_THE_LINE, as_number, as_point, ends_of_means, kinds
 
-_ONE_DIMENSIONAL = (*ON_THE_LINE, "bernoulli", "exponential", "geometric", "random-1d")
 _ODDS = st.builds(lambda digit, power: digit * Fraction(10) ** power, st.integers(1, 9), st.integers(-6, 6))
-
-
-def _ends(family: Family) -> tuple[Expr, Expr] | tuple[int, int]:
-    if isinstance(family, FiniteSupport):
-        return min(family.points)[0], max(family.points)[0]
-    [means] = family.means.coordinates
-    return means.lower, means.upper
 
 
 def _mean_at(family: Family, odds: Fraction) -> Expr | Fraction:
     """It rises through all the means as `odds` goes from 0 to infinity."""
-    lower, upper = _ends(family)
+    lower, upper = ends_of_means(family)
     if upper < inf:
         return lower + (upper - lower) * (odds / (1 + odds))
     return lower + odds if lower > -inf else odds - 1 / odds
 
 
-def _as_point(family: Family, number: Any) -> Value:
-    return Vector([number]) if isinstance(family, FiniteSupport) else number
-
-
-def _compact(family: Family, odds: Fraction, further: Fraction, *, reach_the_end: bool = False) -> Expr:
-    y0, y1 = _mean_at(family, odds), _mean_at(family, odds + further)
-    over = reals(above=_ends(family)[0], at_most=y1) if reach_the_end else reals(at_least=y0, at_most=y1)
-    return jeffreys_prior(family, over).measure.is_integrable(lambda y: 1)
-
-
 @check(
     "jeffreys-compact-finite",
     source=mdl("the remark on compact sets after equation (3)"),
-    family=kinds(*ON_THE_LINE, "random-1d"),
+    family=ON_THE_LINE,
     odds=_ODDS,
     further=_ODDS,
     costly=True,
-    variants={"K reaches the left end of the means": partial(_compact, reach_the_end=True)},
+    variants={"K reaches the left end of the means": {"is_compact": False}},
 )
-def jeffreys_compact_finite(family: Family, odds: Fraction, further: Fraction) -> Expr:
+def jeffreys_compact_finite(
+    family: Family, odds: Fraction, further: Fraction, *, is_compact: bool = True
+) -> Expr:
     """The Jeffreys integral over a compact interval K inside the means is finite."""
-    return _compact(family, odds, further)
-
-
-def _finite_exactly_if(family: Family, bases: tuple[type, ...] = (Atoms,)) -> Expr:
-    has_such_a_base = not isinstance(family, MultivariateGaussian) and isinstance(family.base, bases)
-    return iff(jeffreys_integral(family) < inf, has_such_a_base)
+    a, b = _mean_at(family, odds), _mean_at(family, odds + further)
+    K = reals(at_least=a, at_most=b) if is_compact else reals(above=ends_of_means(family)[0], at_most=b)
+    return jeffreys_prior(family, over=K).measure.is_integrable(lambda y: 1)
 
 
 @check(
     "jeffreys-often-infinite",
     source=mdl("the remark on compact sets after equation (3)"),
-    family=kinds(*_ONE_DIMENSIONAL, "categorical", "multivariate-gaussian"),
+    family=ON_THE_LINE | kinds("categorical", "multivariate-gaussian"),
     costly=True,
-    variants={"discrete in place of finite": partial(_finite_exactly_if, bases=(Atoms, Counting))},
+    variants={"discrete in place of finite": {"finite": (Atoms, Counting)}},
 )
-def jeffreys_often_infinite(family: Family) -> Expr:
+def jeffreys_often_infinite(family: Family, *, finite: tuple[type, ...] = (Atoms,)) -> Expr:
     """Among the built-in families, the Jeffreys integral is finite exactly when the support is finite.
 
     Other finite supports in several dimensions are left to jeffreys-polytope.
     """
-    return _finite_exactly_if(family)
+    has_finite_support = not isinstance(family, MultivariateGaussian) and isinstance(family.base, finite)
+    return iff(jeffreys_integral(family) < inf, has_finite_support)
 
 
 def _determinant(rows: list[tuple[int, ...]]) -> int:
@@ -101,52 +85,45 @@ def _determinant(rows: list[tuple[int, ...]]) -> int:
     return sum((-1) ** j * rows[0][j] * _determinant(minor) for j, minor in enumerate(minors)) if rows else 1
 
 
-def _cauchy_binet(family: FiniteSupport, tilts: list[Fraction], power: int = 2) -> Expr:
-    weights = [
-        weight * prod(tilt**entry for tilt, entry in zip(tilts, point, strict=False))
-        for point, weight in zip(family.points, family.weights, strict=True)
-    ]
-    law = {point: weight / sum(weights) for point, weight in zip(family.points, weights, strict=True)}
-    y = [sum(p * point[axis] for point, p in law.items()) for axis in range(family.dimension)]
-    terms = (
-        abs(_determinant([(1, *point) for point in chosen])) ** power * prod(law[point] for point in chosen)
-        for chosen in combinations(law, family.dimension + 1)
-    )
-    return equal(jeffreys_prior(family).measure.density(y) ** -2, sum(terms))
+def _volume(corners: Iterable[Value], d: int) -> int:
+    """d! times the volume of the simplex of these d + 1 lattice points, in their first d coordinates."""
+    points = (list(corner) if isinstance(corner, Vector) else [corner] for corner in corners)
+    return abs(_determinant([(1, *(int(float(as_number(t))) for t in point[:d])) for point in points]))
 
 
-@check(
+@claim(
     "jeffreys-polytope",
     source=mdl("the remark on compact sets after equation (3), for finite supports"),
-    family=kinds("random-2d", "random-3d"),
-    tilts=st.lists(shapes(), min_size=3, max_size=3),
-    costly=True,
-    variants={"the volumes not squared": partial(_cauchy_binet, power=1)},
+    family=kinds("bernoulli", "binomial", "categorical", "random-1d", "random-2d", "random-3d"),
 )
-def jeffreys_polytope(family: FiniteSupport, tilts: list[Fraction]) -> Expr:
+def jeffreys_polytope(let: Let, family: Family) -> Expr:
     """On a finite support in d dimensions, det V = Σ Δ²·Π pⱼ over the sets of d + 1 points, of volume Δ/d!.
 
     Each term is at most det V of the family on its set alone, which is a categorical one up to an affine map.
     So J is at most the number of sets times the Jeffreys integral of d + 1 cells, and is finite.
     """
-    return _cauchy_binet(family, tilts)
+    y, d = let("y", family.means), family.dimension
+    support = cast(Atoms, family.base)
+    det_V = jeffreys_prior(family).measure.density(y) ** -2
 
+    def p(point: Value) -> Expr:
+        return support.density(point) * exp(family.log_likelihood(family.canonical(y), point))
 
-def _one_sample(family: Family, odds: Fraction, m: int = 1) -> Expr:
-    prior = jeffreys_prior(family)
-    ends = [_as_point(family, end) for end in _ends(family) if -inf < end and end < inf]
-    averages = [_as_point(family, _mean_at(family, odds)), *filter(family.core.contains, ends)]
-    return all_of(prior.is_proper(x, m) for x in averages)
+    sets = combinations(support.points, d + 1)
+    return equal(det_V, total(_volume(points, d) ** 2 * product(map(p, points)) for points in sets))
 
 
 @check(
     "jeffreys-one-sample",
     source=mdl("the discussion of when the conditional Jeffreys integral is finite"),
-    family=kinds(*_ONE_DIMENSIONAL),
+    family=ON_THE_LINE,
     odds=_ODDS,
     costly=True,
-    variants={"no observation": partial(_one_sample, m=0)},
+    variants={"no observation": {"m": 0}},
 )
-def jeffreys_one_sample(family: Family, odds: Fraction) -> Expr:
+def jeffreys_one_sample(family: Family, odds: Fraction, *, m: int = 1) -> Expr:
     """In each built-in family on the line, J₁(x) is finite for every x in the convex core, ends included."""
-    return _one_sample(family, odds)
+    ends = [as_point(family, end) for end in ends_of_means(family) if abs(end) < inf]
+    averages = [as_point(family, _mean_at(family, odds)), *filter(family.core.contains, ends)]
+    prior = jeffreys_prior(family)
+    return all_of(prior.is_proper(x, m) for x in averages)

@@ -1,43 +1,46 @@
 """The expansion (d/2)·ln(n/2π) + ln J of the minimax regret, and of the regret of Jeffreys' mixture.
 
-The remainders are bounded through κ(y) = (1 + V′(y)²)/V(y). The squared skewness V′²/V measures how far
-one observation is from normal, and 1/V how coarse its lattice is.
+The remainders are bounded through κ(y) = (h² + V′(y)²)/V(y). The squared skewness V′²/V measures how far
+one observation is from normal, and h²/V how coarse its lattice is. h is 1, except that on a random finite
+support, which may have gaps, it is the width of that support.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from typing import Any
 
 from hypothesis import strategies as st
 
 from verify import (
     Bernoulli,
-    Binomial,
     Categorical,
     Erratum,
     Expr,
     Family,
-    Kinds,
+    FiniteSupport,
     Mixture,
+    Prior,
     Value,
     Vector,
     all_of,
     check,
     derivative,
     exp,
+    gamma,
+    inf,
     jeffreys_integral,
     jeffreys_prior,
     log,
-    loggamma,
     maximum,
     mean,
     minimum,
     mixture_regret,
+    rational,
     reals,
-    regret,
     regret_expansion,
+    sequence_log_likelihood,
     shtarkov_sum,
     sizes,
     sqrt,
@@ -46,51 +49,48 @@ from verify import (
 
 from ..plots import regret_and_expansion
 from ..sources import mdl
-from .regret_samples import kinds, observed
+from .jeffreys import NAMED_ON_THE_LINE, ON_THE_LINE, as_number, as_point, ends_of_means, kinds
+from .regret_samples import observed
 
 Expansion = Callable[[Family, int, Expr], Expr]
 
-_SLIPS: dict[str, Expansion] = {
-    "π for 2π": lambda family, n, J: regret_expansion(family, 2 * n, J),
-    "ln J halved": lambda family, n, J: regret_expansion(family, n, sqrt(J)),
-    "n + 2 for n": lambda family, n, J: regret_expansion(family, n + 2, J),
+_SLIPS: dict[str, dict[str, Expansion]] = {
+    "π for 2π": {"expansion": lambda family, n, J: regret_expansion(family, 2 * n, J)},
+    "ln J halved": {"expansion": lambda family, n, J: regret_expansion(family, n, sqrt(J))},
+    "n + 2 for n": {"expansion": lambda family, n, J: regret_expansion(family, n + 2, J)},
 }
-_ON_THE_LINE = kinds("binomial", "poisson", "gaussian", "gamma")
-_CELLS = Kinds({f"{cells} cells": Categorical(cells) for cells in (3, 4)})
+_CELLS = kinds("categorical")
 _SLOWEST_RATE = "A remainder of at most 1/ln n, which is slower than any power of n."
 
 
-def _slips(body: Callable[..., Expr]) -> dict[str, Callable[..., Expr]]:
-    return {name: partial(body, expansion=slip) for name, slip in _SLIPS.items()}
-
-
-def _marks(count: int) -> st.SearchStrategy[list[int]]:
+def distinct_marks(count: int) -> st.SearchStrategy[list[int]]:
     return st.lists(st.integers(1, 19), min_size=count, max_size=count, unique=True)
 
 
-def _means(family: Family, marks: list[int]) -> list[Fraction]:
-    scale = Fraction(family.trials, 20) if isinstance(family, Binomial) else Fraction(1, 4)
-    return [mark * scale for mark in sorted(marks)]
+def mean_at(family: Family, mark: int | Fraction) -> Value:
+    """On the line, the mean `mark` twentieths of the way along bounded means, and otherwise mark/4."""
+    lower, upper = ends_of_means(family)
+    return as_point(family, lower + (upper - lower) * mark / 20 if upper < inf else rational(mark) / 4)
 
 
-def _kappa(family: Family, y: Value | Fraction) -> Value:
-    return (1 + derivative(family.variance, y) ** 2) / family.variance(y)
+def _kappa(family: Family, y: Value) -> Value:
+    def V(t: Value) -> Value:
+        return as_number(family.variance(as_point(family, t)))
+
+    lower, upper = ends_of_means(family)
+    h = upper - lower if isinstance(family, FiniteSupport) else 1
+    return (h**2 + derivative(V, as_number(y)) ** 2) / V(as_number(y))
 
 
-def _minimax(family: Family, marks: list[int], n: int, expansion: Expansion = regret_expansion) -> Expr:
+def laplace_error(family: Family, x: Value, n: int | Fraction) -> Value:
+    """A bound on |ln J_n(x) + (d/2)·ln(n/2π)|: κ(x)/(12n), or for k cells (Σ 1/xᵢ + 3k² + 12)/(24n).
+
+    Where J_n is a gamma or beta integral it follows from Stirling's bounds. On the line, the first term of
+    the error is (V″/8 − V′²/(24V))/n in any family, which lies within it.
+    """
     if isinstance(family, Categorical):
-        # The first correction is Szpankowski's (1998).
-        k = family.cells
-        first = sqrt(2) * k / 3 * exp(loggamma(Fraction(k, 2)) - loggamma(Fraction(k - 1, 2)))
-        remainder = log(shtarkov_sum(family, n)) - expansion(family, n, jeffreys_integral(family))
-        return all_of([abs(remainder - first / sqrt(n)) <= Fraction(k, 16 * n)])
-    # The Shtarkov sum is 1 + ∫ n·E|x̄ − y|/(2V(y)) dy over K. Stirling's bounds put that mean deviation
-    # within a share κ(y)/(4n) of the normal one, and κ is convex.
-    a, b = _means(family, marks)
-    over = reals(at_least=a, at_most=b)
-    leading = exp(expansion(family, n, jeffreys_integral(family, over=over)))
-    bound = maximum(_kappa(family, a), _kappa(family, b)) / (4 * n)
-    return all_of([abs((shtarkov_sum(family, n, over=over) - 1) / leading - 1) <= bound])
+        return (total(1 / Vector(x)) + 3 * family.cells**2 + 12) / (24 * n)
+    return _kappa(family, x) / (12 * n)
 
 
 @check(
@@ -99,20 +99,36 @@ def _minimax(family: Family, marks: list[int], n: int, expansion: Expansion = re
     source=mdl("equation (2), repaired"),
     uses=["nml-minimax", "jeffreys-compact-finite"],
     asymptotic="With L = J_K·√(n/2π), exp(C_n) = 1 + L·(1 + θ·κ/(4n)), where |θ| ≤ 1 and κ is the greatest "
-    "(1 + V′²)/V on K. On the whole simplex of k cells, the remainder is within k/(16n) of "
+    "(1 + V′²)/V on K. On the whole simplex of k ≤ 5 cells, the remainder is within max(k, 2k − 4)/(16n) of "
     "√2·k·Γ(k/2)/(3·Γ((k−1)/2)·√n).",
     costly=True,
-    family=_ON_THE_LINE | _CELLS,
-    marks=_marks(2),
+    # The Shtarkov sum of a random finite support takes no K, and the multivariate Gaussian has none.
+    family=NAMED_ON_THE_LINE | _CELLS,
+    marks=distinct_marks(2),
     n=sizes(10, 200),
-    variants=_slips(_minimax),
+    variants=_SLIPS,
 )
-def minimax_regret_expansion(family: Family, marks: list[int], n: int) -> Expr:
+def minimax_regret_expansion(
+    family: Family, marks: list[int], n: int, *, expansion: Expansion = regret_expansion
+) -> Expr:
     """The minimax regret over a compact set K of means with J_K > 0 is C_n = (d/2)·ln(n/2π) + ln J_K + o(1).
 
-    K is an interval inside the means. For d = 2 and 3 it is the whole simplex, where the same holds.
+    The finite form, for an interval K and L = J_K·√(n/2π): |(exp(C_n) − 1)/L − 1| ≤ κ/(4n), where κ is the
+    greatest (1 + V′²)/V on K. For k ≤ 5 cells, K is the whole simplex, and the o(1) is within
+    max(k, 2k − 4)/(16n) of Szpankowski's (1998) correction √2·k·Γ(k/2)/(3·Γ((k−1)/2)·√n).
     """
-    return _minimax(family, marks, n)
+    if isinstance(family, Categorical):
+        k, C = family.cells, log(shtarkov_sum(family, n))
+        correction = sqrt(2) * k * gamma(Fraction(k, 2)) / (3 * gamma(Fraction(k - 1, 2)) * sqrt(n))
+        remainder = C - expansion(family, n, jeffreys_integral(family))
+        return abs(remainder - correction) <= Fraction(max(k, 2 * k - 4), 16 * n)
+    # The Shtarkov sum is 1 + ∫ n·E|x̄ − y|/(2V(y)) dy over K. That mean deviation is the normal one to
+    # within a share κ(y)/(4n), and κ is convex.
+    a, b = (mean_at(family, mark) for mark in sorted(marks))
+    K = reals(at_least=a, at_most=b)
+    L = exp(expansion(family, n, jeffreys_integral(family, over=K)))
+    kappa = maximum(_kappa(family, a), _kappa(family, b))
+    return abs((shtarkov_sum(family, n, over=K) - 1) / L - 1) <= kappa / (4 * n)
 
 
 @check(
@@ -133,38 +149,41 @@ def minimax_regret_expansion_as_printed(family: Family, a: Fraction, b: Fraction
     return all_of([abs(minimax - regret_expansion(family, n, jeffreys_integral(family))) <= 1 / log(n)])
 
 
-def _jeffreys(family: Family, marks: list[int], n: int, expansion: Expansion = regret_expansion) -> Expr:
-    a, x, b = _means(family, marks)
-    over, D = reals(at_least=a, at_most=b), family.divergence
-    remainder = mixture_regret(jeffreys_prior(family, over), x, n, over=over) - expansion(
-        family, n, jeffreys_integral(family, over=over)
-    )
-    # Over all means, |ln(J_n(x)·√(n/2π))| ≤ κ(x)/(12n) by Stirling's bounds. The part outside K is at most
-    # exp(−n·δ/2)·J_(n/2)(x).
-    bound = _kappa(family, x) / (12 * n)
-    outside = sqrt(2) * exp(2 * bound - n * minimum(D(x, a), D(x, b)) / 2)
-    return all_of([remainder >= -bound, exp(-remainder) >= exp(-bound) - outside])
-
-
 @check(
     "jeffreys-regret",
     source=mdl("Jeffreys' mixture attains equation (2), repaired"),
     uses=["minimax-regret-expansion", "posterior-sufficiency"],
     asymptotic="The regret exceeds (1/2)·ln(n/2π) + ln J_K by an r with r ≥ −e and "
-    "exp(−r) ≥ exp(−e) − √2·exp(2e − n·δ/2). Here e = (1 + V′²)/(12n·V) at x̄, and δ is the least "
-    "divergence from x̄ to an end of K.",
+    "exp(−r) ≥ exp(−e) − √2·exp(2e − n·δ/2). Here e = (h² + V′²)/(12n·V) at x̄, and δ is the least "
+    "divergence from x̄ to an end of K. For k cells, |r| ≤ (Σ 1/x̄ᵢ + 3k² + 12)/(24n).",
     costly=True,
-    family=_ON_THE_LINE,
-    marks=_marks(3),
+    family=ON_THE_LINE | _CELLS,
+    marks=distinct_marks(5),
     n=st.sampled_from([10**5, 10**4, 10**3, 10**2]),
-    variants=_slips(_jeffreys),
+    variants=_SLIPS,
 )
-def jeffreys_regret(family: Family, marks: list[int], n: int) -> Expr:
+def jeffreys_regret(
+    family: Family, marks: list[int], n: int, *, expansion: Expansion = regret_expansion
+) -> Expr:
     """Jeffreys' mixture on K has the regret (d/2)·ln(n/2π) + ln J_K + o(1), which is C_n + o(1).
 
-    This holds uniformly for x̄ in a compact part of the interior of K.
+    This holds uniformly for x̄ in a compact part of the interior of K. In the finite form, the o(1) is an r
+    with exp(−e) − √2·exp(2e − n·δ/2) ≤ exp(−r) ≤ exp(e). Here δ is the least divergence from x̄ to an end of
+    K, and e = (h² + V′²)/(12n·V) at x̄, where h is 1, or the width of a random finite support. For k cells,
+    K is the whole simplex, and |r| ≤ (Σ 1/x̄ᵢ + 3k² + 12)/(24n).
     """
-    return _jeffreys(family, marks, n)
+    if isinstance(family, Categorical):
+        x = Vector(marks[: family.cells]) / sum(marks[: family.cells])
+        r = mixture_regret(jeffreys_prior(family), x, n) - expansion(family, n, jeffreys_integral(family))
+        return abs(r) <= laplace_error(family, x, n)
+    a, average, b = (mean_at(family, mark) for mark in sorted(marks[:3]))
+    K, D = reals(at_least=as_number(a), at_most=as_number(b)), family.divergence
+    # The average lies in K, so the best member in K is the best of all.
+    REG = mixture_regret(jeffreys_prior(family, over=K), average, n)
+    r = REG - expansion(family, n, jeffreys_integral(family, over=K))
+    e, delta = laplace_error(family, average, n), minimum(D(average, a), D(average, b))
+    # The part of J_n(x̄) outside K is at most exp(−n·δ/2)·J_(n/2)(x̄).
+    return (exp(-e) - sqrt(2) * exp(2 * e - n * delta / 2) <= exp(-r)) & (-r <= e)
 
 
 @check(
@@ -185,26 +204,18 @@ def jeffreys_regret_as_printed(family: Family, a: Fraction, b: Fraction, average
     return all_of([mixture <= log(shtarkov_sum(family, n, over=over)) + 1 / log(n)])
 
 
-def _conditional(
-    family: Family, first: list[int], marks: list[int], repeats: int, expansion: Expansion = regret_expansion
-) -> Expr:
-    prior, start = jeffreys_prior(family), observed(family, first)
-    m, u = len(start), mean(start)
-    if isinstance(family, Categorical):
-        # Every cell occurs, which keeps the average inside the simplex.
-        xs = start + observed(family, [*marks, *range(family.cells)]) * repeats
-        n, x = len(xs), Vector(mean(xs))  # type: int, Value
-        actual, best_start = mixture_regret(prior, x, n, given=start), regret(family, start, 1)  # type: Value, Value
-        bound = (total(1 / x) + 3 * family.cells**2 + 12) / (24 * n)
-    else:
-        # These densities are against the base measure. Two distinct points keep the average inside.
-        rest = observed(family, [*marks, 0, 1]) * repeats
-        n, x = m + len(rest), mean(start + rest)
-        b = family.canonical(x)
-        actual = n * (b * x - family.log_partition(b)) - log(Mixture(prior).likelihood(rest, given=start))
-        best_start = m * (b * u - family.log_partition(b) + family.divergence(u, x))
-        bound = _kappa(family, x) / (12 * n)
-    return all_of([abs(actual - expansion(family, n, jeffreys_integral(family, u, m)) - best_start) <= bound])
+def _regret_after(prior: Prior, start: list[Any], rest: list[Any]) -> Value:
+    """REG = ln Pˣ̄(xⁿ) − ln Q(rest | start), where xⁿ is `start` and then `rest`, and Q mixes `prior`."""
+    family, xs = prior.family, start + rest
+    if isinstance(family, Categorical | FiniteSupport):
+        # No likelihood can be integrated over means that are vectors.
+        return mixture_regret(prior, mean(xs), len(xs), given=start)
+    x = mean(xs)
+    # The base measure of `rest` cancels.
+    best = len(rest) * family.log_likelihood(family.canonical(x), mean(rest))
+    return (
+        sequence_log_likelihood(family, start, x) + best - log(Mixture(prior).likelihood(rest, given=start))
+    )
 
 
 @check(
@@ -212,17 +223,31 @@ def _conditional(
     source=mdl("theorem on the asymptotic regret of Jeffreys' prior"),
     uses=["regret-ratio", "conditional-jeffreys", "improper-prior-predictor"],
     reconstructed=True,
-    asymptotic="The remainder is at most (1 + V′²)/(12n·V) at x̄, or for k cells (Σ 1/x̄ᵢ + 3k² + 12)/(24n).",
+    asymptotic="The remainder is at most (h² + V′²)/(12n·V) at x̄, or for k cells (Σ 1/x̄ᵢ + 3k² + 12)/(24n).",
     costly=True,
-    family=kinds("binomial", "poisson", "gamma") | Kinds({"3 cells": Categorical(3)}),
+    family=ON_THE_LINE | _CELLS,
     first=st.lists(st.integers(0, 20), min_size=1, max_size=3),
-    marks=_marks(1),
+    marks=distinct_marks(1),
     repeats=sizes(5, 20),
-    variants=_slips(_conditional),
+    variants=_SLIPS,
 )
-def jeffreys_conditional_regret(family: Family, first: list[int], marks: list[int], repeats: int) -> Expr:
+def jeffreys_conditional_regret(
+    family: Family,
+    first: list[int],
+    marks: list[int],
+    repeats: int,
+    *,
+    expansion: Expansion = regret_expansion,
+) -> Expr:
     """After xᵐ of average u, Jeffreys' predictor has REG = (d/2)·ln(n/2π) + ln J_m(u) + ln Pᵘ(xᵐ) + o(1).
 
-    J_m(u) is finite, and the average of xⁿ stays in a compact set of means.
+    J_m(u) is finite, and the average x̄ of xⁿ stays in a compact set of means. In the finite form, the o(1)
+    is within (h² + V′²)/(12n·V) of 0 at x̄, where h is 1, or the width of a random finite support. For k
+    cells it is within (Σ 1/x̄ᵢ + 3k² + 12)/(24n).
     """
-    return _conditional(family, first, marks, repeats)
+    # Points that span the space keep x̄ off the boundary.
+    start, rest = observed(family, first), observed(family, [*marks, *range(family.dimension + 1)]) * repeats
+    m, u, n, average = len(start), mean(start), len(start + rest), mean(start + rest)
+    REG = _regret_after(jeffreys_prior(family), start, rest)
+    limit = expansion(family, n, jeffreys_integral(family, u, m)) + sequence_log_likelihood(family, start, u)
+    return abs(REG - limit) <= laplace_error(family, average, n)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import partial
 
 from hypothesis import strategies as st
 
@@ -23,16 +22,21 @@ from verify import (
     beta,
     check,
     exp,
+    iff,
     jeffreys_prior,
     log,
     loggamma,
     mixture_regret,
     pi,
     reals,
+    sequence_log_likelihood,
+    sizes,
     sqrt,
 )
 
 from ..sources import mdl
+from .jeffreys import NAMED_ON_THE_LINE, closed_jeffreys_integral
+from .regret_limits import distinct_marks, laplace_error, mean_at
 
 _HALF = Fraction(1, 2)
 _QUARTERS = st.builds(Fraction, st.integers(1, 20), st.just(4))
@@ -53,7 +57,7 @@ class ConjugatePrior(Model):
     def is_jeffreys(self) -> bool:
         return (self.a, self.b) == (_HALF, _HALF if self._is_beta else 0)
 
-    def log_density(self, y: Value | Fraction) -> Value:
+    def log_density(self, y: Value) -> Value:
         return (self.a - 1) * log(y) + ((self.b - 1) * log(1 - y) if self._is_beta else -self.b * y)
 
     @property
@@ -67,28 +71,59 @@ class ConjugatePrior(Model):
         a, b = self.a, self.b
         return log(beta(a + 1, b)) if self._is_beta else loggamma(a + 1) - (a + 1) * log(b + 1)
 
-    def remainder_bound(self, x: Fraction, n: int) -> Fraction:
+    def remainder_bound(self, x: Value, n: int) -> Value:
         """Each ln Γ(z + c) in the evidence is within (c² + 1)/(2z) of (z + c − ½)·ln z − z + ½·ln 2π."""
         a, b = self.a, self.b
         rest = (b**2 + 1) / (1 - x) + (a + b) ** 2 + 1 if self._is_beta else x * b**2 + 2 * a * b
         return ((a**2 + 1) / x + rest) / (2 * n)
 
 
+class TiltedJeffreys(Model):
+    """The density exp(−k·D(z‖y))·V(y)^(−1/2): Jeffreys' prior after k observations of average z."""
+
+    family: Family
+    mark: int
+    k: Fraction
+
+    @property
+    def z(self) -> Value:
+        return mean_at(self.family, self.mark)
+
+    @property
+    def is_jeffreys(self) -> bool:
+        return self.k == 0
+
+    def log_density(self, y: Value) -> Value:
+        return -self.k * self.family.divergence(self.z, y) - log(self.family.variance(y)) / 2
+
+    @property
+    def prior(self) -> Prior:
+        return Prior(self.family, Density(self.log_density, *self.family.means.coordinates))
+
+    def _pooled(self, x: Value | int, n: int) -> Value:
+        return (n * x + self.k * self.z) / (n + self.k)
+
+    def log_evidence_of_one(self) -> Value:
+        """ln ∫ Pʸ(1)·w(y) dy."""
+        family, u = self.family, self._pooled(1, 1)
+        at_u = sequence_log_likelihood(family, [1], u) - self.k * family.divergence(self.z, u)
+        return at_u + log(closed_jeffreys_integral(family, u, 1 + self.k))
+
+    def remainder_bound(self, x: Value, n: int) -> Value:
+        """I_n(x)/(w(x)·√V(x)) = exp((n + k)·D(u‖x))·J_(n+k)(u), where u pools the averages x and z."""
+        size, u = n + self.k, self._pooled(x, n)
+        return size * self.family.divergence(u, x) + log(size / n) / 2 + laplace_error(self.family, u, size)
+
+
+def _tilted(name: str, *, least_quarters: int) -> st.SearchStrategy[TiltedJeffreys]:
+    kind = NAMED_ON_THE_LINE.options[name]
+    k = st.builds(Fraction, sizes(least_quarters, 20), st.just(4))
+    return st.builds(TiltedJeffreys, st.just(kind) if isinstance(kind, Family) else kind, sizes(1, 19), k)
+
+
 _BETAS = st.builds(ConjugatePrior, st.just(Bernoulli()), _QUARTERS, _QUARTERS)
 _GAMMAS = st.builds(ConjugatePrior, st.just(Poisson()), _QUARTERS, st.just(Fraction(0)) | _QUARTERS)
 _JEFFREYS = ConjugatePrior(Bernoulli(), _HALF, _HALF), ConjugatePrior(Poisson(), _HALF, Fraction(0))
-
-
-def _unique(w: ConjugatePrior, marks: list[int], n: int, spread: Callable[[Value], Value] = sqrt) -> Expr:
-    def against_jeffreys(x: Fraction) -> Value:
-        return exp(w.log_density(x)) * spread(w.family.variance(x))
-
-    x, *others = (Fraction(mark, 20 if isinstance(w.family, Bernoulli) else 4) for mark in marks)
-    limit = w.log_evidence_of_one() - log(2 * pi) / 2 - log(against_jeffreys(x))
-    remainder = mixture_regret(w.prior, x, n, given=[1]) - log(n) / 2 - limit
-    # No other prior of these sorts takes one value at three points.
-    is_constant = all_of(against_jeffreys(x) == against_jeffreys(other) for other in others)
-    return all_of([abs(remainder) <= w.remainder_bound(x, n), is_constant if w.is_jeffreys else ~is_constant])
 
 
 @check(
@@ -97,35 +132,41 @@ def _unique(w: ConjugatePrior, marks: list[int], n: int, spread: Callable[[Value
     uses=["regret-ratio", "posterior-sufficiency"],
     reconstructed=True,
     asymptotic="The remainder is at most ((a² + 1)/x + (b² + 1)/(1 − x) + (a + b)² + 1)/(2n) for Beta(a, b), "
-    "and ((a² + 1)/x + x·b² + 2ab)/(2n) for the gamma prior of shape a and rate b.",
+    "and ((a² + 1)/x + x·b² + 2ab)/(2n) for the gamma prior of shape a and rate b. For Jeffreys' prior "
+    "after k observations of average z, it is (n + k)·D(u‖x) + ln(1 + k/n)/2 + (1 + V′²)/(12(n + k)·V) at "
+    "u = (n·x + k·z)/(n + k).",
     costly=True,
-    w=Kinds({"beta": _BETAS, "gamma": _GAMMAS, "jeffreys": st.sampled_from(_JEFFREYS)}),
-    marks=st.lists(st.integers(1, 19), min_size=3, max_size=3, unique=True),
+    # Over means that are vectors, no density but Jeffreys' own can be integrated.
+    w=Kinds(
+        {name: _tilted(name, least_quarters=0) for name in NAMED_ON_THE_LINE.options}
+        | {"bernoulli": _BETAS, "poisson": _GAMMAS, "jeffreys": st.sampled_from(_JEFFREYS)}
+    ),
+    marks=distinct_marks(3),
     n=st.sampled_from([10**5, 10**4, 10**3, 10**2]),
     variants={
-        "V for its root": partial(_unique, spread=lambda variance: variance),
-        "Fisher information for V": partial(_unique, spread=lambda variance: 1 / sqrt(variance)),
+        "V for its root": {"spread": lambda V: V},
+        "Fisher information for V": {"spread": lambda V: 1 / sqrt(V)},
     },
 )
-def jeffreys_unique(w: ConjugatePrior, marks: list[int], n: int) -> Expr:
+def jeffreys_unique(
+    w: ConjugatePrior | TiltedJeffreys, marks: list[int], n: int, *, spread: Callable[[Value], Value] = sqrt
+) -> Expr:
     """For a continuous prior density w > 0, REG − (d/2)·ln n tends to c − ln(w(x)·√det V(x)) as x̄ → x.
 
     The past makes the posterior proper, and c does not depend on x. The limit is constant in x only for
-    Jeffreys' prior.
+    Jeffreys' prior. In the finite form, the past is the observation 1, exp(c) is its evidence over √(2π), and
+    at x̄ = x the distance to the limit has a bound of order 1/n.
     """
-    return _unique(w, marks, n)
+    x, *others = (mean_at(w.family, mark) for mark in marks)
+    c = w.log_evidence_of_one() - log(2 * pi) / 2
 
+    def ratio_to_jeffreys(y: Value) -> Value:
+        return exp(w.log_density(y)) * spread(w.family.variance(y))
 
-def _optimal(
-    w: ConjugatePrior, quantifier: Callable[[Iterable[Expr]], Expr] = any_of, mass: int = 1, n: int = 10**6
-) -> Expr:
-    jeffreys = jeffreys_prior(w.family)
-
-    def is_worse_in_the_limit(x: Fraction) -> Expr:
-        excess = mixture_regret(w.prior, x, n) - log(mass) - mixture_regret(jeffreys, x, n)
-        return all_of([excess > w.remainder_bound(x, n) + _JEFFREYS[0].remainder_bound(x, n)])
-
-    return quantifier(map(is_worse_in_the_limit, [Fraction(1, 100), Fraction(99, 100), _HALF]))
+    REG, limit = mixture_regret(w.prior, x, n, given=[1]), c - log(ratio_to_jeffreys(x))
+    # No other prior of these sorts has one ratio at three points.
+    is_constant = all_of(ratio_to_jeffreys(x) == ratio_to_jeffreys(y) for y in others)
+    return (abs(REG - log(n) / 2 - limit) <= w.remainder_bound(x, n)) & iff(is_constant, w.is_jeffreys)
 
 
 @check(
@@ -135,12 +176,28 @@ def _optimal(
     reconstructed=True,
     asymptotic="At n = 10⁶ the regrets differ by more than the sum of their bounds in jeffreys-unique.",
     costly=True,
-    w=_BETAS.filter(lambda w: not w.is_jeffreys),
-    variants={"at every mean": partial(_optimal, quantifier=all_of), "of mass 4": partial(_optimal, mass=4)},
+    # J is also finite where the means are vectors, but there no other density can be integrated.
+    w=Kinds(
+        {
+            "bernoulli": _BETAS.filter(lambda w: not w.is_jeffreys),
+            "binomial": _tilted("binomial", least_quarters=1),
+        }
+    ),
+    variants={"at every mean": {"somewhere": all_of}, "of mass 4": {"mass": 4}},
 )
-def jeffreys_optimal(w: ConjugatePrior) -> Expr:
+def jeffreys_optimal(
+    w: ConjugatePrior | TiltedJeffreys, *, somewhere: Callable[[Iterable[Expr]], Expr] = any_of, mass: int = 1
+) -> Expr:
     """If J is finite, any other continuous prior density of mass 1 has a greater limit regret at some mean.
 
-    Only a hint of this theorem survives, so the statement is a guess.
+    In the finite form, its regret at n = 10⁶ is the greater by more than both can differ from their limits,
+    at the middle mean or at 1/100 of the way from an end. Only a hint of this theorem survives, so the
+    statement is a guess.
     """
-    return _optimal(w)
+    n, jeffreys = 10**6, jeffreys_prior(w.family)
+
+    def excess(x: Value) -> Value:
+        return mixture_regret(w.prior, x, n) - log(mass) - mixture_regret(jeffreys, x, n)
+
+    means = [mean_at(w.family, Fraction(20 * percent, 100)) for percent in (1, 99, 50)]
+    return somewhere(excess(x) > w.remainder_bound(x, n) + laplace_error(w.family, x, n) for x in means)
