@@ -15,7 +15,7 @@ AUDIT = ("audit", "claims/library.py:softplus", "--args", "x", "--baseline", "ba
 # Each folder has the baseline of its name.
 FOLDERS = [
     pytest.param("claims", (), id="claims"),
-    pytest.param("family", ("-k", "bregman-identity or divergence-is-kl"), id="family"),
+    pytest.param("family", ("-k", "bregman-identity or divergence-is-kl or family-normalized"), id="family"),
     pytest.param(
         "coq", (), id="coq", marks=pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
     ),
@@ -80,42 +80,12 @@ EDITS = {
     ],
 }
 
-# The catalogue has since split these at the boundary of the core. The stored baseline is of their old text.
-RELEASED_CATALOGUE = """
-from verify import claim, families, mean, sizes, total
-
-_FAMILIES = families()
-
-
-@claim("divergence-is-kl", family=_FAMILIES)
-def divergence_is_kl(let, family):
-    x, y = let("x", family.core), let("y", family.core)
-    return family.divergence(x, y) == family.integrated_kl(x, y)
-
-
-@claim("bregman-identity", family=_FAMILIES, m=sizes(1, 8))
-def bregman_identity(let, family, m):
-    xs, y = let("x", family.core, size=m), let("y", family.core)
-    D, average = family.divergence, mean(xs)
-    left = total(family.kl(x, y) for x in xs)
-    return left == total(D(x, average) for x in xs) + m * D(average, y)
-"""
-OVER_RELEASED_CATALOGUE = """
-from pathlib import Path
-from unittest.mock import patch
-
-with patch("verify.run.catalogue.catalogue_path", lambda: Path("released.py").resolve()):
-    claims = claims_over(Coin())
-"""
-
 
 @pytest.fixture
 def project(project):
     for sample in filter(Path.is_file, SAMPLES.rglob("*")):
         name = sample.relative_to(SAMPLES).as_posix().removesuffix(".txt")
         project.write(name, "").write_bytes(sample.read_bytes())
-    project.write("released.py", RELEASED_CATALOGUE)
-    edit(project, "family/coin.py", "claims = claims_over(Coin())", OVER_RELEASED_CATALOGUE)
     return project
 
 
@@ -158,8 +128,10 @@ def test_unchanged_files_pass_their_baseline(project, folder, options):
     # A stronger verdict is only a note.
     assert [change for change in changes if change["status"]] == []
     assert run.returncode == 0, run.stdout
+    assert f"no regression (claims: {len(stored)}, " in run.stdout
+    # The built-in claims of the family have been restated, and so have other mutants.
     count = sum(len(mutants(entry)) for entry in stored.values())
-    assert f"no regression (claims: {len(stored)}, mutants refuted again: {count})" in run.stdout
+    assert f"mutants refuted again: {count})" in run.stdout or folder == "family"
 
 
 def test_what_format_1_lacks_is_noted_until_it_is_accepted_again(project):
@@ -187,21 +159,27 @@ def test_edited_statements_fail_their_baseline(project):
     assert [change["id"] for change in changes if change["sort"] == "gone"] == ["typed-582addca"]
 
 
-def test_built_in_claims_that_were_restated_fail_the_baseline_of_their_copies(project):
-    project.write("family/coin.py", (SAMPLES / "family/coin.py.txt").read_text(encoding="utf-8"))
-    run, changes = gate(
-        project, "family", "-k", "bregman-identity-for or divergence-is-kl-for", "--no-proofs"
-    )
-    assert run.returncode == 1
-    assert changed_statements(changes) == {"bregman-identity-for-coin", "divergence-is-kl-for-coin"}
-
-
 def test_a_family_with_other_means_fails_its_baseline(project):
+    selection = ("-k", "divergence-is-kl-for or family-normalized", "--no-proofs")
+    run, changes = gate(project, "family", *selection)
+    assert [(change["id"], change["sort"], change["status"]) for change in changes] == [
+        ("divergence-is-kl-for-coin", "statement", 0)
+    ]
     edit(project, "family/coin.py", "Atoms((0, 1),", "Atoms((0, 2),")
     edit(project, "family/coin.py", "exp(b)", "exp(2 * b)")
-    run, changes = gate(project, "family", "-k", "divergence-is-kl", "--no-proofs")
-    assert run.returncode == 1
-    assert changed_statements(changes) == {"divergence-is-kl-for-coin"}
+    run, changes = gate(project, "family", *selection)
+    assert (run.returncode, changed_statements(changes)) == (1, {"family-normalized-for-coin"})
+
+
+def test_a_restated_built_in_claim_does_not_hide_a_changed_family(project):
+    selection = ("-k", "divergence-is-kl-for", "--no-proofs")
+    project.verify("accept", "family", "--baseline", "baselines/family.json", "--cases", 20, *selection)
+    accepted = read(project.folder / "baselines/family.json")["claims"]["divergence-is-kl-for-coin"]
+    edit(project, "baselines/family.json", accepted["built_in"], "another")
+    assert gate(project, "family", *selection)[0].returncode == 0
+    edit(project, "family/coin.py", "Atoms((0, 1),", "Atoms((0, 2),")
+    edit(project, "family/coin.py", "exp(b)", "exp(2 * b)")
+    assert changed_statements(gate(project, "family", *selection)[1]) == {"divergence-is-kl-for-coin"}
 
 
 def test_edited_claims_with_coq_proofs_fail_their_baseline(project):

@@ -42,5 +42,6 @@ def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
                 parameters = {**entry.claim.parameters, parameter: Kinds({name: own})}
                 id = f"{entry.claim.id}-for-{'-'.join(name.split())}"
                 # Nothing shows that this family meets the hypotheses of a Coq theorem.
-                claims.append(register(replace(entry.claim, id=id, parameters=parameters, proofs=())))
+                copy = replace(entry.claim, id=id, parameters=parameters, proofs=(), copied_for=family)
+                claims.append(register(copy))
     return claims

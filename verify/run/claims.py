@@ -18,6 +18,7 @@ from verify.run.plots import Plot
 from verify.search.settings import Settings
 
 if TYPE_CHECKING:
+    from verify.probability.family import Family
     from verify.run.results import Examination
 
 # From the gravest to the slightest.
@@ -113,6 +114,8 @@ class Claim(Statement):
     plot: Callable[[], Plot] | None = None
     # The module and the line of the Python that states it. A typed claim has none.
     made_at: tuple[str, int] = field(default_factory=_current_place)
+    # The user's family, in a copy of a built-in claim.
+    copied_for: Family | None = None
     # An audit gathers its own evidence.
     examiner: Callable[[Claim, Settings], Examination] | None = None
 

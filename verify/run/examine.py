@@ -14,7 +14,7 @@ from verify.kernel.judge import BROKEN
 from verify.kernel.verdict import Ruling, Verdict, rule
 from verify.prove.attempts import Attempts, attempt_proofs
 from verify.prove.certificates.certificate import certified
-from verify.run.baseline.digest import digest, ranges_digest, statement_digest
+from verify.run.baseline.digest import built_in_digest, digest, ranges_digest, statement_digest
 from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
 from verify.run.results import Examination, ReferenceAgreement, Result
@@ -102,7 +102,9 @@ def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
         if settings.budget.mutant_work and claim.expected == "holds":
             details["mutants"] = hunt.detection_power()
     if memory:
-        details["memory"] = kept = Memory(memory.statement, ranges=memory.ranges)
+        details["memory"] = kept = Memory(
+            memory.statement, ranges=memory.ranges, built_in=built_in_digest(claim)
+        )
         if claim.expected == "holds" and not any(trial.failure or trial.error for trial in trials):
             kept.mutants, kept.escaped = hunt.remembered()
         elif settings.accepting and claim.expected == "refuted" and verdict is Verdict.REFUTED:

@@ -28,6 +28,8 @@ class Memory:
     audit: dict[str, Any] | None = None
     # The digest of what its strategies range over. Format 1 has none.
     ranges: str = ""
+    # Of a copy that `claims_over` made: the digest of the built-in claim. `ranges` is then of the family.
+    built_in: str = ""
 
 
 @dataclass(frozen=True)

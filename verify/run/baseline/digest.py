@@ -135,8 +135,15 @@ def _plain(value: object, *holders: int) -> str:
     return ""
 
 
+def built_in_digest(claim: Claim) -> str:
+    """Of the text of the built-in claim that it is a copy of, which a release may restate. Else empty."""
+    return digest(repr(source_of(claim))) if claim.copied_for else ""
+
+
 def ranges_digest(claim: Claim) -> str:
     """Of what its strategies range over, and of the plain data that it imports. Empty if it has neither."""
+    if family := claim.copied_for:
+        return digest(_text([family, family.parameters, family.means, family.core], {}))
     try:
         drawn = {
             f"{kind} {name}": _range(value)

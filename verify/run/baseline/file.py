@@ -65,6 +65,7 @@ _SHAPES = {
     "verdict": lambda value: value in (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED),
     "statement": str,
     "ranges": str,
+    "built_in": str,
     "families": [str],
     "proofs": [str],
     "witness": _is_witness,
@@ -84,7 +85,8 @@ def _accepted(id: str, entry: Any) -> Accepted:
         if name not in _SHAPES or not _fits(value, _SHAPES[name]):
             raise InputError(f'it is damaged: {id} has no valid field "{name}"')
     mutants = {name: group["at"] for group in entry.pop("mutants", ()) for name in group["refutes"]}
-    kept = {name: entry.pop(name) for name in ("statement", "ranges", "witness", "audit") if name in entry}
+    remembered = ("statement", "ranges", "built_in", "witness", "audit")
+    kept = {name: entry.pop(name) for name in remembered if name in entry}
     suite = SuiteTerms(**entry.pop("suite")) if "suite" in entry else None
     return Accepted(Verdict(entry.pop("verdict")), Memory(mutants=mutants, **kept), suite=suite, **entry)
 
@@ -144,6 +146,7 @@ def _entry_text(entry: Accepted) -> str:
         "verdict": _line(entry.verdict),
         "statement": _line(memory.statement),
         "ranges": memory.ranges and _line(memory.ranges),
+        "built_in": memory.built_in and _line(memory.built_in),
         "origin": entry.origin and _line(entry.origin),
         "standalone": entry.standalone and "true",
         "families": entry.families and _line(sorted(entry.families)),

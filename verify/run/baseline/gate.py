@@ -15,6 +15,8 @@ from verify.search.settings import Settings
 
 REGRESSED, NOT_COMPARED, NOTE = 1, 3, 0
 _LABELS = {REGRESSED: "regressed", NOT_COMPARED: "not compared", NOTE: "note"}
+# Format 1 does not record them. These are of the claims of its release whose text has not changed since.
+_BUILT_IN_OF_FORMAT_1 = ["b96a1b46f624c142", "d3be5d2ef7e58069"]
 _FATES = {"survived": "now survives", "undefined": "now has no value", "gone": "is gone"}
 
 
@@ -119,7 +121,15 @@ def _evidence_changes(old: Accepted, result: Result) -> Iterator[Change]:
     if result.memory is None:
         # Its process gave no result, as its verdict says.
         return
-    if result.memory.statement != old.memory.statement or old.memory.ranges not in (result.memory.ranges, ""):
+    has_same_ranges = old.memory.ranges in (result.memory.ranges, "")
+    accepted_texts = [old.memory.built_in] if old.memory.built_in else _BUILT_IN_OF_FORMAT_1
+    if has_same_ranges and result.memory.built_in not in ("", *accepted_texts):
+        # Its mutants went with the old text.
+        yield Change(
+            result.id, "statement", NOTE, "this release states the built-in claim anew: accept again"
+        )
+        return
+    if result.memory.statement != old.memory.statement or not has_same_ranges:
         yield Change(result.id, "statement", REGRESSED, "its statement or its domain changed")
     if gone := [name for name in old.families if name not in result.families]:
         yield Change(result.id, "family", REGRESSED, f"it no longer covers {', '.join(gone)}")
