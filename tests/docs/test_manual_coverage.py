@@ -1,6 +1,5 @@
 """The manual's links resolve, and it names what the product has."""
 
-import inspect
 import re
 import tomllib
 from itertools import pairwise
@@ -10,8 +9,8 @@ import pytest
 from manual import PAGES, ROOT, code_spans, inline_tokens, tokens
 
 import verify
-from verify import pytest_plugin
 from verify.cli import verify as command_line
+from verify.search.settings import OPTIONS
 
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 
@@ -62,7 +61,7 @@ def test_the_running_page_lists_every_command_and_exactly_their_options():
 
 
 def test_the_running_page_lists_the_pytest_options():
-    offered = set(re.findall(r'"(--verify-[a-z-]+)"', inspect.getsource(pytest_plugin)))
+    offered = {option.flag("verify-") for option in OPTIONS.values()}
     assert {span for span in code_spans("docs/running.md") if span.startswith("--verify-")} == offered
 
 

@@ -83,3 +83,15 @@ def test_workers_do_not_import_a_package_of_our_name_from_the_current_folder(pro
     project.write("bin/run.py", "from verify.cli import main\nif __name__ == '__main__':\n    main()\n")
     finished = project.python("bin/run.py", "claims")
     assert finished.returncode == 0, finished.stderr
+
+
+def test_a_replay_leaves_nothing_in_the_current_folder(project):
+    # Hypothesis caches a table of characters for this strategy.
+    source = "from hypothesis import strategies as st\nfrom verify import check\n"
+    project.write("a.py", source + "check('short', t=st.text())(lambda t: len(t) < 2)")
+    witness = {"kind": "all", "structure": {"t": "00"}, "point": {}}
+    project.write(
+        "a.json", json.dumps({"id": "short", "origin": {"path": "a.py"}, "counterexample": witness})
+    )
+    assert project.verify("replay", "a.json").returncode == 1
+    assert {path.name for path in project.folder.iterdir()} - {"__pycache__"} == {"a.py", "a.json"}

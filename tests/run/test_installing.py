@@ -17,7 +17,7 @@ def source(pytestconfig, tmp_path):
         shutil.copytree(
             pytestconfig.rootpath / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__")
         )
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "_verify_pytest.py", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(pytestconfig.rootpath / name, tmp_path)
     (tmp_path / "reports").mkdir()
     shutil.copy(pytestconfig.rootpath / "reports/baseline.json", tmp_path / "reports")
@@ -69,7 +69,7 @@ def test_the_wheel_is_complete_and_runs(project, source):
     [wheel] = project.folder.glob("dist/*.whl")
     with ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert {name.partition("/")[0] for name in names} == {"verify"}
+    assert {name.partition("/")[0] for name in names} == {"verify", "_verify_pytest.py"}
     needed = ("py.typed", "__init__.pyi", "report/templates/index.html", "properties/mdl/divergence.py")
     assert {f"verify/{name}" for name in needed} <= names
     assert {f"verify/proofs/{file.name}" for file in source.glob("proofs/*.v")} <= names

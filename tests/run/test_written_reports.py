@@ -1,9 +1,11 @@
 """The four reports of one run, and what a second run makes of them."""
 
+import ast
 import json
 import re
 import shlex
 from fractions import Fraction
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -26,7 +28,7 @@ def power(let, n):
 
 @check("broken")
 def broken():
-    raise ValueError({HOSTILE!r})
+    raise ValueError({HOSTILE!r} + chr(0xD800))
 """
 
 
@@ -79,6 +81,30 @@ def test_text_stays_text(finished):
     cases = ElementTree.parse(out / "junit.xml").findall("*/testcase")
     assert [[problem.tag for problem in case] for case in cases] == [[], ["failure"], ["error"]]
     assert HOSTILE[:-1] in cases[1][0].text
+
+
+def test_a_lone_surrogate_spoils_no_file(project):
+    project.write(
+        "claims.py",
+        """
+        from verify import claim, leave_open, reals
+
+        ODD = "a\\udc80"
+        leave_open("open", statement=ODD, reason=ODD)
+
+        @claim("false-as-printed", source=ODD, name=ODD)
+        def false(let, name):
+            "a\\udc80"
+            return let("x", reals()) < 1
+        """,
+    )
+    assert project.verify("accept", "claims.py", "--profile", "quick").returncode == 0
+    for command in (["claims.py", "--baseline", "reports/baseline.json"], ["findings"]):
+        assert project.verify(*command).returncode == 0
+    for file in filter(Path.is_file, (project.folder / "reports").rglob("*")):
+        text = file.read_text(encoding="utf-8")
+        {".xml": ElementTree.fromstring, ".json": json.loads, ".py": ast.parse}.get(file.suffix, str)(text)
+    assert project.verify("replay", "reports/latest/witnesses/false-as-printed.py").returncode == 1
 
 
 def timeless(claims):

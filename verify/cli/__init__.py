@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import os
 import signal
 import sys
+from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 import click
@@ -48,7 +50,11 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(verify.main(prog_name="verify", standalone_mode=False))
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            # Hypothesis would keep its caches in the current folder.
+            os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
+            # On Windows, Click would take x*y for a pattern of file names.
+            sys.exit(verify.main(prog_name="verify", standalone_mode=False, windows_expand_args=False))
     except (InputError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else error
         click.echo(f"verify: {message}", err=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ import click
 from verify.cli import options
 from verify.errors import InputError
 from verify.search.settings import Settings
+from verify.shell import command_line
 
 
 @click.command()
@@ -56,7 +56,7 @@ def audit(
         gate.accept([result], standalone=True)
     comparison = gate.compare([result]) if gate and not accept else None
     if out:
-        result = replace(result, rerun=shlex.join(["verify", *sys.argv[1:]]))
+        result = replace(result, rerun=command_line(["verify", *sys.argv[1:]]))
     answer, outcome = AuditAnswer(result), Run(settings, [result], baseline=comparison)
     if out:
         write_reports(outcome, out)

@@ -103,7 +103,7 @@ def run(
 @options.keyword
 @options.settings(
     # What only a deep run can refute or prove would fail every ordinary one.
-    options.profile(type=click.Choice(["quick", "ci"]), default="ci"),
+    options.setting("profile", type=click.Choice(["quick", "ci"]), default="ci"),
     options.no_proofs,
     options.require_proofs,
 )

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Callable
-from dataclasses import fields
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
 
-from verify.search.settings import PROFILES, Settings
+from verify import shell
+from verify.search.settings import OPTIONS, Settings
 
 _Function: TypeAlias = Callable[..., Any]
 
@@ -23,45 +24,42 @@ def _report_folder(_context: click.Context, _option: click.Parameter, folder: Pa
     return folder
 
 
+def _expanded(_context: click.Context, _argument: click.Parameter, paths: list[Path]) -> list[Path]:
+    """The shells of Windows leave a pattern such as *.py to the program."""
+
+    def matches(path: Path) -> list[Path]:
+        is_pattern = shell.IS_WINDOWS and not path.exists()
+        return sorted(map(Path, glob.glob(str(path.expanduser()), recursive=True))) if is_pattern else []
+
+    return [match for path in paths for match in matches(path) or [path]]
+
+
+def setting(name: str, **changes: Any) -> _Function:
+    """The option for a field of `Settings`, which checks its value."""
+    option = OPTIONS[name]
+    form: dict[str, Any] = {"flag_value": not option.default, "is_flag": True}
+    if option.type is not bool:
+        kind = click.Choice(option.choices) if option.choices else option.type
+        form = {"type": kind, "metavar": option.metavar or None, "show_default": True}
+    return click.option(option.flag(), name, help=option.help, **form | {"default": option.default} | changes)
+
+
 PATH = click.Path(path_type=Path)
 # These are still to be called, with what differs among the commands.
 path = partial(click.option, type=PATH, metavar="FILE", show_default=True)
 out = partial(path, "--out", metavar="DIR", callback=_report_folder, help="Also write reports here.")
-profile = partial(click.option, "--profile", show_default=True, help="How much work.")
 
-paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
+paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH, callback=_expanded)
 catalogue = click.option(
     "--catalogue", is_flag=True, help="Take the built-in claims, whatever the project lists."
 )
 keyword = click.option(
     "-k", "keyword", default="", metavar="EXPR", help='Select by id, as in -k "fm and not bound".'
 )
-any_profile = profile(type=click.Choice(list(PROFILES)), default=Settings.profile)
-seed = click.option(
-    "--seed", type=int, default=Settings.seed, show_default=True, help="Same seed, same verdicts."
-)
-cases = click.option(
-    "--cases", type=click.IntRange(min=1), metavar="N", help="Decided cases to aim for in a claim."
-)
+any_profile, cases, no_proofs = map(setting, ("profile", "cases", "proofs"))
+require_proofs = setting("require_proofs", envvar="VERIFY_REQUIRE_PROOFS")
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: the usable cores]"
-)
-timeout = click.option(
-    "--timeout",
-    type=click.FloatRange(min=1, max=10**6),
-    default=Settings.timeout,
-    show_default=True,
-    metavar="SECONDS",
-    help="A claim with a case that takes longer is stopped, and undecided.",
-)
-no_proofs = click.option(
-    "--no-proofs", "proofs", flag_value=False, default=True, help="Only test; try no proof."
-)
-require_proofs = click.option(
-    "--require-proofs",
-    is_flag=True,
-    envvar="VERIFY_REQUIRE_PROOFS",
-    help="Fail if a Coq proof cannot be run.",
 )
 baseline = path("--baseline", help="Fail on a regression from this file.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the claims over this Dask cluster.")
@@ -74,10 +72,10 @@ def settings(*others: _Function) -> Callable[[_Function], _Function]:
     def decorate(command: _Function) -> _Function:
         @wraps(command)
         def with_settings(**given: Any) -> Any:
-            chosen = {field.name: given.pop(field.name) for field in fields(Settings) if field.name in given}
+            chosen = {name: given.pop(name) for name in OPTIONS if name in given}
             return command(settings=Settings(**chosen), **given)
 
-        for option in reversed((*others, seed, timeout)):
+        for option in reversed((*others, setting("seed"), setting("timeout"))):
             option(with_settings)
         return with_settings
 

@@ -97,7 +97,7 @@ def claim(settings: Settings, as_json: bool, out: Path | None, save: Path | None
 @click.option(
     "--over", required=True, metavar="RANGE", help='The variable and its ends, as in "0 < x < inf".'
 )
-@options.timeout
+@options.setting("timeout")
 @options.as_json
 def integral(integrand: str, over: str, timeout: float, as_json: bool) -> int:
     """Decide whether an integral is finite, and enclose it.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-import shlex
 import uuid
+import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,6 +21,7 @@ from verify.report.html.page import page
 from verify.report.junit import junit
 from verify.report.markdown import summary
 from verify.run.results import Result
+from verify.shell import command_line
 
 # How each file that we write begins, in every release. Any other file of that name is someone's own.
 _REPORT_OPENINGS = {
@@ -79,22 +81,27 @@ def replace_files(contents: Mapping[Path, str]) -> None:
             draft.unlink()
 
 
-def _certificate_path(result: Result, folder: Path) -> Path:
-    return folder / "witnesses" / f"{result.id}.py"
+def _places(id: str, folder: Path) -> tuple[Path, Path]:
+    """The usual file for a certificate, and the one for an id that differs from another only in case."""
+    return folder / "witnesses" / f"{id}.py", folder / "witnesses" / f"{id}.{zlib.crc32(id.encode()):08x}.py"
 
 
 def _is_certificate(path: Path) -> bool:
     return not path.is_symlink() and _begins_with(path, re.escape(FIRST_LINE))
 
 
-def _certificates(run: Run, folder: Path) -> dict[Path, str]:
-    """The scripts to write. Someone else's file keeps its place."""
-    scripts = {
-        _certificate_path(result, folder): result.counterexample.script
-        for result in run.results
-        if result.counterexample and result.counterexample.script
-    }
-    return {path: script for path, script in scripts.items() if _is_certificate(path) or not lexists(path)}
+def _certificates(run: Run, folder: Path) -> dict[str, tuple[Path, str]]:
+    """By id, the scripts to write and their files. Someone else's file keeps its place."""
+    # Windows and macOS take Bound.py and bound.py for one file, and a report may be unpacked there.
+    spellings = Counter(result.id.casefold() for result in run.results)
+    certificates = {}
+    for result in run.results:
+        if result.counterexample and result.counterexample.script:
+            usual, distinct = _places(result.id, folder)
+            path = distinct if spellings[result.id.casefold()] > 1 else usual
+            if _is_certificate(path) or not lexists(path):
+                certificates[result.id] = path, result.counterexample.script
+    return certificates
 
 
 def with_replay_commands(run: Run, folder: Path) -> Run:
@@ -104,14 +111,14 @@ def with_replay_commands(run: Run, folder: Path) -> Run:
     def commands(result: Result) -> list[str]:
         if not result.counterexample:
             return []
-        command = shlex.join(["verify", "replay", str(folder / "results.json"), "-k", result.id])
-        if (path := _certificate_path(result, folder)) in certificates:
-            return [shlex.join(["python", str(path)]), command]
+        replay = ["verify", "replay", str(folder / "results.json"), "-k", result.id]
+        if result.id in certificates:
+            return [command_line(["python", str(certificates[result.id][0])]), command_line(replay)]
         if result.counterexample.script:
-            command += "  # another file is in the place of its certificate"
-        elif result.verdict is Verdict.REFUTED:
-            command += "  # no standalone script can check this witness"
-        return [command]
+            return [command_line(replay, "another file is in the place of its certificate")]
+        if result.verdict is Verdict.REFUTED:
+            return [command_line(replay, "no standalone script can check this witness")]
+        return [command_line(replay)]
 
     return replace(run, results=[replace(result, replay=commands(result)) for result in run.results])
 
@@ -120,7 +127,7 @@ def write_reports(run: Run, folder: Path) -> Run:
     """Replace the four reports, and bring the certificates up to date. Returns the run as it is saved."""
     require_report_folder(folder)
     run = with_replay_commands(run, folder)
-    certificates = _certificates(run, folder)
+    certificates = dict(_certificates(run, folder).values())
     reports = {
         "results.json": run.to_json(),
         "summary.md": summary(run),
@@ -128,7 +135,7 @@ def write_reports(run: Run, folder: Path) -> Run:
         "index.html": page(run),
     }
     replace_files(certificates | {folder / name: text for name, text in reports.items()})
-    for path in {_certificate_path(result, folder) for result in run.results} - certificates.keys():
+    for path in {path for result in run.results for path in _places(result.id, folder)} - certificates.keys():
         if _is_certificate(path):
             with _writing(path):
                 path.unlink(missing_ok=True)

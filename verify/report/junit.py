@@ -32,4 +32,5 @@ def junit(run: Run) -> str:
     # A passing case stays empty, so what was proved goes into the output of the suite.
     SubElement(suite, "system-out").text = "\n".join(proved_lines(run.results) + coq_lines(run.results))
     indent(root)
-    return _FORBIDDEN.sub("\ufffd", tostring(root, encoding="utf-8", xml_declaration=True).decode()) + "\n"
+    text = _FORBIDDEN.sub("\ufffd", tostring(root, encoding="unicode"))
+    return f"<?xml version='1.0' encoding='utf-8'?>\n{text}\n"

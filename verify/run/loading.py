@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 import verify
-from verify.discovery import REGISTRY, is_dangling, may_hold_claims
+from verify.discovery import REGISTRY, is_dangling, may_hold_claims, package_root
 from verify.errors import InputError
 from verify.run.claims import Claim, Located, OpenStatement
 from verify.search.trial import explain_exception
@@ -71,9 +71,7 @@ def import_root(file: Path) -> Iterator[Path]:
 
     It is taken off again, or a worker could judge a claim with the helpers.py of another folder.
     """
-    root = file.parent
-    while (root / "__init__.py").exists() and root != root.parent:
-        root = root.parent
+    root = package_root(file)
     entry = None if str(root) in sys.path else str(root)
     if entry:
         sys.path.append(entry)
@@ -119,12 +117,17 @@ def open_statements(paths: Iterable[Path]) -> list[OpenStatement]:
 
 
 def _entries(file: Path) -> list[Claim | OpenStatement]:
+    return list(getattr(module_of(file), REGISTRY, ()))
+
+
+def module_of(file: Path) -> ModuleType:
+    """Import the claim file `file`."""
     if is_dangling(file):
         raise InputError(f"{file} is a link to {file.readlink()}, which does not exist")
     try:
         # Standard output is kept for results.
         with redirect_stdout(sys.stderr), import_root(file.resolve()) as root:
-            return list(getattr(_import(file.resolve(), root), REGISTRY, ()))
+            return _import(file.resolve(), root)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except KeyboardInterrupt:

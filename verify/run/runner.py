@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import shlex
 import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed, wait
@@ -19,6 +18,7 @@ from verify.run.guard.isolation import examine_isolated
 from verify.run.loading import catalogue_path
 from verify.run.results import Examination, Result
 from verify.search.settings import Settings
+from verify.shell import command_line
 
 
 def usable_cores() -> int:
@@ -36,16 +36,7 @@ def rerun_command(entry: Located, settings: Settings) -> str:
     """The command that judges `entry` again, on the same cases."""
     origin = origin_of(entry)
     words = ["verify", "run", origin["path"]] if "path" in origin else ["verify", "--catalogue"]
-    words += ["-k", entry.claim.id, "--seed", str(settings.seed), "--profile", settings.profile]
-    if settings.cases is not None:
-        words += ["--cases", str(settings.cases)]
-    if not settings.proofs:
-        words.append("--no-proofs")
-    if settings.require_proofs:
-        words.append("--require-proofs")
-    if settings.timeout != Settings.timeout:
-        words += ["--timeout", f"{settings.timeout:g}"]
-    return shlex.join(words)
+    return command_line([*words, "-k", entry.claim.id, *settings.arguments(always=("seed", "profile"))])
 
 
 def _block_interrupts() -> None:

@@ -18,6 +18,7 @@ from verify.kernel.graph import Expr, as_expr
 from verify.kernel.numbers.reals import INF, NEG_INF, precision
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 from verify.run.guard.worker import guarded
+from verify.search.settings import OPTIONS, Settings
 from verify.syntax.typed.binders import mentions
 from verify.syntax.typed.interpreter import CONSTANTS, Interpreter
 from verify.syntax.typed.parser import Parser, conjuncts, refusal
@@ -167,6 +168,7 @@ def _solved(integrand: str, over: str) -> Iterator[IntegralAnswer | InputError]:
 
 
 def answer_integral(integrand: TextOrFunction, over: str, timeout: float, *, fork: bool) -> IntegralAnswer:
+    OPTIONS["timeout"].require_valid(timeout)
     problem = _Problem(integrand, over)
     if not isinstance(integrand, str):
         return problem.solve()
@@ -177,7 +179,9 @@ def answer_integral(integrand: TextOrFunction, over: str, timeout: float, *, for
     return answer
 
 
-def check_integral(integrand: TextOrFunction, over: str, *, timeout: float = 30) -> IntegralAnswer:
+def check_integral(
+    integrand: TextOrFunction, over: str, *, timeout: float = Settings.timeout
+) -> IntegralAnswer:
     """What `verify integral` does. Bad text, or an integrand that is undefined, raises `InputError`.
 
     A function is traced, as in a claim. It is examined in this process, so `timeout` applies to text only.

@@ -1,9 +1,14 @@
-"""How much work a run does. Budgets count cases and operations, never seconds."""
+"""The options of a run, and how much work it does. Budgets count cases and operations, never seconds.
+
+`verify --help` and every pytest run import this module, so it must stay light.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from verify.errors import InputError
@@ -54,8 +59,64 @@ PROFILES = {
 
 
 @dataclass(frozen=True)
+class Option:
+    """A field of `Settings` that users set. The command line and pytest make their options from these."""
+
+    name: str
+    # A bool is a flag, which turns its default round.
+    type: type
+    help: str
+    metavar: str = ""
+    choices: tuple[str, ...] = ()
+    # A number must be more than the first, and at most the second.
+    limits: tuple[float, float] | None = None
+
+    @property
+    def default(self) -> Any:
+        return getattr(Settings, self.name)
+
+    def flag(self, prefix: str = "") -> str:
+        """Its spelling on a command line, such as --no-proofs."""
+        return f"--{prefix}{'no-' * (self.default is True)}{self.name.replace('_', '-')}"
+
+    def require_valid(self, value: Any) -> None:
+        if value is self.default:
+            return
+        if self.choices and value not in self.choices:
+            wanted = f"one of {', '.join(self.choices)}"
+        elif self.type in (int, float) and not isinstance(value, Integral if self.type is int else Real):
+            wanted = "an integer" if self.type is int else "a number"
+        elif self.limits and not self.limits[0] < value:
+            wanted = f"more than {self.limits[0]}"
+        elif self.limits and value > self.limits[1]:
+            wanted = f"at most {self.limits[1]}"
+        else:
+            return
+        raise InputError(f"{self.name} must be {wanted}, not {value!r}")
+
+
+OPTIONS = {
+    option.name: option
+    for option in (
+        Option("seed", int, "Same seed, same verdicts.", "N"),
+        Option("profile", str, "How much work.", choices=tuple(PROFILES)),
+        Option("cases", int, "Decided cases to aim for in a claim.", "N", limits=(0, inf)),
+        Option("proofs", bool, "Only test; try no proof."),
+        Option("require_proofs", bool, "Fail if a Coq proof cannot be run."),
+        Option(
+            "timeout",
+            float,
+            "A claim with a case that takes longer is stopped, and undecided.",
+            "SECONDS",
+            limits=(0, 10**6),
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
 class Settings:
-    """The options of a run."""
+    """The options of a run. `OPTIONS` describes those that users set."""
 
     seed: int = 0
     profile: str = "quick"
@@ -71,12 +132,19 @@ class Settings:
     accepting: bool = False
 
     def __post_init__(self) -> None:
-        if self.profile not in PROFILES:
-            raise InputError(f"profile must be one of {', '.join(PROFILES)}, not {self.profile!r}")
+        for name, option in OPTIONS.items():
+            option.require_valid(getattr(self, name))
         if self.require_proofs and not self.proofs:
             raise InputError("proofs cannot be both required and switched off")
-        if self.cases is not None and self.cases < 1:
-            raise InputError(f"cases must be at least 1, not {self.cases}")
+
+    def arguments(self, always: Collection[str] = ()) -> list[str]:
+        """The words that ask the command line for these settings. Defaults are left out, but for `always`."""
+        words = []
+        for name, option in OPTIONS.items():
+            if (value := getattr(self, name)) != option.default or name in always:
+                text = f"{float(value):.15g}" if option.type is float else str(value)
+                words += [option.flag()] if option.type is bool else [option.flag(), text]
+        return words
 
     @property
     def budget(self) -> Profile:

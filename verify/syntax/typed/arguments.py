@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import builtins
-import shlex
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from verify.errors import InputError
 from verify.search.settings import Settings
+from verify.shell import command_line
 
 LISTS = ("where", "int", "vector", "simplex", "stochastic", "let")
 
@@ -57,8 +57,4 @@ class Typed:
         words = ["verify", "claim", self.relation]
         words += [word for name in LISTS for text in getattr(self, name) for word in (f"--{name}", text)]
         words += ["--dim", self.dim] if self.dim != Typed.dim else []
-        words += [] if settings.proofs else ["--no-proofs"]
-        for name in ("seed", "profile", "cases", "timeout"):
-            if getattr(settings, name) != getattr(Settings, name):
-                words += [f"--{name}", str(getattr(settings, name))]
-        return shlex.join(words)
+        return command_line(words + settings.arguments())
