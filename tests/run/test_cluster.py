@@ -1,3 +1,7 @@
+import subprocess
+import sys
+
+import pytest
 from distributed import LocalCluster
 
 CLAIMS = """
@@ -30,6 +34,38 @@ def test_a_dask_cluster_gives_the_same_results(project):
     assert [claim["verdict"] for claim in expected.values()] == ["refuted", "tested", "error"]
     for id, claim in project.results().items():
         assert claim | {"seconds": 0} == expected[id] | {"seconds": 0}
+
+
+@pytest.mark.parametrize("loss", ["closes", "loses its workers"])
+def test_a_run_on_a_cluster_that_goes_away_ends_with_reports(project, loss):
+    project.write(
+        "claims.py",
+        """
+        import time
+        from verify import check, sizes
+
+        check("quick")(lambda: True)
+        check("slow", n=sizes(0, 10**6))(lambda n: time.sleep(0.2) is None)
+        """,
+    )
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        command = ["-m", "verify", "claims.py", "--timeout", "2", "--scheduler", cluster.scheduler_address]
+        run = subprocess.Popen(
+            [sys.executable, *command], cwd=project.folder, stderr=subprocess.PIPE, text=True
+        )
+        assert any("quick: tested" in line for line in run.stderr)
+        if loss == "closes":
+            cluster.close()
+        else:
+            for nanny in cluster.workers.values():
+                cluster.sync(nanny.close, timeout=1)
+        _, errors = run.communicate(timeout=60)
+    assert (run.returncode, "Traceback" in errors) == (3, False), errors
+    assert loss == "closes" or "has no workers" in errors
+    quick, slow = project.results().values()
+    assert (quick["verdict"], slow["verdict"]) == ("tested", "error")
+    assert "Dask cluster" in slow["reason"]
 
 
 def test_an_address_that_is_none_is_refused(project):

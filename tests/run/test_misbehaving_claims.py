@@ -134,11 +134,30 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def twice(group, number):
+    os.killpg(group, number)
+    time.sleep(0.001)
+    os.killpg(group, number)
+
+
+def start(project, *arguments):
+    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+    return subprocess.Popen(
+        [sys.executable, "-m", "verify", *arguments],
+        cwd=project.folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
 @pytest.mark.parametrize(
     ("send", "number", "status", "early"),
     [
         pytest.param(os.killpg, signal.SIGINT, 130, False, id="ctrl-c"),
         pytest.param(os.killpg, signal.SIGINT, 130, True, id="ctrl-c-while-workers-start"),
+        pytest.param(twice, signal.SIGINT, 130, False, id="ctrl-c-twice"),
         pytest.param(os.kill, signal.SIGINT, 130, False, id="parent-interrupted"),
         pytest.param(os.kill, signal.SIGKILL, -9, False, id="parent-killed"),
     ],
@@ -160,18 +179,10 @@ def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, sta
     )
     last_run = '{"format": 1, "run": {"seed": 7}}'
     old = project.write("out/results.json", last_run)
-    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
-    run = subprocess.Popen(
-        [sys.executable, "-m", "verify", "claims.py", "--out", "out", "--jobs", "2"],
-        cwd=project.folder,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    run = start(project, "claims.py", "--out", "out", "--jobs", "2")
     try:
         if early:
-            wait_until(lambda: len(psutil.Process(run.pid).children()) >= 2)
+            wait_until(lambda: psutil.Process(run.pid).children())
             time.sleep(0.1)
         else:
             wait_until((project.folder / "started").exists)
@@ -187,3 +198,35 @@ def test_stopping_leaves_no_worker_and_the_old_report(project, send, number, sta
     assert number == signal.SIGKILL or "Traceback" not in errors
     assert list(old.parent.iterdir()) == [old]
     assert old.read_text() == last_run
+
+
+def test_an_interrupted_run_reports_what_it_decided(project):
+    project.write(
+        "claims.py",
+        """
+        import itertools, time
+        from pathlib import Path
+        from verify import check, sizes
+
+        check("finished")(lambda: True)
+        calls = itertools.count()
+
+        @check("under-way", n=sizes(0, 10**6))
+        def under_way(n):
+            if next(calls) == 20:
+                time.sleep(0.5)
+                Path("started").touch()
+                time.sleep(100)
+            return True
+
+        check("not-begun")(lambda: True)
+        """,
+    )
+    with start(project, "claims.py", "--jobs", "1") as run:
+        wait_until((project.folder / "started").exists)
+        twice(run.pid, signal.SIGINT)
+        _, errors = run.communicate(timeout=60)
+    assert (run.returncode, "Traceback" in errors) == (130, False)
+    found = {id: (claim["verdict"], claim["cases"]["decided"]) for id, claim in project.results().items()}
+    assert found == {"finished": ("tested", 1), "under-way": ("undecided", 20), "not-begun": ("undecided", 0)}
+    assert project.results()["under-way"]["reason"] == "the run was interrupted"

@@ -28,6 +28,7 @@ from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict, rule
 from verify.run.audit_findings import KINDS, AuditResult, AuditVerdict, Finding, Sample
 from verify.run.claims import Claim
+from verify.run.guard.watch import is_interrupted, sharing
 from verify.run.results import Examination
 from verify.search.settings import Memory, Settings
 from verify.syntax.typed.reading import Reading
@@ -98,13 +99,15 @@ class Audit:
         searches: list[Search] = []
         findings: list[Finding] = []
         hang = ""
-        with closing(Caller(self.target.function, self.arguments, self.dtype, settings.timeout)) as caller:
+        caller = Caller(self.target.function, self.arguments, self.dtype, settings.timeout)
+        with closing(caller), sharing(lambda: _so_far(searches)):
             judges = [Judge(reference, caller, self.max_ulps) for reference in self.references]
             try:
                 self._choose_convention(caller, judges[0])
                 self._search(judges, settings, searches)
             except Hung as place:
                 hang = f"the call at {place} took over {settings.timeout:g} s, so the search was stopped"
+                hang = "the run was interrupted" if is_interrupted() else hang
             for search, case in self._examples(searches, settings).values():
                 findings.append(self._finding(caller, search, case, searches, shrinks=not hang))
         findings.sort(
@@ -229,6 +232,11 @@ class Audit:
             word, self.target.name, formula, self.dtype, findings, gone, doubt, _samples(decided)
         )
         return Examination(evidence, {"cases": counts, "reach": reach, "audit": audit})
+
+
+def _so_far(searches: list[Search]) -> Examination:
+    counts = Counts(sum(isinstance(found, Case) for s in searches for found in s.outcomes.copy().values()))
+    return Examination(Evidence({ANY_KIND: KindEvidence(counts)}), {"cases": counts})
 
 
 def _excuse_by_baseline(findings: list[Finding], id: str, settings: Settings) -> None:

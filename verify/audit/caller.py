@@ -6,25 +6,22 @@ import faulthandler
 import inspect
 import math
 import os
-import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
 from numbers import Number
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from verify.kernel.numbers import meter
+from verify.run.guard.process import Forked, Stopped, survives_a_fork
+from verify.run.guard.watch import is_interrupted
+from verify.run.guard.worker import Guard
 
 CRASH = "crash"
-# Their threads and devices do not survive a fork.
-_UNFORKABLE = ("jax", "torch", "tensorflow")
-_PULSE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Reply:
 
 
 class Hung(Exception):
-    """A call outlasted the timeout."""
+    """A call outlasted the timeout, or was interrupted."""
 
 
 def misfit(function: Callable[..., Any], arguments: Sequence[Argument]) -> str:
@@ -106,65 +103,42 @@ class Caller:
         self, function: Callable[..., Any], arguments: Sequence[Argument], dtype: str, timeout: float
     ) -> None:
         self._function, self.arguments, self._dtype, self._timeout = function, arguments, dtype, timeout
-        self._forks = sys.platform == "linux" and not any(name in sys.modules for name in _UNFORKABLE)
-        self._child: tuple[int, Connection] | None = None
+        self._forks = sys.platform == "linux" and survives_a_fork()
+        self._guard: Guard[Reply] | None = None
         # Whether a number is passed by position as an array of one entry.
         self.wraps = False
 
     def __call__(self, numbers: Mapping[str, Any]) -> Reply:
         meter.cases += 1
+        if is_interrupted():
+            raise Hung
         if not self._forks:
             with _silenced():
                 return self._call(numbers, self.wraps)
-        _, connection = self._child = self._child or self._fork()
-        with suppress(EOFError, OSError):
-            connection.send((numbers, self.wraps))
-            # The timer runs in the child, so that a hung call ends even if this process is killed.
-            while not connection.poll(_PULSE_SECONDS):
-                meter.cases += 1
-            reply: Reply = connection.recv()
-            return reply
-        code = self.close()
-        if code == -signal.SIGALRM:
-            raise Hung
-        return Reply(raised=CRASH, message=f"its process died with exit code {code}")
-
-    def close(self) -> int:
-        """End the child process, and give its exit code."""
-        if self._child is None:
-            return 0
-        (pid, connection), self._child = self._child, None
-        connection.close()
-        os.kill(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-    def _fork(self) -> tuple[int, Connection]:
-        # The runner's workers may not start a `multiprocessing` child, which could not take a lambda either.
-        ours, theirs = Pipe()
-        sys.stdout.flush()
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            pid = os.fork()
-        if not pid:
-            ours.close()
-            self._serve(theirs)
-        theirs.close()
-        return pid, ours
-
-    def _serve(self, connection: Connection) -> NoReturn:
         try:
-            faulthandler.disable()
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            with _silenced():
-                os.dup2(1, 2)
-                while True:
-                    request = connection.recv()
-                    signal.setitimer(signal.ITIMER_REAL, self._timeout)
-                    reply = self._call(*request)
-                    signal.setitimer(signal.ITIMER_REAL, 0)
-                    connection.send(reply)
-        finally:
-            os._exit(1)
+            if self._guard is None:
+                self._guard = Guard(self._replies, self._timeout, Forked)
+                self._guard.step()
+            return self._guard.step((numbers, self.wraps))
+        except Stopped as why:
+            self.close()
+            if why.death:
+                return Reply(raised=CRASH, message=why.death)
+            raise Hung from None
+
+    def close(self) -> None:
+        """End the child process."""
+        if self._guard:
+            self._guard.close()
+        self._guard = None
+
+    def _replies(self) -> Generator[Reply, tuple[Mapping[str, Any], bool], None]:
+        faulthandler.disable()
+        with _silenced():
+            os.dup2(1, 2)
+            reply = Reply()
+            while True:
+                reply = self._call(*(yield reply))
 
     def _passed(self, value: Any, wraps: bool) -> Any:
         if wraps or isinstance(value, list):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import math
 import os
 import signal
 import sys
+import time
 from tempfile import TemporaryDirectory
 from typing import NoReturn
 
@@ -19,6 +21,7 @@ from verify.cli.typed import claim, integral
 from verify.errors import InputError
 
 _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 2, 3, 130
+_interrupted_at = -math.inf
 
 
 class _RunByDefault(click.Group):
@@ -44,11 +47,21 @@ def verify() -> None:
     """
 
 
+def _interrupt(_number: int, _frame: object) -> None:
+    """A second signal close behind the first must not break into the cleaning up."""
+    global _interrupted_at
+    if time.monotonic() - _interrupted_at > 1:
+        _interrupted_at = time.monotonic()
+        raise KeyboardInterrupt
+
+
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _interrupt)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     try:
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             # Hypothesis would keep its caches in the current folder.
@@ -59,7 +72,10 @@ def main() -> NoReturn:
         message = error.format_message() if isinstance(error, click.ClickException) else error
         click.echo(f"verify: {message}", err=True)
         sys.exit(_BAD_INPUT)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
+        # Or Python would put the default back as it shuts down, and a late signal would change the status.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
         click.echo("verify: interrupted", err=True)
         sys.exit(_INTERRUPTED)
     except Exception:

@@ -42,17 +42,21 @@ def audit(
     """
     from verify.audit.entry_points import AuditAnswer, claim_for
     from verify.cli.gate import Gate
+    from verify.cli.progress import keeping_results, ticker
     from verify.report.document import Run
     from verify.report.files import write_reports
     from verify.run.examine import examine
+    from verify.run.guard.watch import is_interrupted
 
     if accept and (baseline is None or settings.cases):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
     gate = Gate(baseline, settings, accepting=accept) if baseline else None
     named = {name: given.pop(name) for name in ("function", "formula", "args", "strict", "max_ulps", "dtype")}
     claim = claim_for(folder=Path(), known=(), domain=given, **named)
-    result = examine(claim, gate.settings if gate else settings)
-    if gate and accept:
+    keeping_results()
+    with ticker():
+        result = examine(claim, gate.settings if gate else settings)
+    if gate and accept and not is_interrupted():
         gate.accept([result], standalone=True)
     comparison = gate.compare([result]) if gate and not accept else None
     if out:

@@ -70,20 +70,26 @@ def run(
     """
     from verify.cli.cluster import cluster
     from verify.cli.gate import Gate
+    from verify.cli.progress import keeping_results
     from verify.cli.terminal import print_results, progress
     from verify.report.document import Run
     from verify.report.files import with_replay_commands, write_reports
     from verify.report.plain_text import missing_coq
     from verify.run import runner
+    from verify.run.guard.watch import is_interrupted
     from verify.run.loading import open_statements
 
     gate = Gate(baseline, settings) if baseline else None
     claims, origin = gather(paths, catalogue, keyword, gate)
-    with cluster(scheduler) as executor, progress(len(claims), origin, settings) as advance:
+    left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
+    keeping_results()
+    with cluster(scheduler, settings.timeout) as executor, progress(len(claims), origin, settings) as advance:
         results = runner.run(
             claims, gate.settings if gate else settings, jobs=jobs, executor=executor, on_result=advance
         )
-    left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
+    # With nothing to tell, the last reports stay.
+    if is_interrupted() and all(result.timed_out and not result.cases.decided for result in results):
+        raise click.Abort
     outcome = Run(settings, results, left_open, baseline=gate.compare(results) if gate else None)
     outcome = with_replay_commands(outcome, out)
     if as_json:

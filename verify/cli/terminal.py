@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from verify.cli.progress import slow_claims
 from verify.report.document import Run, label
 from verify.report.plain_text import (
     agreement_summary,
@@ -19,6 +20,7 @@ from verify.report.plain_text import (
     explanation,
     mutant_summary,
 )
+from verify.run.guard.watch import is_interrupted
 from verify.run.results import Result
 from verify.search.settings import Settings
 
@@ -35,16 +37,22 @@ def _console(*, stderr: bool = False) -> Console:
     return console
 
 
+class _Bar(Progress):
+    def get_renderables(self) -> Iterable[RenderableType]:
+        yield from super().get_renderables()
+        yield from map(Text, slow_claims())
+
+
 @contextmanager
 def progress(total: int, origin: str, settings: Settings) -> Iterator[Callable[[Result], None]]:
-    """On standard error: a bar in a terminal, a line for each claim in a log."""
+    """On standard error: a bar and the slow claims in a terminal, a line for each claim in a log."""
     console = _console(stderr=True)
     claims = f"{total} claim{'s' * (total != 1)}"
     console.print(
         f"Checking {claims} from {origin} (seed {settings.seed}, profile {settings.profile})", soft_wrap=True
     )
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}"
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with _Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=total)
 
         def advance(result: Result) -> None:
@@ -79,6 +87,8 @@ def print_results(run: Run) -> None:
     are_few = sum(result.counterexample is not None for result in run.results) <= _MOST_WITNESSES
     # What went wrong comes last, where the reader is.
     for result in sorted(run.results, key=lambda result: bool(result.status)):
+        if is_interrupted() and result.timed_out and not result.counterexample:
+            continue
         if result.status or (result.counterexample and are_few):
             console.print(explanation(result), end="\n\n", soft_wrap=True)
     for change in run.baseline.changes if run.baseline else ():

@@ -70,6 +70,7 @@ def claim(settings: Settings, as_json: bool, out: Path | None, save: Path | None
     verify claim "binary_kl(p,q) >= 2*(p-q)^2" --where "0<p<1" --where "0<q<1"
     verify claim "kl(p@W, q@W) <= kl(p, q)" --simplex p --simplex q --stochastic W
     """
+    from verify.cli.progress import keeping_results, ticker
     from verify.report.answer import Question, aligned
     from verify.run.typed_claims import claim_file
     from verify.syntax.typed.arguments import Typed
@@ -78,7 +79,9 @@ def claim(settings: Settings, as_json: bool, out: Path | None, save: Path | None
     if save:
         _save(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)
-    answer = question.answer(settings, fork=True)
+    keeping_results()
+    with ticker():
+        answer = question.answer(settings, fork=True)
     if out:
         from verify.report.document import Run
         from verify.report.files import write_reports
@@ -105,8 +108,10 @@ def integral(integrand: str, over: str, timeout: float, as_json: bool) -> int:
     \b
     verify integral "1/(y*log(y)^2)" --over "2 < y < inf"
     """
+    from verify.cli.progress import ticker
     from verify.run.typed_integrals import answer_integral
 
-    answer = answer_integral(integrand, over, timeout, fork=True)
+    with ticker():
+        answer = answer_integral(integrand, over, timeout, fork=True)
     click.echo(json.dumps(asdict(answer), indent=1) if as_json else repr(answer))
     return _UNDECIDED if answer.verdict == "undecided" else 0

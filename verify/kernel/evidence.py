@@ -109,7 +109,7 @@ class KindEvidence:
 class Evidence:
     kinds: Mapping[str, KindEvidence]
     proofs: tuple[Proof, ...] = ()
-    # Whether the search was stopped by the time limit.
+    # Whether the search was stopped, by the time limit or an interrupt.
     was_stopped: bool = False
     # Whether a proof that was not run keeps the claim from passing.
     requires_proofs: bool = False

@@ -26,6 +26,7 @@ from verify.kernel.graph import (
     free_variables,
     walk,
 )
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import exact_text
 from verify.kernel.operators.logic import all_of
 from verify.kernel.vectors import Vector, flatten
@@ -271,6 +272,7 @@ class Formula:
 
 def trace(claim: Statement, structure: Mapping[str, Any]) -> Formula:
     """Call the body of `claim`. A check gives a formula without variables."""
+    meter.cases += 1
     let = Let()
     result = claim.body(let, **structure) if claim.is_formula else claim.body(**structure)
     trivial = as_condition(result.trivial) if isinstance(result, TrivialIf) else None

@@ -63,6 +63,9 @@ def rule(statement: Statement, evidence: Evidence) -> Ruling:
     ruling = tested
     if whole and may_be_proved and not evidence.was_stopped and not statement.has_default_sizes:
         ruling = replace(tested, verdict=Verdict.PROVED, reason="", checker=_checker(whole))
+    if evidence.was_stopped and exit_status_of(ruling.verdict, statement.expected) == 0:
+        reason = evidence.kinds[tested.kind].doubt or "it was stopped"
+        return replace(tested, verdict=Verdict.UNDECIDED, reason=reason)
     for proof in evidence.proofs:
         is_needed = proof.status == "not-run" and (evidence.requires_proofs or proof.obstacle == "time")
         if is_needed and exit_status_of(ruling.verdict, statement.expected) == 0:

@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from verify.kernel.evidence import Evidence
+from verify.kernel.evidence import Counts, Evidence, KindEvidence
 from verify.kernel.graph import Cost
 from verify.kernel.judge import BROKEN
 from verify.kernel.verdict import Ruling, Verdict, rule
@@ -17,6 +18,7 @@ from verify.prove.certificates.certificate import certified
 from verify.run.baseline.digest import built_in_digest, digest, ranges_digest, statement_digest
 from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
+from verify.run.guard.watch import sharing
 from verify.run.results import Examination, ReferenceAgreement, Result
 from verify.search.check_trial import CheckTrial
 from verify.search.formula_trial import FormulaTrial, tightness_of
@@ -40,7 +42,9 @@ def examine(claim: Claim, settings: Settings | None = None) -> Result:
 def gather(claim: Claim, settings: Settings) -> Examination:
     started = time.perf_counter()
     if claim.examiner is None:
-        examination = _search_and_prove(claim, settings)
+        trials = [(FormulaTrial if claim.is_formula else CheckTrial)(claim, k, settings) for k in claim.kinds]
+        with sharing(partial(_so_far, trials)):
+            examination = _search_and_prove(claim, trials, settings)
     elif settings.memories is None:
         examination = claim.examiner(claim, settings)
     else:
@@ -49,6 +53,13 @@ def gather(claim: Claim, settings: Settings) -> Examination:
             memory=Memory(digest(claim.statement))
         )
     return examination.with_details(seconds=round(time.perf_counter() - started, 3))
+
+
+def _so_far(trials: Sequence[Trial]) -> Examination:
+    """What is decided by now. It does no arithmetic, whose precision belongs to the thread that searches."""
+    kinds = {t.kind: KindEvidence(replace(t.tally.counts), witness=t.witness, error=t.error) for t in trials}
+    total = Counts(*map(sum, zip(*(vars(kind.counts).values() for kind in kinds.values()), strict=True)))
+    return Examination(Evidence(kinds), {"cases": total})
 
 
 def _as_accepted(id: str, settings: Settings) -> Settings:
@@ -71,12 +82,15 @@ def _usable(claim: Claim, memory: Memory, ranges: str) -> Memory:
     return replace(memory, statement=statement, ranges=ranges, witness=kept(memory.witness), mutants=mutants)
 
 
-def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
+def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings) -> Examination:
     # The cases may change the data that it reads, as by filling a cache.
     ranges = "" if settings.memories is None else ranges_digest(claim)
-    trials, tightness = (
-        _try_formula(claim, settings) if claim.is_formula else (_try_check(claim, settings), None)
-    )
+    formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
+    tightness = _try_formula(claim, formula_trials) if claim.is_formula else None
+    for trial in trials:
+        if isinstance(trial, CheckTrial):
+            with _blaming(trial):
+                trial.run()
     memories = settings.memories
     memory = None if memories is None else _usable(claim, memories.get(claim.id, Memory()), ranges)
     if memory and claim.expected == "refuted":
@@ -85,7 +99,6 @@ def _search_and_prove(claim: Claim, settings: Settings) -> Examination:
     if deciding.failure is BROKEN and deciding.witness and deciding.failing_case:
         deciding.witness = certified(claim, deciding.witness, *deciding.failing_case, settings.timeout)
 
-    formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
     attempts = Attempts([], set(), {})
     if settings.proofs and _ruling(claim, trials).verdict not in (Verdict.ERROR, Verdict.VACUOUS):
         attempts = attempt_proofs(formula_trials, settings.budget.proof_work)
@@ -123,16 +136,7 @@ def _blaming(trial: Trial) -> Iterator[None]:
         trial.error = explain_exception(error)
 
 
-def _try_check(claim: Claim, settings: Settings) -> Sequence[Trial]:
-    trials = [CheckTrial(claim, kind, settings) for kind in claim.kinds]
-    for trial in trials:
-        with _blaming(trial):
-            trial.run()
-    return trials
-
-
-def _try_formula(claim: Claim, settings: Settings) -> tuple[Sequence[Trial], Tightness | None]:
-    trials = [FormulaTrial(claim, kind, settings) for kind in claim.kinds]
+def _try_formula(claim: Claim, trials: Sequence[FormulaTrial]) -> Tightness | None:
     for trial in trials:
         with _blaming(trial):
             trial.prepare()
@@ -150,7 +154,7 @@ def _try_formula(claim: Claim, settings: Settings) -> tuple[Sequence[Trial], Tig
     assert isinstance(deciding, FormulaTrial)
     with _blaming(deciding):
         deciding.shrink()
-    return trials, tightness
+    return tightness
 
 
 def _ruling(claim: Claim, trials: Sequence[Trial]) -> Ruling:

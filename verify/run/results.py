@@ -12,6 +12,7 @@ from verify.kernel.verdict import Verdict, exit_status_of, rule
 from verify.prove.certificates.certificate import with_origin
 from verify.run.audit_findings import AuditResult
 from verify.run.claims import Claim, Erratum
+from verify.run.guard.process import Stopped
 from verify.run.plots import Plot
 from verify.search.points.slack import Tightness
 from verify.search.settings import Memory
@@ -45,12 +46,25 @@ class Examination:
     expected: Expectation | None = None
 
     @classmethod
-    def stopped(cls, timeout: float, death: str) -> Examination:
-        """Of a worker that gave no result. It timed out, unless `death` says otherwise."""
-        if death:
-            return cls.failed(death)
-        doubt = f"one case took over {timeout:g} s, so the claim was stopped"
-        return cls(Evidence({ANY_KIND: KindEvidence(doubt=doubt)}, was_stopped=True))
+    def stopped(cls, why: Stopped, so_far: Examination | None = None) -> Examination:
+        """Of a claim that was not judged to its end. It keeps what `so_far` decided, and is never a pass."""
+        doubt = "the run was interrupted"
+        if why.timeout:
+            doubt = f"one case took over {why.timeout:g} s, so the claim was stopped"
+        found = so_far or cls(Evidence({}))
+        kinds = {
+            name: replace(
+                kind,
+                witness=None if why.death else kind.witness,
+                error=why.death or kind.error,
+                doubt=doubt,
+                is_proved=False,
+            )
+            # The first kind gives the reason, which is then about the whole claim.
+            for name, kind in {ANY_KIND: KindEvidence(), **found.evidence.kinds}.items()
+        }
+        cases = found.details.get("cases", Counts())
+        return cls(Evidence(kinds, was_stopped=not why.death), {"cases": cases})
 
     @classmethod
     def failed(cls, error: str) -> Examination:

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
-import signal
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed, wait
-from contextlib import closing, nullcontext
-from multiprocessing import resource_tracker
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from verify.run.claims import Located
 from verify.run.coq_checks import CoqChecks
 from verify.run.guard.isolation import examine_isolated
+from verify.run.guard.process import PULSE_SECONDS, Stopped
+from verify.run.guard.watch import interrupts_deferred, is_interrupted
 from verify.run.loading import catalogue_path
 from verify.run.results import Examination, Result
 from verify.search.settings import Settings
 from verify.shell import command_line
+
+# This process imports a claim file once, and so do those that judge for it.
+_READER = uuid.uuid4().hex
 
 
 def usable_cores() -> int:
@@ -39,12 +47,44 @@ def rerun_command(entry: Located, settings: Settings) -> str:
     return command_line([*words, "-k", entry.claim.id, *settings.arguments(always=("seed", "profile"))])
 
 
-def _block_interrupts() -> None:
-    """Keep Ctrl-C from the processes that this thread starts, even while they are still importing."""
-    if hasattr(signal, "pthread_sigmask"):
-        # Starting the tracker lifts the block, so it goes first.
-        resource_tracker.ensure_running()
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+def _own_settings(id: str, settings: Settings) -> Settings:
+    """Without what the baseline keeps of other claims, which would be sent again with each."""
+    if settings.memories is None:
+        return settings
+    return replace(settings, memories={id: settings.memories[id]} if id in settings.memories else {})
+
+
+def _outcome(future: Future[Examination]) -> Examination:
+    if future.cancelled():
+        return Examination.failed("its worker was shut down")
+    failure = future.exception()
+    return Examination.failed(f"its worker failed: {failure!r}") if failure else future.result()
+
+
+def _examinations(
+    claims: Sequence[Located], settings: Settings, jobs: int, executor: Executor | None
+) -> Generator[tuple[Located, Examination] | None, None, None]:
+    """Each as it comes, and None now and then. After an interrupt, what those under way had decided."""
+    is_over = threading.Event()
+    examine = examine_isolated if executor else partial(examine_isolated, is_cancelled=is_over.is_set)
+    futures: dict[Future[Examination], Located] = {}
+    done: SimpleQueue[Future[Examination]] = SimpleQueue()
+    with ThreadPoolExecutor(jobs) as threads:
+        try:
+            for entry in claims:
+                own = _own_settings(entry.claim.id, settings)
+                future = (executor or threads).submit(examine, entry.path, entry.claim.id, own, _READER)
+                futures[future] = entry
+                future.add_done_callback(done.put)
+            while futures and not is_interrupted():
+                with suppress(Empty):
+                    future = done.get(timeout=PULSE_SECONDS)
+                    yield futures.pop(future), _outcome(future)
+                yield None
+        finally:
+            begun = [future for future in futures if not future.cancel()]
+            is_over.set()
+    yield from ((futures[future], _outcome(future)) for future in begun if future.done())
 
 
 def run(
@@ -60,46 +100,51 @@ def run(
 
     They are judged `jobs` at a time, or by `executor`, whose workers must see the same files at the same
     paths. Coq always runs here. Runs that are given the same `coq` share its compiled files.
+
+    An interrupt stops the run, and is then raised. Within `interrupts_deferred` the results come first: a
+    claim that was not finished has what it had decided, and does not pass.
     """
     results = {}
 
-    def conclude(entry: Located, examination: Examination) -> None:
-        results[entry.claim.id] = Result.of(
-            entry.claim, examination, origin_of(entry), rerun_command(entry, settings)
-        )
-        on_result(results[entry.claim.id])
+    def result_of(entry: Located, examination: Examination) -> Result:
+        return Result.of(entry.claim, examination, origin_of(entry), rerun_command(entry, settings))
 
-    others = set(multiprocessing.active_children())
-    threads = ThreadPoolExecutor(jobs or usable_cores(), initializer=_block_interrupts)
-    own_or_shared = nullcontext(coq) if coq else closing(CoqChecks(settings))
-    with own_or_shared as checks, threads:
-        futures, with_coq = {}, []
-        examined: list[tuple[Located, Examination]] = []
-        have_proofs = [entry for entry in claims if entry.claim.proofs]
-        try:
-            checks.start(claims)
-            # Coq checks the theorems of the first while the others are judged.
-            for entry in [*have_proofs, *(entry for entry in claims if not entry.claim.proofs)]:
-                futures[
-                    (executor or threads).submit(examine_isolated, entry.path, entry.claim.id, settings)
-                ] = entry
-            for future in as_completed(futures):
-                entry, failure = futures[future], future.exception()
-                examination = (
-                    Examination.failed(f"its worker failed: {failure!r}") if failure else future.result()
-                )
-                if not entry.claim.proofs:
-                    conclude(entry, examination)
-                elif len(examined := [*examined, (entry, examination)]) == len(have_proofs):
+    def conclude(entry: Located, examination: Examination) -> None:
+        results[entry.claim.id] = result_of(entry, examination)
+        if not is_interrupted():
+            on_result(results[entry.claim.id])
+
+    # Coq checks the theorems of the first while the others are judged.
+    have_proofs = [entry for entry in claims if entry.claim.proofs]
+    ordered = [*have_proofs, *(entry for entry in claims if not entry.claim.proofs)]
+    examined: list[tuple[Located, Examination]] = []
+    with_coq: deque[tuple[Located, Future[Examination]]] = deque()
+
+    def conclude_checked(patience: float) -> None:
+        # Ctrl-C also reaches Coq, which must not look like a proof that failed.
+        while with_coq and wait([with_coq[0][1]], patience).done and not is_interrupted():
+            entry, completed = with_coq.popleft()
+            conclude(entry, completed.result())
+
+    with interrupts_deferred(), ExitStack() as stack:
+        checks = coq or stack.enter_context(closing(CoqChecks(settings)))
+        checks.start(claims)
+        coming = _examinations(ordered, settings, jobs or usable_cores(), executor)
+        for pair in stack.enter_context(closing(coming)):
+            if pair and not pair[0].claim.proofs:
+                conclude(*pair)
+            elif pair:
+                examined.append(pair)
+                if len(examined) == len(have_proofs) and not is_interrupted():
                     checks.prepare(examined)
-                    with_coq = [(pair[0], checks.complete(*pair)) for pair in examined]
-                while with_coq and with_coq[0][1].done():
-                    conclude(with_coq[0][0], with_coq.pop(0)[1].result())
-            for entry, completed in with_coq:
-                conclude(entry, completed.result())
-        finally:
-            running = {future for future in futures if not future.cancel() and executor is None}
-            while running := wait(running, timeout=0.05).not_done:
-                for worker in set(multiprocessing.active_children()) - others:
-                    worker.kill()
-    return [results[entry.claim.id] for entry in claims]
+                    with_coq += [(entry, checks.complete(entry, found)) for entry, found in examined]
+            conclude_checked(0)
+        while with_coq and not is_interrupted():
+            conclude_checked(PULSE_SECONDS)
+
+    so_far = {entry.claim.id: found for entry, found in examined}
+    return [
+        results.get(entry.claim.id)
+        or result_of(entry, Examination.stopped(Stopped(), so_far.get(entry.claim.id)))
+        for entry in claims
+    ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from verify.kernel.graph import Expr
 from verify.kernel.statement import Expectation, Kinds, Let, expectation
 from verify.run.claims import Claim, register
 from verify.run.examine import gather
+from verify.run.guard.process import direct_start
 from verify.run.guard.worker import guarded
 from verify.run.results import Examination, Result
 from verify.search.settings import Settings
@@ -72,14 +73,14 @@ def claim_of(record: Mapping[str, Any]) -> Claim:
     )
 
 
-def _gathered(typed: Typed, settings: Settings) -> Iterator[Examination]:
+def _gathered(typed: Typed, settings: Settings) -> Generator[Examination, None, None]:
     yield gather(claim_of(typed.to_dict()), settings)
 
 
 def examine_guarded(claim: Claim, typed: Typed, settings: Settings, *, fork: bool = False) -> Result:
     """The result for `claim`, which was made of `typed`. A `fork` saves importing everything twice."""
     task = partial(_gathered, typed, settings)
-    found = guarded(task, settings.timeout, "fork" if fork else "anew", otherwise=Examination.stopped)
+    found = guarded(task, settings.timeout, direct_start(fork=fork), otherwise=Examination.stopped)
     return Result.of(claim, found, {"typed": typed.to_dict()}, typed.command(settings))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -17,6 +17,7 @@ from verify.kernel.evaluate import decide, enclose
 from verify.kernel.graph import Expr, as_expr
 from verify.kernel.numbers.reals import INF, NEG_INF, precision
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
+from verify.run.guard.process import Stopped, direct_start
 from verify.run.guard.worker import guarded
 from verify.search.settings import OPTIONS, Settings
 from verify.syntax.typed.binders import mentions
@@ -156,11 +157,12 @@ class _Problem:
         grade: Any = "closed-form" if type(found.value) is fmpq else "enclosed"
         return self.answer(found.verdict, found.reason, *_digits(found.value), grade)
 
-    def stopped(self, timeout: float, death: str) -> IntegralAnswer:
-        return self.answer("undecided", death or f"it took over {timeout:g} s, and was stopped")
+    def stopped(self, why: Stopped, _so_far: object) -> IntegralAnswer:
+        late = f"it took over {why.timeout:g} s, and was stopped" if why.timeout else "it was interrupted"
+        return self.answer("undecided", why.death or late)
 
 
-def _solved(integrand: str, over: str) -> Iterator[IntegralAnswer | InputError]:
+def _solved(integrand: str, over: str) -> Generator[IntegralAnswer | InputError, None, None]:
     try:
         yield _Problem(integrand, over).solve()
     except InputError as error:
@@ -173,7 +175,7 @@ def answer_integral(integrand: TextOrFunction, over: str, timeout: float, *, for
     if not isinstance(integrand, str):
         return problem.solve()
     task = partial(_solved, integrand, over)
-    answer = guarded(task, timeout, "fork" if fork else "anew", otherwise=problem.stopped)
+    answer = guarded(task, timeout, direct_start(fork=fork), otherwise=problem.stopped)
     if isinstance(answer, InputError):
         raise answer
     return answer

@@ -10,6 +10,7 @@ from itertools import product
 from random import Random
 from typing import Any, TypeAlias
 
+from verify.kernel.numbers import meter
 from verify.search.encoding import fingerprint
 
 Structure: TypeAlias = dict[str, Any]
@@ -83,6 +84,7 @@ def _values(strategy: Any, most: int) -> list[Any] | None:
     for name, function, *_ in steps if values is not None else ():
         earlier, values = values or [], []
         for value in earlier:
+            meter.cases += 1
             with suppress(UnsatisfiedAssumption):
                 values += [function(value)] if name == "map" else [value] * bool(function(value))
     return values
@@ -93,6 +95,7 @@ def _flattened(bases: list[Any], expand: Callable[[Any], Any], most: int) -> lis
 
     values: list[Any] = []
     for base in bases:
+        meter.cases += 1
         with suppress(UnsatisfiedAssumption):
             if (more := _values(expand(base), most - len(values))) is None:
                 return None
@@ -136,6 +139,8 @@ def explore(
 
     @st.composite
     def structures(draw: st.DrawFn) -> _Sealed:
+        # A draw is a sign of life, even if it is rejected or seen before.
+        meter.cases += 1
         return _Sealed({n: draw(value) if n in strategies else value for n, value in parameters.items()})
 
     def condition(sealed: _Sealed) -> bool:

@@ -1,6 +1,6 @@
 """Counts the work done in this process."""
 
-# The cases that were judged. A claim hangs when this count stands still.
+# The cases that were drawn, traced or judged. A claim hangs when this count stands still.
 cases = 0
 # The terms that finite sums have added up, which the size of a formula does not show.
 terms = 0

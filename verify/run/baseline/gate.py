@@ -78,7 +78,7 @@ def _lacks_only_a_run(result: Result, settings: Settings) -> bool:
 def _verdict_changes(old: Accepted, result: Result, settings: Settings) -> Iterator[Change]:
     words = f"it was {old.verdict}, and is now {result.verdict}"
     if result.timed_out:
-        yield Change(result.id, "time", NOT_COMPARED, "a time limit was hit")
+        yield Change(result.id, "time", NOT_COMPARED, "a time limit was hit, or the run was interrupted")
     if result.verdict is old.verdict or (result.timed_out and result.verdict is Verdict.UNDECIDED):
         return
     if (old.verdict, result.verdict) == (Verdict.TESTED, Verdict.PROVED):

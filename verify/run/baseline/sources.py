@@ -245,6 +245,12 @@ def _collected(claim: Claim) -> _Collector:
     return collector
 
 
+def read_ahead(module: ModuleType) -> None:
+    """Parse `module` now, in a process that is to be copied for each of its claims."""
+    _imports(module)
+    _altered_by_functions(module)
+
+
 def source_of(claim: Claim) -> list[str]:
     """The statement that makes `claim`, and every definition that this reaches in files of helpers."""
     return sorted(_collected(claim).texts)

@@ -1,84 +1,187 @@
-"""Judges a claim in a process of its own, so that a crash or a hang costs that claim only.
+"""Judges each claim of a file in a process of its own, without importing anything for it.
 
-A fresh process also makes runs repeat: what Hypothesis draws depends on which modules are imported.
+One server imports the engine. A copy of it imports a claim file, and is copied in turn for each claim there.
+So every claim begins in the same state, whatever else is run. That makes runs repeat, as what Hypothesis
+draws depends on which modules are imported.
 """
 
 from __future__ import annotations
 
+import atexit
 import gc
-import multiprocessing
+import inspect
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import verify
+from verify.errors import InputError
+from verify.run.baseline.sources import read_ahead
 from verify.run.claims import Claim
 from verify.run.examine import gather
-from verify.run.guard.worker import Start, guarded
+from verify.run.guard.process import STARTUP_SECONDS, Fresh, Start, Stopped, survives_a_fork
+from verify.run.guard.server import Server
+from verify.run.guard.watch import is_interrupted
+from verify.run.guard.worker import guarded
 from verify.run.loading import claims_in, import_root
 from verify.run.plots import computed
 from verify.run.results import Examination
+from verify.search.mutants.mutation import source_of
 from verify.search.settings import Settings
+from verify.search.structures import explore
 from verify.search.trial import explain_exception
 
 _UNFINISHED_PLOT = "it took too long, or its process died"
-_PRELOADED = ["verify.run.guard.isolation", "verify.run.guard.warm_up"]
-_starting = threading.Lock()
 
 
-def _start_fork_server() -> None:
-    """Start it on this process's import path.
+@dataclass(frozen=True)
+class _Source:
+    """A claim file, and the surroundings in which it is imported."""
 
-    It is a `python -c`, which would look in the current folder first, and in a clone find another `verify`.
-    """
-    from multiprocessing import forkserver
+    path: Path
+    reader: str
+    folder: Path = field(default_factory=Path.cwd)
+    import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
 
-    with _starting:
-        before = {name: os.environ.get(name) for name in ("PYTHONSAFEPATH", "PYTHONPATH")}
-        os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(map(os.path.abspath, sys.path)))
+
+class _Servers:
+    """Those of one process. They outlast a run, as pytest and Dask ask for one claim at a time."""
+
+    def __init__(self) -> None:
+        self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)
+        self.scratch = self._scratch.name
+        self._lock = threading.Lock()
+        self._engine: Server | None = None
+        self._files: dict[_Source, Server] = {}
+        self._users: Counter[_Source] = Counter()
+        atexit.register(self._close, os.getpid())
+
+    def _close(self, owner: int) -> None:
+        if os.getpid() == owner:
+            for server in filter(None, [*self._files.values(), self._engine]):
+                server.close()
+            self._scratch.cleanup()
+
+    @contextmanager
+    def start_for(self, source: _Source, timeout: float, is_cancelled: Callable[[], bool]) -> Iterator[Start]:
+        """The quickest way to a process in which the claims of `source` work."""
+        with self._lock:
+            if hasattr(os, "fork") and (self._engine is None or self._engine.is_lost()):
+                self._engine = Server(partial(_import_engine, self.scratch), Fresh, of_servers=True)
+            engine, file = self._engine, self._files.get(source)
+            if engine and engine.is_ready(timeout, is_cancelled) and (file is None or file.is_lost()):
+                for idle in [other for other in self._files if not self._users[other]]:
+                    self._files.pop(idle).close()
+                file = self._files[source] = Server(partial(_import_file, source, self.scratch), engine.start)
+            self._users[source] += 1
         try:
-            forkserver.set_forkserver_preload(_PRELOADED)
-            forkserver.ensure_running()
+            ready = (s.start for s in (file, engine) if s and s.is_ready(timeout, is_cancelled))
+            yield next(ready, Fresh)
         finally:
-            for name, value in before.items():
-                if value is None:
-                    del os.environ[name]
-                else:
-                    os.environ[name] = value
+            with self._lock:
+                self._users[source] -= 1
 
 
-def examine_isolated(path: Path, id: str, settings: Settings) -> Examination:
-    """Judge the claim `id` of the file `path`."""
-    start: Start = "spawn"
-    if "forkserver" in multiprocessing.get_all_start_methods():
-        _start_fork_server()
-        start = "forkserver"
-    with TemporaryDirectory() as scratch:
-        task = partial(_load, path, id, settings, scratch)
-        return guarded(task, settings.timeout, start, otherwise=Examination.stopped)
+@cache
+def _servers(_process: int) -> _Servers:
+    return _Servers()
 
 
-def _load(path: Path, id: str, settings: Settings, scratch: str) -> Iterator[Examination]:
-    """Import the claim now. It is judged once its results are asked for, and so under the timeout."""
+_making_servers = threading.Lock()
+
+
+def examine_isolated(
+    path: Path, id: str, settings: Settings, reader: str, is_cancelled: Callable[[], bool] = is_interrupted
+) -> Examination:
+    """Judge the claim `id` of the file `path`. The file is read again for each new `reader`."""
+    with _making_servers:
+        servers, source = _servers(os.getpid()), _Source(path, reader)
+    task, startup = (
+        partial(_load, source, id, settings, servers.scratch),
+        max(settings.timeout, STARTUP_SECONDS),
+    )
+    try:
+        with servers.start_for(source, startup, is_cancelled) as start:
+            return guarded(
+                task,
+                settings.timeout,
+                start,
+                otherwise=Examination.stopped,
+                name=id,
+                is_cancelled=is_cancelled,
+            )
+    except Stopped as why:
+        return Examination.stopped(why)
+
+
+def _warm_up() -> None:
+    """Hypothesis reads the source of each new module at its next draws, which no copy should do again."""
+    from hypothesis import strategies as st
+
+    explore({"n": st.integers()}, lambda structure: False, seed="", most=50)
+
+
+@cache
+def _import_engine(scratch: str) -> bool:
     from hypothesis.configuration import set_hypothesis_home_dir
 
-    # Standard output is the parent's to write.
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    # Scripts that a claim starts must find the files beside them.
-    os.environ.pop("PYTHONSAFEPATH", None)
     set_hypothesis_home_dir(scratch)
+    # Few claims need NumPy.
+    for name in sorted(set(verify.__all__) - {"float64"}):
+        getattr(verify, name)
+    _warm_up()
     # Graphs are many small objects without cycles, on which frequent collections spend a tenth of a run.
     gc.freeze()
     gc.set_threshold(50_000)
-    [claim] = [claim for claim in claims_in(path) if claim.id == id]
-    return _examinations(claim, path, settings)
+    return True
 
 
-def _examinations(claim: Claim, path: Path, settings: Settings) -> Iterator[Examination]:
+@cache
+def _claims(source: _Source, scratch: str) -> dict[str, Claim]:
+    _import_engine(scratch)
+    os.chdir(source.folder)
+    sys.path[:] = source.import_path
+    claims = {claim.id: claim for claim in claims_in(source.path)}
+    _warm_up()
+    gc.freeze()
+    return claims
+
+
+def _import_file(source: _Source, scratch: str) -> bool:
+    """Whether copies will do. They would lack the file's threads, and share the files that it left open."""
+    descriptors = _open_descriptors()
+    try:
+        claims = _claims(source, scratch).values()
+    except InputError:
+        return False
+    # Mutants and baselines need the syntax of the whole file. Parsing it for each claim would be quadratic.
+    for module in filter(None, map(sys.modules.get, {claim.made_at[0] for claim in claims})):
+        read_ahead(module)
+    for body in {inspect.getmodule(claim.body): claim.body for claim in claims}.values():
+        with suppress(SyntaxError):
+            source_of(body)
+    return survives_a_fork() and threading.active_count() == 1 and _open_descriptors() <= descriptors
+
+
+def _open_descriptors() -> int:
+    with suppress(OSError):
+        return len(os.listdir("/dev/fd"))
+    return 0
+
+
+def _load(source: _Source, id: str, settings: Settings, scratch: str) -> Generator[Examination, None, None]:
+    """Find the claim now. It is judged once its results are asked for, and so under the timeout."""
+    return _examinations(_claims(source, scratch)[id], source.path, settings)
+
+
+def _examinations(claim: Claim, path: Path, settings: Settings) -> Generator[Examination, None, None]:
     with import_root(path):
         examination = gather(claim, settings)
         if claim.plot:

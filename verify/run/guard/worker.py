@@ -1,110 +1,117 @@
-"""Does a task in a process of its own, which ends itself if one case hangs or if its parent is gone."""
+"""The guard: a task runs in a child process, where a crash or a hang costs that task only."""
 
 from __future__ import annotations
 
-import faulthandler
-import multiprocessing
+import ctypes
 import os
-import pickle
 import signal
-import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, Any, Literal, NoReturn, TypeAlias, TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from verify.kernel.numbers import meter
+from verify.run.guard import watch
+from verify.run.guard.process import PULSE_SECONDS, STARTUP_SECONDS, Pulse, Start, Stopped, kill_group
 
-# Only a process without threads may ask to "fork", and only on Linux does it get that. "anew" is a plain
-# interpreter, which unlike a spawned `multiprocessing` worker does not run the caller's script again.
-Start: TypeAlias = Literal["fork", "forkserver", "spawn", "anew"]
 T = TypeVar("T")
+# The call may take as long as imports do. The steps of its generator are timed.
+Task: TypeAlias = Callable[[], Generator[T, Any, None]]
 
-_PULSE_SECONDS = 0.1
-# Imports are slow on a cold or busy machine, however short the timeout for a case is.
-_STARTUP_SECONDS = 60
+_PR_SET_PDEATHSIG = 1
+
+
+class Guard(Generic[T]):
+    """A task in a process of its own. Each case has `timeout` seconds."""
+
+    def __init__(
+        self,
+        task: Task[T],
+        timeout: float,
+        start: Start,
+        is_cancelled: Callable[[], bool] = watch.is_interrupted,
+    ) -> None:
+        self._timeout, self._is_cancelled = timeout, is_cancelled
+        self._process = start(partial(_work, task))
+        self._has_begun = False
+
+    @property
+    def so_far(self) -> Any:
+        """The latest account that the task shared, if any."""
+        return self._process.so_far
+
+    def step(self, request: object = None) -> T:
+        """Send `request` into the generator, and give what it yields. Raises `StopIteration` or `Stopped`."""
+        if not self._has_begun:
+            self._process.receive(max(self._timeout, STARTUP_SECONDS), self._is_cancelled)
+            self._has_begun = True
+        with suppress(OSError):
+            self._process.connection.send(request)
+        yielded: list[T] = self._process.receive(self._timeout, self._is_cancelled)
+        return next(iter(yielded))
+
+    def close(self) -> None:
+        self._process.close()
 
 
 def guarded(
-    task: Callable[[], Iterator[T]], timeout: float, start: Start, *, otherwise: Callable[[float, str], T]
+    task: Task[T],
+    timeout: float,
+    start: Start,
+    *,
+    otherwise: Callable[[Stopped, Any], T],
+    name: str = "",
+    is_cancelled: Callable[[], bool] = watch.is_interrupted,
 ) -> T:
-    """The last result that `task()` yields before its process ends. Task and results are pickled.
-
-    The call itself may take as long as imports do. After it, each case has `timeout` seconds. If there is no
-    result, it is `otherwise(timeout, death)`, where `death` is empty if the time ran out.
-    """
-    with TemporaryDirectory() as folder:
-        result, alarm = Path(folder, "result"), Path(folder, "alarm")
-        job = partial(_work, task, timeout, result, alarm)
-        is_anew = start == "anew" or (start == "fork" and sys.platform != "linux")
-        ending = _run_anew(job) if is_anew else _run(job, start)
-        if result.exists():
-            last: T = pickle.loads(result.read_bytes())
-            return last
-        timed_out = alarm.exists() and alarm.read_bytes()
-    return otherwise(timeout, "" if timed_out else f"its process died with exit code {ending}")
+    """The last result that `task` yields. If it is stopped before the first, `otherwise(why, so_far)`."""
+    results: list[T] = []
+    with closing(Guard(task, timeout, start, is_cancelled)) as guard:
+        watch.running[name] = time.monotonic(), lambda: guard.so_far
+        try:
+            while True:
+                results.append(guard.step())
+        except StopIteration:
+            return results[-1]
+        except Stopped as why:
+            return results[-1] if results else otherwise(why, guard.so_far)
+        finally:
+            watch.running.pop(name, None)
 
 
-def _run(job: Callable[[], None], start: Start) -> str:
-    """The exit code."""
-    # The workers of a pool are often daemons, which may have no children. Ours end when their parent does.
-    multiprocessing.current_process().daemon = False
-    context: Any = multiprocessing.get_context(start)
-    worker = context.Process(target=job, daemon=True)
-    worker.start()
-    try:
-        worker.join()
-    finally:
-        worker.kill()
-        worker.join()
-    return str(worker.exitcode)
+def _work(task: Task[object], connection: Connection) -> None:
+    if sys.platform == "linux":
+        # This ends even a call into Arb, which would keep the pulse from noticing that the parent is gone.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    watch.accounts.clear()
+    lock, pid = threading.Lock(), os.getpid()
+
+    def send(message: object) -> None:
+        # A task that forks may come back here twice.
+        if os.getpid() != pid:
+            os._exit(0)
+        with lock:
+            connection.send(message)
+
+    threading.Thread(target=_beat, args=(send,), daemon=True).start()
+    steps = task()
+    send(None)
+    with suppress(StopIteration):
+        while True:
+            send([steps.send(connection.recv())])
+    send([])
+    # The parent ends this process, together with any that the task left running.
+    connection.recv()
 
 
-def _run_anew(job: Callable[[], None]) -> str:
-    """The exit code, and the last line that it printed."""
-    worker = subprocess.run(
-        [sys.executable, "-P", "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)()"],
-        input=pickle.dumps(job),
-        capture_output=True,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        check=False,
-    )
-    last_words = worker.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return f"{worker.returncode}: {last_words}".removesuffix(": ")
-
-
-def _work(task: Callable[[], Iterator[object]], timeout: float, result: Path, alarm: Path) -> NoReturn:
-    # Ctrl-C is the parent's to handle.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    log, draft = alarm.open("wb"), result.with_suffix(".draft")
-    _allow(max(timeout, _STARTUP_SECONDS), log)
-    results = task()
-    _allow(timeout, log)
-    threading.Thread(target=_pulse, args=(timeout, log), daemon=True).start()
-    for found in results:
-        draft.write_bytes(pickle.dumps(found))
-        draft.replace(result)
-        _allow(timeout, log)
-    # A thread that the task left running must not keep the parent waiting.
-    os._exit(0)
-
-
-def _allow(seconds: float, log: IO[bytes]) -> None:
-    """Set the deadline. The watchdog is C, so it also stops a call into Arb, and it says so in `log`."""
-    faulthandler.dump_traceback_later(seconds, exit=True, file=log)
-
-
-def _pulse(timeout: float, log: IO[bytes]) -> None:
-    """Put the deadline off while cases get done, and end the process if its parent is gone."""
-    # To the system, the parent may be a fork server, which lives as long as its workers do.
-    parent, pid, seen = multiprocessing.parent_process(), os.getppid(), meter.cases
-    while parent.is_alive() if parent else os.getppid() == pid:
-        if meter.cases != seen:
-            seen = meter.cases
-            _allow(timeout, log)
-        time.sleep(_PULSE_SECONDS)
+def _beat(send: Callable[[Pulse], None]) -> None:
+    with suppress(OSError):
+        while True:
+            time.sleep(PULSE_SECONDS)
+            send(Pulse(meter.cases, watch.so_far()))
+    # Nobody listens.
+    kill_group(os.getpid())
     os._exit(1)

@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from types import CodeType, FunctionType
 
@@ -53,21 +54,26 @@ def _inner_code(code: CodeType, name: str) -> CodeType:
     return next(inner for inner in code.co_consts if isinstance(inner, CodeType) and inner.co_name == name)
 
 
-def _source_of(body: Body) -> Syntax | None:
+@cache
+def _definitions(source: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]]:
+    """By name and first line."""
+    found: dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]] = {}
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            line = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+            found.setdefault((getattr(node, "name", "<lambda>"), line), []).append(node)
+    return found
+
+
+def source_of(body: Body) -> Syntax | None:
+    """The syntax of a body in Python. Its file is parsed once."""
     if not isinstance(body, FunctionType):
         return None
     try:
         lines, _ = inspect.findsource(body)
     except OSError:
         return None
-    found = [
-        node
-        for node in ast.walk(ast.parse("".join(lines)))
-        if isinstance(node, ast.FunctionDef | ast.Lambda)
-        and getattr(node, "name", "<lambda>") == body.__code__.co_name
-        and min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        == body.__code__.co_firstlineno
-    ]
+    found = _definitions("".join(lines)).get((body.__code__.co_name, body.__code__.co_firstlineno), [])
     return _PythonSource(body, found[0]) if len(found) == 1 else None
 
 
@@ -86,7 +92,7 @@ def mutants_of(
     if not claim.is_formula:
         return {name: replace(claim, body=body) for name, body in claim.variants.items()}
     traced = list(_simplest(claim)) if traced is None else traced
-    source = claim.syntax or _source_of(claim.body)
+    source = claim.syntax or source_of(claim.body)
     mutants = {}
     if source is not None:
         integers = {
