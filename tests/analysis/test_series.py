@@ -3,18 +3,21 @@
 import random
 
 import pytest
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 import verify as v
 from verify import integral
+from verify.analysis.expansions.wave_sums import Wave, wave_sum
 from verify.analysis.extrema import supremum
+from verify.analysis.finite_sums import MAX_TERMS
 from verify.analysis.roots.root import root
-from verify.analysis.series import MAX_TERMS, series
+from verify.analysis.series import series
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import inf
 from verify.kernel.graph import rational as q
-from verify.kernel.numbers.reals import INF, NEG_INF, precision
-from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.numbers import meter
+from verify.kernel.numbers.reals import INF, NEG_INF, exact, precision
+from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
 from verify.kernel.operators.elementary import cos, exp, log, pi, sin, sqrt, tanh
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.special import binomial, gamma, loggamma
@@ -44,6 +47,24 @@ CONVERGENT = {
     "central binomial": (lambda k: binomial(2 * k, k) / 5**k, 0, sqrt(5)),
     "late peak": (lambda k: exp(k * log(3000) - loggamma(k + 1)), 0, exp(3000)),
     "damped wave": (lambda k: cos(k) / 2**k, 0, (4 - 2 * cos(1)) / (5 - 4 * cos(1))),
+    "wave": (lambda k: cos(k) / k**2, 1, pi**2 / 6 - pi / 2 + q("1/4")),
+    "sawtooth": (lambda k: sin(100 * k) / k, 1, (pi - (100 - 30 * pi)) / 2),
+    "slow wave": (lambda k: sin(k / 10**30) / k, 1, (pi - q("1e-30")) / 2),
+    "alternating wave": (lambda k: (-1) ** (k + 1) * sin(3 * k) / k, 1, q("3/2")),
+    "squared wave": (lambda k: sin(k) ** 2 / k**2, 1, (pi - 1) / 2),
+    "square wave": (lambda k: sin((2 * k + 1) / 5) / (2 * k + 1), 0, pi / 4),
+    "whole turns": (lambda k: cos(2 * pi * k) / k**2, 1, pi**2 / 6),
+    "barely damped wave": (lambda k: exp(-k / 10**9) * sin(pi * k / 2), 0, 1 / (2 * v.cosh(q("1e-9")))),
+    "telescoping wave": (
+        lambda k: sin(k + 1 / k) / sqrt(k) - sin(k + 1 + 1 / (k + 1)) / sqrt(k + 1),
+        1,
+        sin(2),
+    ),
+    "wave with logarithms": (
+        lambda k: log(k) * sin(2 * pi * k / 3) / k - log(k + 1) * sin(2 * pi * (k + 1) / 3) / (k + 1),
+        2,
+        log(2) * sin(4 * pi / 3) / 2,
+    ),
     "late term": (lambda k: where(k == 700, 1, 0) + 2**-k, 0, 3),
 }
 
@@ -75,6 +96,8 @@ def test_means_of_counting_laws(seed):
         lambda k: exp(-k + k**2 / 10**9),
         lambda k: (2 + sin(k)) / k,
         lambda k: 1 / k + 3 * (-1) ** k / k,
+        lambda k: sin(k) ** 2 / k,
+        lambda k: cos(k) / sqrt(k) + q("1e-9") / k,
         lambda k: 1,
     ],
 )
@@ -89,6 +112,28 @@ def test_divergent_series(term):
 def test_no_value_for_a_series_without_one(term):
     with pytest.raises(Undecided):
         enclose(series(term, 1, inf))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [lambda k: cos(2 * pi * k) / k, lambda k: cos(k) * (1 + 1 / k), lambda k: sin(k) * exp(k / 10**9) / k**2],
+)
+def test_waves_that_do_not_die_down_get_no_finite_sum(term):
+    with pytest.raises(Undecided):
+        enclose(series(term, 1, inf))
+
+
+@pytest.mark.parametrize("frequency", ["1e-9", "0.01", "-0.2", "0.3", "2", "3.19"])
+@pytest.mark.parametrize(("power", "decay"), [("1/3", "0"), ("2", "0"), ("-2", "0.01")])
+def test_the_remainder_of_a_wave_covers_its_error(frequency, power, decay):
+    frequency, power, decay = map(exact, (frequency, power, decay))
+    # Few derivatives at a high precision leave only the remainder in the radius.
+    with precision(128):
+        z, factor = acb(-decay, frequency).exp(), acb(2, 1)
+        total = wave_sum([Wave(factor, (-power, 0, 0), decay, arb(frequency))], 32, 0)
+        expected = (factor * (z.polylog(power) - sum(z**k / arb(k) ** power for k in range(1, 32)))).real
+        assert total.overlaps(expected)
+        assert min(total.rel_accuracy_bits(), expected.rel_accuracy_bits()) > 20
 
 
 def test_an_undefined_term_spoils_the_series():
@@ -123,6 +168,29 @@ def test_limits_of_a_finite_sum():
         enclose(series(lambda k: k, 0, MAX_TERMS + 1))
     with pytest.raises(Undefined, match="integers"):
         enclose(series(lambda k: k, 0, q("5/2")))
+
+
+def test_nested_sums_are_abandoned_before_their_work_is_done():
+    before = meter.terms
+    with pytest.raises(TooLong):
+        enclose(series(lambda n: series(lambda k: 1 / (k + n), 1, n), 0, 5000))
+    assert meter.terms - before < 50_000
+
+
+def test_a_long_sum_of_long_rationals_is_enclosed():
+    p = q("0.123456789")
+    total = enclose(series(lambda k: binomial(3000, k) * p**k * (1 - p) ** (3000 - k), 0, 3001))
+    assert total.contains(1)
+    assert total.rel_accuracy_bits() >= 64
+
+
+def test_a_sum_counts_the_same_work_when_it_is_remembered():
+    spent = []
+    for _ in range(2):
+        before = meter.work
+        enclose(series(lambda n: series(lambda k: k / (n + 7), 0, n), 0, 101))
+        spent.append(meter.work - before)
+    assert spent[0] == spent[1] > 5050
 
 
 def test_binders_nest():

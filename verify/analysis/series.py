@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 from flint import arb, fmpq
@@ -13,18 +14,18 @@ from verify.analysis.derivatives import slope_in
 from verify.analysis.expansions.germs import Germ
 from verify.analysis.expansions.monomials import LINEAR, Tail
 from verify.analysis.expansions.tails import ORDERS, divergence, falls_soon, far_tail, order_for, tail_sum
+from verify.analysis.expansions.wave_sums import Wave, wave_pieces, wave_sum
+from verify.analysis.finite_sums import finite_sum
 from verify.analysis.integration.integrand import Integrand, analysing
+from verify.analysis.integration.oscillating_tails import waves_of
 from verify.analysis.ranges import neighbourhood
 from verify.kernel.binders import Binder, Lambda, bind
-from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf, walk
-from verify.kernel.numbers import meter, reals
-from verify.kernel.numbers.elementary import MAX_EXACT_BITS
+from verify.kernel.numbers import reals
 from verify.kernel.numbers.reals import INF, NEG_INF, ZERO, Infinity, Real, absolute
 from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.logic import where
 
-MAX_TERMS = 200_000
 # Before the tail of an infinite series.
 MAX_LEADING_TERMS = 1 << 16
 _LEAST_GOOD_BITS = 10
@@ -39,62 +40,67 @@ def _integer(x: Real) -> int:
     raise Undefined("the ends of a sum must be integers")
 
 
-def _finite_sum(term: Callable[[fmpq], Real], start: int, stop: int) -> Real:
-    if stop - start > MAX_TERMS:
-        raise TooLong(f"a sum has more than {MAX_TERMS} terms")
-    total: Real = ZERO
-    # Each exact addition costs the length of the total, so a long sum turns into a ball sooner.
-    most_bits = MAX_EXACT_BITS * 1024 // max(stop - start, 1024)
-    for k in range(start, stop):
-        total = total + term(fmpq(k))
-        if type(total) is fmpq and total.height_bits() > most_bits:
-            total = arb(total)
-    return total
+def _split(term: Integrand, k: Germ) -> tuple[Germ, list[Wave]]:
+    """The term as a germ, plus waves whose sums converge."""
+    steady, waves = k.constant(ZERO), []
+    for amplitude, angle, quarters in waves_of(term.lowered):
+        term.spend(k.tail.order**2)
+        for piece in wave_pieces(term.of(amplitude).on_tail(k), term.of(angle).on_tail(k), quarters):
+            if isinstance(piece, Germ):
+                steady += piece
+            else:
+                waves.append(piece)
+    if not waves:
+        raise Undecided("the terms do not oscillate")
+    return steady, waves
 
 
-def _tail_terms(term: Integrand, tail: Tail, stride: int) -> list[Germ]:
-    """Germs whose sums over t ≥ T add up to the sum over k ≥ stride·T. A stride of 2 resolves (−1)^k."""
+def _tail_terms(term: Integrand, tail: Tail, stride: int, in_waves: bool) -> tuple[list[Germ], list[Wave]]:
+    """Their sums over t ≥ T add up to the sum over k ≥ stride·T. A stride of 2 resolves (−1)^k."""
 
-    def germ_at(residue: int) -> Germ:
-        return term.on_tail(Germ(tail.term(fmpq(stride), LINEAR) + tail.term(fmpq(residue))))
+    def at(residue: int) -> tuple[Germ, list[Wave]]:
+        k = Germ(tail.term(fmpq(stride), LINEAR) + tail.term(fmpq(residue)))
+        return _split(term, k) if in_waves else (term.on_tail(k), [])
 
-    germs = [germ_at(residue) for residue in range(stride)]
+    parts = [at(residue) for residue in range(stride)]
+    germs, waves = [germ for germ, _ in parts], [wave for _, some in parts for wave in some]
     if stride == 1 or not {1, -1} <= {divergence(germ) for germ in germs}:
-        return germs
+        return germs, waves
     even, odd = germs
     if even.is_unbounded() and odd.is_unbounded():
         # There is no finite sum. An infinite one is the limit of both the even and the odd partial sums.
-        if divergence(even + odd) * divergence(odd + germ_at(2)) != 1:
+        if divergence(even + odd) * divergence(odd + at(2)[0]) != 1:
             raise Undefined("a series whose terms alternate and grow")
     elif not all(germ.growth() and germ.growth().terms[0][1] < 0 for germ in germs):
         raise Undecided("the terms alternate and may not tend to 0")
-    return [even + odd]
+    return [even + odd], waves
 
 
-def _convergence(term: Integrand) -> tuple[int, int, int]:
-    """The stride and the order that show whether the series converges, and the sign of its divergence."""
+def _convergence(term: Integrand) -> tuple[int, bool, int, int]:
+    """The stride, form and order that show whether the series converges, and the sign of its divergence."""
     reasons = []
-    for order in ORDERS:
-        for stride in (1, 2):
-            try:
-                germs = _tail_terms(term, far_tail(order, integer=True), stride)
-                return stride, order, max(map(divergence, germs), key=abs)
-            except Undecided as error:
-                reasons.append(str(error))
+    for order, in_waves, stride in product(ORDERS, (True, False), (1, 2)):
+        try:
+            germs, _ = _tail_terms(term, far_tail(order, integer=True), stride, in_waves)
+            return stride, in_waves, order, max(map(divergence, germs), key=abs)
+        except Undecided as error:
+            reasons.append(str(error))
     raise MayNotExist(f"the tail of a series could not be analysed: {reasons[-1]}")
 
 
 def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
-    stride, order, direction = _convergence(term)
+    stride, in_waves, order, direction = _convergence(term)
     head = size = arb(0)
-    summed, length, best = start, 32, None
+    summed, length = start, 32
+    best: arb | None = None
     while (cut := max(start, 0) // stride + length) * stride - start <= MAX_LEADING_TERMS:
         length *= 2
         try:
-            germs = _tail_terms(term, Tail(arb(cut).log(), order, integer=True), stride)
+            germs, waves = _tail_terms(term, Tail(arb(cut).log(), order, integer=True), stride, in_waves)
             if cut >= 128 and not all(falls_soon(germ, bits, 4) for germ in germs):
                 order = max(order, order_for(bits))
-            rest = INF * direction if direction else sum((tail_sum(germ, bits) for germ in germs), arb(0))
+            parts = (tail_sum(germ, bits) for germ in germs)
+            rest = INF * direction if direction else sum(parts, wave_sum(waves, cut, bits))
         except Undecided:
             continue
         for k in range(summed, cut * stride):
@@ -104,8 +110,10 @@ def _infinite_sum(term: Integrand, start: int, bits: int) -> Real:
                 head, size = head + value, size + absolute(value)
         if type(rest) is Infinity:
             return rest
+        # Waves that cancel each other leave a rounding error, which no later cut removes.
+        is_stalled = waves and best is not None and best.rad() < 2 * rest.rad() < arb(2) ** -bits
         summed, best, size_with_rest = cut * stride, head + rest, size + rest.abs_lower()
-        if rest.rad() <= head.rad().max(best.abs_lower() * arb(2) ** -bits):
+        if is_stalled or rest.rad() <= head.rad().max(best.abs_lower() * arb(2) ** -bits):
             return best
     if best is not None and best.rad() < size_with_rest * arb(2) ** -_LEAST_GOOD_BITS:
         return best
@@ -156,10 +164,7 @@ class Series(Binder):
         if reals.less_equal(stop, start):
             return ZERO
         if stop is not INF:
-            term = self.function.compiled(real_arithmetic)
-            result = _finite_sum(lambda k: term(k, *parameters), _integer(start), _integer(stop))
-            meter.terms += _integer(stop) - _integer(start)
-            return result
+            return finite_sum(self.function, _integer(start), _integer(stop), parameters)
         with analysing("a series") as bits:
             try:
                 return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)

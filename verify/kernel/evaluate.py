@@ -10,8 +10,9 @@ from typing import Any
 from flint import arb
 
 from verify.kernel.compiler import compile_graph
-from verify.kernel.graph import Condition, Expr, as_condition, variable
-from verify.kernel.numbers import reals
+from verify.kernel.graph import Condition, Cost, Expr, as_condition, variable, walk
+from verify.kernel.numbers import meter, reals
+from verify.kernel.numbers.lengths import EXACTING_PRECISION
 from verify.kernel.numbers.reals import PRECISIONS, Infinity, Real, precision
 from verify.kernel.numbers.special import enclosed
 from verify.kernel.numbers.truth import UNKNOWN, Truth, Undecided, Undefined
@@ -70,11 +71,15 @@ def enclose(value: Any, *, bits: int = 64) -> Any:
     if isinstance(value, Vector):
         return [enclose(entry, bits=bits) for entry in value]
     evaluate = compile_graph(value, (), real_arithmetic)
+    is_solved = max(node.cost for node in walk(value)) is Cost.SOLVED
     *lower, highest = [bits + 32, *(level for level in PRECISIONS if bits + 32 < level)]
-    earlier = arb.nan()
+    earlier, roundings = arb.nan(), meter.roundings
     for level in lower:
         with precision(level), suppress(Undecided):
             result = evaluate()
+            if type(result) is arb and meter.roundings > roundings and is_solved:
+                with precision(max(level, EXACTING_PRECISION)), suppress(Undecided):
+                    result = evaluate()
             if type(result) is not arb or result.rel_accuracy_bits() >= bits:
                 return result
             # An integral that runs out of work only gets wider for aiming higher.

@@ -15,8 +15,19 @@ from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import RELATIONS, Cost, Expr, as_written, conjuncts, operands, relations, walk
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import distinguishing_text
+from verify.kernel.numbers.lengths import EXACTING_PRECISION
 from verify.kernel.numbers.reals import PRECISIONS, Real, precision
-from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, TooClose, Truth, Undecided, Undefined
+from verify.kernel.numbers.truth import (
+    FALSE,
+    TRUE,
+    UNKNOWN,
+    MayNotExist,
+    TooClose,
+    TooLong,
+    Truth,
+    Undecided,
+    Undefined,
+)
 from verify.kernel.statement import Formula, Point
 
 # An identity ties when its sides agree to this many bits.
@@ -25,6 +36,7 @@ HIGHEST_PRECISION = 32_768
 # For one case that deserves more work. Beyond these, one case of a routine can take minutes.
 MOST_BITS = {Cost.CLOSED: HIGHEST_PRECISION, Cost.SOLVED: PRECISIONS[-1], Cost.INTEGRATED: PRECISIONS[1]}
 _MOST_GAIN = 16
+_MOST_EXACTING_TERMS = 8000
 _LONGEST_RELATION = 300
 
 
@@ -99,13 +111,32 @@ class Judge:
         try:
             for bits in ladder or self.ladder:
                 ctx.prec = self._bits = bits
+                roundings, terms = meter.roundings, meter.terms
                 outcome = self._at_this_precision(point)
                 if outcome is not UNDECIDED:
                     break
+            if meter.roundings > roundings and self.formula.cost is Cost.SOLVED and bits < EXACTING_PRECISION:
+                return self._with_longer_rationals(point, outcome, meter.terms - terms)
             return outcome
         finally:
             ctx.prec = before
             self._radii.clear()
+
+    def _with_longer_rationals(self, point: Point, outcome: Outcome, terms: int) -> Outcome:
+        """Where a sum went over to balls, judge again an undecided case, and a tie among integers."""
+        if not (outcome is UNDECIDED or (outcome is TIE and all(x == x.floor() for x in point))):
+            return outcome
+        agreement, roundings = self.agreement, meter.roundings
+        if terms <= _MOST_EXACTING_TERMS:
+            ctx.prec = self._bits = EXACTING_PRECISION
+            if (closer := self._at_this_precision(point)) is not UNDECIDED or (
+                outcome is UNDECIDED and meter.roundings == roundings
+            ):
+                return closer
+        self.agreement = agreement
+        if not isinstance(self.obstacle, MayNotExist):
+            self.obstacle = TooLong("a sum needs exact numbers that are longer than the limit allows")
+        return outcome
 
     def admits(self, point: Point) -> bool:
         """Whether `point` certainly satisfies the domain and the hypotheses."""
@@ -200,14 +231,8 @@ class Judge:
 
     def _breaking_bits(self, point: Point) -> int:
         # A refutation needs one bit of the difference; a reader wants a few digits of it.
-        return (
-            next(
-                bits
-                for bits in (*self.ladder, MOST_BITS[self.formula.cost])
-                if self(point, (bits,)) is BROKEN
-            )
-            + 64
-        )
+        next(bits for bits in (*self.ladder, MOST_BITS[self.formula.cost]) if self(point, (bits,)) is BROKEN)
+        return self._bits + 64
 
     def failing_conjunct(self, point: Point) -> Expr:
         """The first part of the conclusion that is false, at a point that was judged `BROKEN`."""

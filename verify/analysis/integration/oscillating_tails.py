@@ -61,7 +61,7 @@ def _combined(node: Expr, parts: list[list[_Wave]]) -> list[_Wave]:
 
 
 @lru_cache(maxsize=512)
-def _waves(function: Lambda) -> list[_Wave]:
+def waves_of(function: Lambda) -> list[_Wave]:
     """The terms of a lowered function, or none if it has no sine or cosine of the variable as a factor."""
     varying, split = {function.inputs[0]}, dict[Expr, list[_Wave]]()
     for node in walk(function.body):
@@ -115,7 +115,7 @@ def _pieces(amplitude: Germ, angle: Germ, quarters: int) -> Iterator[Germ | _Osc
 
 def _split(integrand: Integrand, approach: Approach, tail: Tail) -> tuple[Germ, list[_Oscillation]]:
     """The density in t, as what does not oscillate and what does."""
-    waves = _waves(integrand.lowered)
+    waves = waves_of(integrand.lowered)
     if not waves or approach.place.pins:
         raise Undecided("the integrand is no sum of waves")
     steady, oscillations = Germ(tail.term(ZERO)), []

@@ -5,11 +5,9 @@ from __future__ import annotations
 from flint import arb, fmpq, fmpz
 
 from verify.kernel.numbers import reals
+from verify.kernel.numbers.lengths import MAX_EXACT_BITS, stays_exact
 from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, AnyReal, Infinity, Real, divide, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
-
-# Beyond this size an exact result costs more than it is worth, and a ball takes its place.
-MAX_EXACT_BITS = 1 << 17
 
 
 def exp(x: AnyReal) -> AnyReal:
@@ -89,8 +87,11 @@ def _integer_power(base: AnyReal, exponent: fmpz) -> AnyReal:
         return ONE
     if type(base) is Infinity:
         return base if exponent % 2 else INF
-    if type(base) is fmpq and base.height_bits() * exponent <= MAX_EXACT_BITS:
-        return base**exponent
+    if type(base) is fmpq:
+        if (bits := base.height_bits()) <= 1:
+            return base if exponent % 2 else base * base
+        if stays_exact(bits * exponent):
+            return base**exponent
     base = arb(base)
     if base > 0 or base < 0 or base == 0:
         return base**exponent

@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz
 
+from verify.kernel.numbers.lengths import MAX_EXACT_BITS, stays_exact
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
-
-_MAX_EXACT_FACTORIAL = 10_000
 
 
 def enclosed(name: str, method: Callable[[arb], arb], x: Real) -> arb:
@@ -26,7 +25,7 @@ def _is_pole_of_gamma(x: Finite) -> bool:
 
 
 def gamma(x: Real) -> Finite:
-    if type(x) is fmpq and x.q == 1 and 0 < x <= _MAX_EXACT_FACTORIAL:
+    if type(x) is fmpq and x.q == 1 and x > 0 and stays_exact(x.p * max(x.height_bits() - 1, 1)):
         return fmpq(fmpz.fac_ui(x.p - 1))
     if type(x) is not Infinity and _is_pole_of_gamma(x):
         raise Undefined("gamma outside its domain")
@@ -45,11 +44,12 @@ def binomial(n: Real, k: Real) -> Finite:
                 return (-1 if k.p % 2 else 1) * binomial(k - n - 1, k)
             if k > n:
                 return ZERO
-            if n <= 10 * _MAX_EXACT_FACTORIAL:
-                return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)))
             k = min(k, n - k)
+            if (bits := n.height_bits()) < 32 and stays_exact(min(int(n.p), int(k.p) * bits)):
+                return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)))
         if k <= 64:
-            product: Finite = ONE
+            is_long = type(n) is fmpq and not stays_exact(min(int(k.p) * n.height_bits(), MAX_EXACT_BITS))
+            product: Finite = arb(1) if is_long else ONE
             for factor in range(int(k.p)):
                 product = product * (n - factor) / (factor + 1)
             return product

@@ -132,7 +132,7 @@ def power(x: Real, n: Real) -> Real:
         x, n = (base, Q(n.p)) if base**n.q == x else (x, n)
     if type(n) is not Q or n.q != 1:
         return Q(0) if x == 0 and n > 0 else exp(times(n, log(x)))
-    if type(finite(x)) is Q and x.height_bits() * abs(n) <= 2**17:
+    if type(finite(x)) is Q and x.height_bits() * abs(n) <= 16 * ctx.prec:
         return x**n.p
     if n > 0 and arb(x).contains(0):
         bound = arb(x).abs_upper() ** n.p
@@ -165,7 +165,8 @@ def midpoint(x: Real) -> Real:
 
 
 def gamma(x: Real) -> Real:
-    return Q(fmpz.fac_ui(x.p - 1)) if type(x) is Q and x.q == 1 and 0 < x <= 10**4 else enclose(arb.gamma, x)
+    is_short = type(x) is Q and x.q == 1 and 0 < x <= 2 * ctx.prec
+    return Q(fmpz.fac_ui(x.p - 1)) if is_short else enclose(arb.gamma, x)
 
 
 def binomial(n: Real, k: Real) -> Real:
@@ -174,7 +175,7 @@ def binomial(n: Real, k: Real) -> Real:
             if n < 0:
                 return (-1 if k.p % 2 else 1) * binomial(k - n - 1, k)
             k = min(k, n - k)
-            if k >= 0 and n <= 10**5:
+            if k >= 0 and n < 2**32 and min(n, k * n.height_bits()) <= 16 * ctx.prec:
                 return Q(fmpz.bin_uiui(int(n.p), int(k.p)))
         if k <= 64:
             product = Q(int(k >= 0))
@@ -200,7 +201,7 @@ def finite_sum(term: Function, start: Real, stop: Real, *parameters: Real) -> Re
     total: Real = Q(0)
     for k in range(integer(start), integer(stop)):
         total += term(Q(k), *parameters)
-        total = arb(total) if type(total) is Q and total.height_bits() > 2**17 else total
+        total = arb(total) if type(total) is Q and total.height_bits() > 16 * ctx.prec else total
     return total
 
 

@@ -7,7 +7,8 @@ from random import Random
 
 from flint import fmpq
 
-from verify.kernel.graph import Cost, Expr, walk
+from verify.analysis.finite_sums import planned_work
+from verify.kernel.graph import Cost, Expr, free_variables, walk
 from verify.kernel.numbers.digits import to_digits
 from verify.kernel.numbers.reals import HALF, ONE, ZERO, nearest_integer
 from verify.kernel.statement import Formula
@@ -27,6 +28,9 @@ _FAR_EXPONENTS = (4, 12, 40)
 _MOST_SIMPLE = 8
 _MOST_LANDMARKS = 40
 _MOST_FOOTHOLDS = 200
+# The operations that each draw adds to what later ones may spend on sums, and the tries to stay within that.
+_WORK_PER_DRAW, _MOST_REDRAWS = 2500, 16
+_SIZES = [*map(fmpq, (30, 100, 300, 1000, 3000)), *(_POWERS[exponent] for exponent in range(4, 13))]
 
 
 def _landmarks(formula: Formula) -> list[fmpq]:
@@ -53,6 +57,9 @@ class Sampler:
         self.landmarks = _landmarks(formula)
         self._spread = 1
         self.footholds: list[Coordinates] = []
+        plan = planned_work(formula.nodes)
+        self._plan = approximation(plan, formula.inputs) if free_variables(plan) else None
+        self._credit = ZERO
 
     def __iter__(self) -> Iterator[Coordinates]:
         while True:
@@ -74,7 +81,26 @@ class Sampler:
                 moved.append(value + to_digits(step, 4))
         return moved
 
+    def planned_work(self, coordinates: Coordinates) -> fmpq:
+        """About the operations of those sums at a point whose lengths vary."""
+        return (self._plan and self._plan(self._space.point(coordinates))) or ZERO
+
     def draw(self) -> Coordinates:
+        """Sums start short, and get longer as the draws save up the work for them."""
+        if self._plan is None:
+            return self._draw()
+        self._credit += _WORK_PER_DRAW
+        tries = []
+        for _ in range(_MOST_REDRAWS):
+            coordinates = self._draw()
+            tries.append((self.planned_work(coordinates), coordinates))
+            if tries[-1][0] <= self._credit:
+                break
+        work, coordinates = min(tries)
+        self._credit = max(self._credit - work, ZERO)
+        return coordinates
+
+    def _draw(self) -> Coordinates:
         self._spread = self._spreads[int(self._random() * len(self._spreads))]
         if self.footholds and self._random() < 0.6:
             return self._step_from_foothold()
@@ -163,12 +189,22 @@ class Sampler:
                     ):
                         yield [*point[:index], value, *point[index + 1 :]]
 
-    def large_integers(self, index: int) -> Iterator[Coordinates]:
-        """A moderate point with one integer coordinate ever larger, as far as its range goes."""
-        point = self.draw_moderate()
-        for value in (_POWERS[exponent] for exponent in range(3, 13) if self._space.axes[index].integer):
-            if _within(value, *self._space.ends(point)[index]):
-                yield [*point[:index], value, *point[index + 1 :]]
+    def growing_sizes(self) -> Iterator[Coordinates]:
+        """A moderate point with ever larger integers, as far as their ranges go: each alone, and all."""
+        start = self.draw_moderate()
+        integers = [index for index, axis in enumerate(self._space.axes) if axis.integer]
+        for size in _SIZES if integers else ():
+            for group in dict.fromkeys([*((index,) for index in integers), tuple(integers)]):
+                point = list(start)
+                for index in group:
+                    lower, upper = self._space.ends(point)[index]
+                    # One that an earlier size bounds, as n does k, goes to the middle of its range.
+                    if _within(size, lower, upper) and (upper is None or self._space.axes[index].fixed_ends):
+                        point[index] = size
+                    elif index != group[0] and lower is not None and upper is not None:
+                        point[index] = min(nearest_integer((lower + upper) / 2), max(size, lower))
+                if point != start:
+                    yield point
 
     def _beside(self, model: Coordinates, axes: list[Axis], entries: list[fmpq]) -> Coordinates | None:
         """A copy of an earlier part, as it is or slightly moved."""

@@ -18,7 +18,6 @@ from verify.kernel.statement import Formula, Point
 
 # Enough for second differences.
 _GOOD_BITS = 100
-_TERM_COST = 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Gauge:
         """None outside the domain, where a side is infinite, and where the sides cannot be told apart."""
         meter.cases += 1
         admissible, left, right, *terms = self._program.steps
-        before, terms_before = ctx.prec, meter.terms
+        before, work_before = ctx.prec, meter.work
         self.is_undecided = False
         try:
             for bits in self._ladder:
@@ -112,5 +111,5 @@ class Gauge:
             pass
         finally:
             ctx.prec = before
-            self.effort += (meter.terms - terms_before) * _TERM_COST / self.work
+            self.effort += (meter.work - work_before) / self.work
         return None

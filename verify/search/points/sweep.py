@@ -31,7 +31,8 @@ _BATCH = 512
 _DRAWS_PER_CASE = 40
 _UNDECIDED_PER_CASE = 2
 _SHRINK_WORK = 1_500_000
-_MOST_TERMS = 20_000
+# Operations within sums: on ever larger sizes, and on all the points of a finite domain.
+_GROWTH_WORK, _MOST_LISTED_WORK = 1_000_000, 5_000_000
 _SHORT_NUMBER = 22
 _MOST_UNUSUAL_POINTS = 48
 _SHORT_DESCENT = 50
@@ -52,6 +53,9 @@ class Sweep(Cases):
     def cover(self, tally: Tally, cases: int, *, after_failure: int = 0) -> None:
         """Decide `cases` more points, or give up. After a failure, stop at `after_failure` of them."""
         self._enumerated = integer_points(self.formula, max(cases, _SHRINK_WORK // 4 // self.formula.work))
+        planned = sum(map(self.sampler.planned_work, self._enumerated or ()))
+        if planned > _MOST_LISTED_WORK * max(1, cases // ENOUGH):
+            self._enumerated = None
         draws = (
             islice(self.sampler, _DRAWS_PER_CASE * cases)
             if self._enumerated is None
@@ -127,11 +131,10 @@ class Sweep(Cases):
         for coordinates in islice(self.sampler.unusual_points(), _MOST_UNUSUAL_POINTS):
             if self.failure is None:
                 self.judge_batch(tally, [coordinates])
-        for index in range(len(self.space.axes) if self.formula.cost is Cost.SOLVED else 0):
-            terms_before = meter.terms
-            for coordinates in self.sampler.large_integers(index):
-                if self.failure is None and meter.terms - terms_before < _MOST_TERMS:
-                    self.judge_batch(tally, [coordinates])
+        most_work = meter.work + _GROWTH_WORK
+        for coordinates in self.sampler.growing_sizes() if self.formula.cost is Cost.SOLVED else ():
+            if self.failure is None and meter.work < most_work:
+                self.judge_batch(tally, [coordinates])
         targets = inequalities(self.formula) if self.formula.cost is Cost.INTEGRATED else []
         for inequality in targets:
             work = _SHORT_DESCENT * self.formula.work // len(targets)
@@ -185,10 +188,10 @@ class Sweep(Cases):
     def shrunk(self, failure: Coordinates) -> Coordinates:
         wanted = self.outcome(failure)
         attempts = max(20, min(3000, _SHRINK_WORK // self.witness_work))
-        most_terms = meter.terms + 5 * _MOST_TERMS
+        most_work = meter.work + _SHRINK_WORK
 
         def is_witness(candidate: Coordinates) -> bool:
-            return meter.terms < most_terms and self.outcome(candidate) is wanted
+            return meter.work < most_work and self.outcome(candidate) is wanted
 
         def shortened(witness: Coordinates) -> Coordinates:
             return shrink(self.space, witness, is_witness, attempts)

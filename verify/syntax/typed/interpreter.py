@@ -12,7 +12,8 @@ from typing import Any, TypeAlias, TypeGuard
 from flint import fmpq
 
 from verify.analysis.derivatives import derivative
-from verify.analysis.series import MAX_TERMS, series
+from verify.analysis.finite_sums import MAX_TERMS
+from verify.analysis.series import series
 from verify.errors import InputError
 from verify.kernel.evaluate import decide, enclose
 from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, Value, as_expr, inf, rational, walk

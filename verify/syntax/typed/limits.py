@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import CONDITIONS, Expr, Value, walk
-from verify.kernel.numbers.elementary import MAX_EXACT_BITS
+from verify.kernel.numbers.lengths import MAX_EXACT_BITS
 from verify.kernel.operators.record import operator_of
 from verify.kernel.vectors import flatten
 
