@@ -89,15 +89,14 @@ Theorem kraft_extendable : forall (given : length_function) (n : nat) (epsilon :
   let k := kraft_sum lengths (INR beta) in
   let sizes := (2 <= beta /\ 2 <= length lengths)%nat in
   (* Each term has a value. *)
-  0 < INR beta /\ (k <= 1 -> INR n <> 0) /\ (k <= 1 -> sizes) /\ (k <= 1 -> (1 <= n)%nat)
-  /\ sizes /\ (1 <= n)%nat /\ (has_block_code lengths beta n epsilon -> 0 < INR beta)
+  0 < INR beta /\ (k <= 1 -> INR n <> 0) /\ sizes /\ (1 <= n)%nat
   (* The two directions. *)
   /\ (k <= 1 -> has_block_code lengths beta n (1 / INR n))
   /\ (has_block_code lengths beta n epsilon -> k < Rpower (INR beta) epsilon).
 Proof.
   intros [beta lengths [base two]] n epsilon some. simpl.
   assert (0 < INR beta) by (apply lt_0_INR; lia). assert (INR n <> 0) by (apply not_0_INR; lia).
-  do 7 (split; [easy|]). split; [|apply closer_code_bound]. intros fits. apply rounded_code; auto with real.
+  do 4 (split; [easy|]). split; [|apply closer_code_bound]. intros fits. apply rounded_code; auto with real.
 Qed.
 
 (** The limit, as the text states it *)

@@ -30,9 +30,7 @@ Section Bregman.
   Theorem divergence_is_bregman x y : core f x -> mean_range f y ->
     let bregman := conjugate f x - conjugate f y - dot (canonical f y) (subtract x y) in
     has_conjugate f x /\ core f y /\ has_conjugate f y /\
-    (mean_range f x -> mean_range f x) /\ (mean_range f x -> has_finite_KL (P f x) (P f y)) /\
-    (mean_range f x -> has_conjugate f x) /\ (mean_range f x -> core f y) /\
-    (mean_range f x -> has_conjugate f y) /\
+    (mean_range f x -> has_finite_KL (P f x) (P f y)) /\
     D f x y = bregman /\ (mean_range f x -> KL (P f x) (P f y) = bregman).
   Proof.
     intros inside is_mean bregman. unfold bregman. rewrite <- D_bregman by assumption.

@@ -137,8 +137,7 @@ Theorem gain_set_on_sphere (f : family) (x u y : point f) :
   let delta := KL (P f u) (P f x) in
   let in_W := D f u y < D f u x - delta / 2 in
   let in_ball := KL (P f u) (P f y) < delta / 2 in
-  core f u /\ has_finite_KL (P f u) (P f x) /\ (in_W -> has_finite_KL (P f u) (P f y))
-  /\ has_finite_KL (P f u) (P f y) /\ (in_ball -> core f u) /\ (in_W <-> in_ball).
+  core f u /\ has_finite_KL (P f u) (P f x) /\ has_finite_KL (P f u) (P f y) /\ (in_W <-> in_ball).
 Proof.
   intros _ member _ _. cbv zeta. pose proof (mean_range_core f u member).
   destruct (KL_is_D f u x member) as [? ->], (KL_is_D f u y member) as [? ->]. splits; auto. lra.
@@ -154,11 +153,7 @@ Theorem regret_direction (M : prior_space) (n : nat) (mu nu : prior M) (xs : lis
   let less_likely := Q mu xs [] < Q nu xs [] in
   let more_regret := - ln (I mu) > - ln (I nu) in
   has_evidence mu [] /\ has_evidence mu xs /\ has_evidence nu [] /\ has_evidence nu xs
-  /\ (less_likely -> proper mu) /\ (less_likely -> 0 < I mu)
-  /\ (less_likely -> proper nu) /\ (less_likely -> 0 < I nu)
   /\ proper mu /\ 0 < I mu /\ proper nu /\ 0 < I nu
-  /\ (more_regret -> has_evidence mu []) /\ (more_regret -> has_evidence mu xs)
-  /\ (more_regret -> has_evidence nu []) /\ (more_regret -> has_evidence nu xs)
   /\ (less_likely <-> more_regret).
 Proof.
   intros _ ? ? <- some inside I. cbv zeta.

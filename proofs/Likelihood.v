@@ -18,7 +18,7 @@ Theorem posterior_one_step (f : family) (x y z : point f) : core f x -> mean_ran
   let weight y := exp (- D f x y) in
   is_parameter f (canonical f y) /\ is_parameter f (canonical f z) /\
   under y + under z <> 0 /\ weight y + weight z <> 0 /\
-  (mean_range f x -> mean_range f x) /\ (mean_range f x -> has_finite_KL (P f x) (P f y)) /\
+  (mean_range f x -> has_finite_KL (P f x) (P f y)) /\
   (likelihood_ratio f x y = weight y /\ under y / (under y + under z) = weight y / (weight y + weight z)) /\
   (mean_range f x -> likelihood_ratio f x y = exp (- KL (P f x) (P f y))).
 Proof.
@@ -26,7 +26,7 @@ Proof.
   assert (nonzero : forall u v, exp u + exp v <> 0).
   { intros u v. pose proof (exp_pos u). pose proof (exp_pos v). lra. }
   do 2 (split; [assumption|]). do 2 (split; [apply nonzero|]).
-  split; [trivial|]. split; [apply KL_is_D|]. repeat split.
+  split; [apply KL_is_D|]. repeat split.
   - apply likelihood_ratio_is_exp.
   - unfold weight, under. rewrite <- !likelihood_ratio_is_exp. unfold likelihood_ratio.
     field. auto using exp_nonzero.

@@ -139,9 +139,7 @@ Theorem predictive_mixture (M : prior_space) (m : nat) (nu : prior M)
   has_evidence nu past /\ has_evidence nu (past ++ [x]) /\ everywhere eta (mean_range f)
   /\ everywhere eta (fun z => is_parameter f (canonical f z)) /\ is_integrable eta p
   /\ (finite -> has_evidence nu []) /\ (finite -> has_evidence nu (past ++ [x]))
-  /\ (finite -> has_evidence nu past) /\ (finite -> Q nu past [] <> 0) /\ (finite -> has_evidence nu past)
-  /\ (finite -> everywhere eta (mean_range f))
-  /\ (finite -> everywhere eta (fun z => is_parameter f (canonical f z))) /\ (finite -> is_integrable eta p)
+  /\ (finite -> has_evidence nu past) /\ (finite -> Q nu past [] <> 0)
   /\ Q nu [x] past = integrate eta p /\ (finite -> Q nu (past ++ [x]) [] / Q nu past [] = integrate eta p).
 Proof.
   intros f _ prior <- _ ? ? proper%proper_has_evidence eta p finite; trivial. subst f.

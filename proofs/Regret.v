@@ -31,7 +31,6 @@ Theorem regret_ratio (f : family) (xs : list (point f)) (t : point f) (q : R) :
   xs <> [] /\ each xs (core f) -> mean_range f t -> 0 < q ->
   let interior := mean_range f (average xs) in
   0 < q /\ has_conjugate f (average xs)
-  /\ (interior -> has_conjugate f (average xs)) /\ (interior -> 0 < q) /\ (interior -> interior)
   /\ - ln q + sequence_log_likelihood f xs t <= regret f xs q
   /\ (interior -> regret f xs q = sequence_log_likelihood f xs (average xs) - ln q).
 Proof.

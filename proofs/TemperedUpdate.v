@@ -139,9 +139,7 @@ Section Claims.
   (* Each direction of the equivalence asks anew that its two sides have values. *)
   Theorem update_equivalent event :
     is_probability prior -> is_loss loss -> 0 < w -> is_event event -> has_normalizer prior loss w ->
-    is_integrable prior event
-    /\ (integrate prior event > 0 -> has_update u) /\ (integrate prior event > 0 -> is_integrable q event)
-    /\ has_update u /\ is_integrable q event /\ (integrate q event > 0 -> is_integrable prior event)
+    is_integrable prior event /\ has_update u /\ is_integrable q event
     /\ (integrate prior event > 0 <-> integrate q event > 0).
   Proof.
     intros probability _ _ indicator finite_Z.

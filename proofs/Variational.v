@@ -78,8 +78,6 @@ Section Claims.
     is_probability prior -> is_loss loss -> 0 < w -> is_probability rival -> has_normalizer prior loss w ->
     (has_update u -> is_integrable q loss) -> has_finite_KL rival prior -> is_integrable rival loss ->
     has_update u /\ is_integrable q loss /\ has_finite_KL q prior /\ 0 < Z /\ has_finite_KL rival q
-    /\ (differ rival q -> is_integrable q loss)
-    /\ (differ rival q -> has_finite_KL q prior)
     /\ (objective q = - ln Z /\ objective rival - objective q = KL rival q)
     /\ (differ rival q -> objective rival > objective q).
   Proof.
@@ -88,6 +86,6 @@ Section Claims.
     destruct (variational_identity rival) as (_ & ? & _ & identity); trivial.
     destruct (gibbs_inequality S q rival) as [_ strict]; auto using update_is_probability.
     assert (least : objective q = - ln Z) by (unfold J; lra).
-    do 7 (split; trivial). rewrite <- strict. lra.
+    do 5 (split; trivial). rewrite <- strict. lra.
   Qed.
 End Claims.

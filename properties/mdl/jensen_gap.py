@@ -140,8 +140,8 @@ def extension_divergence_bound_on_the_boundary(let: Let, family: Family) -> Expr
 def jensen_gap_bound(let: Let, family: Family) -> Expr:
     """0 ≤ G_s ≤ min over y of max(D(x₀‖y), D(x₁‖y)) < ∞, where G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
 
-    Here x₀ and x₁ lie in the convex core, and x_s is a mean. Below a minimum means below every value: y
-    ranges over the means, and x_t over those on the segment, where the minimum lies.
+    Here x₀ and x₁ lie in the convex core, 0 < s < 1, and x_s is a mean. Below a minimum means below every
+    value: y ranges over the means, and x_t over those inside the segment.
     """
     x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, t = let("s", SHARES), let("t", SHARES)

@@ -9,6 +9,7 @@ from verify import all_of, exp, families, log, mean, reals, sizes, total
 from verify.kernel.general.sorts import NotGeneral
 from verify.run.coq_checks import coq_statement
 from verify.strategies import finite_priors, shapes
+from verify.theory.prior_spaces import FinitePriors
 
 FEW = v.Kinds({name: families().options[name] for name in ("poisson", "binomial", "categorical")})
 
@@ -65,6 +66,9 @@ def test_a_size_that_may_be_0_leaves_the_mean_to_be_shown():
         lambda x, n: total(exp(k) for k in range(n)) >= 0,
         lambda x, n: total(x) <= len(x),
         lambda x, n: total(x[:2]) <= 1,
+        lambda x, n: total(x) <= (1 if n + 1 in {54321} else 2),
+        lambda x, n: total(x) <= {54321: 1}.get(n, 2),
+        lambda x, n: total(x) <= (1 if f"{n}".endswith("21") else 2),
     ],
 )
 def test_a_body_that_python_would_read_otherwise_has_no_general_statement(conclusion):
@@ -106,6 +110,27 @@ def test_a_hypothesis_that_only_the_general_statement_has_is_noticed():
 
     with pytest.raises(NotGeneral, match="something else"):
         stated(body, family=FEW)
+
+
+class _Careless(FinitePriors):
+    fault: str
+
+    def prior(self, let, name):
+        atom = v.Prior(self.family, v.Atoms([0], [1]))
+        return atom if self.fault == "prior" else super().prior(let, name)
+
+    def point(self, let, name):
+        return let(name, reals(above=-1 if self.fault == "point" else 1))
+
+
+@pytest.mark.parametrize(("fault", "size"), [("prior", 1), ("point", 1), ("sample_size", 0)])
+def test_a_space_that_breaks_a_promise_gives_no_general_statement(fault, size):
+    def body(let, space):
+        return space.prior(let, "nu").integral(space.point(let, "x"), space.sample_size(let, "m")) > 0
+
+    assert stated(body, space=st.just(_Careless(v.Poisson(), 2, 1, "")))
+    with pytest.raises(NotGeneral, match=f"`{fault}` promises"):
+        stated(body, space=st.just(_Careless(v.Poisson(), 2, size, fault)))
 
 
 def test_a_member_on_the_boundary_is_never_assumed_away():

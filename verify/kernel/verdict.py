@@ -50,6 +50,11 @@ def rule(statement: Statement, evidence: Evidence) -> Ruling:
     whole = [proof for proof in evidence.proofs if proof.is_about_the_claim and proof.whole]
     if any(kind.witness and (whole or kind.is_proved) for kind in evidence.kinds.values()):
         reason = "INTERNAL ERROR: it has both a proof and a counterexample. Trust neither, and report it."
+        if statement.parameters and any(proof.generated for proof in whole):
+            reason = (
+                "Coq proved its general statement, yet a case breaks it. If the family or the space of that "
+                "case is your own, check its log_partition and what its methods promise. Else report it."
+            )
         return replace(tested, verdict=Verdict.ERROR, reason=reason)
     passes = exit_status_of(tested.verdict, statement.expected) == 0
     for proof in evidence.proofs:

@@ -8,7 +8,7 @@ from typing import ClassVar, TypeAlias
 from verify.kernel.domains import reals
 from verify.kernel.general.meanings import method
 from verify.kernel.general.sorts import FUNCTION, NATURAL, POINT, REAL, TRUTH, Sort, list_of
-from verify.kernel.graph import Expr, Value
+from verify.kernel.graph import Expr, Value, as_expr
 from verify.kernel.statement import Let
 from verify.probability.measures import MEASURE, Function, Measure
 from verify.probability.model import Model
@@ -50,7 +50,7 @@ class Space(Model, ABC):
     def point(self, let: Let, name: str) -> Value:
         """A point of the space."""
 
-    @method([SPACE], REAL, "0 < {1}", type="R")
+    @method([SPACE], REAL, "0 < {1}", type="R", promise=lambda space, w: as_expr(0) < w)
     def temperature(self, let: Let, name: str) -> Value:
         """A positive number."""
         return let(name, reals(above=0))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from verify.kernel.general.instances import is_instance
+from verify.analysis.signs import is_evident
+from verify.kernel.general.instances import difference
 from verify.kernel.general.sorts import NATURAL, REAL, NotGeneral
 from verify.kernel.general.tracing import Abstract, GeneralStatement, as_general, trace_in_general
 from verify.kernel.statement import Formula, Kinds, Statement, trace
@@ -83,7 +84,7 @@ def _general_statement(claim: Statement, varying: Sequence[str], tested: Sequenc
         raise NotGeneral("more than one of its parameters is a family, a space or a code")
     general = trace_in_general(claim, {**claim.parameters, **abstract})
     for structure, formula in cases.values():
-        if not is_instance(general, structure, formula):
+        if fault := difference(general, structure, formula, is_evident):
             setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
-            raise NotGeneral(f"with {setting:.200} its body states something else than it does in general")
+            raise NotGeneral(f"with {setting:.200}, {fault}")
     return general

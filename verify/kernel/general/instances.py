@@ -94,19 +94,35 @@ class _Normal:
         return args[0] if node.op == "call" else Expr(node.op, args, node.data)
 
 
-def is_instance(general: GeneralStatement, structure: Mapping[str, Any], formula: Formula) -> bool:
-    """Whether `general` gives the conclusion of `formula` at `structure`, and assumes no more."""
+def difference(
+    general: GeneralStatement,
+    structure: Mapping[str, Any],
+    formula: Formula,
+    follows: Callable[[Expr, list[Expr]], bool],
+) -> str:
+    """Nothing, if `general` gives the conclusion of `formula` at `structure`, and assumes no more.
+
+    `follows` may show that a condition holds under the hypotheses of `formula`.
+    """
     declared = {v.name: v.value for v in formula.variables}
     values: _Values = {}
     let, normal, assumed = Let(), _Normal(), list[Expr]()
+    facts = conjuncts(normal(formula.admissible))
+
+    def is_met(condition: Expr) -> bool:
+        parts = set(conjuncts(normal(condition))) - set(facts)
+        return all(follows(part, facts) for part in parts)
+
     for declaration in general.declarations:
         name = declaration.variable.name
-        if declaration.maker:
+        if maker := declaration.maker:
             owner, *others = (_value(argument, values) for argument in declaration.arguments)
-            values[declaration.variable] = declaration.maker.build(owner, let, name, *others)
+            values[declaration.variable] = value = maker.build(owner, let, name, *others)
+            if not is_met(as_condition(maker.promise(owner, value))):
+                return f"{name} is not shown to be what the docstring of `{maker.name}` promises"
         elif declaration.is_parameter or name in declared:
             values[declaration.variable] = (structure if declaration.is_parameter else declared)[name]
         assumed += declaration.conditions
-    hypotheses = conjuncts(*(normal(_value(part, values)) for part in (*assumed, *general.hypotheses)))
-    has_all = set(hypotheses) <= set(conjuncts(normal(formula.admissible)))
-    return has_all and normal(_value(general.conclusion, values)) is normal(formula.conclusion)
+    has_all = all(is_met(_value(part, values)) for part in (*assumed, *general.hypotheses))
+    is_same = has_all and normal(_value(general.conclusion, values)) is normal(formula.conclusion)
+    return "" if is_same else "its body states something else than it does in general"

@@ -8,7 +8,7 @@ from functools import cache
 from inspect import Signature
 from typing import Any
 
-from verify.kernel.graph import Expr, Routine
+from verify.kernel.graph import Condition, Expr, Routine
 
 
 class NotGeneral(BaseException):
@@ -54,6 +54,8 @@ class Meaning(Routine):
     within: str = ""
     # In Coq, the type of the points of a domain, or of the variable that the call declares.
     type: str = ""
+    # Of a call that declares a variable: from the object and the value, what each case must be seen to meet.
+    promise: Callable[[Any, Any], Condition] = lambda owner, value: True
     # Of a Python function or method. An attribute has none.
     signature: Signature | None = None
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +28,7 @@ from verify.kernel.operators.logic import all_of
 from verify.kernel.statement import Formula, Hypothesis, Let, Statement, TrivialIf
 from verify.kernel.vectors import flatten
 
+_REVEALING = {"__hash__": "looked up in a set or a dict", "__repr__": "turned into text"}
 _HAS_LENGTH = Meaning("has_length", (), TRUTH, "{0} = {1}", operator.eq)
 _EACH = Meaning("each", (), TRUTH, "each {0} {1}", lambda items, f: all_of(map(f, items)), within="each {0}")
 _IS_NOT_EMPTY = Meaning("is_not_empty", (), TRUTH, "{0} <> []", lambda items: len(items) > 0)
@@ -130,18 +134,43 @@ class _GeneralLet(Let):
         )
 
 
+def _for_the_library_alone(method: Callable[[Expr], Any], use: str) -> Callable[[Expr], Any]:
+    def guarded(node: Expr) -> Any:
+        if LOOPS.get():
+            modules = (
+                frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1))
+            )
+            caller = next(name for name in modules if name.partition(".")[0] not in sys.stdlib_module_names)
+            if not caller.startswith("verify.") or caller.startswith("verify.properties."):
+                raise NotGeneral(f"a number that is left abstract is {use}")
+        return method(node)
+
+    return guarded
+
+
+@contextmanager
+def _tracing() -> Iterator[Loops]:
+    """A table or a text would not know an abstract size by any of its values, and nothing would show it."""
+    originals, token = {name: vars(Expr)[name] for name in _REVEALING}, LOOPS.set(loops := Loops())
+    for name, method in originals.items():
+        setattr(Expr, name, _for_the_library_alone(method, _REVEALING[name]))
+    try:
+        yield loops
+    finally:
+        for name, method in originals.items():
+            setattr(Expr, name, method)
+        LOOPS.reset(token)
+
+
 def trace_in_general(claim: Statement, parameters: Mapping[str, Any]) -> GeneralStatement:
     """The statement for all values of those `parameters` that are `Abstract`. Raises `NotGeneral`."""
-    let, loops = _GeneralLet(), Loops()
-    token = LOOPS.set(loops)
-    try:
+    let = _GeneralLet()
+    with _tracing() as loops:
         structure = {name: let.parameter(name, value) for name, value in parameters.items()}
         result = claim.body(let, **structure) if claim.is_formula else claim.body(**structure)
         # A case that says nothing must hold all the same.
         conclusion = as_condition(result.conclusion if isinstance(result, TrivialIf) else result)
         hypotheses = tuple(Hypothesis("", all_of([h.condition])) for h in let.hypotheses)
-    finally:
-        LOOPS.reset(token)
     formula = Formula((), hypotheses, conclusion).with_premises()
     conditions = [condition for declaration in let.declarations for condition in declaration.conditions]
     if loops.running or any(map(loops.ended_in, [*conditions, *formula.assumptions, formula.conclusion])):

@@ -132,6 +132,17 @@ class _Writer:
         self.term(root)
         return [_sentence(need) for need in self._needs[root] if need[-1] not in self._known]
 
+    def needs_of_parts(self, root: Expr) -> list[str]:
+        """Each conjunct is to be proved, so it need not guard the next. What is said twice is left out."""
+        self.term(root)
+        needs = dict.fromkeys(need for part in conjuncts(root) for need in self._needs[part])
+        return [
+            _sentence((*guards, condition))
+            for *guards, condition in needs
+            if condition not in self._known
+            and not (guards and ((condition,) in needs or condition in map(_bare, guards)))
+        ]
+
     def premise(self, condition: Expr) -> str:
         """No stronger than `condition`, which leaves out the points where it has no value."""
         term = self.term(condition)
@@ -216,8 +227,7 @@ def statement(general: GeneralStatement) -> str:
     binder = groups[0] if len(groups) == 1 else " ".join(f"({group})" for group in groups)
     domains = [condition for _, conditions in declarations for condition in conditions]
     premises = [writer.premise(part) for part in (*domains, *hypotheses) if part.data is not TRUE]
-    # Each part is to be proved, so it need not guard the next. That would double the length of a long one.
-    parts = conjuncts(claimed) if any(isinstance(node.data, Meaning) for node in mentioned) else [claimed]
-    needs = dict.fromkeys(need for part in parts for need in writer.needs(part))
+    is_general = any(isinstance(node.data, Meaning) for node in mentioned)
+    needs = writer.needs_of_parts(claimed) if is_general else writer.needs(claimed)
     conclusion = _AND.join([*needs, writer.term(claimed)])
     return f"forall {binder}, " * bool(groups) + " -> ".join([*premises, conclusion])
