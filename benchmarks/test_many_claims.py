@@ -6,19 +6,20 @@ import time
 
 import pytest
 
+# So little work that what is measured is the cost of having a claim at all.
 CLAIM = """
-@claim("square-{0}")
-def square_{0}(let):
-    return let("x", reals()) ** 2 + {0} >= 0
+@check("successor-{0}")
+def successor_{0}():
+    return {0} < {0} + 1
 """
 
 
 @pytest.mark.parametrize("profile", ["quick", "ci"])
 def test_time_is_linear_in_the_claims(tmp_path, capsys, profile):
     def seconds(claims):
-        source = "from verify import claim, reals\n" + "".join(map(CLAIM.format, range(claims)))
+        source = "from verify import check\n" + "".join(map(CLAIM.format, range(claims)))
         (tmp_path / "claims.py").write_text(source)
-        command = [sys.executable, "-m", "verify", "claims.py", "--cases", "20", "--profile", profile]
+        command = [sys.executable, "-m", "verify", "claims.py", "--profile", profile]
         began = time.perf_counter()
         subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
         return time.perf_counter() - began
