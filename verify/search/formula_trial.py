@@ -87,6 +87,7 @@ class FormulaTrial(Trial):
                     sweep.look_within_costly_ties(self.tally)
                 elif kinds == len(sweeps) == 1:
                     sweep.go_through(self.tally)
+                    sweep.bound_regions(self.tally, effort * self.budget.search)
                 sweep.look_for_doubts(self.tally, math.ceil(shares))
                 if sweep is sweeps[-1]:
                     sweep.look_for_absorption(self.tally)

@@ -213,6 +213,7 @@ class Cases:
         for zero in zeros:
             if self.failure is not None:
                 return
+            self.judge_batch(tally, [c for c in boundary.sides(zero) if self.outcome(c) in self._failing])
             if simple := boundary.simple_point(zero):
                 self.judge_batch(tally, [simple])
             elif self._looks_for_doubts and not self.doubt:

@@ -10,7 +10,7 @@ from random import Random
 
 from flint import arb, fmpq
 
-from verify.kernel.numbers.reals import HALF, ONE, ZERO, nearest_integer, precision
+from verify.kernel.numbers.reals import HALF, ONE, ZERO, precision
 from verify.search.points.newton import LONGEST_COORDINATE, newton_directions, rounded, toward_zero
 from verify.search.points.sampling import Sampler
 from verify.search.points.shrinking import convergents
@@ -23,6 +23,7 @@ _MOST_PAIRS = 6
 _ROUNDS = 8
 _LINE_STEPS = 5
 _LAST_LOOKS = 12
+_MEETING = arb(2) ** -24
 
 
 class _Stop(Exception):
@@ -44,6 +45,8 @@ class Descent:
         self._fails = fails
         self._budget = 0
         self._relative = True
+        # The value that both sides share at a degenerate point of equality, such as 1 at t = 0.
+        self._level: arb | None = None
         # Where the root finder ended, and which coordinate it moved.
         self.zeros: list[tuple[Coordinates, int]] = []
         self.undecided: list[Coordinates] = []
@@ -60,6 +63,7 @@ class Descent:
             for attempt in range(evaluations if every_point is None else 0):
                 # Relative slack is blind to (3x − 1)² > 0, and absolute slack runs off to where all is small.
                 self._relative = attempt % 3 != 1
+                self._level = self._degenerate_level() if attempt % 2 == 0 else None
                 draw = self._sampler.draw if attempt % 2 else self._sampler.draw_moderate
                 # The very tightest start lies mostly next to a harmless equality, so some are barely chosen.
                 starts = [draw() for _ in range(max(3, min(40, evaluations // 30)) if attempt % 4 < 2 else 3)]
@@ -77,6 +81,16 @@ class Descent:
             with suppress(_Stop), precision(192):
                 self._snap(self.tightest[1])
 
+    def polish(self, starts: Sequence[Coordinates], evaluations: int) -> None:
+        """Descend from each of these points, within `evaluations` in all."""
+        self._budget = evaluations
+        with suppress(_Stop), precision(192):
+            for start in starts:
+                if (height := self._height(start)) < _WORST:
+                    self._descend(
+                        start, height, self._gauge.effort + evaluations / len(starts), by_newton=True
+                    )
+
     def _height(self, coordinates: Coordinates) -> arb:
         if self._gauge.effort >= self._budget:
             raise _Stop
@@ -89,11 +103,20 @@ class Descent:
             return _WORST
         if slack.gap >= 0 and (self.tightest is None or slack.gap < self.tightest[0].gap):
             self.tightest = slack, coordinates
+        if slack.gap > 0 and self._relative and self._level is not None:
+            return (slack.gap / (abs(slack.left - self._level) + slack.gap)).mid()
         if slack.gap > 0:
             return (slack.gap / slack.scale).mid() if self._relative else slack.gap
         self._try(coordinates)
         # Equality is no way down: the descent would stop on the diagonal of any divergence.
         return _WORST
+
+    def _degenerate_level(self) -> arb | None:
+        """The simple number at which the sides meet, if any. Slack is measured against the way there."""
+        if self.tightest is None or not (slack := self.tightest[0]).gap < slack.scale * _MEETING:
+            return None
+        level = arb(convergents(rounded(slack.left))[0])
+        return level if abs(slack.left - level) < abs(level) * _MEETING.sqrt() else None
 
     def _try(self, coordinates: Coordinates) -> None:
         self._gauge.effort += self._gauge.case_cost
@@ -218,13 +241,9 @@ class Descent:
         return coordinates, height
 
     def _moved(self, coordinates: Coordinates, direction: Coordinates, t: fmpq) -> Coordinates:
-        return self._on_lattice([x + t * d if d else x for x, d in zip(coordinates, direction, strict=True)])
-
-    def _on_lattice(self, coordinates: Coordinates) -> Coordinates:
-        return [
-            nearest_integer(x) if axis.integer else x
-            for axis, x in zip(self._space.axes, coordinates, strict=True)
-        ]
+        return self._space.on_lattice(
+            [x + t * d if d else x for x, d in zip(coordinates, direction, strict=True)]
+        )
 
     def _rescalings(self, coordinates: Coordinates) -> Iterator[Callable[[Coordinates, fmpq], Coordinates]]:
         """Moves that multiply a distance: of all coordinates from 0, or of one from an anchor."""
@@ -242,7 +261,7 @@ class Descent:
         """Apply `move` with ever larger factors, for as long as that helps."""
         for factor in (fmpq(1, 4), fmpq(4)):
             for _ in range(8 if self._random.random() < 0.3 else 3):
-                trial = self._on_lattice(move(coordinates, factor))
+                trial = self._space.on_lattice(move(coordinates, factor))
                 trial_height = self._height(trial)
                 if not trial_height < height:
                     break

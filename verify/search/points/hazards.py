@@ -14,6 +14,7 @@ from verify.kernel.graph import (
     RELATIONS,
     Cost,
     Expr,
+    as_condition,
     as_expr,
     conjuncts,
     free_variables,
@@ -27,7 +28,7 @@ from verify.kernel.operators.arithmetic import floor, maximum
 from verify.kernel.operators.elementary import pi
 from verify.kernel.operators.record import domain_edges, operator_of
 from verify.kernel.statement import Formula, Hypothesis
-from verify.kernel.vectors import mean
+from verify.kernel.vectors import mean, total
 from verify.search.points.slack import inequalities
 
 _MOST_HAZARDS = 16
@@ -82,6 +83,12 @@ def hazards(formula: Formula) -> list[Expr]:
     return [h for h in islice(moving, _MOST_HAZARDS) if not is_evident(h, facts)]
 
 
+def branch_changes(formula: Formula) -> list[Expr]:
+    """The inequalities that choose a branch. At equality, each branch has the value of one side."""
+    conditions = (node.args[0] for node in _inner_nodes(formula.conclusion) if node.op == "if")
+    return [part for part in walk(*conditions) if part.op in ("<", "<=")]
+
+
 def boundaries(formula: Formula) -> list[Expr]:
     """The relations at whose equality a claim may fail, although it holds on both sides.
 
@@ -104,6 +111,24 @@ def boundaries(formula: Formula) -> list[Expr]:
     return [r for r in distinct.values() if any(side.args or side is pi for side in r.args)]
 
 
+def centres(formula: Formula) -> list[Expr]:
+    """Where a peak or a well may lie: the zeros of what is squared, or stands in an even function."""
+    inner = (
+        node.args[0]
+        for node in _inner_nodes(formula.conclusion)
+        if node.op == "abs"
+        or (node.op == "**" and (node.args[1].integer or 1) % 2 == 0)
+        or getattr(operator_of(node).branch, "is_even", False)
+    )
+    # A variable alone meets 0 in plain sampling.
+    return [part == 0 for part in dict.fromkeys(inner) if part.op in ("+", "-") and free_variables(part)]
+
+
+def has_waves(formula: Formula) -> bool:
+    """Whether a sine or a cosine of a variable is in it."""
+    return any(node.op in ("sin", "cos") and free_variables(node) for node in formula.nodes)
+
+
 def _alternatives(condition: Expr, *, is_denied: bool = False) -> list[Expr]:
     """Conditions of which one holds just where `condition` does, or its denial."""
     if condition.op == "not":
@@ -122,28 +147,32 @@ def _denial(condition: Expr) -> Expr:
 
 def implications(formula: Formula) -> list[Formula]:
     """For each `a or b` that it claims, b under the hypothesis that a fails, which may be on a thin set."""
-    return [
-        replace(
-            formula,
-            hypotheses=(*formula.hypotheses, *(Hypothesis("", _denial(way)) for way in ways[:-1])),
-            conclusion=ways[-1],
-        )
-        for ways in map(_alternatives, conjuncts(formula.conclusion))
-        if len(ways) > 1
-    ]
+    found = []
+    for ways in map(_alternatives, conjuncts(formula.conclusion)):
+        # Of many, the last may be as thin as the rest, so the search is for a point where all fail.
+        if len(ways) > 1:
+            *denied, last = ways if len(ways) == 2 else [*ways, as_condition(False)]
+            hypotheses = (*formula.hypotheses, *(Hypothesis("", _denial(way)) for way in denied))
+            found.append(replace(formula, hypotheses=hypotheses, conclusion=last))
+    return found
 
 
-def infeasibility(formula: Formula) -> Formula | None:
-    """The claim that the hypotheses cannot all hold, as one inequality whose slack can be minimised."""
-    excesses = [
-        abs(relation.args[0] - relation.args[1])
-        if relation.op == "=="
-        else relation.args[0] - relation.args[1]
-        for assumption in formula.assumptions
-        for relation in relations(assumption)
-        if relation.op != "!="
-    ]
-    if not excesses:
-        return None
+def _denied_at(formula: Formula, distance: Expr) -> Formula:
     # The second operand is always true. It is there to give the descent a slack to follow.
-    return Formula(formula.variables, (), ~formula.admissible & ((maximum(excesses) > 0) | True))
+    return Formula(formula.variables, (), ~formula.admissible & (distance | True))
+
+
+def infeasibilities(formula: Formula) -> Iterator[tuple[Formula, Expr]]:
+    """The claim that the hypotheses cannot all hold, and an inequality whose slack leads to where they do."""
+    bounds = [part for assumption in formula.assumptions for part in relations(assumption) if part.op != "!="]
+    if not bounds:
+        return
+    # Between two bounds, the way to the middle is smooth, however narrow they are.
+    lower_ends = {part.args[1]: part.args[0] for part in bounds if part.op != "=="}
+    bands = [(lower_ends[x], x, upper) for x, upper in (part.args for part in bounds) if x in lower_ends]
+    if bands := [band for band in bands if free_variables(band[1])]:
+        offset = total(((2 * x - lower - upper) / (upper - lower)) ** 2 for lower, x, upper in bands) > 1
+        yield _denied_at(formula, offset), offset
+    gaps = [(part.op, part.args[0] - part.args[1]) for part in bounds]
+    excess = maximum([abs(gap) if op == "==" else gap for op, gap in gaps]) > 0
+    yield _denied_at(formula, excess), excess

@@ -19,6 +19,7 @@ from verify.kernel.numbers.digits import decimal_text
 from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, finite, precision
 from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.elementary import pi, sin
+from verify.search.points.hazards import branch_changes
 from verify.search.points.newton import rounded
 from verify.search.points.shrinking import convergents
 from verify.search.points.space import Coordinates, Space
@@ -65,10 +66,12 @@ class Boundary:
     def _gap(self, zero: Zero, x: fmpq) -> arb:
         return self.gap(self._moved(zero, x))
 
-    def crossings(self, start: Coordinates, random: Random) -> Iterator[Zero]:
+    def crossings(
+        self, start: Coordinates, random: Random, *, along_integers: bool = False
+    ) -> Iterator[Zero]:
         """Zeros at which the gap changes its sign, on lines through `start`."""
         inputs, ends = self._judge.formula.inputs, self._space.ends(start)
-        axes = [i for i, axis in enumerate(self._space.axes) if not axis.integer]
+        axes = [i for i, axis in enumerate(self._space.axes) if along_integers or not axis.integer]
         axes = [i for i in axes if not self._space.is_plain or inputs[i] in self._variables]
         for index in random.sample(axes, min(len(axes), _MOST_AXES)):
             lower, upper = ends[index]
@@ -98,10 +101,14 @@ class Boundary:
             b, at_b = x, at_x
         return None
 
+    def sides(self, zero: Zero) -> list[Coordinates]:
+        """A point just to each side of `zero`, where a function that jumps has its extremes."""
+        x = zero[0][zero[1]]
+        return [self._moved(zero, x + (x or _STEP) * step) for step in (_STEP, -_STEP)]
+
     def is_interior(self, zero: Zero) -> bool:
         """Whether the domain goes on to both sides of `zero`."""
-        beside = (self._moved(zero, zero[0][zero[1]] * (1 + step)) for step in (_STEP, -_STEP))
-        return all(self._judge.admits(self._space.point(coordinates)) for coordinates in beside)
+        return all(self._judge.admits(self._space.point(coordinates)) for coordinates in self.sides(zero))
 
     def simple_point(self, zero: Zero) -> Coordinates | None:
         """The zero, if it is a simple rational after all."""
@@ -138,7 +145,9 @@ class Boundary:
         judge = Judge(formula, ties_as_equalities)
         outcome = outcome_at_equality(judge, around)
         # An end of the domain is no pole, so an integral that fails there may only be failing on the ball.
-        if formula.cost is not Cost.CLOSED and self.relation in set(walk(formula.admissible)):
+        # Nor is the place where a term changes its branch, which a sum cannot take on a ball.
+        is_harmless = self.relation in {*walk(formula.admissible), *branch_changes(formula)}
+        if formula.cost is not Cost.CLOSED and is_harmless:
             may_lack_value = isinstance(judge.obstacle, MayNotExist)
         is_open = outcome is UNDECIDED and may_lack_value and not isinstance(judge.obstacle, TooLong)
         if outcome not in (BROKEN, UNDEFINED) and not is_open:

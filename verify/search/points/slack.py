@@ -26,6 +26,7 @@ class Slack:
 
     gap: arb
     scale: arb
+    left: arb
 
 
 @dataclass
@@ -103,7 +104,8 @@ class Gauge:
                     gap = arb(absolute(gap) if self._unsigned else gap)
                     needed = min(_GOOD_BITS, bits - 48) if bits < self._ladder[-1] else 8
                     if gap.rel_accuracy_bits() >= needed and gap.is_finite():
-                        return Slack(gap.mid(), arb(sum(abs(term(memory)) for term in terms)).mid())
+                        scale = arb(sum(abs(term(memory)) for term in terms))
+                        return Slack(gap.mid(), scale.mid(), arb(left(memory)).mid())
                 except Undecided:
                     continue
             self.is_undecided = True

@@ -15,7 +15,7 @@ from verify.kernel.domains import Domain, Interval
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, free_variables
 from verify.kernel.numbers.digits import magnitude
-from verify.kernel.numbers.reals import ONE, PRECISIONS, Infinity, Real, precision
+from verify.kernel.numbers.reals import ONE, PRECISIONS, Infinity, Real, nearest_integer, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point
 
@@ -87,7 +87,7 @@ class Axis:
         return lower, upper
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Block:
     """The axes of one variable, grouped by the parts of its domain."""
 
@@ -117,6 +117,12 @@ class Space:
         if self.is_plain:
             return coordinates
         return [entry for block in self.blocks for entry in block.domain.place(coordinates[block.span])]
+
+    def on_lattice(self, coordinates: Coordinates) -> Coordinates:
+        """With each integer coordinate rounded."""
+        return [
+            nearest_integer(x) if axis.integer else x for axis, x in zip(self.axes, coordinates, strict=True)
+        ]
 
     def ends(self, coordinates: Coordinates) -> list[tuple[Bound, Bound]]:
         point = self.point(coordinates) if self._has_moving_ends else ()

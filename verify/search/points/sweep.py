@@ -20,8 +20,17 @@ from verify.kernel.statement import Formula, Point
 from verify.kernel.verdict import ENOUGH
 from verify.search.points.cases import Cases
 from verify.search.points.descent import Descent
-from verify.search.points.hazards import boundaries, hazards, implications, infeasibility
+from verify.search.points.hazards import (
+    boundaries,
+    centres,
+    has_waves,
+    hazards,
+    implications,
+    infeasibilities,
+)
 from verify.search.points.irrational_points import EVALUATIONS, Boundary
+from verify.search.points.regions import Regions
+from verify.search.points.restrictions import Restriction, least_sizes, two_point_laws
 from verify.search.points.shrinking import length, shrink
 from verify.search.points.slack import Gauge, Slack, Tightness, inequalities
 from verify.search.points.space import Coordinates
@@ -36,6 +45,12 @@ _GROWTH_WORK, _MOST_LISTED_WORK = 1_000_000, 5_000_000
 _SHORT_NUMBER = 22
 _MOST_UNUSUAL_POINTS = 48
 _SHORT_DESCENT = 50
+_MOST_BOX_AXES = 4
+# An evaluation on ranges, in evaluations at a point.
+_RANGE_COST = 4
+# Waves have a minimum of the slack in each period.
+_WAVE_EFFORT = 5
+_POLISH = 600
 # A formula of more than about 60 operations gets fewer points.
 _MOST_LISTED, _LISTING_WORK = 32_768, 2_000_000
 
@@ -96,12 +111,14 @@ class Sweep(Cases):
 
     def _find_foothold(self) -> None:
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
-        if self._enumerated is None and (denial := infeasibility(self.formula)) is not None:
+        for denial, distance in infeasibilities(self.formula) if self._enumerated is None else ():
             search = Sweep(denial, str(self._random.random()), failing=(BROKEN,))
-            search._descend_everywhere(Tally(), _SHRINK_WORK // 8)
+            search._descend(Tally(), distance, _SHRINK_WORK // 16, is_claimed=True)
+            search._descend_everywhere(Tally(), _SHRINK_WORK // 16)
             search.follow_boundaries(Tally(), _SHRINK_WORK // 32)
             if search.failure is not None:
                 self.sampler.add_footholds([search.failure, search.shrunk(search.failure)])
+                return
 
     def _descend_everywhere(self, tally: Tally, work: int) -> None:
         targets = inequalities(self.formula)
@@ -115,16 +132,58 @@ class Sweep(Cases):
     def tighten(self, tally: Tally, work: int) -> None:
         """Spend `work` operations where a failure may hide: at least slack, at poles, and within ties."""
         self._descend_everywhere(tally, work)
-        premised = [] if self.exhausted else implications(self.formula)
-        for formula in premised:
-            if self.failure is None and work // len(premised) >= 4 * formula.work:
-                search = Sweep(formula, str(self._random.random()), self._failing)
-                search.cover(Tally(), min(ENOUGH, work // len(premised) // formula.work))
-                search.tighten(Tally(), work // len(premised) // 2)
-                self.judge_batch(tally, [] if search.failure is None else [search.failure])
-                self.doubt = self.doubt or search.doubt
+        if not self.exhausted:
+            self._search_parts(tally, list(map(Restriction, implications(self.formula))), work, self._failing)
+            parts = [
+                *least_sizes(self.formula, self.space),
+                *two_point_laws(self.formula, self.space, self._random),
+            ]
+            self._search_parts(tally, parts, work, (BROKEN,))
+            self._visit_centres(tally, work // 8)
         self.follow_boundaries(tally, work // 4)
         self.look_within_ties(tally, work // 2)
+
+    def _search_parts(
+        self, tally: Tally, parts: list[Restriction], work: int, failing: Collection[Outcome]
+    ) -> None:
+        for formula, lifted in parts:
+            share = work // len(parts)
+            if self.failure is None and share >= 4 * formula.work:
+                search = Sweep(formula, str(self._random.random()), failing)
+                search.cover(Tally(), min(ENOUGH, share // formula.work))
+                search.tighten(Tally(), share // 2)
+                self.judge_batch(tally, [] if search.failure is None else [lifted(search.failure)])
+                self.doubt = self.doubt or search.doubt
+
+    def _visit_centres(self, tally: Tally, work: int) -> None:
+        """Move a moderate point to one centre after another, and descend from there."""
+        point, visited = self.sampler.draw_moderate(), list[Coordinates]()
+        for centre in centres(self.formula):
+            boundary = Boundary(self.judge, self.space, centre)
+            if self.failure is None and work >= EVALUATIONS * boundary.work:
+                work -= EVALUATIONS * boundary.work + self.formula.work
+                zeros = boundary.crossings(point, self._random, along_integers=True)
+                nearest = (self.space.on_lattice(boundary.simple_point(zero) or zero[0]) for zero in zeros)
+                visited += islice((c for c in nearest if self.judge.admits(self.space.point(c))), 1)
+                point = visited[-1] if visited else point
+        self.judge_batch(tally, [c for c in visited if self.outcome(c) in self._failing])
+        self._polish(tally, visited[-1:], work)
+
+    def _polish(self, tally: Tally, starts: list[Coordinates], work: int) -> None:
+        for inequality in inequalities(self.formula)[:1] if starts and self.failure is None else ():
+            descent = self._descent(inequality)
+            descent.polish(starts, work // self.formula.work)
+            self.judge_batch(tally, [] if descent.witness is None else [descent.witness])
+
+    def bound_regions(self, tally: Tally, work: int) -> None:
+        """Spend about `work` operations on branch and bound, if the formula is closed and small."""
+        is_small = self.space.is_plain and 0 < len(self.space.axes) <= _MOST_BOX_AXES
+        if self.failure is None and is_small and self.formula.cost is Cost.CLOSED and not self.exhausted:
+            work *= _WAVE_EFFORT if has_waves(self.formula) else 1
+            regions = Regions(self.judge, self.space)
+            middles = regions.middles(work // (_RANGE_COST * self.formula.work))
+            self.judge_batch(tally, islice((c for c in middles if self.outcome(c) in self._failing), 1))
+            self._polish(tally, regions.tightest(work // (_POLISH * self.formula.work)), work // 8)
 
     def reach_out(self, tally: Tally) -> None:
         """Try the points that the few draws of a costly formula miss, and a short descent."""
