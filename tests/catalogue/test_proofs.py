@@ -72,18 +72,21 @@ def test_a_refuted_mutant_is_not_proved_by_the_theorem(claims, coq, id):
     for name in (name for name in refuted if not name.startswith(WITHOUT)):
         with suppress(NotGeneral):
             statements += [] if statements else [coq_statement(mutants[name])]
-    with pytest.raises(Rejected, match=r"is not a proof of the claim.*expected to have type"):
-        coq.check(theorem_of(claims[id], statements[0]))
+    theorem = theorem_of(claims[id], statements[0])
+    with pytest.raises(
+        Rejected, match=rf'is not a proof of the claim.*The term "\S*{theorem.name}" has type'
+    ):
+        coq.check(theorem)
 
 
 def test_each_general_theorem_is_applied_to_a_concrete_case(claims, coq, tmp_path):
     general = [claim for claim in claims.values() if varying_parameters(claim)]
-    names = [proof.theorem for claim in general for proof in claim.proofs if proof.whole]
+    names = {proof.theorem: Path(proof.file).stem for c in general for proof in c.proofs if proof.whole}
     plain = [file.stem for file in proofs_path().glob("*.v") if b"From mathcomp" not in file.read_bytes()]
     lines = [f"From Verify Require Import {' '.join(plain)}.", APPLIES]
-    lines += [f"Goal True. applies {name}_instance {name}. Abort." for name in names]
+    lines += [f"Goal True. applies @{name}_instance @{file}.{name}. Abort." for name, file in names.items()]
     # The check of this theorem reads the axioms of them all.
-    lines += ["Theorem applied : True.", *(f"pose {name}_instance." for name in names), "exact I. Qed."]
+    lines += ["Theorem applied : True.", *(f"pose @{name}_instance." for name in names), "exact I. Qed."]
     (tmp_path / "Applied.v").write_text("\n".join(lines), encoding="utf-8")
     assert len(names) >= 35
     assert coq.check(Theorem(tmp_path / "Applied.v", "applied")).statement == "True"
@@ -96,24 +99,18 @@ def test_each_general_theorem_is_applied_to_a_concrete_case(claims, coq, tmp_pat
         (
             "Prop := measurable (reference S) loss.",
             "Prop := measurable (reference S) (fun t => loss t).",
-            "states",
+            "or a definition that it reaches",
         ),
     ],
 )
 def test_a_changed_definition_fails_the_gate(project, old, new, words):
-    for folder in ("proofs", "properties"):
-        shutil.copytree(ROOT / folder, project.folder / "clone" / folder)
-    project.write("clone/verify/discovery.py", "")
-    gate = [
-        "clone/properties/bayes/variational.py",
-        "-k",
-        "variational-identity and not boundary",
-        "--cases",
-        30,
-    ]
+    # In a clone, `python -m verify` takes the package, and so the catalogue, from the working folder.
+    for folder in ("proofs", "properties", "verify"):
+        shutil.copytree(ROOT / folder, project.folder / folder)
+    gate = ["-k", "variational-identity and not boundary"]
     assert project.verify("accept", *gate, "--baseline", "accepted.json").returncode == 0
     assert project.verify(*gate, "--baseline", "accepted.json").returncode == 0
-    definitions = project.folder / "clone/proofs/Definitions.v"
+    definitions = project.folder / "proofs/Definitions.v"
     text = definitions.read_text(encoding="utf-8")
     assert old in text
     definitions.write_text(text.replace(old, new), encoding="utf-8")
