@@ -25,7 +25,7 @@ from verify.prove.certificates import certificate as certificates
 from verify.prove.certificates.certificate import certificate
 from verify.run.claims import Claim
 from verify.run.typed_claims import claim_of
-from verify.search.replay import point_of
+from verify.search.replay import case_of
 
 RUNNER = """
 import contextlib, io, json, sys
@@ -57,7 +57,7 @@ def with_witness(script, point):
 def script_for(body, point, statement=""):
     claim = Claim("example", statement, body, True)
     formula = trace(claim, {})
-    return certificate(claim, formula, point_of(formula, point), Counterexample("all", {}, {}, point))
+    return certificate(claim, formula, case_of(formula, point)[1], Counterexample("all", {}, {}, point))
 
 
 def of_x(relation):
@@ -191,7 +191,7 @@ def test_scripts_agree_with_the_judge_on_random_formulas():
 
         point = dict(zip("xy", Random(-seed).choices(VALUES, k=2), strict=True))
         formula = trace(Claim("example", "", body, True), {})
-        outcome = Judge(formula)(point_of(formula, point))
+        outcome = Judge(formula)(case_of(formula, point)[1])
         # A tie would climb the whole ladder of precisions, and so would what is undefined.
         if outcome in (BROKEN, HOLDS) or outcome.value == "undefined":
             scripts.append(re.sub(r"in \(128, 512, 2048.*", "in (128, 512, 2048):", script_for(body, point)))

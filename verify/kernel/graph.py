@@ -54,6 +54,8 @@ class Routine:
     """
 
     name: str
+    # Whether it is printed without its arguments.
+    is_shown_by_name = False
     # The rigorous result at Arb's current precision. It may raise `Undefined` or `Undecided`.
     enclose: Callable[..., Real | Truth | tuple[Real, ...]]
 

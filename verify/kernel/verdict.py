@@ -63,7 +63,9 @@ def rule(statement: Statement, evidence: Evidence) -> Ruling:
                 tested, verdict=Verdict.ERROR, reason=f"its {proof.method} proof failed: {proof.reason}"
             )
     # Anything follows from hypotheses that nothing satisfies.
-    is_inhabited = all(kind.verdict is not Verdict.VACUOUS for kind in tested.kinds.values())
+    is_inhabited = all(kind.verdict is not Verdict.VACUOUS for kind in tested.kinds.values()) and not any(
+        kind.may_have_unseen_points for kind in evidence.kinds.values()
+    )
     may_be_proved = tested.verdict in (Verdict.TESTED, Verdict.UNDECIDED) and is_inhabited
     ruling = tested
     if whole and may_be_proved and not evidence.was_stopped and not statement.has_default_sizes:
@@ -107,6 +109,10 @@ def _on_kind(kind: KindEvidence) -> Ruling:
     if kind.doubt and not kind.is_proved:
         return Ruling(Verdict.UNDECIDED, kind.doubt)
     if not (counts.decided or counts.undecided or counts.trivial):
+        if kind.may_have_unseen_points:
+            return Ruling(
+                Verdict.UNDECIDED, "no point was found that solves its equations, but there may be one"
+            )
         return Ruling(Verdict.VACUOUS, "no case that was tried satisfies the hypotheses")
     needed = max(
         (counts.decided + counts.undecided + 1) // 2 if kind.exhausted else min(kind.wanted, ENOUGH), 1

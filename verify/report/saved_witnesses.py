@@ -17,6 +17,7 @@ from verify.run.claims import Claim
 from verify.run.loading import catalogue_path, load
 from verify.run.selection import matches
 from verify.search.encoding import encode, numbers_of, read_number
+from verify.search.equations.charts import ROOT
 from verify.search.replay import structure_of
 from verify.search.structures import is_strategy
 
@@ -114,7 +115,9 @@ def claim_of(entry: Entry, file: Path) -> Claim:
 
 
 def _values(name: str, stored: Any) -> Any:
-    return [_values(name, part) for part in stored] if isinstance(stored, list) else read_number(name, stored)
+    if isinstance(stored, list):
+        return [_values(name, part) for part in stored]
+    return str(stored).startswith(ROOT), read_number(name, str(stored).removeprefix(ROOT))
 
 
 def require_agreement(claim: Statement, example: Counterexample, witness: Any) -> None:

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from verify.kernel.evidence import KindEvidence
 from verify.kernel.graph import Cost
 from verify.kernel.judge import UNDECIDED
 from verify.kernel.statement import Formula, Statement, trace
 from verify.kernel.verdict import ENOUGH
 from verify.search.crosscheck import Disagreement, agreeing_digits
 from verify.search.encoding import fingerprint, numbers_of
+from verify.search.equations.charts import Chart
+from verify.search.equations.sweeps import may_have_unseen_points, sweeps_of
 from verify.search.points.slack import Tightness
 from verify.search.points.space import Coordinates
 from verify.search.points.sweep import Sweep
@@ -25,13 +28,14 @@ _LEAST_PER_KIND = 16
 _FEW_KINDS = 10
 _MOST_LISTED = 1000
 _SMALL_WORK = 200
+_MOST_CHARTS = 4
 
 
 class FormulaTrial(Trial):
     def __init__(self, claim: Statement, kind: str, settings: Settings) -> None:
         super().__init__(claim, kind, settings)
         self.formulas: list[tuple[Structure, Formula]] = []
-        self.sweeps: list[Sweep] = []
+        self.sweeps: list[tuple[Structure, Sweep]] = []
         self.has_all_structures = False
         self._failing: tuple[Structure, Sweep] | None = None
 
@@ -70,14 +74,22 @@ class FormulaTrial(Trial):
     def run(self, closed_kinds: int, *, effort: int = 1) -> None:
         kinds = len(self.claim.kinds)
         self.wanted = effort * self._share(closed_kinds)
-        sweeps = [self._sweep(structure, formula, effort) for structure, formula in self.formulas]
+        groups = [self._sweeps(structure, formula, effort) for structure, formula in self.formulas]
+        self.sweeps = [
+            (s, sweep) for (s, _), group in zip(self.formulas, groups, strict=True) for sweep in group
+        ]
+        sweeps = [sweep for _, sweep in self.sweeps]
+        if len(sweeps) > len(groups):
+            # Each case has equations to solve.
+            self.wanted = min(self.wanted, effort * self.budget.points)
         # What one structure leaves undone falls to the next, and in a second pass to those that had cases.
         fruitful = self._share_out(range(len(sweeps)), sweeps, least=1)
         if len(sweeps) > 1:
             self._share_out(fruitful or range(len(sweeps)), sweeps, least=0)
         # A kind with one structure, such as a size of vectors, has no other try, and so gets more.
-        shares = kinds * len(sweeps) if len(sweeps) > 1 or kinds > _FEW_KINDS else math.sqrt(kinds)
-        for (structure, _), sweep in zip(self.formulas, sweeps, strict=True):
+        shares = kinds * len(groups) if len(groups) > 1 or kinds > _FEW_KINDS else math.sqrt(kinds)
+        shares *= math.sqrt((len(sweeps) - len(groups)) / len(groups)) if len(sweeps) > len(groups) else 1
+        for structure, sweep in self.sweeps:
             if self._failing is None:
                 sweep.tighten(self.tally, int(effort * self.budget.search / shares))
                 # Far points are dear, so a claim gets them at one structure.
@@ -95,12 +107,18 @@ class FormulaTrial(Trial):
                 self.note_failure(structure, sweep)
             if sweep.doubt and not self.doubt:
                 setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
-                self.doubt = f"with {setting}, " * (len(sweeps) > 1) + sweep.doubt
-        self.sweeps = sweeps
+                self.doubt = f"with {setting}, " * (len(groups) > 1) + sweep.doubt
         self._visit_the_rest(effort * self.budget.search * 2 // kinds**2)
         self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
-            self._cross_check(sweeps)
+            self._cross_check([group[-1] for group in groups])
+
+    def evidence(self) -> KindEvidence:
+        counts = self.tally.counts
+        if counts.decided or counts.undecided or counts.trivial or self.exhausted:
+            return super().evidence()
+        is_open = any(may_have_unseen_points(formula) for _, formula in self.formulas)
+        return replace(super().evidence(), may_have_unseen_points=is_open)
 
     def _share_out(self, indices: Sequence[int], sweeps: Sequence[Sweep], *, least: int) -> list[int]:
         """Divide the cases still wanted among these sweeps. Returns those of them that decided some."""
@@ -111,7 +129,7 @@ class FormulaTrial(Trial):
             share = math.ceil((goal - before) / (len(indices) - done))
             if not sweep.exhausted and max(share, least) > 0:
                 sweep.cover(self.tally, max(share, least), after_failure=min(share, ENOUGH))
-                self.note_failure(self.formulas[index][0], sweep)
+                self.note_failure(*self.sweeps[index])
             if self.tally.counts.decided > before and not sweep.exhausted:
                 fruitful.append(index)
         return fruitful
@@ -122,14 +140,15 @@ class FormulaTrial(Trial):
         listed = None if self.has_all_structures else every_structure(self.parameters, _MOST_LISTED)
         for structure in listed or ():
             if work > 0 and self._failing is None and fingerprint(structure) not in drawn:
-                sweep = self._sweep(structure, trace(self.claim, structure))
+                sweep = self._sweeps(structure, trace(self.claim, structure))[-1]
                 work -= _LEAST_PER_KIND * sweep.formula.work
                 if work > 0:
                     sweep.cover(self.tally, _LEAST_PER_KIND // 2)
                     self.note_failure(structure, sweep)
 
-    def _sweep(self, structure: Structure, formula: Formula, effort: int = 1) -> Sweep:
-        return Sweep(formula, f"{self.seed}/{effort}/{numbers_of(structure)}")
+    def _sweeps(self, structure: Structure, formula: Formula, effort: int = 1) -> list[Sweep]:
+        charts = _MOST_CHARTS if len(self.claim.kinds) == len(self.formulas) == 1 else 1
+        return sweeps_of(formula, f"{self.seed}/{effort}/{numbers_of(structure)}", charts)
 
     def note_failure(self, structure: Structure, sweep: Sweep) -> None:
         """Record the failure of `sweep`, if it has one and it is the first."""
@@ -149,7 +168,7 @@ class FormulaTrial(Trial):
 
         def fails(structure: Structure) -> bool:
             if fingerprint(structure) not in found:
-                sweep = self._sweep(structure, trace(self.claim, structure))
+                sweep = self._sweeps(structure, trace(self.claim, structure))[-1]
                 sweep.cover(Tally(), max(4, min(ENOUGH, 100_000 // sweep.formula.work)))
                 if sweep.failure is None or sweep.outcome(sweep.failure) is not self.failure:
                     return False
@@ -167,8 +186,9 @@ class FormulaTrial(Trial):
         for index in range(cases if sweeps else 0):
             structure, sweep = self.formulas[-1 - index % len(sweeps)][0], sweeps[-1 - index % len(sweeps)]
             for point in islice(sweep.moderate_points(), 1):
+                formula = sweep.formula.original if isinstance(sweep.formula, Chart) else sweep.formula
                 try:
-                    self.reference_digits += agreeing_digits(sweep.formula, point)
+                    self.reference_digits += agreeing_digits(formula, point)
                 except Disagreement as disagreement:
                     self._failing = None
                     self._record_failure(UNDECIDED, structure, sweep.judge, point)
@@ -178,11 +198,7 @@ class FormulaTrial(Trial):
 
 def tightness_of(trials: Sequence[FormulaTrial]) -> Tightness | None:
     """The smallest slack that was found in any kind. Its point may turn out to be a witness."""
-    searched = [
-        (trial, structure, sweep)
-        for trial in trials
-        for (structure, _), sweep in zip(trial.formulas, trial.sweeps, strict=False)
-    ]
+    searched = [(trial, structure, sweep) for trial in trials for structure, sweep in trial.sweeps]
     if searched and not any(sweep.tightest for _, _, sweep in searched):
         # Costly formulas get no descent, but a few of their points can still be measured.
         searched[0][2].measure()

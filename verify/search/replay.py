@@ -10,7 +10,7 @@ from flint import fmpq
 
 from verify.errors import InputError
 from verify.kernel.evidence import Counterexample
-from verify.kernel.graph import Value
+from verify.kernel.graph import Expr, Value, as_expr
 from verify.kernel.judge import (
     BROKEN,
     DISCARDED,
@@ -28,6 +28,7 @@ from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point, Statement, trace
 from verify.kernel.vectors import Vector
 from verify.search.encoding import decode, describe, encode, read_number
+from verify.search.equations.charts import ROOT, Chart, chart
 from verify.search.points.undecided_cases import looked_closer
 from verify.search.structures import Structure, every_structure, is_strategy
 from verify.search.trial import explain_exception
@@ -58,12 +59,14 @@ def structure_of(claim: Statement, example: Counterexample) -> Structure:
     return structure
 
 
-def point_of(formula: Formula, values: Mapping[str, Any]) -> Point:
-    """The inverse of `Formula.values`."""
+def case_of(formula: Formula, values: Mapping[str, Any]) -> tuple[Formula, Point]:
+    """The inverse of `Formula.values`. With roots among the values, the formula is solved for those."""
+    roots: list[Expr] = []
 
     def entries(name: str, value: Value, stored: Any) -> Iterator[fmpq]:
         if not isinstance(value, Vector):
-            yield read_number(name, stored)
+            roots.extend([as_expr(value)] * str(stored).startswith(ROOT))
+            yield read_number(name, str(stored).removeprefix(ROOT))
         elif not isinstance(stored, list) or len(stored) != len(value):
             raise InputError(f"{name} must be a list of {len(value)} entries")
         else:
@@ -74,7 +77,15 @@ def point_of(formula: Formula, values: Mapping[str, Any]) -> Point:
     if set(names) != values.keys():
         given, wanted = (", ".join(map(str, words)) or "none" for words in (values, names))
         raise InputError(f"the variables of the witness are {given}, but those of the claim are {wanted}")
-    return [entry for v in formula.variables for entry in entries(v.name, v.value, values[v.name])]
+    point = [entry for v in formula.variables for entry in entries(v.name, v.value, values[v.name])]
+    if not roots:
+        return formula, point
+    if (solved := chart(formula, roots)) is None:
+        listed = " and ".join(root.name for root in roots)
+        raise InputError(
+            f"the witness gives {listed} as a root, but the claim needs one equation for each root"
+        )
+    return solved, point if solved.is_solved_at(point) else solved.settle(point)
 
 
 def _never_drawn(claim: Statement, kind: str, structure: Structure) -> str:
@@ -103,7 +114,10 @@ def _judged(claim: Statement, example: Counterexample) -> tuple[Replay, tuple[Ju
         return Replay(
             UNDEFINED, str(error) if isinstance(error, Undefined) else explain_exception(error)
         ), None
-    point, judge = point_of(formula, example.point), Judge(formula)
+    formula, point = case_of(formula, example.point)
+    if isinstance(formula, Chart) and not formula.is_solved_at(point):
+        return Replay(UNDECIDED, "no solution of its equations was found near the witness"), None
+    judge = Judge(formula)
     higher = (bits for bits in (*PRECISIONS, HIGHEST_PRECISION) if bits <= MOST_BITS[formula.cost])
     judge.ladder = tuple(sorted({*judge.ladder, *higher}))
     outcome = judge(point)

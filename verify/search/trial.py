@@ -12,6 +12,7 @@ from verify.kernel.evidence import Counterexample, KindEvidence, Witness
 from verify.kernel.judge import BROKEN, UNDEFINED, Judge, Outcome
 from verify.kernel.statement import Point, Statement
 from verify.search.encoding import describe, encode, numbers_of
+from verify.search.equations.witnesses import plainest, remark_on
 from verify.search.settings import Settings
 from verify.search.structures import Structure
 from verify.search.tally import Tally
@@ -65,12 +66,15 @@ class Trial:
     def _record_failure(
         self, outcome: Outcome, structure: Structure, judge: Judge | None, point: Point, remark: str = ""
     ) -> None:
+        if judge:
+            judge, point = plainest(judge, point, outcome)
         if judge and outcome is UNDEFINED:
             remark = f"a side is undefined: {judge.obstacle}"
         elif judge and outcome is BROKEN and judge.arithmetic is not real_arithmetic:
             remark = "exact algebra shows it, where balls cannot"
         elif judge and outcome is BROKEN and judge.failing_conjunct(point).op == "truth":
             remark = "its Python returned False, which is taken on trust"
+        remark = "; ".join(filter(None, [remark, remark_on(judge.formula) if judge else ""]))
         example = counterexample_at(self.kind, structure, judge, point, outcome)
         self.failure, self.failing_case = outcome, (judge, point) if judge else None
         self.witness = Witness(numbers_of(structure) | example.point, example, outcome is BROKEN, remark)

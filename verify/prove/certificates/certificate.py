@@ -24,6 +24,7 @@ from verify.kernel.numbers.reals import Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point, Statement
 from verify.prove.certificates.writer import NotExportable, Writer, is_estimated, preamble
+from verify.search.equations.charts import Chart
 
 # By this line, which must never change, a file is known as a certificate.
 FIRST_LINE = "# A certificate from mdl-verify. It exits with 0 only if WITNESS refutes the claim."
@@ -32,6 +33,8 @@ _PULSE_SECONDS = 0.1
 _RESERVED = ("sys", "CLAIM", "WITNESS", "RECORD", "ORIGIN", "hypotheses", "conclusion", "reason", "error")
 _ESTIMATED = "Integrals and infinite series are NUMERICAL estimates by mpmath, not enclosures."
 _ROOTS = "Roots are enclosed by a change of sign. That each is the only one is not checked again here."
+_SOLVED = "A value `root near` is an exact solution of the equations among the hypotheses, enclosed here."
+_NOTES = {"estimate": _ESTIMATED, "root": _ROOTS, "certified_root": _SOLVED}
 _MAIN = """\
 for ctx.prec in {ladder}:
     try:
@@ -82,8 +85,9 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
         return None
 
     code = "\n".join(writer.functions)
-    imports, helpers = preamble(f"number ctx {code}")
-    notes = [note for name, note in (("estimate", _ESTIMATED), ("root", _ROOTS)) if name in helpers]
+    reader = "first_guess" if isinstance(formula, Chart) else "number"
+    imports, helpers = preamble(f"{reader} ctx {code}")
+    notes = [note for name, note in _NOTES.items() if name in helpers]
     is_numerical = "estimate" in helpers
     top = 8 if is_numerical else 13 if helpers.keys() & {"root", "tilt"} else 17
     success = f"confirmed{' numerically' * is_numerical}: the witness is in the domain and breaks the claim"
@@ -110,7 +114,7 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
         [
             *["sys.set_int_max_str_digits(0)"] * bool(re.search(r"\d{4000}", f"{code}{example.point}")),
             *["sys.setrecursionlimit(20_000)"] * (code.count("lambda") > 200),
-            *(f"{target} = number(WITNESS[{name!r}])" for name, target in patterns.items()),
+            *(f"{target} = {reader}(WITNESS[{name!r}])" for name, target in patterns.items()),
             'sys.stdout.reconfigure(errors="backslashreplace")',
             'print(CLAIM, WITNESS, sep="\\n")',
             _MAIN.format(ladder=ladder, success="\n".join([success, *notes])),

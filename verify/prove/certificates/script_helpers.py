@@ -240,6 +240,30 @@ def root(function: Function, lower: Real, upper: Real, *parameters: Real) -> Rea
     return ball
 
 
+def first_guess(text: Any) -> Any:
+    return list(map(first_guess, text)) if isinstance(text, list) else number(str(text).split("near")[-1])
+
+
+def certified_root(equations: Function, size: int, index: int, *values: Real) -> Real:
+    """One of `size` unknowns at a solution. A box that the interval Newton step maps into itself holds it."""
+
+    # `equations` yields left - right for each equation, then the slopes of those. The unknowns come first.
+    def at(unknowns: Any) -> Any:
+        found = [finite(value) for value in equations(*unknowns.entries(), *values[size:])]
+        return arb_mat(size, 1, found[:size]), arb_mat(size, size, found[size:])
+
+    x = arb_mat(size, 1, values[:size]).mid()
+    for _ in range(20):
+        gaps, slopes = at(x)
+        move = slopes.solve(gaps)
+        x = (x - move).mid()
+    tiny = arb(2) ** (8 - ctx.prec)
+    pairs = zip(x.entries(), move.entries(), strict=True)
+    box = arb_mat([[arb(a, (16 * abs(b) + tiny * (tiny if a == 0 else abs(a))).upper())] for a, b in pairs])
+    image = x - at(box)[1].solve(at(x)[0])
+    return finite(image[index, 0]) if box.contains(image) else unknown()
+
+
 def tilt(points: Any, weights: Any, facets: Any, *mean: Real) -> list[Real]:
     """The parameter of the law with this mean on its face, then 1 for each point on that face and else -1."""
 

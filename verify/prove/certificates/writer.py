@@ -16,6 +16,7 @@ from typing import NamedTuple
 from verify.analysis.integrals import Integral
 from verify.analysis.polytopes import facets
 from verify.analysis.roots.root import Root
+from verify.analysis.roots.systems import Solution, System
 from verify.analysis.series import Series
 from verify.kernel.binders import Lambda
 from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, as_written, inf, walk
@@ -93,7 +94,7 @@ class Writer:
         self._taken = {*reserved, *_helpers(), *_FLINT_NAMES, *_IMPORTS, *dir(builtins), *keyword.kwlist}
         self._counters: dict[str, count[int]] = {}
         self._variables: dict[Expr, _Code] = {}
-        self._bound: dict[Lambda, str] = {}
+        self._bound: dict[Lambda | System, str] = {}
 
     def _fresh(self, stem: str) -> str:
         numbered = (f"{stem}{index}" for index in self._counters.setdefault(stem, count(1)))
@@ -227,6 +228,8 @@ class Writer:
                 return ["finite_sum", self._function(routine.function), *texts]
             case Root() | Integral():
                 return [routine.name, self._function(routine.function), *texts]
+            case Solution(system, index):
+                return ["certified_root", self._equations(system), str(len(system.gaps)), str(index), *texts]
             case Polygamma():
                 return ["polygamma", str(routine.order), *texts]
             case MeanInverse(family):
@@ -234,6 +237,12 @@ class Writer:
                 sides = [tuple(facet) for facet in facets(family.points)]
                 return ["tilt", repr(family.points), f"[{weights}]", repr(sides), *texts]
         raise NotExportable(node.name)
+
+    def _equations(self, system: System) -> str:
+        if system not in self._bound:
+            self._bound[system] = name = self._fresh("equations")
+            self.define(name, [*system.gaps, *system.slopes], verb="yield", parameters=system.inputs)
+        return self._bound[system]
 
     def _function(self, function: Lambda) -> str:
         if function not in self._bound:

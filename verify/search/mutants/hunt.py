@@ -13,6 +13,8 @@ from verify.kernel.judge import BROKEN
 from verify.kernel.statement import Formula, Statement, trace
 from verify.search.check_trial import CheckTrial
 from verify.search.encoding import numbers_of
+from verify.search.equations.sweeps import sweeps_of
+from verify.search.equations.witnesses import plainest
 from verify.search.formula_trial import FormulaTrial
 from verify.search.mutants.mutation import WITHOUT, mutants_of
 from verify.search.points.shrinking import shrink
@@ -152,9 +154,8 @@ def _hunt_formula(mutant: Statement, name: str, places: Sequence[Place], setting
             continue
         try:
             formula = trace(mutant, structure)
-            sweep = Sweep(
-                formula, f"{settings.seed}/{name}/{kind}/{numbers_of(structure)}", failing=(BROKEN,)
-            )
+            seed = f"{settings.seed}/{name}/{kind}/{numbers_of(structure)}"
+            sweep = sweeps_of(formula, seed, charts=1, failing=(BROKEN,))[-1]
             share = budget // min(len(places), 12) // 2
             cases = max(3, min(300, share // formula.work))
             sweep.cover(tally, cases)
@@ -166,9 +167,8 @@ def _hunt_formula(mutant: Statement, name: str, places: Sequence[Place], setting
                 failure = sweep.shrunk(sweep.failure) if mutant.dropped else sweep.failure
                 if settings.accepting and not mutant.dropped:
                     failure = _shortened(sweep, failure, 2 * budget)
-                return counterexample_at(
-                    kind, structure, sweep.judged(failure)[1], sweep.space.point(failure), BROKEN
-                )
+                judge, point = plainest(sweep.judged(failure)[1], sweep.space.point(failure), BROKEN)
+                return counterexample_at(kind, structure, judge, point, BROKEN)
         except Exception:
             undefined, remaining = True, remaining - budget // 3
     return bool(tally.counts.decided) and not undefined

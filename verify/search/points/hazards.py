@@ -159,7 +159,7 @@ def implications(formula: Formula) -> list[Formula]:
 
 def _denied_at(formula: Formula, distance: Expr) -> Formula:
     # The second operand is always true. It is there to give the descent a slack to follow.
-    return Formula(formula.variables, (), ~formula.admissible & (distance | True))
+    return replace(formula, hypotheses=(), conclusion=~formula.admissible & (distance | True), trivial=None)
 
 
 def infeasibilities(formula: Formula) -> Iterator[tuple[Formula, Expr]]:

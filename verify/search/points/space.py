@@ -18,6 +18,7 @@ from verify.kernel.numbers.digits import magnitude
 from verify.kernel.numbers.reals import ONE, PRECISIONS, Infinity, Real, nearest_integer, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point
+from verify.search.equations.charts import Chart
 
 Coordinates: TypeAlias = list[fmpq]
 # None stands for no bound, or for one that has no value here. The judge has the last word on the domain.
@@ -112,8 +113,13 @@ class Space:
             earlier += math.prod(getattr(variable.value, "shape", ()))
         self._has_moving_ends = not all(axis.fixed_ends for axis in self.axes)
         self.is_plain = all(isinstance(block.domain, Interval) for block in self.blocks)
+        self._settle = formula.settle if isinstance(formula, Chart) else None
 
     def point(self, coordinates: Coordinates) -> Point:
+        return self._settle(self.placed(coordinates)) if self._settle else self.placed(coordinates)
+
+    def placed(self, coordinates: Coordinates) -> Point:
+        """The point before any equation is solved."""
         if self.is_plain:
             return coordinates
         return [entry for block in self.blocks for entry in block.domain.place(coordinates[block.span])]

@@ -1,0 +1,1 @@
+"""Searches on the solutions of the equations among the hypotheses, which drawn points would miss."""
