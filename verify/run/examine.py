@@ -105,7 +105,7 @@ def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings)
     tested = [case for trial in formula_trials for case in trial.formulas]
     evidence = Evidence(
         {trial.kind: replace(trial.evidence(), is_proved=trial.kind in attempts.kinds) for trial in trials},
-        (*attempts.proofs, *listed_proofs(claim, tested)),
+        (*attempts.proofs, *listed_proofs(claim, tested if settings.proofs else None)),
     )
 
     details = _totals(trials) | {"proof_attempts": attempts.reasons, "typeset": typeset(formula_trials)}

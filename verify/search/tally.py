@@ -40,7 +40,9 @@ def _short(x: fmpq, *, upward: bool) -> str:
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, *, by_algebra: bool = True) -> None:
+        # Whether its undecided cases are worth exact algebra, which those that are not counted are not.
+        self.wants_algebra = by_algebra
         self.counts = Counts()
         self.decided, self.undecided = Ranges(), Ranges()
         self.agreement: list[int] = []

@@ -140,6 +140,7 @@ class Cases:
     def _by_algebra(self, tally: Tally, point: Point) -> Outcome:
         """Algebra is tried on undecided cases while it mostly succeeds, until it has decided enough."""
         is_cheap = self.formula.cost is Cost.CLOSED or isinstance(self.judge.obstacle, TooClose)
+        is_cheap &= tally.wants_algebra
         successes, failures = tally.by_algebra[True], tally.by_algebra[False]
         if not is_cheap or failures >= _ALGEBRA_CREDIT + successes or successes >= ENOUGH:
             return UNDECIDED

@@ -42,6 +42,9 @@ _UNDECIDED_PER_CASE = 2
 _SHRINK_WORK = 1_500_000
 # Operations within sums: on ever larger sizes, and on all the points of a finite domain.
 _GROWTH_WORK, _MOST_LISTED_WORK = 1_000_000, 5_000_000
+_FOOTHOLD_WORK = 200_000
+# Less would not pay for writing the formula of a part.
+_LEAST_RESTRICTED_WORK = 20_000
 _SHORT_NUMBER = 22
 _MOST_UNUSUAL_POINTS = 48
 _SHORT_DESCENT = 50
@@ -91,7 +94,7 @@ class Sweep(Cases):
                 return
             if not (self.sampler.footholds or has_looked_for_domain) and counts.discarded - discarded >= 200:
                 has_looked_for_domain = True
-                self._find_foothold()
+                self._find_foothold(_FOOTHOLD_WORK)
 
     def go_through(self, tally: Tally) -> None:
         """Look for a failure at every point of a finite domain that is too large for `cover` to list.
@@ -109,15 +112,15 @@ class Sweep(Cases):
                 tally.add(self.outcome(self.failure), self._names, [self.space.point(self.failure)])
                 return
 
-    def _find_foothold(self) -> None:
+    def _find_foothold(self, work: int) -> None:
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
         for denial, distance in infeasibilities(self.formula) if self._enumerated is None else ():
             search = Sweep(denial, str(self._random.random()), failing=(BROKEN,))
-            search._descend(Tally(), distance, _SHRINK_WORK // 16, is_claimed=True)
-            search._descend_everywhere(Tally(), _SHRINK_WORK // 16)
-            search.follow_boundaries(Tally(), _SHRINK_WORK // 32)
+            search._descend(Tally(), distance, work // 2, is_claimed=True)
+            search._descend_everywhere(Tally(), work // 2)
+            search.follow_boundaries(Tally(), work // 4)
             if search.failure is not None:
-                self.sampler.add_footholds([search.failure, search.shrunk(search.failure)])
+                self.sampler.add_footholds([search.failure, search.shrunk(search.failure, 8 * work)])
                 return
 
     def _descend_everywhere(self, tally: Tally, work: int) -> None:
@@ -134,6 +137,7 @@ class Sweep(Cases):
         self._descend_everywhere(tally, work)
         if not self.exhausted:
             self._search_parts(tally, list(map(Restriction, implications(self.formula))), work, self._failing)
+        if not self.exhausted and work >= _LEAST_RESTRICTED_WORK:
             parts = [
                 *least_sizes(self.formula, self.space),
                 *two_point_laws(self.formula, self.space, self._random),
@@ -148,10 +152,18 @@ class Sweep(Cases):
     ) -> None:
         for formula, lifted in parts:
             share = work // len(parts)
-            if self.failure is None and share >= 4 * formula.work:
-                search = Sweep(formula, str(self._random.random()), failing)
-                search.cover(Tally(), min(ENOUGH, share // formula.work))
-                search.tighten(Tally(), share // 2)
+            if self.failure is None and share >= 16 * formula.work:
+                search, uncounted = (
+                    Sweep(formula, str(self._random.random()), failing),
+                    Tally(by_algebra=False),
+                )
+                draws = min(2 * ENOUGH, share // formula.work // 4)
+                search.judge_batch(uncounted, islice(search.sampler, draws))
+                if uncounted.counts.discarded == draws:
+                    search._find_foothold(share // 2)
+                    search.judge_batch(uncounted, search.sampler.footholds)
+                if uncounted.counts.discarded < draws or search.sampler.footholds:
+                    search.tighten(uncounted, share // 2)
                 self.judge_batch(tally, [] if search.failure is None else [lifted(search.failure)])
                 self.doubt = self.doubt or search.doubt
 
@@ -244,10 +256,10 @@ class Sweep(Cases):
             gauge, self.space, self.sampler, self._random, lambda c: self.outcome(c) in self._failing
         )
 
-    def shrunk(self, failure: Coordinates) -> Coordinates:
+    def shrunk(self, failure: Coordinates, work: int = _SHRINK_WORK) -> Coordinates:
         wanted = self.outcome(failure)
-        attempts = max(20, min(3000, _SHRINK_WORK // self.witness_work))
-        most_work = meter.work + _SHRINK_WORK
+        attempts = max(20, min(3000, work // self.witness_work))
+        most_work = meter.work + work
 
         def is_witness(candidate: Coordinates) -> bool:
             return meter.work < most_work and self.outcome(candidate) is wanted
