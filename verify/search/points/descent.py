@@ -135,6 +135,7 @@ class Descent:
             for direction in self._directions(coordinates):
                 if self._gauge.effort < until:
                     coordinates, height = self._along(coordinates, height, direction)
+            coordinates, height = self._onto_ends(coordinates, height)
             # A rescaling tends to leap to an extreme that no step comes back from, so the steps go first.
             for move in self._rescalings(coordinates) if not height < before / 4 else ():
                 if self._gauge.effort < until:
@@ -143,6 +144,15 @@ class Descent:
             if not height < before * 99 / 100:
                 break
         self._snap(coordinates)
+
+    def _onto_ends(self, coordinates: Coordinates, height: arb) -> tuple[Coordinates, arb]:
+        """Bounds are often sharp at an end, or where two variables meet, which steps only come near."""
+        for index, anchors in enumerate(self._anchors(coordinates)):
+            for anchor in filter(None, anchors):
+                trial = self._space.on_lattice([*coordinates[:index], anchor, *coordinates[index + 1 :]])
+                if (trial_height := self._height(trial)) < height:
+                    coordinates, height = trial, trial_height
+        return coordinates, height
 
     def _newton(self, coordinates: Coordinates, height: arb) -> tuple[Coordinates, arb]:
         steps = self._steps(coordinates)
