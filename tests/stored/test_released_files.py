@@ -173,7 +173,7 @@ def test_a_family_with_other_means_fails_its_baseline(project):
 
 def test_a_restated_built_in_claim_does_not_hide_a_changed_family(project):
     selection = ("-k", "divergence-is-kl-for", "--no-proofs")
-    project.verify("accept", "family", "--baseline", "baselines/family.json", "--cases", 20, *selection)
+    project.verify("accept", "family", "--baseline", "baselines/family.json", *selection)
     accepted = read(project.folder / "baselines/family.json")["claims"]["divergence-is-kl-for-coin"]
     edit(project, "baselines/family.json", accepted["built_in"], "another")
     assert gate(project, "family", *selection)[0].returncode == 0

@@ -54,8 +54,8 @@ def test_an_answer_displays_escaped_and_has_no_truth_value():
 
 
 def test_a_case_that_hangs_is_undecided(project):
-    slow = "sum(sum(sin(j*k) for j in range(n)) for k in range(n)) < n*n"
-    answer = check_claim(slow, where="n == 100000", int="n", timeout=1)
+    slow = "sum(integral(exp(-t^2*k)*sin(t + k), t, 0, 1) for k in range(1900)) < x"
+    answer = check_claim(slow, where="x > 5000", timeout=1)
     assert (answer.verdict, answer.result.timed_out) == ("undecided", True)
     done = project.verify(*shlex.split(answer.result.rerun)[1:])
     assert (done.returncode, "took over 1 s" in done.stdout) == (3, True)

@@ -70,7 +70,7 @@ def test_a_long_likelihood_is_within_the_limits():
 def test_not_knowing_and_hanging_are_undecided():
     status, answer = command("sin(x)", "x > 0")
     assert (status, answer["verdict"], answer["value"]) == (3, "undecided", None)
-    slow = "x*sum(sum(sin(j*k) for j in range(k)) for k in range(100000))"
+    slow = "x*sum(integral(exp(-t^2*k)*sin(t + k), t, 0, 1) for k in range(1900))"
     status, answer = command(slow, "0 < x < 1", "--timeout", "1")
     assert (status, "took over 1 s" in answer["reason"]) == (3, True)
 

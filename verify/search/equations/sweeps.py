@@ -37,12 +37,12 @@ from verify.search.equations.charts import (
     spans_of,
     touched,
 )
-from verify.search.points.hazards import boundaries
-from verify.search.points.irrational_points import Boundary, Zero
 from verify.search.points.sampling import Sampler
 from verify.search.points.space import Coordinates, Space
 from verify.search.points.sweep import Sweep
 from verify.search.tally import Tally
+from verify.search.targets.hazards import boundaries
+from verify.search.targets.irrational_points import Boundary, Zero
 
 _PROBES = 4
 _MOST_COMBINATIONS = 300

@@ -29,14 +29,14 @@ from verify.kernel.vectors import flatten
 from verify.kernel.verdict import ENOUGH
 from verify.search.points.absorption import absorbed
 from verify.search.points.descent import Descent
-from verify.search.points.far_points import far_failure
-from verify.search.points.irrational_points import Boundary, Zero
 from verify.search.points.sampling import Sampler
 from verify.search.points.screen import Screen
 from verify.search.points.space import Coordinates, Space, height, remoteness
-from verify.search.points.tangencies import Tangencies
 from verify.search.points.undecided_cases import UndecidedCases, doubt, looked_closer
 from verify.search.tally import Tally
+from verify.search.targets.far_points import far_failure
+from verify.search.targets.irrational_points import Boundary, Zero
+from verify.search.targets.tangencies import Tangencies
 
 _LEAST_SCREENED = 32
 # One tie in this many is confirmed at the top of the ladder.

@@ -19,11 +19,11 @@ from verify.kernel.numbers.digits import decimal_text
 from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, finite, precision
 from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.elementary import pi, sin
-from verify.search.points.hazards import branch_changes
 from verify.search.points.newton import rounded
 from verify.search.points.shrinking import convergents
 from verify.search.points.space import Coordinates, Space
 from verify.search.points.undecided_cases import doubt, outcome_at_equality, ties_as_equalities
+from verify.search.targets.hazards import branch_changes
 
 # A zero is found to this relative accuracy, and judged on a ball a little wider.
 _CLOSE = HALF**72

@@ -11,10 +11,10 @@ from verify.analysis.lattice import scalar_intervals
 from verify.kernel.graph import Cost, conjuncts, relations
 from verify.kernel.judge import Judge
 from verify.kernel.numbers.reals import HALF, ONE, PRECISIONS, ZERO, precision
-from verify.search.points.irrational_points import Boundary
 from verify.search.points.newton import rounded, shifted, stationary_point
 from verify.search.points.shrinking import convergents
 from verify.search.points.space import Coordinates, Space
+from verify.search.targets.irrational_points import Boundary
 
 _MOST_AXES = {Cost.CLOSED: 8, Cost.SOLVED: 3, Cost.INTEGRATED: 2}
 _MOST_EDGES = 3

@@ -1,0 +1,1 @@
+"""Where the structure of a formula says that a failure may hide."""
