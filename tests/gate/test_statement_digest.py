@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import strategies as st
 
-from verify.run.baseline.digest import statement_digest
+import verify as v
+from verify.run.baseline.digest import ranges_digest, statement_digest
 from verify.run.loading import claims_in
 
 FILES = {
@@ -88,3 +90,11 @@ def original(tmp_path_factory):
 def test_only_a_change_of_meaning_changes_a_digest(original, tmp_path_factory, old, new, changed):
     edited = digests(tmp_path_factory.mktemp("edited"), old, new)
     assert {id for id in original if original[id] != edited[id]} == changed
+
+
+def test_a_huge_range_counts_by_its_ends():
+    claims = (
+        v.check("scratch", n=st.sampled_from(range(10**12 + more)))(lambda n: True) for more in (0, 0, 1)
+    )
+    first, same, longer = map(ranges_digest, claims)
+    assert first == same != longer

@@ -114,7 +114,7 @@ def _range(value: Any) -> Any:
     parts = [vars(value).get(name) for name in ("_LazyStrategy__args", "original_strategies", "elements")]
     named = vars(value).get("_LazyStrategy__kwargs", {})
     return [
-        [list(map(_range, part or ())) for part in parts],
+        [repr(part) if isinstance(part, range) else list(map(_range, part or ())) for part in parts],
         {name: _range(part) for name, part in named.items()},
     ]
 
