@@ -47,6 +47,10 @@ def test_loops_become_binders(conclusion, expected):
     assert over_numbers(conclusion).endswith(" -> " + expected)
 
 
+def test_an_entry_that_is_never_used_is_not_bound():
+    assert stated(lambda let: let("x", reals(), size=2)[0] < 1).startswith("forall v0 : R, ")
+
+
 def test_a_size_that_may_be_0_leaves_the_mean_to_be_shown():
     statement = stated(lambda let, n: mean([1, *let("x", reals(), size=n)]) < 1, n=sizes(0, 3))
     assert r"-> ([1] ++ x_) <> [] /\ " in statement

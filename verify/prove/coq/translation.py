@@ -215,14 +215,15 @@ def statement(general: GeneralStatement) -> str:
             declarations.append((declaration, conditions))
             mentioned.update(walk(*conditions, *declaration.arguments[:1]))
     declarations.reverse()
+    bound = [declaration for declaration, _ in declarations if declaration.variable in mentioned]
 
     # The underscore keeps a variable from hiding a function or a keyword.
     names = {
         node: f"{node.name}_" if node.name.isascii() and node.name.isidentifier() else f"v{index}"
-        for index, node in enumerate(declaration.variable for declaration, _ in declarations)
+        for index, node in enumerate(declaration.variable for declaration in bound)
     }
     writer = _Writer(names)
-    typed = [(d.type.format(*map(writer.term, d.arguments[:1])), names[d.variable]) for d, _ in declarations]
+    typed = [(d.type.format(*map(writer.term, d.arguments[:1])), names[d.variable]) for d in bound]
     groups = [f"{' '.join(n for _, n in group)} : {type}" for type, group in groupby(typed, lambda t: t[0])]
     binder = groups[0] if len(groups) == 1 else " ".join(f"({group})" for group in groups)
     domains = [condition for _, conditions in declarations for condition in conditions]
