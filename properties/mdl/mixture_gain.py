@@ -46,6 +46,7 @@ from verify import (
     total,
     where,
 )
+from verify.probability.boundary import FavouringBoundary
 from verify.strategies import families_with_boundary
 from verify.theory.prior_spaces import FinitePriors
 
@@ -181,7 +182,8 @@ def gain_set_on_sphere(let: Let, family: Family) -> Expr:
 )
 def gain_set_on_sphere_on_the_boundary(let: Let, family: Family) -> Expr:
     """W(u) is the ball {y: D(u‖y) < δ/2} as well if u or y lies on the boundary of the core."""
-    x, u, y = let("x", family.means), let("u", family.core), let("y", family.core)
+    core = FavouringBoundary(family.core)
+    x, u, y = let("x", family.means), let("u", core), let("y", core)
     let.assume(~(family.means.contains(u) & family.means.contains(y)), label="u or y on the boundary")
     let.assume(u != x)
     delta = family.kl(u, x)

@@ -59,8 +59,9 @@ class Draws(Samples):
         if isinstance(family, Tweedie):
             # Half of the draws fall on the atom at 0.
             return [maximum(x, 0) for x in let(name, reals(), size=size)]
-        support = integers(at_least=base.start) if isinstance(base, Counting) else family.core
-        return list(let(name, support, size=size))
+        if isinstance(base, Counting):
+            return list(let(name, integers(at_least=base.start), size=size, near=[base.start]))
+        return list(let(name, family.core, size=size))
 
 
 def draws(over: Kinds, *, spanning: bool = False) -> Kinds:

@@ -102,7 +102,9 @@ class FormulaTrial(Trial):
                     sweep.bound_regions(self.tally, effort * self.budget.search)
                 sweep.look_for_doubts(self.tally, math.ceil(shares))
                 if sweep is sweeps[-1]:
-                    sweep.look_for_absorption(self.tally)
+                    # One extreme structure has few ties, in which a term may well stay hidden.
+                    if not any(other.shows_every_term for other in reversed(sweeps)):
+                        sweep.look_for_absorption(self.tally)
                     sweep.look_far_out(self.tally)
                 self.note_failure(structure, sweep)
             if sweep.doubt and not self.doubt:

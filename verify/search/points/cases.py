@@ -29,6 +29,7 @@ from verify.kernel.vectors import flatten
 from verify.kernel.verdict import ENOUGH
 from verify.search.points.absorption import absorbed
 from verify.search.points.descent import Descent
+from verify.search.points.newton import rounded
 from verify.search.points.sampling import Sampler
 from verify.search.points.screen import Screen
 from verify.search.points.space import Coordinates, Space, height, remoteness
@@ -205,9 +206,12 @@ class Cases:
 
     def _look_at_tangencies(self, tally: Tally, tangencies: Tangencies, is_strict: bool) -> None:
         for place in tangencies.places(is_inside_too=is_strict):
-            if self.failure is None and not self.doubt:
+            if self.failure is None:
                 self.judge_batch(tally, [c for c in tangencies.approach(place) if self.outcome(c) is BROKEN])
-                self.doubt = tangencies.doubt_at(place) if self.failure is None else ""
+            # Newton's method also settles beside a degenerate point, where coordinates nearly meet.
+            is_distinct = self._undecided.can_follow([rounded(arb(x), 36) for x in place])
+            if self.failure is None and not self.doubt and is_distinct:
+                self.doubt = tangencies.doubt_at(place)
 
     def look_at_zeros(self, tally: Tally, boundary: Boundary, zeros: Iterable[Zero]) -> None:
         """Judge each rational one as a case. At any other, doubt the claim if it seems to fail."""
@@ -220,15 +224,23 @@ class Cases:
             elif self._looks_for_doubts and not self.doubt:
                 self.doubt = boundary.doubt_at(zero)
 
+    @cached_property
+    def _absorbed(self) -> tuple[str, Point] | None:
+        return absorbed(self.formula, list(map(self.space.point, sorted(self._tied, key=remoteness))))
+
+    @property
+    def shows_every_term(self) -> bool:
+        """Whether it has ties, and rounding absorbs no term in all of them."""
+        return bool(self._tied) and not self._absorbed
+
     def look_for_absorption(self, tally: Tally) -> None:
         """Doubt an identity whose ties never show one of its terms, unless exact algebra decides it."""
-        tied = sorted(self._tied, key=remoteness)
-        if self.failure is None and (found := absorbed(self.formula, list(map(self.space.point, tied)))):
-            reason, point = found
+        if self.failure is None and self._absorbed:
+            reason, point = self._absorbed
             outcome = looked_closer(self.judge, point, more_work=False)[0]
             if outcome is BROKEN:
                 tally.add(BROKEN, self._names, [point])
-                self.failure = next(c for c in tied if self.space.point(c) == point)
+                self.failure = next(c for c in self._tied if self.space.point(c) == point)
                 self._needs_algebra = True
             elif outcome is not HOLDS and not self.doubt:
                 self.doubt = doubt(
