@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from verify.kernel.graph import Expr, walk
@@ -22,13 +24,13 @@ class Program:
     """
 
     def __init__(self, roots: Sequence[Expr], inputs: Sequence[Expr], arithmetic: Arithmetic) -> None:
-        steps = {node: _read(slot) for slot, node in enumerate(inputs)}
+        steps: dict[Expr, Step] = {node: itemgetter(slot) for slot, node in enumerate(inputs)}
         nodes = [node for node in walk(*roots, stop=steps.__contains__) if node not in steps]
-        uses = Counter(roots) + Counter(argument for node in nodes for argument in node.args)
+        uses = Counter(chain(roots, *(node.args for node in nodes)))
         self._blank: list[None] = []
         chains: dict[Expr, list[Step]] = {}
         for node in nodes:
-            operands = [steps[argument] for argument in node.args]
+            operands = list(map(steps.__getitem__, node.args))
             if node.op == "+" and node.args[0] in chains and uses[node.args[0]] == 1:
                 # Python's sum() nests as deep as it is long, which recursion would not survive.
                 chains[node] = chains.pop(node.args[0])
@@ -95,10 +97,6 @@ def _connective(decisive: Truth, first: Step, second: Step) -> Step:
             return UNKNOWN
 
     return step
-
-
-def _read(slot: int) -> Step:
-    return lambda memory: memory[slot]
 
 
 def _chain(add: Callable[[Any, Any], Any], terms: list[Step]) -> Step:

@@ -7,9 +7,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache, partial
 from itertools import count
+from operator import attrgetter, is_not
 from typing import Any, Protocol, Self, TypeAlias, TypeVar, Union, cast, overload
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from flint import fmpq
 
@@ -31,7 +33,8 @@ REVERSED = "reversed"
 # The `data` of an "or" that `implies` made. Only its first operand may be taken for a hypothesis.
 IMPLICATION = "implication"
 
-_interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
+# A WeakValueDictionary does the same in Python code, which doubles the cost of a node.
+_interned: dict[Hashable, ref[Expr]] = {}
 _fresh = count()
 
 
@@ -156,19 +159,25 @@ class Value:
 class Expr(Value):
     """A real number or a condition, in terms of variables. Equal expressions are one object."""
 
-    __slots__ = ("__weakref__", "args", "data", "op")
+    __slots__ = ("__weakref__", "args", "data", "is_constant", "op")
 
     op: str
     args: tuple[Expr, ...]
     data: Data
+    # Whether no variable is in it.
+    is_constant: bool
 
     def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Data = None) -> Expr:
         # Hashing an fmpq imports a module, which is slow, and fails while Python shuts down.
         key = (op, (int(data.p), int(data.q)) if type(data) is fmpq else data, *map(id, args))
-        node = _interned.get(key)
+        known = _interned.get(key)
+        node = known and known()
         if node is None:
-            node = _interned[key] = super().__new__(cls)
-            node.op, node.args, node.data = op, args, data
+            node = object.__new__(cls)
+            node.op, node.args, node.data, node.is_constant = op, args, data, op != "variable"
+            for argument in args:
+                node.is_constant &= argument.is_constant
+            _interned[key] = ref(node, partial(_interned.pop, key))
         return node
 
     @property
@@ -233,7 +242,7 @@ class Expr(Value):
     def __bool__(self) -> bool:
         from verify.kernel.evaluate import decide
 
-        if free_variables(self):
+        if not self.is_constant:
             raise TypeError(
                 "Python cannot branch on a variable: write &, | and ~ for `and`, `or` and `not`, "
                 "(a < b) & (b < c) for a < b < c, where() for `if`, and minimum() or maximum() for min or max"
@@ -243,7 +252,7 @@ class Expr(Value):
     def __float__(self) -> float:
         from verify.kernel.evaluate import enclose
 
-        if free_variables(self):
+        if not self.is_constant:
             raise TypeError("a variable has no float value: use the functions of verify, not of math")
         return float(enclose(self))
 
@@ -280,12 +289,19 @@ def as_expr(value: ValueLike | Infinity | float) -> Expr:
                 f"expected a number, got the condition {value}; put brackets around each side of &"
             )
         return value
+    if type(value) is int:
+        return _integer(value)
     if isinstance(value, float) and math.isinf(value):
         value = INF if value > 0 else NEG_INF
     if isinstance(value, str):
         raise TypeError(f"expected a number, got the text {value!r}")
     # `exact` refuses whatever else is no number.
     return Expr("number", data=value if isinstance(value, Infinity) else exact(cast(Exact, value)))
+
+
+@lru_cache(maxsize=256)
+def _integer(value: int) -> Expr:
+    return Expr("number", data=fmpq(value))
 
 
 inf = as_expr(INF)
@@ -329,22 +345,26 @@ def model_call(
 def walk(*roots: Expr, stop: Callable[[Expr], bool] | None = None) -> list[Expr]:
     """Every node once, each after its arguments. The arguments of a `stop` node are not entered."""
     done: dict[Expr, None] = {}
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        node, entered = stack.pop()
-        if node in done:
-            continue
-        if entered or not node.args or (stop and stop(node)):
-            done[node] = None
+    entered: list[tuple[Expr, Iterator[Expr]]] = []
+    pending = iter(roots)
+    while True:
+        for node in pending:
+            if node not in done:
+                if node.args and not (stop and stop(node)):
+                    entered.append((node, pending))
+                    pending = iter(node.args)
+                    break
+                done[node] = None
         else:
-            stack.append((node, True))
-            stack.extend((argument, False) for argument in reversed(node.args))
-    return list(done)
+            if not entered:
+                return list(done)
+            node, pending = entered.pop()
+            done[node] = None
 
 
 def free_variables(*roots: Expr) -> list[Expr]:
     """The variables that `roots` depend on, each once."""
-    return [node for node in walk(*roots) if node.op == "variable"]
+    return [node for node in walk(*roots, stop=attrgetter("is_constant")) if node.op == "variable"]
 
 
 def operands(root: Expr, *ops: str) -> list[Expr]:
@@ -368,8 +388,8 @@ def substitute(root: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     new = dict(replacements)
     for node in walk(root, stop=replacements.__contains__):
         if node not in new:
-            args = tuple(new[argument] for argument in node.args)
-            changed = any(a is not b for a, b in zip(args, node.args, strict=True))
+            args = tuple(map(new.__getitem__, node.args))
+            changed = any(map(is_not, args, node.args))
             new[node] = (
                 node if not changed else args[0] if node.op == "call" else Expr(node.op, args, node.data)
             )

@@ -23,7 +23,6 @@ from verify.kernel.graph import (
     Value,
     as_condition,
     as_expr,
-    free_variables,
     walk,
 )
 from verify.kernel.numbers import meter
@@ -209,18 +208,17 @@ class Formula:
 
     @cached_property
     def cost(self) -> Cost:
-        return max(node.cost for node in walk(self.admissible, self.conclusion))
+        return max(
+            (node.cost for node in walk(self.admissible, self.conclusion) if node.routine),
+            default=Cost.CLOSED,
+        )
 
     @cached_property
     def work(self) -> int:
         """About how many elementary operations one case takes."""
         intervals = (interval for variable in self.variables for interval in variable.domain.coordinates)
         ends = walk(*(end for interval in intervals for end in (interval.lower, interval.upper)))
-        return (
-            sum(node.cost for node in {*self.nodes, *(node for node in ends if node.args)})
-            + 4 * len(self.inputs)
-            + _CASE_OVERHEAD
-        )
+        return work_of({*self.nodes, *(node for node in ends if node.args)}) + 4 * len(self.inputs)
 
     def unrestricted(self, conclusion: Expr, *assumptions: Expr) -> Formula:
         """Another formula over the same inputs, which range over all reals."""
@@ -270,6 +268,11 @@ class Formula:
         return {variable.name: shaped(variable.value) for variable in self.variables}
 
 
+def work_of(nodes: Iterable[Expr]) -> int:
+    """About how many elementary operations a case takes that evaluates these nodes."""
+    return _CASE_OVERHEAD + sum(1 if node.data is None else node.cost for node in nodes)
+
+
 def trace(claim: Statement, structure: Mapping[str, Any]) -> Formula:
     """Call the body of `claim`. A check gives a formula without variables."""
     meter.cases += 1
@@ -281,6 +284,6 @@ def trace(claim: Statement, structure: Mapping[str, Any]) -> Formula:
     conclusion = as_condition(result.conclusion if isinstance(result, TrivialIf) else result)
     # A false premise is no evidence, so it discards the case.
     formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial).with_premises()
-    if strays := set(free_variables(conclusion, *formula.assumptions)) - set(formula.inputs):
+    if strays := {node for node in formula.nodes if node.op == "variable"} - set(formula.inputs):
         raise ValueError(f"{min(stray.name for stray in strays)} is not declared with let()")
     return formula if claim.dropped is None else formula.droppable().get(claim.dropped, formula)

@@ -20,7 +20,6 @@ from verify.kernel.graph import (
     Value,
     ValueLike,
     as_expr,
-    free_variables,
     fresh_variable,
     inf,
     model_call,
@@ -366,7 +365,7 @@ class Family(Model):
 
 def is_never(condition: Expr) -> bool:
     """Whether a condition has no variables and is false."""
-    return not free_variables(condition) and decide(condition) is FALSE
+    return condition.is_constant and decide(condition) is FALSE
 
 
 def checked_number(name: str, value: Scalar, allowed: Interval, requirement: str) -> Expr:

@@ -43,15 +43,15 @@ class Truth(Enum):
     def __and__(self, other: Truth) -> Truth:
         if not isinstance(other, Truth):
             return NotImplemented
-        return self if self.value <= other.value else other
+        return self if self._value_ <= other._value_ else other
 
     def __or__(self, other: Truth) -> Truth:
         if not isinstance(other, Truth):
             return NotImplemented
-        return self if self.value >= other.value else other
+        return self if self._value_ >= other._value_ else other
 
     def __invert__(self) -> Truth:
-        return Truth(2 - self.value)
+        return FALSE if self is TRUE else TRUE if self is FALSE else UNKNOWN
 
     def __bool__(self) -> bool:
         if self is UNKNOWN:

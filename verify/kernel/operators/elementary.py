@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flint import arb, arb_series, fmpq
 
-from verify.kernel.graph import Expr, Value, ValueLike, apply, as_condition, as_expr, free_variables
+from verify.kernel.graph import Expr, Value, ValueLike, apply, as_condition, as_expr
 from verify.kernel.numbers import elementary
 from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO
 from verify.kernel.operators.arithmetic import floor, provided
@@ -44,7 +44,7 @@ Operator(
     value=elementary.power,
     exact="integers",
     domain=_power_domain,
-    jumps=lambda base, exponent: bool(free_variables(exponent)),
+    jumps=lambda base, exponent: not exponent.is_constant,
     slopes=[_power_in_base, lambda value, base, exponent: provided(base > 0, value * log(base))],
 )
 sqrt = Operator(
@@ -117,7 +117,7 @@ Operator(
     domain=lambda x, above, below: (
         ((above >= 0) & (below >= 0) & ((x == 0) | (above > 0) | (below > 0))) | ((above < 0) & (below < 0))
     ),
-    jumps=lambda x, above, below: x is not above or bool(free_variables(below)),
+    jumps=lambda x, above, below: x is not above or not below.is_constant,
     slopes=[
         lambda value, x, above, below: provided((above != 0) & (below != 0), log(above / below)),
         lambda value, x, above, below: provided(above != 0, 1 if x is above else x / above),

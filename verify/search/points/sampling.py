@@ -8,7 +8,7 @@ from random import Random
 from flint import fmpq
 
 from verify.analysis.finite_sums import planned_work
-from verify.kernel.graph import Cost, Expr, free_variables, walk
+from verify.kernel.graph import Cost, Expr, walk
 from verify.kernel.numbers.digits import to_digits
 from verify.kernel.numbers.reals import HALF, ONE, ZERO, nearest_integer
 from verify.kernel.statement import Formula
@@ -58,7 +58,7 @@ class Sampler:
         self._spread = 1
         self.footholds: list[Coordinates] = []
         plan = planned_work(formula.nodes)
-        self._plan = approximation(plan, formula.inputs) if free_variables(plan) else None
+        self._plan = None if plan.is_constant else approximation(plan, formula.inputs)
         self._credit = ZERO
 
     def __iter__(self) -> Iterator[Coordinates]:

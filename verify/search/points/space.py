@@ -60,7 +60,7 @@ def approximation(value: Expr, inputs: Sequence[Expr]) -> Callable[[Point], Boun
         except (Undefined, Undecided):
             return None
 
-    if free_variables(value):
+    if not value.is_constant:
         return approximate
     constant = approximate([ONE] * len(inputs))
     return lambda entries: constant

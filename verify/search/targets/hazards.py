@@ -17,7 +17,6 @@ from verify.kernel.graph import (
     as_condition,
     as_expr,
     conjuncts,
-    free_variables,
     negated,
     operands,
     relations,
@@ -78,7 +77,7 @@ def hazards(formula: Formula) -> list[Expr]:
     moving = (
         h
         for h in dict.fromkeys([*found.values(), *branches])
-        if any(s.args and free_variables(s) for s in h.args)
+        if any(s.args and not s.is_constant for s in h.args)
     )
     return [h for h in islice(moving, _MOST_HAZARDS) if not is_evident(h, facts)]
 
@@ -121,12 +120,12 @@ def centres(formula: Formula) -> list[Expr]:
         or getattr(operator_of(node).branch, "is_even", False)
     )
     # A variable alone meets 0 in plain sampling.
-    return [part == 0 for part in dict.fromkeys(inner) if part.op in ("+", "-") and free_variables(part)]
+    return [part == 0 for part in dict.fromkeys(inner) if part.op in ("+", "-") and not part.is_constant]
 
 
 def has_waves(formula: Formula) -> bool:
     """Whether a sine or a cosine of a variable is in it."""
-    return any(node.op in ("sin", "cos") and free_variables(node) for node in formula.nodes)
+    return any(node.op in ("sin", "cos") and not node.is_constant for node in formula.nodes)
 
 
 def _alternatives(condition: Expr, *, is_denied: bool = False) -> list[Expr]:
@@ -170,7 +169,7 @@ def infeasibilities(formula: Formula) -> Iterator[tuple[Formula, Expr]]:
     # Between two bounds, the way to the middle is smooth, however narrow they are.
     lower_ends = {part.args[1]: part.args[0] for part in bounds if part.op != "=="}
     bands = [(lower_ends[x], x, upper) for x, upper in (part.args for part in bounds) if x in lower_ends]
-    if bands := [band for band in bands if free_variables(band[1])]:
+    if bands := [band for band in bands if not band[1].is_constant]:
         offset = total(((2 * x - lower - upper) / (upper - lower)) ** 2 for lower, x, upper in bands) > 1
         yield _denied_at(formula, offset), offset
     gaps = [(part.op, part.args[0] - part.args[1]) for part in bounds]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from random import Random
 from typing import Any, TypeAlias
@@ -16,9 +17,10 @@ from verify.kernel.graph import Cost, Expr, as_written, free_variables, relation
 from verify.kernel.judge import BROKEN, UNDECIDED, UNDEFINED, Judge
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.digits import decimal_text
-from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, finite, precision
+from verify.kernel.numbers.reals import HALF, PRECISIONS, ZERO, Real, finite, precision
 from verify.kernel.numbers.truth import MayNotExist, TooLong, Undecided, Undefined
 from verify.kernel.operators.elementary import pi, sin
+from verify.kernel.statement import work_of
 from verify.search.points.newton import rounded
 from verify.search.points.shrinking import convergents
 from verify.search.points.space import Coordinates, Space
@@ -47,10 +49,17 @@ class Boundary:
         self._judge, self._space, self.relation = judge, space, relation
         left, right = relation.args
         # This changes its sign at each integer, which floor(x) − x does not.
-        gap = sin(pi * right) if left.op == "floor" and left.args[0] is right else right - left
-        self._evaluate = compile_graph(gap, judge.formula.inputs, real_arithmetic)
-        self._variables = set(free_variables(gap))
-        self.work = judge.formula.unrestricted(relation).work - 4 * len(judge.formula.inputs)
+        self._difference = sin(pi * right) if left.op == "floor" and left.args[0] is right else right - left
+
+    # Most boundaries are too dear for their share of the work, and are never evaluated.
+    @cached_property
+    def _evaluate(self) -> Callable[..., Real]:
+        return compile_graph(self._difference, self._judge.formula.inputs, real_arithmetic)
+
+    @cached_property
+    def work(self) -> int:
+        """About how many operations one evaluation takes."""
+        return work_of(walk(self.relation))
 
     def _moved(self, zero: Zero, x: fmpq) -> Coordinates:
         coordinates, index = zero
@@ -71,8 +80,9 @@ class Boundary:
     ) -> Iterator[Zero]:
         """Zeros at which the gap changes its sign, on lines through `start`."""
         inputs, ends = self._judge.formula.inputs, self._space.ends(start)
+        variables = set(free_variables(self._difference))
         axes = [i for i, axis in enumerate(self._space.axes) if along_integers or not axis.integer]
-        axes = [i for i in axes if not self._space.is_plain or inputs[i] in self._variables]
+        axes = [i for i in axes if not self._space.is_plain or inputs[i] in variables]
         for index in random.sample(axes, min(len(axes), _MOST_AXES)):
             lower, upper = ends[index]
             if lower is not None and upper is not None:
