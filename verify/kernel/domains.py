@@ -147,6 +147,8 @@ class Vectors(Domain):
         return all_of(self.entry.contains(entry) for entry in value)
 
     def place(self, coordinates: Sequence[fmpq]) -> Sequence[fmpq]:
+        if isinstance(self.entry, Interval):
+            return coordinates
         width = len(self.entry.coordinates)
         starts = range(0, len(coordinates), width)
         return [entry for start in starts for entry in self.entry.place(coordinates[start : start + width])]

@@ -171,7 +171,7 @@ class Expr(Value):
         # Hashing an fmpq imports a module, which is slow, and fails while Python shuts down.
         key = (op, (int(data.p), int(data.q)) if type(data) is fmpq else data, *map(id, args))
         known = _interned.get(key)
-        node = known and known()
+        node = known() if known else None
         if node is None:
             node = object.__new__(cls)
             node.op, node.args, node.data, node.is_constant = op, args, data, op != "variable"

@@ -149,7 +149,7 @@ class Judge:
         doubt = None
         for condition in self._conditions:
             try:
-                if not condition(memory):
+                if (truth := condition(memory)) is not TRUE and not truth:
                     return False
             except Undefined:
                 return False

@@ -9,6 +9,9 @@ from verify.kernel.numbers.lengths import MAX_EXACT_BITS, stays_exact
 from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, AnyReal, Infinity, Real, divide, sign
 from verify.kernel.numbers.truth import Undecided, Undefined
 
+# Balls compare faster than rationals.
+_HALF, _TWO = arb(HALF), arb(2)
+
 
 def exp(x: AnyReal) -> AnyReal:
     if type(x) is Infinity:
@@ -23,17 +26,15 @@ def expm1(x: Real) -> Real:
 
 
 def log(x: AnyReal) -> AnyReal:
-    if sign(x) <= 0:
+    ball = arb(x) if type(x) is fmpq else x
+    if sign(ball) <= 0:
         raise Undefined("log of a number that is not positive")
-    if type(x) is Infinity:
+    if not isinstance(ball, arb):
         return x
-    if isinstance(x, arb):
-        return x.log()
-    # Rounding x first would lose the digits of a logarithm near 0.
-    shifted = x - ONE
-    if not shifted:
-        return ZERO
-    return arb(shifted).log1p() if abs(shifted) < HALF else arb(x).log()
+    if type(x) is fmpq and _HALF < ball < _TWO:
+        # Rounding x first would lose the digits of a logarithm near 0.
+        return arb(shifted).log1p() if (shifted := x - ONE) else ZERO
+    return ball.log()
 
 
 def log1p(x: Real) -> Real:

@@ -40,7 +40,7 @@ from verify.search.targets.irrational_points import Boundary, Zero
 from verify.search.targets.tangencies import Tangencies
 
 _LEAST_SCREENED = 32
-# One tie in this many is confirmed at the top of the ladder.
+# One tie in this many is confirmed at the top of the ladder, and one in 8 times as many after the first 64.
 _DEEP_TIE_INTERVAL = 64
 # About what an operation costs at the highest precision.
 _HIGHEST_COST = 600
@@ -105,7 +105,8 @@ class Cases:
             if outcome is TIE:
                 agreement.append(int(cleared[index] or judge.agreement))
                 self._ties += 1
-                if self._ties % _DEEP_TIE_INTERVAL == 1 and self.formula.cost is Cost.CLOSED:
+                interval = _DEEP_TIE_INTERVAL * (1 if self._ties < 64 * _DEEP_TIE_INTERVAL else 8)
+                if self._ties % interval == 1 and self.formula.cost is Cost.CLOSED:
                     deep = judge(points[index], judge.ladder[-1:])
                     agreement += [int(judge.agreement)] if deep is TIE else []
                     outcome = BROKEN if deep is BROKEN else TIE

@@ -62,8 +62,7 @@ class Sampler:
         self._credit = ZERO
 
     def __iter__(self) -> Iterator[Coordinates]:
-        while True:
-            yield self.draw()
+        return iter(self.draw if self._plan else self._draw, None)
 
     def add_footholds(self, points: list[Coordinates]) -> None:
         """Points that satisfy hypotheses which few draws do. Most draws then start from one of them."""

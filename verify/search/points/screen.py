@@ -25,7 +25,7 @@ from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, Undecided, Undefin
 from verify.kernel.operators.record import OPERATORS, operator_of
 from verify.kernel.statement import Formula, Point
 
-_NAN = arb.nan()
+_NAN, _ONE = arb.nan(), arb(1)
 Column = list[Any]
 
 
@@ -76,13 +76,15 @@ class Screen:
                 for name, column in zip(self._inputs, zip(*points, strict=True), strict=True)
             }
             for node in self._nodes:
-                if node.op != "variable":
-                    columns[node] = self._column(node, [columns.get(arg, []) for arg in node.args], points)
+                args = [columns.get(arg, []) for arg in node.args]
+                if node.is_constant:
+                    columns[node] = self._column(node, [arg[:1] for arg in args], points[:1]) * len(points)
+                elif node.op != "variable":
+                    columns[node] = self._column(node, args, points)
         cleared = [math.inf] * len(points)
-        for condition in self._conditions:
-            cleared = [
-                bits if truth is TRUE else 0 for bits, truth in zip(cleared, columns[condition], strict=True)
-            ]
+        for truths in map(columns.__getitem__, self._conditions):
+            if truths.count(TRUE) < len(points):
+                cleared = [bits if truth is TRUE else 0 for bits, truth in zip(cleared, truths, strict=True)]
         for identity in self._identities:
             cleared = list(map(min, cleared, map(_tie_bits, *(columns[side] for side in identity.args))))
         return cleared
@@ -92,11 +94,11 @@ class Screen:
             case "call":
                 return args[0]
             case "truth":
-                return [node.data] * len(points)
+                return [node.data]
             case "number":
-                return [_NAN if node.number is None else arb(node.number)] * len(points)
+                return [_NAN if node.number is None else arb(node.number)]
             case "pi":
-                return [arb.pi()] * len(points)
+                return [arb.pi()]
             case "<" if node.args[1].data is INF:
                 return [TRUE if a.is_finite() else UNKNOWN for a in args[0]]
             case "<":
@@ -117,10 +119,15 @@ class Screen:
                 # An unknown first operand may be undefined, which no second operand makes good.
                 goes_on = TRUE if node.op == "and" else FALSE
                 return [second if first is goes_on else first for first, second in zip(*args, strict=True)]
+            case "if" if node.args[0].data is TRUE:
+                return args[1]
             case "if":
                 return [a if c is TRUE else b if c is FALSE else _NAN for c, a, b in zip(*args, strict=True)]
-            case "**" if 0 < (exponent := node.args[1].integer or 0) < 1000:
-                return list(map(operator.pow, args[0], repeat(arb(exponent))))
+            case "**" if node.args[1].integer == 0:
+                return [_ONE if base.is_finite() else _NAN for base in args[0]]
+            case "**" if 0 < abs(exponent := node.args[1].integer or 0) < 1000:
+                powers = map(operator.pow, args[0], repeat(arb(exponent)))
+                return list(powers) if exponent > 0 else _finite(powers)
         record = operator_of(node)
         values = map(record.bulk or _carefully(real_arithmetic(node)), *args)
         return _finite(values) if record.bulk and record.domain else list(values)

@@ -47,7 +47,10 @@ class Regions:
 
     def __init__(self, judge: Judge, space: Space) -> None:
         formula, self._space = judge.formula, space
-        conditions = [formula.conclusion, *conjuncts(formula.admissible)]
+        # No box lies beyond a fixed end.
+        pairs = zip(space.axes, formula.inputs, strict=True)
+        ends = set(conjuncts(*(axis.interval.contains(x) for axis, x in pairs if axis.fixed_ends)))
+        conditions = [formula.conclusion, *(c for c in conjuncts(formula.admissible) if c not in ends)]
         self._program = Program(conditions, formula.inputs, range_arithmetic)
         self._gauges = [Gauge(formula, part, judge.ladder[:1]) for part in inequalities(formula)[:1]]
         self._boxes: defaultdict[int, list[tuple[float, int, _Box]]] = defaultdict(list)
@@ -60,12 +63,11 @@ class Regions:
         self.evaluations += 1
         ranges = [Range(NEG_INF if a is None else a, INF if b is None else b) for a, b in box]
         memory = self._program.start(ranges)
-        for step, settling in zip(
-            self._program.steps, [TRUE, *[FALSE] * len(self._program.steps)], strict=False
-        ):
-            with precision(64), suppress(Undecided, Undefined):
-                if step(memory) is settling:
-                    return True
+        with precision(64):
+            for index, step in enumerate(self._program.steps):
+                with suppress(Undecided, Undefined):
+                    if step(memory) is (FALSE if index else TRUE):
+                        return True
         return False
 
     def _add(self, depth: int, box: _Box) -> Iterator[Coordinates]:
