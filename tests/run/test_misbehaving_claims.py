@@ -31,6 +31,10 @@ def raises(let):
 def exits():
     sys.exit(0)
 
+@check("interrupts")
+def interrupts():
+    raise KeyboardInterrupt
+
 @check("crashes")
 def crashes():
     os._exit(0)
@@ -64,6 +68,7 @@ def test_each_gets_its_verdict_and_the_run_gives_no_answer(project):
         "hangs": "undecided",
         "raises": "error",
         "exits": "error",
+        "interrupts": "error",
         "crashes": "error",
         "impossible": "vacuous",
         "prints": "tested",

@@ -41,10 +41,11 @@ def outer_end(end: Real, direction: int, *, closed: bool, integer: bool) -> fmpq
     return direction * fmpq((direction * end).floor() if closed else (direction * end).ceil() - 1)
 
 
-def integer_points(formula: Formula, limit: int) -> list[list[fmpq]] | None:
+def integer_points(formula: Formula, limit: int, width: int | None = None) -> list[list[fmpq]] | None:
     """Every point, if the variables are bounded integers and there are at most `limit`.
 
-    Where an end cannot be told from an integer, that integer is included.
+    Where an end cannot be told from an integer, that integer is included. With `width`, each variable takes
+    only so many values, those nearest to 0.
     """
     intervals = scalar_intervals(formula)
     if intervals is None or not all(interval.integer for interval in intervals.values()):
@@ -63,8 +64,23 @@ def integer_points(formula: Formula, limit: int) -> list[list[fmpq]] | None:
                     greatest = outer_end(upper(*point), 1, closed=interval.upper_closed, integer=True)
             except (Undefined, Undecided):
                 return None
+            if width:
+                least, greatest = _nearest_to_zero(least, greatest, width)
             if least is None or greatest is None or len(longer) + (greatest - least + 1) > limit:
                 return None
             longer += ([*point, fmpq(value)] for value in range(int(least), int(greatest) + 1))
         points = longer
     return points
+
+
+def _nearest_to_zero(least: fmpq | None, greatest: fmpq | None, width: int) -> tuple[fmpq, fmpq]:
+    start = fmpq(-(width // 2))
+    start = start if greatest is None else min(start, greatest - width + 1)
+    start = start if least is None else max(start, least)
+    return start, start + width - 1 if greatest is None else min(start + width - 1, greatest)
+
+
+def smallest_integer_points(formula: Formula, limit: int) -> list[list[fmpq]]:
+    """Up to `limit` points near the origin, the nearest first, if the variables are integers."""
+    width = int(limit ** (1 / max(len(formula.inputs), 1)))
+    return sorted(integer_points(formula, limit, width) or (), key=lambda point: sum(abs(x.p) for x in point))

@@ -103,7 +103,7 @@ class KindEvidence:
     why_undecided: str = ""
     # Whether an automatic prover covers all of this kind.
     is_proved: bool = False
-    # Whether no case was found, in a domain that an equation makes thin and that is not shown to be empty.
+    # Whether no case was found, in a domain that is not shown to be empty.
     may_have_unseen_points: bool = False
 
 

@@ -111,7 +111,7 @@ def _on_kind(kind: KindEvidence) -> Ruling:
     if not (counts.decided or counts.undecided or counts.trivial):
         if kind.may_have_unseen_points:
             return Ruling(
-                Verdict.UNDECIDED, "no point was found that solves its equations, but there may be one"
+                Verdict.UNDECIDED, "no point was found that satisfies the hypotheses, but there may be one"
             )
         return Ruling(Verdict.VACUOUS, "no case that was tried satisfies the hypotheses")
     needed = max(

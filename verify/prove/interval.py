@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
+from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.analysis.lattice import scalar_intervals
 from verify.analysis.signs import is_evident
 from verify.kernel.domains import Interval
-from verify.kernel.graph import Expr, conjuncts, free_variables, walk
+from verify.kernel.graph import Expr, as_condition, conjuncts, free_variables, walk
 from verify.kernel.numbers.reals import PRECISIONS, precision
 from verify.kernel.numbers.truth import FALSE, TRUE
 from verify.kernel.statement import Formula
@@ -32,16 +34,30 @@ def prove(formula: Formula, work: int) -> None:
     parts = [part for part in parts if not is_evident(part, facts)]
     if not parts:
         return
-    if any(node.routine for node in walk(*parts, *facts)):
+    if not _settle(formula, parts, work):
+        raise NotProved("no point was found that satisfies the hypotheses")
+
+
+def is_empty(formula: Formula, work: int) -> bool:
+    """Whether some hypothesis fails all over each cell."""
+    never = as_condition(False)
+    with suppress(NotProved):
+        return not _settle(replace(formula, conclusion=never), [never], work)
+    return False
+
+
+def _settle(formula: Formula, parts: list[Expr], work: int) -> bool:
+    """Return if `parts` hold on the whole domain, and say whether a point of it was met."""
+    if any(node.routine for node in walk(*parts, formula.admissible)):
         raise NotProved("sums, integrals, roots and extrema are not bounded over intervals")
     intervals = scalar_intervals(formula)
     if intervals is None or len(intervals) > _MOST_VARIABLES:
         raise NotProved(f"its domain is not made of at most {_MOST_VARIABLES} intervals")
     with precision(PRECISIONS[0]):
-        _branch(formula, intervals, parts, work)
+        return _branch(formula, intervals, parts, work)
 
 
-def _branch(formula: Formula, intervals: dict[Expr, Interval], parts: list[Expr], work: int) -> None:
+def _branch(formula: Formula, intervals: dict[Expr, Interval], parts: list[Expr], work: int) -> bool:
     sides = covering(intervals)
     if len(sides) > 1 and not all(is_bounded(side) for cover in sides for side in cover):
         work //= _UNBOUNDED_SHARE
@@ -68,8 +84,7 @@ def _branch(formula: Formula, intervals: dict[Expr, Interval], parts: list[Expr]
                 raise NotProved("the sides could not be bounded on a part of the domain")
             axis = min(open_axes, key=lambda axis: (axis - turn) % len(cell))
             queue.extend((piece, unsettled, axis + 1) for piece in split(cell, axis, integer[axis]))
-    if not is_inhabited:
-        raise NotProved("no point was found that satisfies the hypotheses")
+    return is_inhabited
 
 
 def _inexact_bounds(intervals: dict[Expr, Interval]) -> list[Expr]:

@@ -15,6 +15,7 @@ from verify.kernel.judge import BROKEN
 from verify.kernel.verdict import Ruling, Verdict, rule
 from verify.prove.attempts import Attempts, attempt_proofs
 from verify.prove.certificates.certificate import certified
+from verify.prove.emptiness import is_empty
 from verify.run.baseline.digest import built_in_digest, digest, ranges_digest, statement_digest
 from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
@@ -149,6 +150,12 @@ def _try_formula(claim: Claim, trials: Sequence[FormulaTrial]) -> Tightness | No
         if not any(other.failure or other.error for other in trials):
             with _blaming(trial):
                 trial.run(closed_kinds, effort=_PERSISTENCE)
+    for trial in trials:
+        if trial.may_have_unseen_points and not trial.error:
+            with _blaming(trial):
+                trial.is_empty = all(
+                    is_empty(formula, trial.budget.proof_work) for _, formula in trial.formulas
+                )
     tightness = None if any(trial.failure or trial.error for trial in trials) else tightness_of(trials)
     deciding = _deciding(claim, trials)
     assert isinstance(deciding, FormulaTrial)

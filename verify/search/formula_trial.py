@@ -15,7 +15,7 @@ from verify.kernel.verdict import ENOUGH
 from verify.search.crosscheck import Disagreement, agreeing_digits
 from verify.search.encoding import fingerprint, numbers_of
 from verify.search.equations.charts import Chart
-from verify.search.equations.sweeps import may_have_unseen_points, sweeps_of
+from verify.search.equations.sweeps import sweeps_of
 from verify.search.points.slack import Tightness
 from verify.search.points.space import Coordinates
 from verify.search.points.sweep import Sweep
@@ -37,6 +37,8 @@ class FormulaTrial(Trial):
         self.formulas: list[tuple[Structure, Formula]] = []
         self.sweeps: list[tuple[Structure, Sweep]] = []
         self.has_all_structures = False
+        # Whether its domain is shown to have no point, at any structure that was drawn.
+        self.is_empty = False
         self._failing: tuple[Structure, Sweep] | None = None
 
     def prepare(self) -> None:
@@ -112,15 +114,18 @@ class FormulaTrial(Trial):
                 self.doubt = f"with {setting}, " * (len(groups) > 1) + sweep.doubt
         self._visit_the_rest(effort * self.budget.search * 2 // kinds**2)
         self.exhausted = self.has_all_structures and all(sweep.exhausted for sweep in sweeps)
+        self.is_empty = self.exhausted and self.may_have_unseen_points
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
             self._cross_check([group[-1] for group in groups])
 
-    def evidence(self) -> KindEvidence:
+    @property
+    def may_have_unseen_points(self) -> bool:
+        """Whether it met no point of its domain, which is not known to be empty."""
         counts = self.tally.counts
-        if counts.decided or counts.undecided or counts.trivial or self.exhausted:
-            return super().evidence()
-        is_open = any(may_have_unseen_points(formula) for _, formula in self.formulas)
-        return replace(super().evidence(), may_have_unseen_points=is_open)
+        return not (counts.decided or counts.undecided or counts.trivial or self.is_empty)
+
+    def evidence(self) -> KindEvidence:
+        return replace(super().evidence(), may_have_unseen_points=self.may_have_unseen_points)
 
     def _share_out(self, indices: Sequence[int], sweeps: Sequence[Sweep], *, least: int) -> list[int]:
         """Divide the cases still wanted among these sweeps. Returns those of them that decided some."""

@@ -183,7 +183,11 @@ def _load(source: _Source, id: str, settings: Settings, scratch: str) -> Generat
 
 def _examinations(claim: Claim, path: Path, settings: Settings) -> Generator[Examination, None, None]:
     with import_root(path):
-        examination = gather(claim, settings)
+        try:
+            examination = gather(claim, settings)
+        except KeyboardInterrupt as error:
+            # The terminal's interrupts go to the parent, so the claim raised this one.
+            examination = Examination.failed(explain_exception(error))
         if claim.plot:
             # The evidence goes first, so that not even a plot that hangs or crashes can change it.
             yield examination.with_details(plot_failure=_UNFINISHED_PLOT)

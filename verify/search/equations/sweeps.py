@@ -7,25 +7,17 @@ from contextlib import suppress
 from itertools import combinations, islice, product
 from random import Random
 
-from flint import fmpq
-
-from verify.analysis.ranges import open_range, padded, range_arithmetic
 from verify.analysis.roots.systems import System
-from verify.analysis.signs import is_evident
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import (
-    RELATIONS,
     Expr,
     NotDifferentiable,
-    conjuncts,
     free_variables,
-    negated,
-    relations,
 )
 from verify.kernel.judge import BROKEN, UNDEFINED, Outcome
 from verify.kernel.numbers.digits import to_digits
-from verify.kernel.numbers.truth import FALSE, TRUE, Undecided, Undefined
+from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.statement import Formula
 from verify.search.equations.charts import (
     Chart,
@@ -34,7 +26,6 @@ from verify.search.equations.charts import (
     demanded_equations,
     equations_of,
     real_inputs,
-    spans_of,
     touched,
 )
 from verify.search.points.sampling import Sampler
@@ -175,24 +166,3 @@ def sweeps_of(
                 sweep = ChartSweep(solved, f"{seed}/{index}", failing)
                 sweeps += [sweep] * sweep.find_footholds()
     return sweeps
-
-
-def may_have_unseen_points(formula: Formula) -> bool:
-    """Whether it assumes an equation in a real variable, and neither signs nor ranges rule its domain out."""
-    reals = set(real_inputs(formula))
-    assumed = [part for condition in formula.assumptions for part in relations(condition) if part.op == "=="]
-    if reals.isdisjoint(free_variables(*assumed, *demanded_equations(formula))):
-        return False
-    facts = conjuncts(formula.admissible)
-    box = [
-        open_range(*(padded(end) if isinstance(end, fmpq) else end for end in (span.lower, span.upper)))
-        for span in spans_of(formula).values()
-    ]
-
-    def is_false(relation: Expr) -> bool:
-        with suppress(Undecided, Undefined):
-            if compile_graph(relation, formula.inputs, range_arithmetic)(*box) is FALSE:
-                return True
-        return is_evident(negated(relation), facts)
-
-    return not any(is_false(fact) for fact in facts if fact.op in RELATIONS)

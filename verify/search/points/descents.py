@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from random import Random
 
-from verify.kernel.graph import Cost, Expr
+from verify.analysis.roots.systems import System
+from verify.kernel.graph import Cost, Expr, NotDifferentiable, free_variables
 from verify.kernel.judge import (
     BROKEN,
     UNDEFINED,
@@ -15,6 +17,7 @@ from verify.kernel.judge import (
 )
 from verify.kernel.numbers.digits import decimal_text
 from verify.kernel.statement import Formula
+from verify.search.equations.charts import Mover, real_inputs
 from verify.search.points.cases import Cases
 from verify.search.points.descent import Descent
 from verify.search.points.shrinking import shrink
@@ -31,6 +34,7 @@ from verify.search.targets.irrational_points import EVALUATIONS, Boundary
 from verify.search.targets.regions import Regions
 
 _MOST_BOX_AXES = 4
+_MOST_SOLVED_AXES, _CENTRE_STARTS = 8, 8
 # An evaluation on ranges, in evaluations at a point.
 _RANGE_COST = 4
 # Waves have a minimum of the slack in each period.
@@ -60,17 +64,34 @@ class Descents(Cases):
 
     def _visit_centres(self, tally: Tally, work: int) -> None:
         """Move a moderate point to one centre after another, and descend from there."""
-        point, visited = self.sampler.draw_moderate(), list[Coordinates]()
+        point, visited, placed = self.sampler.draw_moderate(), list[Coordinates](), set[int]()
         for centre in centres(self.formula):
             boundary = Boundary(self.judge, self.space, centre)
             if self.failure is None and work >= EVALUATIONS * boundary.work:
                 work -= EVALUATIONS * boundary.work + self.formula.work
                 zeros = boundary.crossings(point, self._random, along_integers=True)
-                nearest = (self.space.on_lattice(boundary.simple_point(zero) or zero[0]) for zero in zeros)
-                visited += islice((c for c in nearest if self.judge.admits(self.space.point(c))), 1)
-                point = visited[-1] if visited else point
+                # To move a coordinate again would leave an earlier centre.
+                for zero in sorted(zeros, key=lambda zero: zero[1] in placed):
+                    nearest = self.space.on_lattice(boundary.simple_point(zero) or zero[0])
+                    if self.judge.admits(self.space.point(nearest)):
+                        visited.append(point := nearest)
+                        placed.add(zero[1])
+                        break
         self.judge_batch(tally, [c for c in visited if self.outcome(c) in self._failing])
         self._polish(tally, visited[-1:], work)
+
+    def _meet_centres(self, tally: Tally) -> None:
+        """Solve for a point that lies at all the centres at once."""
+        equations = centres(self.formula)
+        is_small = self.space.is_plain and 1 < len(equations) <= len(self.space.axes) <= _MOST_SOLVED_AXES
+        if is_small and self.formula.cost is Cost.CLOSED:
+            unknowns = [x for x in real_inputs(self.formula) if x in set(free_variables(*equations))]
+            with suppress(NotDifferentiable):
+                mover = Mover(self.formula, System(equations, unknowns))
+                for _ in range(_CENTRE_STARTS if len(unknowns) >= len(equations) else 0):
+                    point = mover(self.sampler.draw_moderate())
+                    if self.failure is None and self.outcome(point) in self._failing:
+                        self.judge_batch(tally, [point])
 
     def _polish(self, tally: Tally, starts: list[Coordinates], work: int) -> None:
         for inequality in inequalities(self.formula)[:1] if starts and self.failure is None else ():

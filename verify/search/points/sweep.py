@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from verify.analysis.lattice import integer_points
+from verify.analysis.lattice import integer_points, smallest_integer_points
 from verify.kernel.graph import Cost
 from verify.kernel.judge import (
     BROKEN,
@@ -40,6 +41,7 @@ _MOST_UNUSUAL_POINTS = 48
 _SHORT_DESCENT = 50
 # A formula of more than about 60 operations gets fewer points.
 _MOST_LISTED, _LISTING_WORK = 32_768, 2_000_000
+_MOST_UNSCREENED = 1000
 
 
 class Sweep(Descents):
@@ -74,16 +76,21 @@ class Sweep(Descents):
                 self._find_foothold(_FOOTHOLD_WORK)
 
     def go_through(self, tally: Tally) -> None:
-        """Look for a failure at every point of a finite domain that is too large for `cover` to list.
+        """Look for a failure at each point of a domain of integers or, if it is too large, at its smallest.
 
         Only a failure is counted. Undecided points are dear, so a few hundred of them end the search.
         """
         most = min(_MOST_LISTED, _LISTING_WORK // self.formula.work)
         if self._enumerated is not None or self.failure is not None:
             return
-        points, uncounted = iter(integer_points(self.formula, most) or ()), Tally()
-        while uncounted.counts.undecided < _BATCH // 2 and self.judge_batch(
-            uncounted, islice(points, _BATCH)
+        every, uncounted = integer_points(self.formula, most), Tally()
+        points = iter(smallest_integer_points(self.formula, most) if every is None else every)
+        # Exact values grow with the integers, so few points may go past the screen in an endless domain.
+        most_cases = meter.cases + (_MOST_UNSCREENED if every is None else math.inf)
+        while (
+            uncounted.counts.undecided < _BATCH // 2
+            and meter.cases < most_cases
+            and self.judge_batch(uncounted, islice(points, _BATCH))
         ):
             if self.failure is not None:
                 tally.add(self.outcome(self.failure), self._names, [self.space.point(self.failure)])
@@ -93,8 +100,10 @@ class Sweep(Descents):
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
         for denial, distance in infeasibilities(self.formula) if self._enumerated is None else ():
             search = Sweep(denial, str(self._random.random()), failing=(BROKEN,))
+            search._meet_centres(Tally())
             search._descend(Tally(), distance, work // 2, is_claimed=True)
             search._descend_everywhere(Tally(), work // 2)
+            search._visit_centres(Tally(), work // 8)
             search.follow_boundaries(Tally(), work // 4)
             if search.failure is not None:
                 self.sampler.add_footholds([search.failure, search.shrunk(search.failure, 8 * work)])
@@ -111,6 +120,7 @@ class Sweep(Descents):
                 *two_point_laws(self.formula, self.space, self._random),
             ]
             self._search_parts(tally, parts, work, (BROKEN,))
+            self._meet_centres(tally)
             self._visit_centres(tally, work // 8)
         self.follow_boundaries(tally, work // 4)
         self.look_within_ties(tally, work // 2)

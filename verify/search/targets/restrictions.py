@@ -16,6 +16,7 @@ from verify.kernel.evaluate import enclose
 from verify.kernel.graph import Cost, Expr, as_expr, free_variables, substitute, walk
 from verify.kernel.numbers.reals import ZERO
 from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.logic import where
 from verify.kernel.statement import Formula, Variable
 from verify.kernel.vectors import flatten, total
 from verify.search.points.space import Coordinates, Space
@@ -35,24 +36,39 @@ def _is_sum(node: Expr) -> bool:
     return isinstance(node.data, Binder) and node.data.is_sum
 
 
+def _small_integer(end: Expr) -> int | None:
+    with suppress(Undefined, Undecided):
+        if end.is_constant and type(value := enclose(end)) is fmpq and value.q == 1:
+            return int(value)
+    return None
+
+
+def _terms(binder: Binder, start: Expr, stop: Expr, *parameters: Expr) -> list[Expr] | None:
+    """Of a short sum. Where one end still moves, they are the natural numbers that the other end allows."""
+    first, last = _small_integer(start), _small_integer(stop)
+    if last is None:
+        if first is None or stop.is_constant:
+            return None
+        last = first + _MOST_TERMS
+    elif first is None and start.is_constant:
+        return None
+    indices = range(first or 0, last)
+    if last - (first or 0) > _MOST_TERMS:
+        return None
+    terms = [_written_out(binder.function(as_expr(k), *parameters)) for k in indices]
+    if start.is_constant and stop.is_constant:
+        return terms
+    return [where((start <= k) & (k < stop), term, 0) for k, term in zip(indices, terms, strict=True)]
+
+
 def _written_out(root: Expr) -> Expr:
-    """`root` with each short sum of fixed length as its terms."""
+    """`root` with each short sum as its terms. Where that cuts one off, the search can only miss."""
     new: dict[Expr, Expr] = {}
     for node in walk(root):
         new[node] = Expr(node.op, tuple(new[argument] for argument in node.args), node.data)
-        ends, parameters = new[node].args[:2], new[node].args[2:]
-        if isinstance(node.data, Binder) and node.data.is_sum and not free_variables(*ends):
-            with suppress(Undefined, Undecided):
-                start, stop = map(enclose, ends)
-                if (
-                    type(start) is type(stop) is fmpq
-                    and start.q == stop.q == 1
-                    and stop - start <= _MOST_TERMS
-                ):
-                    terms = (
-                        node.data.function(as_expr(k), *parameters) for k in range(int(start), int(stop))
-                    )
-                    new[node] = total(map(_written_out, terms))
+        if isinstance(node.data, Binder) and node.data.is_sum:
+            terms = _terms(node.data, *new[node].args)
+            new[node] = new[node] if terms is None else total(terms)
     return new[root]
 
 
