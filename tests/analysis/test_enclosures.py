@@ -3,11 +3,14 @@
 import operator
 import random
 from contextlib import suppress
+from itertools import product
 
 import pytest
 from flint import arb, fmpq
 
 import verify as v
+from verify.analysis.expansions.germs import Germ
+from verify.analysis.expansions.monomials import Expansion, Tail, raised
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.integration.singularities import Approach, Place
 from verify.kernel.binders import bind
@@ -111,3 +114,47 @@ def test_what_is_plainly_continuous_is_defined(seed):
                 with suppress(Undecided):
                     compared += arb(integrand(lower + step)).is_finite()
     assert compared > 100
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_column_holds_the_value_at_each_point(seed):
+    compared = 0
+    for draw, integrand in integrands(seed):
+        points = [arb(fmpq(draw.randint(-30, 90), 17)) + fmpq(k, 5) for k in range(3)]
+        try:
+            values = integrand.at_all(points)
+        except (Undecided, Undefined):
+            continue
+        compared += sum(agrees(integrand, x, value) for x, value in zip(points, values, strict=True))
+    assert compared > 100
+
+
+def test_a_column_takes_no_branch_that_only_some_points_take():
+    function, _ = bind(lambda x: v.where(x < 1, x, -x))
+    with pytest.raises(Undecided):
+        Integrand(function, []).at_all([arb(0), arb(2)])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_composition_holds_the_function_however_the_remainder_varies(seed):
+    draw = random.Random(seed)
+    for _ in range(150):
+        tail = Tail(arb(16).log(), draw.choice([2, 4, 9, 21]))
+        unit, degrees = draw.choice([1, 2, fmpq(1, 2)]), sorted(draw.sample(range(1, 7), draw.randint(1, 4)))
+        numbers = [fmpq(draw.choice([-2, -1, 1, 2]), 3) * draw.choice([1, 1, arb(2).log()]) for _ in degrees]
+        monomials, loose = [raised((-k, 0, 0), fmpq(unit)) for k in degrees], draw.random() < 0.5
+        terms = list(zip(monomials, numbers, strict=True))
+        widened = [*terms[:-1], (monomials[-1], numbers[-1] + arb(0, 0.5))] if loose else terms
+        z = Germ(Expansion(tail, widened, loose))
+        name, germ = draw.choice([("exp", z.exp()), ("cos", z.special("cos")), ("log1p", (z + 1).log())])
+        # All but the last coefficient are constants, so no variation may have gone into them.
+        assert all(arb(c).rad() < 1e-60 for _, c in germ.factor.terms[:-1])
+        for t, shift in product((16, 50, 4000), (-0.5, 0.5) if loose else (0,)):
+            varied = Expansion(tail, [*terms[:-1], (monomials[-1], arb(numbers[-1]) + shift)])
+            assert value_at(germ.factor, t).overlaps(getattr(value_at(varied, t), name)())
+
+
+def test_a_composition_is_exact_up_to_the_first_ball():
+    terms = [((-1, 0, 0), fmpq(1, 3)), ((-3, 0, 0), arb.pi())]
+    result = Germ(Expansion(Tail(arb(16).log(), 6), terms)).exp().factor.terms
+    assert [c for _, c in result if type(c) is fmpq] == [1, fmpq(1, 3), fmpq(1, 18)]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
-from operator import add, sub
 
 from flint import arb, ctx, fmpq
 
+from verify.analysis.memory import remembered
 from verify.kernel.binders import Binder, Lambda
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, as_expr, inf, walk
@@ -45,8 +45,8 @@ def _kept(x: Real) -> Real:
     return arb(x) if type(x) is fmpq and not stays_exact(x.height_bits()) else x
 
 
-def _added(function: Lambda, start: int, stop: int, parameters: Sequence[Real]) -> Real:
-    term, parameters = function.compiled(real_arithmetic), list(map(_kept, parameters))
+def _added(function: Lambda, start: int, stop: int, *parameters: Real) -> Real:
+    term, parameters = function.compiled(real_arithmetic), tuple(map(_kept, parameters))
     total: Real = ZERO
     # An inner sum is mostly longest at one of the ends.
     for k in chain([stop - 1], range(start, stop - 1)):
@@ -54,13 +54,7 @@ def _added(function: Lambda, start: int, stop: int, parameters: Sequence[Real]) 
     return total
 
 
-@lru_cache(maxsize=64)
-def _remembered(
-    function: Lambda, start: int, stop: int, parameters: tuple[Real, ...], bits: int
-) -> tuple[Real, list[int]]:
-    before = meter.terms, meter.work, meter.roundings
-    total = _added(function, start, stop, parameters)
-    return total, list(map(sub, (meter.terms, meter.work, meter.roundings), before))
+_remembered = remembered(_added)
 
 
 def finite_sum(function: Lambda, start: int, stop: int, parameters: Sequence[Real]) -> Real:
@@ -73,13 +67,10 @@ def finite_sum(function: Lambda, start: int, stop: int, parameters: Sequence[Rea
             raise TooLong("a sum needs more work than the limit allows")
         meter.terms += stop - start
         meter.work += (stop - start) * cost
-        if repeats > stop - start or repeats < _LEAST_REMEMBERED or arb in map(type, parameters):
-            return _added(function, start, stop, parameters)
-        # A long witness is judged many times. Each time counts alike, so that budgets do not depend on this.
-        before = meter.terms, meter.work, meter.roundings
-        total, spent = _remembered(function, start, stop, tuple(parameters), ctx.prec)
-        meter.terms, meter.work, meter.roundings = map(add, before, spent)
-        return total
+        if repeats > stop - start or repeats < _LEAST_REMEMBERED:
+            return _added(function, start, stop, *parameters)
+        # A long witness is judged many times.
+        return _remembered(function, start, stop, *parameters)
 
 
 def planned_work(nodes: Iterable[Expr]) -> Expr:

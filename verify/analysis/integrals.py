@@ -20,6 +20,7 @@ from verify.analysis.integration.explanation import describe, is_ordinary
 from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.integration.quadrature import Quadrature
 from verify.analysis.integration.singularities import end_place
+from verify.analysis.memory import remembered
 from verify.analysis.ranges import neighbourhood, padded
 from verify.analysis.varying import lowered
 from verify.kernel.binders import Binder, Lambda, bind
@@ -91,6 +92,7 @@ class Integral(Binder):
     def cost(self, node: Expr) -> Cost:
         return Cost.INTEGRATED
 
+    @remembered
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         if self.moved and not self._is_dominated(lower, upper, neighbourhood(parameters, self.moved)):
             raise MayNotExist("differentiating under the integral sign could not be justified")
@@ -145,6 +147,7 @@ class Converges(Binder):
     pins: _Pins
     name = "converges"
 
+    @remembered
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Truth:
         return Truth.of(_Evaluation(self.function, lower, upper, parameters, self.pins).converges())
 

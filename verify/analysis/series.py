@@ -18,6 +18,7 @@ from verify.analysis.expansions.wave_sums import Wave, wave_pieces, wave_sum
 from verify.analysis.finite_sums import finite_sum
 from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.integration.oscillating_tails import waves_of
+from verify.analysis.memory import remembered
 from verify.analysis.ranges import neighbourhood
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf, walk
@@ -165,6 +166,10 @@ class Series(Binder):
             return ZERO
         if stop is not INF:
             return finite_sum(self.function, _integer(start), _integer(stop), parameters)
+        return self._sum_from(start, *parameters)
+
+    @remembered
+    def _sum_from(self, start: Real, *parameters: Real) -> Real:
         with analysing("a series") as bits:
             try:
                 return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)

@@ -6,7 +6,7 @@ Constants stay plain numbers. An operation succeeds only if its result is define
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import lru_cache, partial, reduce
 from typing import Any, TypeGuard
@@ -33,12 +33,13 @@ class Obstacle(Undecided):
         self.node = node
 
 
-class Varying(ABC):
+class Varying:
     """A quantity that varies over a set.
 
     The other operand of + and * is of the same kind, or a finite number other than 0.
     """
 
+    # No ABC, for which `isinstance` is several times slower.
     __slots__ = ()
 
     @abstractmethod

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from flint import arb
+from flint import arb, fmpq
 
+from verify.analysis.expansions.power_series import composition, valuation
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, finite, sign
 from verify.kernel.numbers.truth import Undecided
 
@@ -20,6 +22,8 @@ Taylor: TypeAlias = Callable[[Finite, int], list[Finite]]
 
 UNIT, LINEAR, LOG, LOG_LOG = (0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)
 UP_TO_ONE = arb(0.5, 0.5)
+# In degrees for each term that is kept.
+_SPARSEST = 4
 
 
 def times(m: Monomial, n: Monomial) -> Monomial:
@@ -173,9 +177,39 @@ class Expansion:
         limit, step = self.coefficient(UNIT), self.select(lambda m: m < UNIT)
         if not step:
             return tail.term(taylor(limit, 1)[0], loose=self.loose)
-        remainder = tail.term(taylor(values.union(arb(limit)), tail.order + 1)[-1], loose=True)
+        remainder = finite(taylor(values.union(arb(limit)), tail.order + 1)[-1])
+        coefficients = list(map(finite, taylor(limit, tail.order)))
+        if polynomial := step._as_polynomial():
+            return step._composed_polynomial([*coefficients, remainder], *polynomial)
         total, power = tail.term(ZERO), tail.term(ONE)
-        for coefficient in taylor(limit, tail.order):
-            total += power.scaled(finite(coefficient))
+        for coefficient in coefficients:
+            total += power.scaled(coefficient)
             power *= step
-        return total + power * remainder
+        return total + power * tail.term(remainder, loose=True)
+
+    def _as_polynomial(self) -> tuple[list[Finite], Any] | None:
+        """If falling terms are a short polynomial in one power of t: its coefficients, and that power."""
+        if any(m[1] or m[2] or type(c) not in (fmpq, arb) for m, c in self.terms):
+            return None
+        scale = math.lcm(*(int(m[0].denominator) for m, _ in self.terms))
+        degrees = [int(-m[0] * scale) for m, _ in self.terms]
+        unit = math.gcd(*degrees)
+        if max(degrees[0] * self.tail.order, degrees[-1]) > _SPARSEST * self.tail.order * unit:
+            return None
+        coefficients: list[Finite] = [ZERO] * (degrees[-1] // unit + 1)
+        for degree, (_, coefficient) in zip(degrees, self.terms, strict=True):
+            coefficients[degree // unit] = coefficient
+        if self.loose:
+            coefficients[-1] = arb(coefficients[-1])
+        return coefficients, -unit if scale == 1 else fmpq(-unit, scale)
+
+    def _composed_polynomial(self, outer: list[Finite], inner: list[Finite], power: Any) -> Expansion:
+        # The least degree that a coefficient which varies can reach: the last of `outer`, or of `inner`.
+        degree = self.tail.order * valuation(inner)
+        if self.loose:
+            degree = min(degree, len(inner) - 1 + (valuation(outer) - 1) * valuation(inner))
+        coefficients = composition(outer, inner, degree, self.tail.range((power, 0, 0)))
+        powers = (k * power for k in range(degree + 1))
+        monomials = [(int(a) if a.denominator == 1 else a, 0, 0) for a in powers]
+        sums = dict(zip(monomials, map(finite, coefficients), strict=True))
+        return self._collected(sums, [] if coefficients[-1] == 0 else [monomials[-1]])

@@ -72,7 +72,8 @@ def behaviours(integrand: Integrand, lower: Place, upper: Place) -> list[Behavio
     Unless ranges show that, the interval is covered by approaches and by discs on which it is analytic.
     """
     if integrand.is_plainly_continuous(lower.value, upper.value):
-        return [_behaviour(integrand, Approach(end, side)) for end, side in ((lower, 1), (upper, -1))]
+        sides = (lower, 1), (upper, -1)
+        return [_behaviour(integrand, Approach(end, side)) for end, side in sides if end.singular]
     found, pending = [], [(lower, upper)]
     while pending:
         left, right = pending.pop()

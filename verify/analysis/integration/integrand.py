@@ -10,6 +10,7 @@ from typing import Any
 from flint import arb, ctx
 
 from verify.analysis.expansions.germs import Germ
+from verify.analysis.integration.columns import column_arithmetic
 from verify.analysis.integration.discs import Disc
 from verify.analysis.integration.end_values import Pin
 from verify.analysis.ranges import continuous_arithmetic, open_range
@@ -66,6 +67,12 @@ class Integrand:
     def __call__(self, x: Finite) -> Finite:
         """At a point of a disc on which it was shown to be analytic."""
         return self._real(x, *self._parameters)
+
+    def at_all(self, points: list[arb]) -> list[arb]:
+        """At points of a disc on which it was shown to be analytic."""
+        self.spend(len(points))
+        values = self._function.compiled(column_arithmetic)(points, *self._parameters)
+        return values if type(values) is list else [arb(finite(values))] * len(points)
 
     def part(self, node: Expr) -> Callable[[Finite], Finite]:
         """A node of the lowered graph, as a function of the variable. An infinite value is `Undecided`."""

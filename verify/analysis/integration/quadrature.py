@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import lru_cache, partial
+from operator import mul
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -16,22 +17,30 @@ from verify.analysis.integration.integrand import Integrand, OutOfWork
 from verify.analysis.integration.oscillating_tails import wave_integral
 from verify.analysis.integration.singularities import Approach, Place, log2_above
 from verify.analysis.integration.subdivision import Panel, Subdivision
-from verify.kernel.numbers.reals import absolute, precision
+from verify.kernel.numbers.reals import precision
 from verify.kernel.numbers.truth import Undecided
 
-# A disc of twice an interval's radius holds its Bernstein ellipse of parameter 2 + √3, which is above this.
-_ELLIPSE = fmpq(373, 100)
-_BITS_PER_NODE = 3.79
+# A disc of 3/2 times an interval's radius holds its Bernstein ellipse of parameter (3 + √5)/2 > 2.61.
+_REACH, _ELLIPSE = fmpq(3, 2), fmpq(261, 100)
+_BITS_PER_NODE = 2.76
 _LEAST_GOOD_BITS = 10
 _DEEPEST_LEVEL = 1 << 13
 _ANY_VALUE = arb(0, arb.pos_inf())
 
 
 @lru_cache(maxsize=256)
-def _gauss_legendre(nodes: int, bits: int) -> list[tuple[arb, arb]]:
-    """The positive nodes of a rule of even size, with their weights."""
+def _gauss_legendre(nodes: int, bits: int) -> tuple[list[arb], list[arb]]:
+    """The nodes of a rule of even size, and their weights."""
     with precision(bits):
-        return [arb.legendre_p_root(nodes, index, weight=True) for index in range(nodes // 2)]
+        half = [arb.legendre_p_root(nodes, index, weight=True) for index in range(nodes // 2)]
+        return [side * node for node, _ in half for side in (-1, 1)], [w for _, w in half for _ in (-1, 1)]
+
+
+def _rule_size(bits: int) -> int:
+    """Enough nodes to gain so many bits. Sizes are few, as finding a rule takes longer than using it."""
+    nodes = int(max(bits, 0) / _BITS_PER_NODE) + 3
+    grain = 1 << max(nodes.bit_length() - 3, 1)
+    return -(-nodes // grain) * grain
 
 
 class _End(NamedTuple):
@@ -59,7 +68,7 @@ class Quadrature(Subdivision):
     def _add_panel(self, panel: Panel) -> None:
         with panel.precision():
             try:
-                bound = self.integrand.on_disc(panel.middle, 2 * panel.radius).bound()
+                bound = self.integrand.on_disc(panel.middle, _REACH * panel.radius).bound()
                 value = arb(0, (bound * (2 * panel.radius)).upper()) if bound.is_finite() else _ANY_VALUE
                 self._push(value.rad(), value, partial(self._refine_panel, panel, value.rad()))
             except Undecided as obstacle:
@@ -88,7 +97,7 @@ class Quadrature(Subdivision):
         if not end.falls_soon and missing is not None:
             order = max(order, order_for(self.bits))
             needed = min(missing, 4 * self.bits) / (end.gain or order)
-            levels = int(min(needed + 2, end.approach.level + 4))
+            levels = int(min(needed + 1, end.approach.level + 4))
         elif missing is None and end.approach.level > 16:
             order = max(order, ORDERS[1])
         if end.approach.level > _DEEPEST_LEVEL:
@@ -109,20 +118,16 @@ class Quadrature(Subdivision):
     def _apply_rule(self, panel: Panel, bound: arb) -> bool:
         """Finishes the panel by Gauss–Legendre quadrature, unless halving it is the cheaper way.
 
-        `bound` is the width of the panel times the greatest modulus on the disc of twice its radius.
+        `bound` is the width of the panel times the greatest modulus on the disc around it.
         """
         integrand, middle, radius = self.integrand, arb(panel.middle), arb(panel.radius)
         missing = self._missing_bits(bound, self.size.max(arb(integrand(middle)).abs_upper() * radius / 8))
-        if missing is None or missing > 1.5 * self.bits + 40:
+        if missing is None or missing > 1.5 * self.bits + 80:
             return False
-        nodes = 2 * int(max(missing, 0) / _BITS_PER_NODE / 2) + 4
-        integrand.spend(nodes)
-        total, size = arb(0), arb(0)
-        for node, weight in _gauss_legendre(nodes, ctx.prec):
-            step = node * radius
-            a, b = integrand(middle - step), integrand(middle + step)
-            total += weight * (a + b)
-            size += weight * (absolute(a) + absolute(b))
+        nodes = _rule_size(missing)
+        places, weights = _gauss_legendre(nodes, -(-ctx.prec // 128) * 128)
+        terms = list(map(mul, weights, integrand.at_all([middle + place * radius for place in places])))
+        total, size = sum(terms, arb(0)), sum(map(abs, terms), arb(0))
         if not total.is_finite():
             return False
         # Trefethen, Approximation Theory and Approximation Practice, theorem 19.3.

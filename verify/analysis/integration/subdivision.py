@@ -28,10 +28,17 @@ class Panel:
         """More bits if the panel is short for its distance from 0."""
         return precision(ctx.prec + max(0, log2_above(self.lower / (2 * self.radius))) // 32 * 32)
 
+    def _cut(self) -> fmpq:
+        """The middle, in orders of magnitude if the panel spans some."""
+        near, far = sorted((self.lower, self.upper), key=abs)
+        if near * far > 0 and far / near > 7:
+            return near * 2 ** (log2_above(far / near) // 2)
+        return self.middle
+
     def split(self, integrand: Integrand, obstacle: Undecided | None) -> list[tuple[Place, Place]]:
         """The intervals beside the singularity that explains `obstacle`, or else the two halves."""
         with self.precision():
-            place = locate(integrand, obstacle, self.lower, self.upper) or Place(self.middle, singular=False)
+            place = locate(integrand, obstacle, self.lower, self.upper) or Place(self._cut(), singular=False)
         left, right = Place(self.lower, singular=False), Place(self.upper, singular=False)
         return [(a, b) for a, b in ((left, place), (place, right)) if not a.value == b.value]  # noqa: SIM201
 

@@ -10,6 +10,7 @@ from flint import arb
 
 from verify.analysis.approximation import Converter
 from verify.analysis.derivatives import hessian
+from verify.analysis.memory import remembered
 from verify.analysis.polytopes import Hull, Points, facets, free_axes
 from verify.analysis.roots.tilting import centring_tilt
 from verify.kernel.domains import Domain, Vectors, reals
@@ -109,6 +110,7 @@ class MeanInverse(Routine):
     family: FiniteSupport
     name = "mean_inverse"
 
+    @remembered
     def enclose(self, *mean: Real) -> tuple[Real, ...]:
         points = self.family.points
         if any(type(entry) is Infinity for entry in mean):
