@@ -225,3 +225,13 @@ def test_ends_that_cannot_be_told_apart_give_a_narrow_ball_around_zero():
     value = v.enclose(v.integral(v.exp, v.log(4), 2 * v.log(2)))
     assert value.contains(0)
     assert value.rad() < 1e-30
+
+
+@pytest.mark.parametrize("flipped", [False, True])
+def test_an_integral_holds_its_value_for_every_end_in_a_ball(flipped):
+    ends = arb(1, 0.01), arb(3, 0.1)
+    with precision(64):
+        value = integral(exp, 1, 3).routine.enclose(*ends[:: -1 if flipped else 1]) * (-1 if flipped else 1)
+        assert value.contains(arb(3.1).exp() - arb(0.99).exp())
+        assert value.contains(arb(2.9).exp() - arb(1.01).exp())
+        assert value.rad() < 3

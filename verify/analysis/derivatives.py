@@ -50,7 +50,10 @@ def gradient(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
 def hessian(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
     """The matrix of second partial derivatives at the vector `at`."""
     point, body = _trace(function, at)
-    return Vector([substitute(_derived(body, x, y), point) for y in point] for x in point)
+    firsts = [slope(body, x) for x in point]
+    return Vector(
+        [substitute(_where_finite(body, slope(first, y)), point) for y in point] for first in firsts
+    )
 
 
 def _trace(function: Callable[[Vector], Scalar], at: ValueLike) -> tuple[dict[Expr, Expr], Expr]:

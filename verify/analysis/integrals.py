@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from flint import arb
+from flint import arb, fmpq
 
 from verify.analysis.derivatives import slope_in
 from verify.analysis.integration.convergence import behaviours
@@ -19,7 +19,7 @@ from verify.analysis.integration.end_values import Pin, pins_at
 from verify.analysis.integration.explanation import describe, is_ordinary
 from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.integration.quadrature import Quadrature
-from verify.analysis.integration.singularities import end_place
+from verify.analysis.integration.singularities import Place, end_place
 from verify.analysis.memory import remembered
 from verify.analysis.ranges import neighbourhood, padded
 from verify.analysis.varying import lowered
@@ -45,12 +45,22 @@ class _Evaluation:
         self._integrand = Integrand(function, parameters)
         self._empty = equal(lower, upper) is TRUE
         self._orientation = -1 if less(upper, lower) else 1
+        self._slivers = arb(0)
         with analysing("the integrand"):
             ends = zip(map(exact_if_possible, (lower, upper)), pins, strict=True)
-            self._ends = [end_place(self._integrand, *end) for end in ends][:: self._orientation]
+            self._ends = [self._place(*end) for end in ends][:: self._orientation]
             self.behaviours = [] if self._empty else behaviours(self._integrand, *self._ends)
         self.divergent = [place for place in self.behaviours if place.divergence]
         self.doubtful = [place for place in self.behaviours if place.divergence is None]
+
+    def _place(self, end: Real, pins: tuple[Pin, ...]) -> Place:
+        """A ball around which the integrand is analytic gives way to its middle, and a bound on the rest."""
+        if type(end) is arb and type(middle := exact_if_possible(end.mid())) is fmpq and end.is_finite():
+            with suppress(Undecided, Undefined):
+                bound = finite(self._integrand.on_disc(middle, 2 * end.rad()).bound())
+                self._slivers += arb(0, (bound * end.rad()).upper())
+                return Place(middle, singular=False)
+        return end_place(self._integrand, end, pins)
 
     def _require_certainty(self, name: str) -> None:
         if self.doubtful:
@@ -78,7 +88,7 @@ class _Evaluation:
             return ZERO
         with analysing("the integrand") as bits:
             value, self.is_out_of_work = Quadrature(self._integrand, bits).run(*self._ends)
-        return value * self._orientation
+        return (value + self._slivers) * self._orientation
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,9 @@ class Quadrature(Subdivision):
         order, levels = end.order, 2 + end.approach.level // 8
         if not end.falls_soon and missing is not None:
             order = max(order, order_for(self.bits))
-            needed = min(missing, 4 * self.bits) / (end.gain or order)
+            # Each further term gains about a bit for each level so far.
+            gained = (order - end.order) * (end.approach.level - 1)
+            needed = max(min(missing - gained, 4 * self.bits), 0) / (end.gain or order)
             levels = int(min(needed + 1, end.approach.level + 4))
         elif missing is None and end.approach.level > 16:
             order = max(order, ORDERS[1])
@@ -121,7 +123,10 @@ class Quadrature(Subdivision):
         `bound` is the width of the panel times the greatest modulus on the disc around it.
         """
         integrand, middle, radius = self.integrand, arb(panel.middle), arb(panel.radius)
-        missing = self._missing_bits(bound, self.size.max(arb(integrand(middle)).abs_upper() * radius / 8))
+        size = self.size
+        if not bound < 16 * size:
+            size = size.max(arb(integrand(middle)).abs_upper() * radius / 8)
+        missing = self._missing_bits(bound, size)
         if missing is None or missing > 1.5 * self.bits + 80:
             return False
         nodes = _rule_size(missing)

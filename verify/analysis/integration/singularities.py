@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
@@ -106,16 +107,24 @@ def _factors(node: Expr) -> Iterator[Expr]:
         yield node
 
 
-def _critical_values(integrand: Integrand, node: Expr, middle: fmpq) -> Iterator[tuple[Expr, fmpq]]:
-    """The arguments of `node`, each with a value at which the operation is not smooth."""
+@lru_cache(maxsize=512)
+def _critical_arguments(node: Expr) -> tuple[list[Expr], list[Expr]]:
+    """What makes the operation of `node` not smooth by being an integer, and what does by being 0."""
     smooth = operator_of(node).smooth
     edges = [*relations(node), *domain_edges(node), *(relations(smooth(*node.args)) if smooth else ())]
-    critical: dict[Expr, None] = {}
+    rounded, critical = [], dict[Expr, None]()
     for left, right in (edge.args for edge in edges):
         if left.op == "floor" and left.args[0] is right:
-            yield right, rounded_middle(integrand.part(right)(middle))
+            rounded.append(right)
         elif 0 in (left.integer, right.integer):
             critical.update(dict.fromkeys(_factors(right if left.integer == 0 else left)))
+    return rounded, list(critical)
+
+
+def _critical_values(integrand: Integrand, node: Expr, middle: fmpq) -> Iterator[tuple[Expr, fmpq]]:
+    """The arguments of `node`, each with a value at which the operation is not smooth."""
+    rounded, critical = _critical_arguments(node)
+    yield from ((argument, rounded_middle(integrand.part(argument)(middle))) for argument in rounded)
     yield from ((factor, ZERO) for factor in critical)
 
 
@@ -154,10 +163,15 @@ def _zero(function: Callable[[Finite], Finite], lower: fmpq, upper: fmpq) -> Fin
     return guess if function(guess) == 0 else arb(lower).union(arb(upper))
 
 
+@lru_cache(maxsize=512)
+def _angles(failed: Expr) -> list[Expr]:
+    waves = [node for node in walk(failed, stop=lambda node: node.op == "if") if node.op in ("sin", "cos")]
+    return list(dict.fromkeys(wave.args[0] for wave in waves if wave is not failed))
+
+
 def _quarter_turn(integrand: Integrand, failed: Expr, lower: fmpq, upper: fmpq) -> Place | None:
     """A whole number of quarter turns of an angle, where an argument such as 1 + cos x touches 0."""
-    waves = [node for node in walk(failed, stop=lambda node: node.op == "if") if node.op in ("sin", "cos")]
-    for angle in dict.fromkeys(wave.args[0] for wave in waves if wave is not failed):
+    for angle in _angles(failed):
         turns = integrand.part(2 * angle / pi)
         start, stop = arb(turns(lower)), arb(turns(upper))
         quarters = rounded_middle(start)
@@ -185,7 +199,7 @@ def locate(integrand: Integrand, obstacle: Undecided | None, lower: fmpq, upper:
     with suppress(Undecided, Undefined):
         for node, value in _critical_values(integrand, obstacle.node, (lower + upper) / 2):
             integrand.spend(4)
-            zero = _zero(integrand.part(node - value), lower, upper)
+            zero = _zero(integrand.part(node - value if value else node), lower, upper)
             if type(zero) is fmpq:
                 return Place(zero)
             if zero is not None:

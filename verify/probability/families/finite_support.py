@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import arb
@@ -141,10 +142,15 @@ class MeanInverse(Routine):
         family, y, row = self.family, Vector(result.args[0].args), result.args[1].integer or 0
         if row >= family.dimension:
             return provided(family.means.contains(y), 0)
-        covariance = [flatten(entries) for entries in hessian(family.log_partition, family.canonical(y))]
-        return provided(
-            family.means.contains(y), _cofactor(covariance, row, index) / _determinant(covariance)
-        )
+        return _jacobian(family, result.args[0].args)[row][index]
+
+
+@lru_cache(maxsize=16)
+def _jacobian(family: FiniteSupport, mean: tuple[Expr, ...]) -> list[list[Expr]]:
+    y, axes = Vector(mean), range(family.dimension)
+    covariance = [flatten(entries) for entries in hessian(family.log_partition, family.canonical(y))]
+    is_inside, determinant = family.means.contains(y), _determinant(covariance)
+    return [[provided(is_inside, _cofactor(covariance, i, j) / determinant) for j in axes] for i in axes]
 
 
 def _log2(x: Finite) -> int:
