@@ -139,7 +139,7 @@ def _import_engine(scratch: str) -> bool:
     _warm_up()
     # Graphs are many small objects without cycles, on which frequent collections spend a tenth of a run.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     return True
 
 
