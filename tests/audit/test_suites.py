@@ -1,8 +1,10 @@
 """The suites clear textbook code, and find each planted fault by the identity that it breaks."""
 
 import math
+import os
 import re
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -102,21 +104,53 @@ GEOMETRIC = parts(
     NONNEGATIVE,
 )
 
+GAUSSIAN = parts(lambda t: t * t / 2, lambda t: t, lambda m: 1, float64.gaussian_divergence, reals(), reals())
+INVERSE_GAUSSIAN = parts(
+    lambda t: -np.sqrt(-2 * t),
+    lambda t: 1 / np.sqrt(-2 * t),
+    lambda m: m**3,
+    lambda x, y: (x - y) ** 2 / (2 * x * y * y),
+    reals(below=0),
+    POSITIVE,
+)
+TRIALS = reals(at_least=0, at_most=10)
+
+# Each is run in both formats.
+TEXTBOOK = {
+    "kl_div": partial(divergence, special.kl_div),
+    "mirrored": partial(divergence, lambda x, y: special.kl_div(-x, -y), reals(at_most=0)),
+    "binary": partial(divergence, binary_kl, UNIT),
+    "binomial": partial(divergence, lambda x, y: binary_kl(x / 10, y / 10) * 10, TRIALS),
+    "gamma": partial(divergence, gamma_deviance, POSITIVE),
+    "geometric": partial(divergence, geometric),
+    "tweedie": partial(divergence, lambda x, y: -4 * x**0.5 + 2 * x / y**0.5 + 2 * y**0.5),
+    "expanded square": partial(divergence, lambda x, y: x * x - 2 * x * y + y * y, reals()),
+    "simplex": partial(divergence, kl, Simplex(3)),
+    "cross-entropy": partial(divergence, lambda p, q: -p @ np.log(q) - special.entr(p).sum(), Simplex(2)),
+    "squared distance": partial(divergence, lambda p, q: p @ p - 2 * p @ q + q @ q, Simplex(2)),
+    "bernoulli": partial(family, BERNOULLI),
+    "exponential": partial(family, EXPONENTIAL),
+    "poisson": partial(family, POISSON),
+    "gaussian": partial(family, GAUSSIAN),
+    "inverse gaussian": partial(family, INVERSE_GAUSSIAN),
+    "geometric family": partial(family, GEOMETRIC),
+    "categorical": partial(family, CATEGORICAL),
+    "softmax": partial(update, softmax_update),
+    "log_softmax": partial(update, log_update, log_space=True),
+}
 SOUND = {
-    "kl_div": divergence(special.kl_div),
-    "kl_div in float32": divergence(special.kl_div, dtype="float32"),
-    "binary": divergence(binary_kl, UNIT),
-    "geometric": divergence(geometric),
-    "expanded square": divergence(lambda x, y: x * x - 2 * x * y + y * y, reals()),
-    "ours": divergence(float64.inverse_gaussian_divergence, POSITIVE),
-    "simplex": divergence(kl, Simplex(3)),
-    "bernoulli": family(BERNOULLI),
-    "exponential": family(EXPONENTIAL),
-    "poisson in float32": family(POISSON, dtype="float32"),
-    "geometric family": family(GEOMETRIC),
-    "categorical": family(CATEGORICAL),
-    "softmax": update(softmax_update),
-    "log_softmax in float32": update(log_update, log_space=True, dtype="float32"),
+    f"{name} in {dtype}": make(dtype=dtype)
+    for name, make in TEXTBOOK.items()
+    for dtype in ("float64", "float32")
+} | {
+    "our gaussian": divergence(float64.gaussian_divergence, reals()),
+    "our bernoulli": divergence(float64.bernoulli_divergence, UNIT),
+    "our poisson": divergence(float64.poisson_divergence),
+    "our exponential": divergence(float64.exponential_divergence, POSITIVE),
+    "our geometric": divergence(float64.geometric_divergence),
+    "our inverse gaussian": divergence(float64.inverse_gaussian_divergence, POSITIVE),
+    "our tweedie": divergence(float64.tweedie_divergence),
+    "our categorical": divergence(float64.categorical_divergence, Simplex(2)),
     "our update": update(lambda p, loss, w: float64.tempered_update(p, loss, temperature=w), log_space=True),
 }
 # Each with an identity that must find it.
@@ -154,26 +188,93 @@ FAULTY = {
     ),
     "update in single precision": ("optimal", update(lambda *a: np.float32(log_update(*a)), log_space=True)),
 }
+
+
+def times(factor, function, where):
+    """`function`, but wrong by `factor` in a part of its domain."""
+    return lambda *point: function(*point) * (factor if where(*point) else 1)
+
+
+def gross_errors(dtype, large, tiny, near):
+    """Errors beyond `large`, below `tiny` or `near` to a pole, each with an identity that must find it."""
+    D, F, U = (partial(make, dtype=dtype) for make in (divergence, family, update))
+
+    def gamma(factor, where):
+        return "bregman", D(times(factor, gamma_deviance, where), POSITIVE)
+
+    def at_the_pole(part, identity, factor):
+        wrong = times(factor, EXPONENTIAL[part], lambda *means: min(means) > pole)
+        return identity, F(EXPONENTIAL, **{part: wrong})
+
+    def raised(log_prior, loss, w):
+        return log_update(log_prior, loss, w) + 0.005 * (w * abs(loss).max() > 1000)
+
+    pole, lax = 1e7 if dtype == "float64" else 1e3, 1 / np.finfo(dtype).eps.item()
+    errors = {
+        "constant": ("diagonal", D(lambda x, y: 40, reals())),
+        "constant 0": ("grows", D(lambda x, y: 0)),
+        "0 for large x": ("bregman", D(times(0, special.kl_div, lambda x, y: x > large), POSITIVE)),
+        "0 for large x on the line": (
+            "bregman",
+            D(times(0, lambda x, y: (x - y) ** 2, lambda x, y: x > large), reals()),
+        ),
+        "0 for large y": gamma(0, lambda x, y: y > large),
+        "factor for large x": gamma(1.1, lambda x, y: x > large),
+        "factor for large y": gamma(1.1, lambda x, y: y > large),
+        "factor for a large ratio": gamma(1.1, lambda x, y: x > large * y),
+        "0 near 1": ("bregman", D(times(0, binary_kl, lambda x, y: y > 1 - near), UNIT)),
+        "factor near 1": ("bregman", D(times(1.1, binary_kl, lambda x, y: y > 1 - near), UNIT)),
+        "clip below 0": ("grows", D(lambda x, y: special.kl_div(-x, max(-y, tiny)), reals(at_most=0))),
+        "clip on a simplex": ("grows", D(lambda p, q: kl(p, q.clip(tiny)), Simplex(3))),
+        "epsilon on a simplex": ("grows", D(lambda p, q: kl(p, q + tiny), Simplex(3))),
+        "mean at a pole": (
+            "mean",
+            F(EXPONENTIAL, mean=times(1.1, EXPONENTIAL["mean"], lambda t: -t * pole < 1)),
+        ),
+        "variance at a pole": at_the_pole("variance", "variance", 1.1),
+        "divergence at a pole": at_the_pole("divergence", "divergence", 0),
+        "constant mean": ("mean", F(POISSON, mean=lambda t: 1)),
+        "no update": ("optimal", U(lambda prior, loss, w: prior)),
+        "raised for large losses": ("normalised", U(raised, log_space=True)),
+        "any roundings": ("bregman", D(lambda x, y: abs(x - y), reals(), roundings=lax)),
+        "any roundings of an update": (
+            "optimal",
+            U(lambda p, loss, w: softmax_update(p, loss, 1.1 * w), roundings=lax),
+        ),
+    }
+    return {f"{name} in {dtype}": error for name, error in errors.items()}
+
+
+FAULTY |= gross_errors("float64", 1e20, 1e-20, 1e-12) | gross_errors("float32", 1e4, 1e-7, 2e-4)
+FAULTY["cancelled in single precision"] = (
+    "bregman",
+    divergence(lambda x, y: float(geometric(np.float32(x), np.float32(y))) if y > 1e7 else geometric(x, y)),
+)
+
+# docs/suites.md gives the figures of a longer run.
+SEEDS, CASES = range(int(os.environ.get("SUITE_SEEDS", 1))), int(os.environ.get("SUITE_CASES", 20))
 # These are the tests' subjects. Left listed, the plugin would run them as this module's own claims.
 __claims__ = []
 
 
-def judged(claims, name, cases=None):
+def judged(claims, name, cases=None, seed=0):
     [claim] = (claim for claim in claims if claim.id == f"it-{name}")
-    return examine(claim, Settings(cases=cases))
+    return examine(claim, Settings(cases=cases, seed=seed))
 
 
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", SOUND)
-def test_sound_code_raises_no_alarm(name):
+def test_sound_code_raises_no_alarm(name, seed):
     for claim in SOUND[name]:
-        result = examine(claim, Settings(cases=20))
+        result = examine(claim, Settings(cases=CASES, seed=seed))
         assert result.verdict == "tested", explanation(result)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", FAULTY)
-def test_a_planted_fault_is_found(name):
+def test_a_planted_fault_is_found(name, seed):
     identity, claims = FAULTY[name]
-    assert judged(claims, identity).verdict == "refuted"
+    assert judged(claims, identity, seed=seed).verdict == "refuted"
 
 
 def test_a_failure_gives_the_inputs_and_both_sides():
@@ -198,6 +299,13 @@ def test_no_value_is_a_failure(function, words):
     assert re.search(rf"divergence\(.+\) {words}", result.reason)
 
 
+@pytest.mark.parametrize(("dtype", "is_named"), [("float64", True), ("float32", False)])
+def test_a_failure_names_a_result_that_is_narrower_than_the_dtype(dtype, is_named):
+    result = judged(divergence(lambda x, y: np.float32(abs(x - y)), reals(), dtype=dtype), "bregman")
+    assert result.verdict == "refuted"
+    assert ('dtype="float32"' in result.reason) == is_named
+
+
 def test_a_function_that_says_nothing_does_not_pass():
     assert judged(divergence(lambda x, y: 0.0, reals()), "diagonal", cases=5).verdict == "undecided"
 
@@ -208,8 +316,8 @@ def test_a_function_that_says_nothing_does_not_pass():
 )
 def test_averages_are_exact(domain, dtype):
     space, random = means_of(domain, format_of(dtype)), Random(0)
-    for _ in range(200):
-        for a, b in zip(*map(np.ravel, space.spread(random, space.draw(random))), strict=True):
+    for wide in [False, True] * 200:
+        for a, b in zip(*map(np.ravel, space.spread(random, space.draw(random), wide=wide)), strict=True):
             for value in (Fraction(a), Fraction(b), (Fraction(a) + Fraction(b)) / 2):
                 assert format_of(dtype).rounded(float(value)) == value
 

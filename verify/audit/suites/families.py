@@ -144,17 +144,16 @@ def exponential_family_suite(
     """
     format = format_of(dtype)
     space = means_of(means, format)
-    family = _Family(
+    subjects = (
         Subject("log_partition", log_partition, ("theta",), (), format),
         Subject("mean", mean, ("theta",), space.shape, format),
         Subject("variance", variance, ("mean",), space.shape * 2, format),
         Subject("divergence", divergence, ("x", "y"), (), format),
-        line_of("parameters", parameters, format, space.shape),
-        space,
     )
+    family = _Family(*subjects, line_of("parameters", parameters, format, space.shape), space)
     draws: Draws = {
         family.mean: family.draw_step,
         family.variance: family.draw_step,
         family.divergence: family.draw_pair,
     }
-    return suite(id, draws, [family.parameters, space], format, roundings, known)
+    return suite(id, draws, subjects, [family.parameters, space], format, roundings, known)

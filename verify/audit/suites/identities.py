@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from random import Random
 from typing import Any, Literal, TypeAlias
 
@@ -16,7 +17,7 @@ from flint import arb
 from verify.audit.formats import Format
 from verify.audit.known import KnownFault
 from verify.audit.suites.inputs import Line, Space
-from verify.audit.suites.measuring import Measured, NoValue
+from verify.audit.suites.measuring import Measured, NoValue, Subject
 from verify.errors import InputError
 from verify.kernel.numbers.digits import distinguishing_text
 from verify.kernel.numbers.reals import PRECISIONS, exact, precision
@@ -37,6 +38,8 @@ Known: TypeAlias = Mapping[str, KnownFault | Sequence[KnownFault]]
 _RESOLUTION = 16
 # A narrow branch gets about one case in fifty, so a suite takes this many times the cases of a check.
 _EFFORT = 3
+# Rounding never explains a gap of more than this share of an identity's terms, or of 1 if they are less.
+_GROSS = Fraction(1, 1000)
 _KINDS = ("non-finite", "wrong-value")
 
 
@@ -52,7 +55,9 @@ class Comparison:
     where: str = ""
 
     def allowance(self, unit: Fraction) -> Fraction:
-        return unit * Fraction(self.left.size + self.right.size) + self.truncation
+        rounding = unit * Fraction(self.left.size + self.right.size)
+        scale = sum(max(abs(side.value), Fraction(side.scale)) for side in (self.left, self.right))
+        return min(rounding, _GROSS * max(scale, 1)) + self.truncation
 
     def holds(self, unit: Fraction) -> bool:
         excess, allowance = self.left.value - self.right.value, self.allowance(unit)
@@ -85,6 +90,7 @@ class _Trial:
     # The error that is allowed for each unit of size.
     unit: Fraction
     known: Sequence[KnownFault]
+    subjects: Collection[Subject]
 
     def judge(self, inputs: Case) -> _Failure | bool:
         """What fails, or else whether the case is evidence."""
@@ -136,8 +142,11 @@ class _Trial:
         inputs = decode(example.structure["inputs"])
         example = replace(example, setting={name: repr(value) for name, value in inputs.items()})
         remark = "it failed once, and then held on the same inputs"
+        for subject in self.subjects:
+            subject.returned_types.clear()
         if isinstance(failure := self.judge(inputs), _Failure):
-            remark = f"{failure.kind}: {failure.reason}"
+            narrow = filter(None, (subject.precision_remark() for subject in self.subjects))
+            remark = "; ".join([f"{failure.kind}: {failure.reason}", *islice(narrow, 1)])
             if sides := failure.comparison:
                 with precision(PRECISIONS[-1]):
                     left, right = distinguishing_text(
@@ -157,6 +166,7 @@ def _kinds(*faults: KnownFault) -> set[str]:
 def suite(
     id: str,
     draws: Draws,
+    subjects: Collection[Subject],
     spaces: Sequence[Space],
     format: Format,
     roundings: float,
@@ -175,7 +185,7 @@ def suite(
     domain = digest(f"{ranges} {format.name} {Fraction(roundings)}")
     claims: list[Claim] = []
     for name, identity in named.items():
-        trial = _Trial(identity, Fraction(roundings) / 2**format.bits, faults.get(name, ()))
+        trial = _Trial(identity, Fraction(roundings) / 2**format.bits, faults.get(name, ()), subjects)
         # Hypothesis favours a few simple choices, and a narrow branch needs every scale to get its share.
         cases = st.integers(0, 2**64).map(Random).map(draws[identity])
         claim = SuiteClaim(

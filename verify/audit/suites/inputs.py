@@ -20,6 +20,8 @@ from verify.kernel.numbers.reals import INF, NEG_INF
 # A float, or a list of them.
 Point: TypeAlias = Any
 
+_EXTREME_SHARE = 0.1
+
 
 def format_of(dtype: Any) -> Format:
     """The format for a NumPy dtype or its name."""
@@ -87,6 +89,10 @@ class Line:
 
     def draw(self, random: Random, *, least: float = 0, most: float = math.inf, far: bool = False) -> float:
         """A point at least `least` from each end, and at most `most` from an end or from 0."""
+        if random.random() < _EXTREME_SHARE:
+            x = self._extreme(random, least, most)
+            if self.inside(x) and self.room(x) >= least:
+                return x
         for _ in range(1000):
             offset = random.choice([-1, 1]) * scale(random, self.format.octaves, far=far)
             if len(self.ends) == 2:
@@ -98,19 +104,35 @@ class Line:
                 return x
         raise InputError(f"there are too few {self.format.name} numbers between {self.low} and {self.high}")
 
+    def _extreme(self, random: Random, least: float, most: float) -> float:
+        """A point in the last two octaves that `draw` reaches, which lie beyond every threshold."""
+        end, octaves = random.choice(self.ends or [0.0]), self.format.octaves
+        if len(self.ends) < 2 and random.random() < 0.5:
+            offset = min(most, 2.0**octaves) * short(random, -2, 0)
+        else:
+            width = self.high - self.low if len(self.ends) == 2 else 1
+            nearest = max(least, math.ldexp(width, -octaves), math.ldexp(abs(end), 9 - self.format.bits))
+            offset = nearest * short(random, 0, 2)
+        inwards = 1 if end == self.low else -1 if end == self.high else random.choice([-1, 1])
+        return self.format.rounded(end + inwards * offset)
+
     def near(self, random: Random, x: float) -> float:
         """A random point close to x."""
         room = self.room(x) if self.ends else abs(x)
         return self.format.rounded(x + random.choice([-1, 1]) * room * closeness(random, self.format))
 
-    def spread(self, random: Random, centre: float) -> tuple[float, float]:
-        """Two points whose average is a float, at or next to `centre`. One may be a closed end."""
+    def spread(self, random: Random, centre: float, *, wide: bool = False) -> tuple[float, float]:
+        """Two points whose average is a float, at or next to `centre`. One may be a closed end.
+
+        If `wide`, one is nearer to an end, or on the whole line to 0, by many orders of magnitude.
+        """
         end = random.choice(self.closed) if self.closed and random.random() < 0.2 else None
         if end is not None and abs(centre - end) == self.room(centre):
             other = 2 * Fraction(centre) - Fraction(end)
             if self.format.rounded(float(other)) == other and self.inside(float(other)):
                 return end, float(other)
-        return _either_side(random, centre, self.room(centre), self.format)
+        points = _either_side(random, centre, self.room(centre), self.format, wide=wide)
+        return self.spread(random, centre) if wide and not all(map(self.inside, points)) else points
 
     def probes(self, point: Point) -> Iterator[tuple[int, Point, float]]:
         """For each entry: its index, the point with it moved a quarter of the way to an end, and the step."""
@@ -144,14 +166,16 @@ class Probabilities:
         gap = closeness(random, self.format)
         return normalised([entry * (1 + gap * random.uniform(-1, 1)) for entry in point], self.format)
 
-    def spread(self, random: Random, centre: list[float]) -> tuple[list[float], list[float]]:
+    def spread(
+        self, random: Random, centre: list[float], *, wide: bool = False
+    ) -> tuple[list[float], list[float]]:
         """Two points with an exact average. They differ in how they share the mass of two entries."""
         small, large = sorted(random.sample(range(len(centre)), 2), key=centre.__getitem__)
         a, b = list(centre), list(centre)
         if self.has_zeros and random.random() < 0.2:
             a[small], b[small] = 0.0, 2 * centre[small]
         else:
-            a[small], b[small] = _either_side(random, centre[small], centre[small], self.format)
+            a[small], b[small] = _either_side(random, centre[small], centre[small], self.format, wide=wide)
         unit = math.ldexp(1, math.frexp(centre[large])[1] + 1 - self.format.bits)
         middle, step = (
             math.trunc(value / unit) * unit for value in (centre[large], (b[small] - a[small]) / 2)
@@ -170,8 +194,13 @@ class Probabilities:
 Space: TypeAlias = Line | Probabilities
 
 
-def _either_side(random: Random, centre: float, room: float, format: Format) -> tuple[float, float]:
-    share = random.choice([closeness(random, format), random.randrange(1, 15) / 16])
+def _either_side(
+    random: Random, centre: float, room: float, format: Format, *, wide: bool
+) -> tuple[float, float]:
+    if wide:
+        share = 1 - short(random, 4 - format.bits, -4)
+    else:
+        share = random.choice([closeness(random, format), random.randrange(1, 15) / 16])
     unit = math.ldexp(1, math.frexp(abs(centre) + room * share)[1] - format.bits)
     middle, step = round(centre / unit) * unit, math.trunc(room * share / unit) * unit
     return middle - step, middle + step

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -30,15 +30,18 @@ class Measured:
 
     value: Fraction
     size: float = 0.0
+    # How large its terms are. Unlike `size`, it has no slopes, which a pole makes as steep as it likes.
+    scale: float = 0.0
 
     def __add__(self, other: Measured) -> Measured:
-        return Measured(self.value + other.value, self.size + other.size)
+        return Measured(self.value + other.value, self.size + other.size, self.scale + other.scale)
 
     def __sub__(self, other: Measured) -> Measured:
         return self + other * -1
 
     def __mul__(self, factor: Fraction | int) -> Measured:
-        return Measured(self.value * factor, self.size * abs(float(factor)))
+        weight = abs(float(factor))
+        return Measured(self.value * factor, self.size * weight, self.scale * weight)
 
 
 ZERO = Measured(Fraction(0))
@@ -47,6 +50,17 @@ ZERO = Measured(Fraction(0))
 def weighted(terms: Iterable[Measured], weights: Iterable[Fraction | int]) -> Measured:
     """Σ weight·term"""
     return sum((term * weight for term, weight in zip(terms, weights, strict=True)), ZERO)
+
+
+def _plain(returned: Any, types: set[str]) -> Any:
+    """`returned` with lists and numbers in place of arrays, whose dtypes are added to `types`."""
+    if isinstance(returned, list | tuple):
+        return [_plain(entry, types) for entry in returned]
+    if not (hasattr(returned, "dtype") and hasattr(returned, "tolist")):
+        return returned
+    types.add(str(returned.dtype).removeprefix("torch."))
+    # NumPy cannot convert a tensor that requires a gradient, is on another device or holds bfloat16.
+    return returned if isinstance(returned, np.ndarray | np.generic) else returned.tolist()
 
 
 @dataclass(frozen=True)
@@ -58,6 +72,8 @@ class Subject:
     arguments: tuple[str, ...]
     shape: Shape
     format: Format
+    # The dtypes of its results since this was last cleared.
+    returned_types: set[str] = field(default_factory=set, compare=False)
 
     def __post_init__(self) -> None:
         wanted = f"{self.name} must be a function of ({', '.join(self.arguments)})"
@@ -70,6 +86,16 @@ class Subject:
         """The call at `points`, for a message."""
         return f"{self.name}({', '.join(map(repr, points))})"
 
+    def precision_remark(self) -> str:
+        """Says so if a result had fewer digits than the suite allows for."""
+        for name in ("bfloat16", "float16", "float32"):
+            if name in self.returned_types and name != self.format.name:
+                advice = 'pass dtype="float32" if that is meant'
+                if name != "float32":
+                    advice = "no suite allows for so few digits"
+                return f"{self.name} returned {name}, but the suite's dtype is {self.format.name}: {advice}"
+        return ""
+
     def __call__(self, *points: Point, log_of_zero: bool = False) -> NDArray[np.float64]:
         """The flat result. It is finite, except for -inf where `log_of_zero` allows it."""
         try:
@@ -78,8 +104,8 @@ class Subject:
         except Exception as error:
             raise NoValue(f"{self.written(*points)} raised {explain_exception(error)}") from None
         try:
-            result = np.asarray(returned)
-        except ValueError:
+            result = np.asarray(_plain(returned, self.returned_types))
+        except (ValueError, TypeError, RuntimeError):
             result = np.asarray(None)
         if result.dtype.kind not in "fiu":
             raise InputError(f"{self.name} must return real numbers, not {returned!r:.80}")
@@ -97,18 +123,20 @@ class Subject:
 
         For arguments that were themselves computed, the sizes in `computed` replace |xᵢ|. With `logs`, the
         formula may also hold the arguments and the ends of their range, times their logarithms.
+        The scale is the largest |f| at the point and at those that give the slopes.
         """
         result = self(*points)
         entries = [np.abs(np.ravel(point)).tolist() for point in points]
         sizes = [[entry.size for entry in argument] for argument in computed] or entries
-        size = 1 + np.abs(result)
+        size, scale = 1 + np.abs(result), np.abs(result)
         for position, point in enumerate(points):
             for index, moved, step in space.probes(point):
                 neighbour = self(*points[:position], moved, *points[position + 1 :])
                 size += np.abs(neighbour - result) / step * sizes[position][index]
+                scale = np.maximum(scale, np.abs(neighbour))
         if logs:
             flat = [entry for argument in entries for entry in argument if entry]
             size = (size + sum(flat) + space.extent) * (1 + max((abs(math.log(x)) for x in flat), default=0))
         if not np.isfinite(size).all():
             raise NoValue(f"{self.written(*points)} is so large that its rounding has no bound")
-        return [Measured(Fraction(v), s) for v, s in zip(result.tolist(), size.tolist(), strict=True)]
+        return list(map(Measured, map(Fraction, result.tolist()), size.tolist(), scale.tolist()))

@@ -168,4 +168,4 @@ def update_suite(
         tested.order: tested.draw_two,
         tested.shift: tested.draw_shifted,
     }
-    return suite(id, draws, [], format, roundings, known)
+    return suite(id, draws, subjects.values(), [], format, roundings, known)
