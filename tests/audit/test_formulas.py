@@ -9,7 +9,7 @@ import pytest
 from flint import fmpq
 
 from verify import InputError, audit_function, ceil, float64, known_fault, log, sqrt
-from verify.audit.allowance import Sensitivity
+from verify.audit.truth.sensitivity import Sensitivity
 from verify.kernel.graph import variable
 from verify.kernel.numbers.reals import precision
 

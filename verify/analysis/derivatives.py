@@ -38,13 +38,13 @@ def derivative(function: Callable[[Expr], Scalar], at: Scalar, order: int = 1) -
     if type(order) is not int or not 0 <= order <= MAX_ORDER:
         raise ValueError(f"order must be an integer from 0 to {MAX_ORDER}, got {order!r}")
     x = fresh_variable()
-    return substitute(_derived(as_expr(function(x)), *[x] * order), {x: as_expr(at)})
+    return substitute(derived(as_expr(function(x)), *[x] * order), {x: as_expr(at)})
 
 
 def gradient(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
     """The partial derivatives at the vector `at`."""
     point, body = _trace(function, at)
-    return Vector(substitute(_derived(body, x), point) for x in point)
+    return Vector(substitute(derived(body, x), point) for x in point)
 
 
 def hessian(function: Callable[[Vector], Scalar], at: ValueLike) -> Vector:
@@ -66,7 +66,7 @@ def _trace(function: Callable[[Vector], Scalar], at: ValueLike) -> tuple[dict[Ex
 
 def slope_in(function: Lambda, index: int) -> Lambda:
     """The partial derivative in the input at `index`. It has no value where `function` has no finite one."""
-    return replace(function, body=_derived(function.body, function.inputs[index]))
+    return replace(function, body=derived(function.body, function.inputs[index]))
 
 
 @lru_cache(maxsize=512)
@@ -75,7 +75,7 @@ def bare_slope_in(function: Lambda, index: int) -> Lambda:
     return replace(function, body=slope(function.body, function.inputs[index]))
 
 
-def _derived(body: Expr, *variables: Expr) -> Expr:
+def derived(body: Expr, *variables: Expr) -> Expr:
     """The derivative in each of `variables` in turn. It has no value where `body` has no finite one."""
     return _where_finite(body, reduce(slope, variables, body)) if variables else body
 

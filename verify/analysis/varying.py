@@ -7,7 +7,7 @@ Constants stay plain numbers. An operation succeeds only if its result is define
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
 from typing import Any, TypeGuard
 
@@ -105,11 +105,16 @@ def lowered(function: Lambda, *, all_vary: bool = False) -> Lambda:
 
     Each relation that varies compares with 0.
     """
-    new = {slot: slot for slot in function.inputs[: None if all_vary else 1]}
-    for node in walk(function.body):
+    [body] = lowered_graphs([function.body], function.inputs[: None if all_vary else 1])
+    return Lambda(body, function.arity, function.parameter_count)
+
+
+def lowered_graphs(roots: Sequence[Expr], varying: Sequence[Expr]) -> list[Expr]:
+    new = {variable: variable for variable in varying}
+    for node in walk(*roots):
         if any(argument in new for argument in node.args):
             new[node] = _simpler(node, tuple(new.get(argument, argument) for argument in node.args))
-    return Lambda(new.get(function.body, function.body), function.arity, function.parameter_count)
+    return [new.get(root, root) for root in roots]
 
 
 def is_natural(x: Real) -> TypeGuard[fmpq]:

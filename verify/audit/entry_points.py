@@ -10,9 +10,11 @@ from html import escape
 from pathlib import Path
 from typing import Any, NoReturn
 
-from verify.audit.auditor import Audit, arguments_of
+from verify.audit.auditor import Audit
+from verify.audit.calls.arguments import arguments_of
+from verify.audit.calls.target import target_of
 from verify.audit.known import KnownFault
-from verify.audit.target import target_of
+from verify.audit.terms import Terms
 from verify.errors import InputError
 from verify.kernel.statement import expectation
 from verify.report.answer import aligned
@@ -23,7 +25,6 @@ from verify.run.examine import examine
 from verify.run.results import Examination, Result
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
-from verify.syntax.typed.echo import echo
 from verify.syntax.typed.reading import Reading
 
 
@@ -66,30 +67,25 @@ def claim_for(
     formula: str,
     folder: Path,
     args: str | Sequence[str],
-    strict: bool,
-    max_ulps: float | None,
-    dtype: str,
     known: KnownFault | Sequence[KnownFault],
     domain: dict[str, Any],
+    **options: Any,
 ) -> Claim:
-    reading = Reading(Typed.from_dict({"relation": formula, **domain}))
-    arguments, target = arguments_of(args, reading.variables), target_of(function, folder)
-    faults = known if isinstance(known, list | tuple) else [known]
-    audit = Audit(target, reading, arguments, strict, max_ulps, dtype, faults)  # type: ignore[arg-type]
-    read = echo(reading)
-    passed = ", ".join(f"{a.keyword}={a.variable}".removeprefix("=") for a in arguments)
-    accuracy = f" within {max_ulps:g} ulps" if max_ulps else ", strictly" * strict
-    name = f"({target.name})" if target.name.startswith("lambda ") else target.name
-    clauses = [f"{name}({passed}) computes {read.statement} in {dtype}{accuracy}"]
-    clauses += [f"with {definition}" for definition in read.definitions]
-    clauses += [f"where {' and '.join(read.conditions)}"] * bool(read.conditions)
-    clauses += [f"for {name}: {read.domain[name]}" for name in (*reading.integers, *reading.shapes)]
+    """`options` are the further fields of `Terms`."""
+    arguments = arguments_of(args)
+    variables = [argument.variable for argument in arguments if argument.variable]
+    reading = Reading(Typed.from_dict({"relation": formula, **domain}), variables)
+    faults: Any = known if isinstance(known, list | tuple) else [known]
+    terms = Terms(target_of(function, folder), reading, arguments, faults, **options)
+
+    def examiner(claim: Claim, settings: Settings) -> Examination:
+        return Audit(terms, claim, settings).examination()
 
     def agrees() -> bool:
         return examine(claim).status == 0
 
-    id = "audit-" + re.sub(r"[^\w.]+", "-", target.name).strip("-")[:60]
-    claim = Claim(id, "; ".join(clauses), agrees, False, examiner=audit.examine)
+    id = "audit-" + re.sub(r"[^\w.]+", "-", terms.target.name).strip("-")[:60] + "-gradient" * terms.gradient
+    claim = Claim(id, terms.statement(terms.dtype or "float64"), agrees, False, examiner=examiner)
     return claim
 
 
@@ -101,7 +97,9 @@ def audit_claim(
     args: str | Sequence[str],
     strict: bool = False,
     max_ulps: float | None = None,
-    dtype: str = "float64",
+    dtype: str | None = None,
+    gradient: bool = False,
+    batch_axis: int | None = None,
     known: KnownFault | Sequence[KnownFault] = (),
     source: str = "",
     **domain: Any,
@@ -111,7 +109,8 @@ def audit_claim(
     A "file.py:function" is looked for beside the calling file first.
     """
     folder = Path(inspect.stack(0)[1].filename).parent
-    claim = claim_for(function, formula, folder, args, strict, max_ulps, dtype, known, domain)
+    options = {"strict": strict, "max_ulps": max_ulps, "dtype": dtype, "gradient": gradient}
+    claim = claim_for(function, formula, folder, args, known, domain, batch_axis=batch_axis, **options)
 
     def examiner(registered: Claim, settings: Settings) -> Examination:
         assert claim.examiner
@@ -132,7 +131,9 @@ def audit_function(
     args: str | Sequence[str],
     strict: bool = False,
     max_ulps: float | None = None,
-    dtype: str = "float64",
+    dtype: str | None = None,
+    gradient: bool = False,
+    batch_axis: int | None = None,
     known: KnownFault | Sequence[KnownFault] = (),
     seed: int = Settings.seed,
     profile: str = Settings.profile,
@@ -148,5 +149,6 @@ def audit_function(
     'agrees'
     """
     settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout)
-    claim = claim_for(function, formula, Path(), args, strict, max_ulps, dtype, known, domain)
+    options = {"strict": strict, "max_ulps": max_ulps, "dtype": dtype, "gradient": gradient}
+    claim = claim_for(function, formula, Path(), args, known, domain, batch_axis=batch_axis, **options)
     return AuditAnswer(examine(claim, settings))

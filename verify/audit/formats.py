@@ -37,6 +37,11 @@ class Format:
         return math.ldexp(1, self.least)
 
     @property
+    def normal(self) -> float:
+        """The least normal number."""
+        return math.ldexp(1, self.least + self.bits - 1)
+
+    @property
     def cancelled(self) -> float:
         """The relative error at which half of the digits are lost."""
         return 2.0 ** -(self.bits // 2)

@@ -6,26 +6,24 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache
 
 from flint import arb
 
-from verify.audit.allowance import Sensitivity
-from verify.audit.caller import CRASH, Caller, Hung, Reply
-from verify.audit.reference import Floats, Reference
-from verify.errors import InputError
+from verify.audit.calls.call import CRASH, Reply
+from verify.audit.calls.libraries import JAX
+from verify.audit.calls.subject import Batch, Subject
+from verify.audit.truth.allowance import MARGIN, Allowance, finite_point
+from verify.audit.truth.layout import Floats
 from verify.kernel.numbers.reals import Infinity, Real, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Point
-from verify.report.plain_text import assignments
 from verify.run.audit_findings import KINDS
 
-NON_FINITE, WRONG_VALUE, WRONG_SIGN, CANCELLATION, INACCURATE = KINDS
-MARGIN = 64
+NON_FINITE, WRONG_VALUE, WRONG_SIGN, CANCELLATION, FLUSHED, INACCURATE = KINDS
 MOST_ULPS = 2.0**64
 _MODERATE = 1e6
-# What starting a new process is worth, in elementary operations.
-_CRASH_WORK = 10_000
+# JAX also flushes what it computes on the way, which x·sigmoid(x) then multiplies by up to 709.
+_FLUSH_FACTOR = 1024
 
 
 class Skipped(Enum):
@@ -41,25 +39,41 @@ class Case:
 
     floats: Floats
     entry: int
-    got: float | Reply
+    reply: Reply
     expected: float
+    # The argument in which the derivative was judged, if it was.
+    variable: str = ""
     kind: str = ""
     ulps: float = 0
     # The error as a multiple of the error that is allowed.
     excess: float = 0
+    # The batch in which the input had this `position`, if it came in one.
+    batch: Batch | None = None
+    position: int = 0
+
+    @property
+    def got(self) -> float:
+        return math.nan if self.reply.raised else self.reply.values[self.entry]
+
+    @property
+    def is_gross(self) -> bool:
+        """Whether it fails under any options."""
+        return self.kind in (NON_FINITE, WRONG_VALUE)
 
     @property
     def scale(self) -> str:
-        """Whether the inputs are moderate or extreme, in words."""
-        is_moderate = all(1 / _MODERATE <= abs(entry) <= _MODERATE for entry in self.floats if entry)
-        return "moderate inputs" if is_moderate else "extreme inputs"
+        """Whether the inputs are moderate, extreme or infinite, in words."""
+        sizes = [abs(entry) for entry in self.floats if entry] or [1]
+        if (largest := max(sizes)) == math.inf:
+            return "infinite inputs"
+        return "moderate inputs" if min(sizes) >= 1 / _MODERATE and largest <= _MODERATE else "extreme inputs"
 
     @property
     def region(self) -> str:
         """What identifies a fault besides its kind: the scale, and what came in place of a finite value."""
-        if self.kind != NON_FINITE:
-            return self.scale
-        return f"{self.got.raised if isinstance(self.got, Reply) else self.got} at {self.scale}"
+        region = self.scale + " in a batch" * bool(self.batch)
+        region += f", derivative in {self.variable}" * bool(self.variable)
+        return f"{self.reply.raised or self.got} at {region}" if self.kind == NON_FINITE else region
 
     @property
     def gravity(self) -> tuple[int, float, float]:
@@ -74,49 +88,35 @@ def _capped(ratio: arb) -> float:
 class Judge:
     """Calls the function at an input, and classifies its error."""
 
-    def __init__(self, reference: Reference, caller: Caller, max_ulps: float | None) -> None:
-        self.reference, self._caller, self._max_ulps = reference, caller, max_ulps
-        self._format = reference.format
-        movable = [index for index, whole in enumerate(reference.is_integer) if not whole]
-        self._sensitivity = cache(
-            lambda entry: Sensitivity(
-                reference.outputs[entry], reference.formula.inputs, movable, self._format.bits
-            )
-        )
-        # Elementary operations spent so far, beyond one evaluation of each case.
-        self.work = 0
+    def __init__(self, subject: Subject, max_ulps: float | None) -> None:
+        self.subject, self.reference, self.max_ulps = subject, subject.reference, max_ulps
+        self._format, self._allowance = self.reference.format, Allowance(self.reference)
 
-    def reply(self, floats: Floats) -> Reply:
-        """What the function returns. A result of the wrong type or shape raises `InputError`."""
-        try:
-            reply = self._caller(self.reference.numbers(floats))
-        except Hung:
-            raise Hung(self._place(floats)) from None
-        self.work += _CRASH_WORK * (reply.raised == CRASH)
-        if not reply.raised and reply.message:
-            raise InputError(f"at {self._place(floats)} the function returns no number: {reply.message}")
-        shape = self.reference.shape
-        if not reply.raised and [n for n in reply.shape if n != 1] != [n for n in shape if n != 1]:
-            got, wanted = (f"shape {s}" if s else "one number" for s in (reply.shape, shape))
-            raise InputError(f"at {self._place(floats)} the function returns {got}, and the formula {wanted}")
-        return reply
+    @property
+    def work(self) -> int:
+        """Elementary operations spent so far, beyond one evaluation of each case."""
+        return self._allowance.work + self.subject.caller.work
 
-    def __call__(self, floats: Floats) -> Case | Skipped:
-        point, is_literal = self.reference.point(floats)
+    def __call__(self, floats: Floats, reply: Reply | None = None) -> Case | Skipped:
+        """The case at `floats`. The function is called there, unless its `reply` is given."""
+        point, is_literal = self.reference.layout.point(floats)
         if not self.reference.admits(point):
             return Skipped.DISCARDED
-        reply = None
+        finite, variable = finite_point(point), self.reference.variable
         try:
             for level, values in self.reference.enclosures(point):
-                reply = reply or self.reply(floats)
+                reply = reply or self.subject.reply(floats)
                 with precision(level), suppress(Undecided):
                     cases = [
-                        self._entry(floats, point, is_literal, entry, value, reply)
-                        for entry, value in enumerate(values)
+                        self._entry(
+                            Case(floats, entry, reply, _nearest(true), variable), true, finite, is_literal
+                        )
+                        for entry, true in enumerate(values)
                     ]
-                    if reply.raised and None in cases:
+                    if not any(cases) or (reply.raised and not all(cases)):
                         return Skipped.DISCARDED
-                    return max(filter(None, cases), key=lambda c: c.gravity, default=Skipped.DISCARDED)
+                    case = max(filter(None, cases), key=lambda case: case.gravity)
+                    return replace(case, kind=FLUSHED) if case.kind and self._flushes_input(case) else case
         except Undefined:
             return Skipped.DISCARDED
         return Skipped.UNDECIDED
@@ -126,38 +126,46 @@ class Judge:
         if math.isinf(case.expected):
             return 0
         tolerance = abs(case.expected) * self._format.cancelled
-        if self._max_ulps is not None:
-            tolerance = self._max_ulps * float(self._format.ulp(arb(case.expected)))
-        elif case.kind in (NON_FINITE, WRONG_VALUE):
-            point, _ = self.reference.point(case.floats)
+        if self.max_ulps is not None:
+            tolerance = self.max_ulps * float(self._format.ulp(arb(case.expected)))
+        elif case.is_gross:
+            point = finite_point(self.reference.layout.point(case.floats)[0])
             with precision(self.reference.levels[-1]), suppress(Undecided, Undefined):
-                tolerance = float(self._allowance(point, case.entry, None).upper())
+                tolerance = float(self._allowance(point, case.entry, arb(case.expected)).upper())
         return min(max(tolerance, MARGIN * self._format.tiny), self._format.largest)
 
-    def _place(self, floats: Floats) -> str:
-        return assignments(self.reference.texts(floats))
+    def _flushes_input(self, case: Case) -> bool:
+        """Whether the function takes a subnormal input for 0. One that clips does so with normal ones too."""
+        normal = self._format.normal
+        if case.reply.raised == CRASH or not any(0 < abs(entry) < normal for entry in case.floats):
+            return False
 
-    def _entry(
-        self, floats: Floats, point: Point, is_literal: bool, entry: int, true: Real, reply: Reply
-    ) -> Case | None:
+        def answers_alike(size: float) -> bool:
+            floats = tuple(math.copysign(size, x) if 0 < abs(x) < normal else x for x in case.floats)
+            other = replace(case, reply=self.subject.reply(floats))
+            return other.reply.raised == case.reply.raised and repr(other.got + 0.0) == repr(case.got + 0.0)
+
+        return answers_alike(0) and not answers_alike(_FLUSH_FACTOR * normal)
+
+    def _entry(self, right: Case, true: Real, point: Point, is_literal: bool) -> Case | None:
         """None if the true value overflows the format, and the function gives NaN or raises."""
-        is_infinite = type(true) is Infinity
-        expected = float(true if type(true) is Infinity else arb(true)) + 0.0
-        got = math.nan if reply.raised else reply.values[entry]
-        right = Case(floats, entry, reply if reply.raised else got, expected)
+        got, expected = right.got, right.expected
+        if math.isfinite(got) and type(true) is not Infinity:
+            return self._finite(right, arb(true), point, is_literal)
         wrong = replace(right, kind=NON_FINITE, ulps=MOST_ULPS, excess=MOST_ULPS)
-        if not math.isfinite(got):
-            # Rounding may carry a value at the very end of the range over it.
-            if abs(expected) < self._format.largest * (1 - MARGIN * self._format.unit):
-                return wrong
-            if got * expected > 0:
-                return right
-            return None if math.isnan(got) and not is_infinite and reply.raised != CRASH else wrong
-        if type(true) is Infinity:
+        if math.isfinite(got):
             return replace(wrong, kind=WRONG_VALUE)
-        return self._finite(right, got, arb(true), point, is_literal)
+        # Rounding may carry a value at the very end of the range over it.
+        if abs(expected) < self._format.largest * (1 - MARGIN * self._format.unit):
+            return wrong
+        if got * expected > 0:
+            return right
+        return (
+            None if math.isnan(got) and type(true) is not Infinity and right.reply.raised != CRASH else wrong
+        )
 
-    def _finite(self, case: Case, got: float, true: arb, point: Point, is_literal: bool) -> Case:
+    def _finite(self, case: Case, true: arb, point: Point, is_literal: bool) -> Case:
+        got = case.got
         error = abs(true - got)
         ulps = _capped(error / self._format.ulp(true))
         if not error > MARGIN * self._format.tiny:
@@ -165,13 +173,18 @@ class Judge:
         # C + R is at least about the value itself, so a few ulps are within the allowance.
         excess = ulps / MARGIN**2
         if ulps > 4:
-            allowance = self._allowance(point, case.entry, error)
+            allowance = self._allowance(point, case.entry, true, error)
             if not (error > allowance or error <= allowance):
                 raise Undecided("the error is too close to the allowance")
             excess = _capped(error / allowance.upper())
         kind = ""
         if excess > 1:
-            kind = WRONG_VALUE
+            if self._is_flushed(case, error):
+                kind, excess = FLUSHED, 0
+            elif self._allowance.is_across_a_jump(point, case.entry, got, error):
+                excess = 0
+            else:
+                kind = WRONG_VALUE
         elif not is_literal:
             # The function may take probabilities as they are, where the reference divides them by their sum.
             ulps = min(ulps, 1)
@@ -179,20 +192,17 @@ class Judge:
             kind = WRONG_SIGN
         elif error > abs(true) * self._format.cancelled:
             kind = CANCELLATION
-        if self._max_ulps is not None:
-            is_over = error > self._format.ulp(true) * self._max_ulps and (is_literal or bool(kind))
-            kind, excess = (kind or INACCURATE) if is_over else "", ulps / self._max_ulps
+        if self.max_ulps is not None:
+            is_over = error > self._format.ulp(true) * self.max_ulps and (is_literal or bool(kind))
+            kind, excess = (kind or INACCURATE) if is_over else "", ulps / self.max_ulps
         return replace(case, kind=kind, ulps=ulps, excess=excess)
 
-    def _allowance(self, point: Point, entry: int, error: arb | None) -> arb:
-        """64·(u·(C + R) + tiny), or only a part of it if that is far above `error` already."""
-        sensitivity, unit = self._sensitivity(entry), self._format.unit
-        total, before = arb(0), sensitivity.work
-        for term in sensitivity.condition_terms(point):
-            total += term
-            if error is not None and error < total * unit:
-                break
-        else:
-            total += sensitivity.rounding(point)
-        self.work += sensitivity.work - before
-        return MARGIN * (total * unit + self._format.tiny)
+    def _is_flushed(self, case: Case, error: arb) -> bool:
+        normal = self._format.normal
+        if case.reply.library == JAX:
+            return bool(error < _FLUSH_FACTOR * normal)
+        return case.got == 0 and bool(error < normal * (1 + self._format.cancelled))
+
+
+def _nearest(true: Real) -> float:
+    return float(true if type(true) is Infinity else arb(true)) + 0.0

@@ -19,11 +19,13 @@ from verify.shell import command_line
 @click.command()
 @click.argument("function", metavar="MODULE:FUNCTION")
 @click.option("--as", "formula", required=True, metavar="EXPR", help="What the function should compute.")
-@click.option("--args", required=True, metavar="NAMES", help="Its arguments in order, as x,y or y,m,power=p.")
+@click.option("--args", required=True, metavar="NAMES", help="Its arguments in order, as x,y or z,axis=0.")
 @options.domain
 @click.option("--strict", is_flag=True, help="Also fail on a wrong sign or on cancellation.")
 @click.option("--max-ulps", type=float, metavar="N", help="Fail on any error above N ulps, and on no other.")
-@click.option("--dtype", type=click.Choice(["float64", "float32"]), default="float64", show_default=True)
+@click.option("--dtype", type=click.Choice(["float64", "float32"]), help="By default, what comes back.")
+@click.option("--gradient", is_flag=True, help="Judge its derivatives by PyTorch or JAX, not its values.")
+@click.option("--batch-axis", type=int, metavar="N", help="Pass vectors in batches along this axis.")
 @options.settings(options.any_profile, options.cases)
 @options.baseline
 @click.option("--accept", is_flag=True, help="Write today's findings to the --baseline file.")
@@ -47,11 +49,12 @@ def audit(
     from verify.report.files import write_reports
     from verify.run.examine import examine
     from verify.run.guard.watch import is_interrupted
+    from verify.syntax.typed.arguments import LISTS
 
     if accept and (baseline is None or settings.cases):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
     gate = Gate(baseline, settings, accepting=accept) if baseline else None
-    named = {name: given.pop(name) for name in ("function", "formula", "args", "strict", "max_ulps", "dtype")}
+    named = {name: given.pop(name) for name in [*given] if name not in (*LISTS, "dim")}
     claim = claim_for(folder=Path(), known=(), domain=given, **named)
     keeping_results()
     with ticker():

@@ -16,10 +16,16 @@ from verify.search.mutants.mutation import WITHOUT
 MATCHED = "matched to the claim by Coq"
 UNMATCHED = "unmatched, so it is no evidence for the verdict"
 
+_LONGEST_LIST, _LONGEST_LINE = 64, 2000
+
 
 def spelled(value: Any) -> str:
-    """A value as text, with the entries of a list unquoted."""
-    return f"[{', '.join(map(spelled, value))}]" if isinstance(value, list) else str(value)
+    """A value as text, with the entries of a list unquoted. Of a very long list, only the ends are shown."""
+    if not isinstance(value, list):
+        return str(value)
+    if len(value) > _LONGEST_LIST:
+        value = [*value[:4], f"… {len(value) - 6} more", *value[-2:]]
+    return f"[{', '.join(map(spelled, value))}]"
 
 
 def verdict_words(result: Result) -> str:
@@ -145,11 +151,11 @@ def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
             ("  at", assignments(finding.inputs)),
             ("  got", finding.got),
             ("  true", finding.expected),
-            ("  python", finding.reproduce),
+            ("  python", finding.reproduce if len(finding.reproduce) < _LONGEST_LINE else "see --json"),
         ]
         if finding.fails and not finding.known:
             lines.append(("  accept", f'known_fault("REASON", "{finding.kind}", "{finding.region}")'))
-    return lines
+    return lines + [("note", note) for note in audit.notes]
 
 
 def details(result: Result) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from verify.run.claims import Claim
 
 AuditVerdict = Literal["agrees", "faulty", "undecided"]
 # From the gravest to the slightest. The last is an error that only `max_ulps` objects to.
-KINDS = ("non-finite", "wrong-value", "wrong-sign", "cancellation", "inaccurate")
+KINDS = ("non-finite", "wrong-value", "wrong-sign", "cancellation", "flushed", "inaccurate")
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Finding:
 
     kind: str
     region: str
-    # By argument, each float as its `repr`; vectors as lists.
+    # By argument, each float as its `repr`; vectors and batches as lists.
     inputs: dict[str, Any]
     got: str
     expected: str
@@ -72,6 +72,10 @@ class AuditResult:
     # Why the search cannot vouch for the function, whatever becomes of its findings.
     doubt: str = ""
     samples: list[Sample] = field(default_factory=list)
+    # How the function was called and judged, where the statement does not say.
+    notes: list[str] = field(default_factory=list)
+    # Where it is worse than at the inputs that a baseline stores.
+    decline: str = ""
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,9 @@ def gather(claim: Claim, settings: Settings) -> Examination:
         examination = claim.examiner(claim, settings)
     else:
         # The digest takes its words, as its source would take in the very function that is to be judged.
-        examination = claim.examiner(claim, _as_accepted(claim.id, settings)).with_details(
-            memory=Memory(digest(claim.statement))
+        examination = claim.examiner(claim, _as_accepted(claim.id, settings))
+        examination = examination.with_details(
+            **{"memory": Memory(digest(claim.statement)), **examination.details}
         )
     return examination.with_details(seconds=round(time.perf_counter() - started, 3))
 

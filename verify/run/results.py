@@ -44,6 +44,8 @@ class Examination:
     remark: str = ""
     # A suite with a known fault is expected to fail, but not by another fault.
     expected: Expectation | None = None
+    # An audit's statement names the precision, which only a call shows.
+    statement: str = ""
 
     @classmethod
     def stopped(cls, why: Stopped, so_far: Examination | None = None) -> Examination:
@@ -140,7 +142,7 @@ class Result:
             ruling.verdict,
             claim.expected,
             claim.source,
-            claim.statement,
+            examination.statement or claim.statement,
             list(claim.covers),
             "; ".join(filter(None, [ruling.reason, examination.remark])),
             list(claim.uses),

@@ -35,6 +35,8 @@ class Memory:
     ranges: str = ""
     # Of a copy that `claims_over` made: the digest of the built-in claim. `ranges` is then of the family.
     built_in: str = ""
+    # Of an audit: groups of inputs, each with how right the function was there. Format 1 has none.
+    inputs: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Whether the integral or the sum of a germ over its tail is finite, and its value."""
+"""The limit of a germ, and whether its integral or its sum over the tail is finite, with the value."""
 
 from __future__ import annotations
 
@@ -8,11 +8,21 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from verify.analysis.expansions.exact_logarithms import without_form
 from verify.analysis.expansions.germs import Germ, log_of
-from verify.analysis.expansions.monomials import LINEAR, LOG, LOG_LOG, UP_TO_ONE, Expansion, Monomial, Tail
+from verify.analysis.expansions.monomials import (
+    LINEAR,
+    LOG,
+    LOG_LOG,
+    UNIT,
+    UP_TO_ONE,
+    Expansion,
+    Monomial,
+    Tail,
+)
 from verify.analysis.expansions.special_functions import taylor_coefficients
 from verify.kernel.numbers import elementary
-from verify.kernel.numbers.reals import ONE, ZERO, finite, sign
+from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Real, finite, sign
 from verify.kernel.numbers.truth import Undecided
 
 # How many terms to keep, in the order tried. More are needed only where leading terms cancel.
@@ -28,6 +38,18 @@ def order_for(bits: int) -> int:
 def far_tail(order: int, *, integer: bool = False) -> Tail:
     """A tail that starts so late that only the leading terms count on it."""
     return Tail(arb(2**120), order, integer=integer)
+
+
+def limit_of(germ: Germ | Real) -> Real:
+    """A ball holds every value that it comes near in the end. One that keeps swinging stays wide."""
+    if not isinstance(germ, Germ):
+        return germ
+    if germ.is_unbounded():
+        return INF if germ.sign() > 0 else NEG_INF
+    expansion = germ.flattened()
+    if expansion and expansion.leading > UNIT:
+        raise Undecided("the leading term is not known well enough")
+    return without_form(expansion.coefficient(UNIT))
 
 
 def divergence(germ: Germ) -> int:

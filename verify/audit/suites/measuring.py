@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.audit.caller import Argument, misfit
+from verify.audit.calls.arguments import Argument, misfit
 from verify.audit.formats import Format
 from verify.audit.suites.inputs import Point, Space
 from verify.errors import InputError

@@ -71,6 +71,7 @@ _SHAPES = {
     "witness": _is_witness,
     "mutants": [{"refutes": [str], "at": _is_witness}],
     "audit": {"seed": int, "profile": lambda value: value in list(PROFILES), "findings": _by_name(int)},
+    "inputs": [{"of": str, "right": bool, "log2_ulps": lambda value: value in range(65), "at": [str]}],
     "standalone": bool,
     "origin": lambda value: isinstance(value, str) and "\0" not in value,
     "theorems": _by_name(str),
@@ -85,7 +86,7 @@ def _accepted(id: str, entry: Any) -> Accepted:
         if name not in _SHAPES or not _fits(value, _SHAPES[name]):
             raise InputError(f'it is damaged: {id} has no valid field "{name}"')
     mutants = {name: group["at"] for group in entry.pop("mutants", ()) for name in group["refutes"]}
-    remembered = ("statement", "ranges", "built_in", "witness", "audit")
+    remembered = ("statement", "ranges", "built_in", "witness", "audit", "inputs")
     kept = {name: entry.pop(name) for name in remembered if name in entry}
     suite = SuiteTerms(**entry.pop("suite")) if "suite" in entry else None
     return Accepted(Verdict(entry.pop("verdict")), Memory(mutants=mutants, **kept), suite=suite, **entry)
@@ -156,6 +157,7 @@ def _entry_text(entry: Accepted) -> str:
         "witness": memory.witness is not None and _line(memory.witness),
         "mutants": memory.mutants and _block("[]", _groups(memory.mutants), 3),
         "audit": memory.audit and _line(memory.audit),
+        "inputs": memory.inputs and _block("[]", list(map(_line, memory.inputs)), 3),
     }
     return _block("{}", [f'"{name}": {text}' for name, text in fields.items() if text], 2)
 

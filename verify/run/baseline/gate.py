@@ -159,6 +159,10 @@ def _audit_changes(old: Accepted, result: Result) -> Iterator[Change]:
         elif finding.is_worse_than(limit):
             growth = f"from 2^{limit} to 2^{math.ceil(finding.severity)} ulps"
             yield Change(result.id, "finding", REGRESSED, f"{finding.identity} grew {growth}")
+    if result.audit.decline:
+        yield Change(result.id, "finding", REGRESSED, result.audit.decline)
+    elif not old.memory.inputs:
+        yield _unrecorded(result, "the inputs at which the function was right")
     unseen = accepted.keys() - {finding.identity for finding in faults}
     for identity in () if result.timed_out else sorted(unseen):
         yield Change(result.id, "fixed", REGRESSED, f"{identity} no longer fails: accept again, to remove it")

@@ -73,7 +73,7 @@ class Sweep(Descents):
                 return
             if not (self.sampler.footholds or has_looked_for_domain) and counts.discarded - discarded >= 200:
                 has_looked_for_domain = True
-                self._find_foothold(_FOOTHOLD_WORK)
+                self.find_foothold()
 
     def go_through(self, tally: Tally) -> None:
         """Look for a failure at each point of a domain of integers or, if it is too large, at its smallest.
@@ -96,7 +96,7 @@ class Sweep(Descents):
                 tally.add(self.outcome(self.failure), self._names, [self.space.point(self.failure)])
                 return
 
-    def _find_foothold(self, work: int) -> None:
+    def find_foothold(self, work: int = _FOOTHOLD_WORK) -> None:
         """Hypotheses that sampling keeps missing may hold on a thin set: minimise how badly they fail."""
         for denial, distance in infeasibilities(self.formula) if self._enumerated is None else ():
             search = Sweep(denial, str(self._random.random()), failing=(BROKEN,))
@@ -138,7 +138,7 @@ class Sweep(Descents):
                 draws = min(2 * ENOUGH, share // formula.work // 4)
                 search.judge_batch(uncounted, islice(search.sampler, draws))
                 if uncounted.counts.discarded == draws:
-                    search._find_foothold(share // 2)
+                    search.find_foothold(share // 2)
                     search.judge_batch(uncounted, search.sampler.footholds)
                 if uncounted.counts.discarded < draws or search.sampler.footholds:
                     search.tighten(uncounted, share // 2)

@@ -6,6 +6,7 @@ import ast
 from dataclasses import dataclass
 
 from verify.kernel.domains import Domain, Interval
+from verify.syntax.typed import limits
 from verify.syntax.typed.binders import CONVENTIONS
 from verify.syntax.typed.functions import FUNCTIONS
 from verify.syntax.typed.parser import DecimalLiteral
@@ -79,7 +80,7 @@ def _conventions(reading: Reading) -> list[str]:
 
 def echo(reading: Reading) -> Echo:
     """How `reading` understood the claim."""
-    region = reading.region(max(reading.sizes, default=0))
+    region = reading.region(min(max(reading.sizes, default=0), limits.DIMENSION))
     domain = {name: _described(reading, name, domain) for name, domain in region.domains.items()}
     definitions = []
     for name, definition in reading.definitions.items():

@@ -42,8 +42,6 @@ _EXACT_OPS = RELATIONS | {"number", "+", "-", "*", "/", "**", "neg", "floor", "c
 _GATHERING: dict[str, Callable[[Any], Value]] = {"sum": total, "prod": product, "all": all_of, "any": any_of}
 # The rest of a sum over several indices. It cannot be typed, so no definition can take its name.
 _INNER_SUM = "∑"
-# Sums of at most this many terms are written out.
-_SHORT_SUM = limits.DIMENSION
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,10 @@ class Interpreter:
         mentioned: Container[str] = (),
     ) -> None:
         self._variables, self._definitions = variables, definitions
-        self._budget = limits.Budget(most_degree)
+        size = max((len(value) for value in variables.values() if isinstance(value, Vector)), default=0)
+        self._budget = limits.Budget(most_degree, size)
+        # Sums of at most this many terms are written out.
+        self._short_sum = max(limits.DIMENSION, size)
         self._depth = 0
         # How often the sums that are being read evaluate their term.
         self._terms = 1
@@ -113,7 +114,9 @@ class Interpreter:
             if self._depth > limits.NESTING:
                 raise ValueError(f"with definitions written out, operations nest over {limits.NESTING} deep")
             value = self._meaning(node, scope)
-            self._budget.admit(value)
+            # A vector of the claim may be named once for each of its entries.
+            is_given = isinstance(node, ast.Name) and value is self._variables.get(node.id)
+            self._budget.admit(rational(0) if is_given and isinstance(value, Vector) else value)
             return value
         except InputError:
             raise
@@ -281,7 +284,7 @@ class Interpreter:
         if name == "sum" and isinstance(first.target, ast.Name) and len(ends) in (1, 2):
             start, stop = [rational(0), *(self.number(end, scope) for end in ends)][-2:]
             count = None if inf is stop else _fixed_integer(stop - start)
-            if count is None or count > _SHORT_SUM:
+            if count is None or count > self._short_sum:
                 inner_sum = ast.Call(ast.Name(_INNER_SUM), [ast.GeneratorExp(terms.elt, rest)], [])
                 body: ast.expr = inner_sum if rest else terms.elt
                 for test in reversed(first.ifs):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,9 +19,12 @@ TEXTS = 200  # conditions and definitions together
 NESTING = 120  # operations inside one another, also through definitions
 VARIABLES = 40
 DIMENSION = 32
+AUDITED_DIMENSION = 10_000
+LONG_SIZES = 4  # sizes above DIMENSION in one audit
 DIGITS = 1000  # of a number as typed
 EXPONENT = 10_000  # of a number as typed, as in 1e-10000
 OPERATIONS = 50_000  # at one size, with definitions and vectors written out
+OPERATIONS_PER_ENTRY = 100  # in their place, for a vector that is longer than DIMENSION
 GRAPH_DEPTH = 250
 DIVERGENCE_NESTING = 8  # named functions such as kl, inside one another
 DEGREE = 500  # of the exact arithmetic; a constant counts 1 for each 1000 bits
@@ -75,8 +79,11 @@ def _degrees(node: Expr, sizes: list[_Size]) -> tuple[float, float]:
 class Budget:
     """Refuses a graph, while it is built, that could not be evaluated in reasonable time and memory."""
 
-    def __init__(self, most_degree: float) -> None:
-        self._most_degree = most_degree
+    def __init__(self, most_degree: float, size: int = 0) -> None:
+        # Long vectors are evaluated as balls, which do not grow.
+        self._is_long = size > DIMENSION
+        self._most_degree = math.inf if self._is_long else most_degree
+        self._most_operations = max(OPERATIONS, OPERATIONS_PER_ENTRY * size)
         self._sizes: dict[Expr, _Size] = {}
         self._operations = 0
 
@@ -84,9 +91,12 @@ class Budget:
         """Raises ValueError once `value`, with all that came before it, is past a limit."""
         entries = flatten(value)
         new = [node for node in walk(*entries, stop=self._sizes.__contains__) if node not in self._sizes]
-        self._operations += max(len(new), 1)
-        if self._operations > OPERATIONS:
-            raise ValueError(f"written out, the claim has more than {OPERATIONS} operations")
+        self._operations += max(len(new), len(entries) // 8 if self._is_long else 0, 1)
+        if self._operations > self._most_operations:
+            advice = "; write it with whole vectors, as in sum((v - mean(v))^2)" * self._is_long
+            raise ValueError(
+                f"written out, the claim has more than {self._most_operations} operations{advice}"
+            )
         for node in new:
             sizes = [self._sizes[argument] for argument in node.args]
             depth = 1 + max((size.depth for size in sizes), default=0)

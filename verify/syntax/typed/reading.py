@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from verify.errors import InputError
 from verify.kernel.domains import Domain, Simplex, Vectors, integers, reals
-from verify.kernel.graph import Value
+from verify.kernel.graph import Expr, Value
 from verify.syntax.typed import limits
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.binders import mentions
@@ -24,20 +24,25 @@ _ALSO_VARIABLES = {"gamma", "beta", "mean", "hyp0f1"}
 _NOT_VARIABLES = {*FUNCTIONS, "ln", "√", "range", "True", "False", "None", "nan"} - _ALSO_VARIABLES
 
 
-def _sizes(text: str) -> list[int]:
+def _sizes(text: str, largest: int) -> list[int]:
     sizes: set[int] = set()
     for part in text.split(","):
         found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:(?:\.\.\.?|[-–…])\s*([0-9]{1,9})\s*)?", part)
-        if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= limits.DIMENSION:
-            raise InputError(f"--dim takes sizes from 1 to {limits.DIMENSION}, as in 4, 2..8 or 2,3,5")
+        if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= largest:
+            raise InputError(f"--dim takes sizes from 1 to {largest}, as in 4, 2..8 or 2,3,5")
         sizes.update(range(int(found[1]), int(found[2] or found[1]) + 1))
+    if sum(size > limits.DIMENSION for size in sizes) > limits.LONG_SIZES:
+        raise InputError(
+            f"--dim takes at most {limits.LONG_SIZES} sizes above {limits.DIMENSION}, as in 2..8,1000"
+        )
     return sorted(sizes)
 
 
 class Reading:
     """The parsed texts of `typed`. Its `relation` may be any expression; a claim asks for a condition."""
 
-    def __init__(self, typed: Typed) -> None:
+    def __init__(self, typed: Typed, arguments: Sequence[str] = ()) -> None:
+        """The `arguments` of an audited function are variables, whether or not the formula uses them."""
         if len(typed.where) + len(typed.let) > limits.TEXTS:
             raise InputError(f"a claim takes at most {limits.TEXTS} conditions and definitions")
         self._parser = Parser()
@@ -57,7 +62,9 @@ class Reading:
                     name in self.integers and shape != "vector"
                 ):
                     raise InputError(f"{name} is declared in two ways, one of them --{shape}")
-        sizes = _sizes(typed.dim or DEFAULT_SIZES)
+        self.arguments = self._names(tuple(arguments), "--args")
+        is_short = not arguments or "stochastic" in self.shapes.values()
+        sizes = _sizes(typed.dim or DEFAULT_SIZES, limits.DIMENSION if is_short else limits.AUDITED_DIMENSION)
         if not self.shapes and typed.dim not in ("", DEFAULT_SIZES):
             raise InputError("--dim needs a variable declared with --vector, --simplex or --stochastic")
         self.sizes = sizes if self.shapes else []
@@ -65,17 +72,24 @@ class Reading:
         self.variables = self._variables()
         trees = (self.relation, *self.where)
         self._mentioned = {name.id for tree in trees for name, _ in mentions(tree, defined=self.definitions)}
-        self._mentioned.update(self.integers, self.shapes)
+        self._mentioned.update(self.integers, self.shapes, self.arguments)
         self._regions: dict[int, Region] = {}
 
     def region(self, size: int) -> Region:
         """The domain when vectors have `size` entries."""
         if size not in self._regions:
             declared = {name: self._declared(name, size) for name in self.variables}
-            interpreter = self.interpreter({name: domain.declare(name) for name, domain in declared.items()})
-            conditions = {label: interpreter.condition(node) for label, node in self.conditions.items()}
-            self._regions[size] = region(declared, conditions)
+            self._regions[size] = region(declared, self.conditions_at(size))
         return self._regions[size]
+
+    def values(self, size: int) -> dict[str, Value]:
+        """The variables, where vectors have `size` entries."""
+        return {name: self._declared(name, size).declare(name) for name in self.variables}
+
+    def conditions_at(self, size: int) -> dict[str, Expr]:
+        """The conditions as they were typed, by label."""
+        interpreter = self.interpreter(self.values(size))
+        return {label: interpreter.condition(node) for label, node in self.conditions.items()}
 
     def interpreter(self, values: Mapping[str, Value]) -> Interpreter:
         """An interpreter with these definitions, in which the variables have `values`."""
@@ -148,7 +162,7 @@ class Reading:
         )
 
     def _variables(self) -> list[str]:
-        declared = {*self.integers, *self.shapes}
+        declared = {*self.integers, *self.shapes, *self.arguments}
         constants = {
             name
             for name in CONSTANTS
@@ -159,6 +173,7 @@ class Reading:
             for tree in (*self.conditions.values(), self.relation)
         ]
         names = {name: node for group in groups for name, node in group.items()}
+        names |= {name: ast.Name(name) for name in self.arguments if name not in names}
         if len(names) > limits.VARIABLES:
             raise InputError(f"the claim has {len(names)} variables; the limit is {limits.VARIABLES}")
         constrained = declared.union(*groups[:-1])
@@ -169,7 +184,7 @@ class Reading:
                 advice = f"write {'*'.join(name)} for a product, or give {name} a range with --where"
                 raise refusal(names[name], f"{name} would be a variable of its own: {advice}")
         # A name that has no bearing on the claim is a slip, which leaves the intended variable unbounded.
-        linked = set(groups[-1])
+        linked = {*groups[-1], *self.arguments}
         while more := {name for group in groups if linked & group.keys() for name in group} - linked:
             linked |= more
         theirs = f"its variables are {', '.join(groups[-1])}" if groups[-1] else "it has no variables"

@@ -6,16 +6,19 @@ import ast
 import importlib
 import inspect
 import keyword
+import pickle
 import runpy
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-from verify.audit.caller import output_diverted
+import cloudpickle
+
+from verify.audit.calls.silence import output_diverted
 from verify.errors import InputError
 from verify.run.loading import import_root
 from verify.search.trial import explain_exception
@@ -30,12 +33,14 @@ class Target:
     # After the statements of `setup`, `expression` is the function. Empty if no source can name it.
     setup: tuple[str, ...] = ()
     expression: str = ""
+    # Where it was looked for, if it was given by its name.
+    folder: Path | None = None
 
 
 def target_of(function: Callable[..., Any] | str, folder: Path) -> Target:
     """The target for a callable or its name. A file or module is looked for in `folder`, then here."""
     if isinstance(function, str):
-        return _loaded(function.strip(), folder)
+        return replace(_loaded(function.strip(), folder), folder=folder)
     if not callable(function):
         raise InputError(f'give a callable or a text such as "module:function", not {function!r:.60}')
     name = getattr(function, "__name__", type(function).__name__)
@@ -47,6 +52,26 @@ def target_of(function: Callable[..., Any] | str, folder: Path) -> Target:
         with suppress(KeyError):
             return _in_file(function, name, Path(function.__globals__["__file__"]), name)
     return Target(function, name)
+
+
+def loader_of(target: Target) -> Callable[[], Callable[..., Any]]:
+    """A call that can be pickled, and gives the function in a new interpreter."""
+    if target.folder:
+        return partial(_function_named, target.name, target.folder)
+    # A claim file or a test module may not be importable by its name, so its code goes along.
+    module = inspect.getmodule(target.function)
+    own = [module] if module and not _is_library(module.__name__) else []
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return partial(pickle.loads, cloudpickle.dumps(target.function))
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _function_named(text: str, folder: Path) -> Callable[..., Any]:
+    return _loaded(text, folder).function
 
 
 def _is_dotted_name(text: str) -> bool:

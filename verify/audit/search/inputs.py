@@ -2,56 +2,50 @@
 
 from __future__ import annotations
 
-import inspect
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
 from random import Random
-from types import CodeType
-from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
-from verify.audit.reference import Floats, Reference
+from verify.audit.truth.layout import Floats
+from verify.audit.truth.reference import Reference
+from verify.kernel.graph import as_condition
+from verify.kernel.numbers.reals import ZERO
+from verify.kernel.statement import Formula
 from verify.search.points.sampling import Sampler
 from verify.search.points.space import Coordinates, Space
+from verify.search.points.sweep import Sweep
 
 # Code often loops up to an integer argument, so one is larger only if the stated bounds are.
 _USUAL_INTEGERS = 100_000
-_MOST_CONSTANTS = 60
-_CALL_DEPTH = 3
+_INFINITE_SHARE = 0.25
+# A domain is thin if fewer of so many draws than this lie in it.
+_TRIAL_DRAWS, _LEAST_ADMITTED = 200, 10
 
 
-def constants_in(function: Callable[..., Any], depth: int = _CALL_DEPTH) -> list[float]:
-    """The numbers that a Python function and its helpers mention: its branches may switch there."""
-    function = getattr(function, "__func__", getattr(function, "func", function))
-    with suppress(ValueError):
-        function = inspect.unwrap(function)
-    if not inspect.isfunction(function) or not depth:
+@lru_cache(maxsize=16)
+def _footholds(formula: Formula) -> list[Coordinates]:
+    """Points of a domain that draws seldom hit."""
+    if not formula.hypotheses:
         return []
-    mentioned: list[Any] = [function.__code__, *(function.__defaults__ or ())]
-    mentioned += (function.__kwdefaults__ or {}).values()
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):
-            mentioned.append(cell.cell_contents)
-    found: list[float] = []
-    for item in mentioned:
-        if isinstance(item, CodeType):
-            mentioned += [*item.co_consts, *map(function.__globals__.get, item.co_names)]
-        elif isinstance(item, int | float) and 0 < abs(item) < 1e308:
-            found.append(float(item))
-        elif inspect.isfunction(item):
-            found += constants_in(item, depth - 1)
-    return list(dict.fromkeys(found))[:_MOST_CONSTANTS]
+    sweep = Sweep(Formula(formula.variables, formula.hypotheses, as_condition(True)), "footholds")
+    points = map(sweep.space.point, islice(sweep.sampler, _TRIAL_DRAWS))
+    if sum(map(sweep.judge.admits, points)) < _LEAST_ADMITTED:
+        sweep.find_foothold()
+    return sweep.sampler.footholds
 
 
 class Inputs:
     """Draws and moves the inputs of an audit. A method gives None if it leaves the range of the format."""
 
     def __init__(self, reference: Reference, constants: Sequence[float], random: Random) -> None:
-        self._reference, self._random, self._format = reference, random, reference.format
+        self.layout, self._random, self._format = reference.model, random, reference.format
         self._space = Space(reference.formula)
         self._sampler = Sampler(reference.formula, self._space, random)
+        self._sampler.add_footholds(_footholds(reference.formula))
         self._ranges = [
             (
                 -math.inf if lower is None else float(arb(lower)),
@@ -64,7 +58,7 @@ class Inputs:
         self._landmarks = [*own, *ends, *constants]
         self._most_integer = min(max([_USUAL_INTEGERS, *(10 * abs(end) for end in ends)]), 2.0**53)
         largest, tiny = self._format.largest, self._format.tiny
-        normal = tiny / self._format.unit / 2
+        normal = self._format.normal
         self._extremes = [0, tiny, normal, largest, largest / 2, math.sqrt(largest), math.sqrt(normal)]
         # Where exp overflows, underflows or is lost beside 1.
         self._switches = [abs(math.log(x)) for x in (largest, tiny, normal, self._format.unit)]
@@ -72,6 +66,27 @@ class Inputs:
     def moderate(self) -> Floats | None:
         """An input of ordinary size."""
         return self.settled(self._floats(self._sampler.draw_moderate()))
+
+    def within(self, shares: Sequence[float], reach: int, is_two_sided: bool) -> Floats | None:
+        """The input at these `shares` of a box, which reaches so far from the domain's point nearest to 0."""
+        coordinates: Coordinates = []
+        entries: list[fmpq] = []
+        for block in self._space.blocks:
+            for axis, share in zip(self._space.axes[block.span], shares[block.span], strict=True):
+                lower, upper = axis.ends(entries)
+                centre = (
+                    lower
+                    if lower is not None and lower > 0
+                    else upper
+                    if upper is not None and upper < 0
+                    else ZERO
+                )
+                start = centre - reach * (is_two_sided or (upper is not None and upper <= 0))
+                start, stop = max(start, start if lower is None else lower), centre + reach
+                stop = stop if upper is None else min(stop, upper)
+                coordinates.append(start + (stop - start) * fmpq(round(share * 10**5), 10**5))
+            entries += block.domain.place(coordinates[block.span])
+        return self.settled([float(arb(entry)) for entry in entries])
 
     def draw(self) -> Floats | None:
         """An input of any size, often at a place where code tends to go wrong."""
@@ -88,6 +103,11 @@ class Inputs:
         for index, (lower, upper) in enumerate(self._ranges):
             if not lower <= entries[index] <= upper:
                 entries[index] = drawn[index]
+        if (ends := self.layout.infinities) and self._random.random() < _INFINITE_SHARE:
+            count = self._random.choice((1, self._random.randint(1, len(ends))))
+            entries = drawn if self._random.random() < 0.5 else entries
+            for index, end in self._random.sample(ends, count):
+                entries[index] = end
         return self.settled(entries, on_grid=self._random.random() < 0.4)
 
     def step(self, floats: Floats) -> Floats | None:
@@ -110,29 +130,12 @@ class Inputs:
         return self.settled(entries, on_grid=self._random.random() < 0.4)
 
     def settled(self, entries: Sequence[float], *, on_grid: bool = False) -> Floats | None:
-        """`entries` in the format. Probabilities sum to 1 as nearly as can be, or `on_grid` exactly."""
-        entries = list(entries)
-        if not all(abs(entry) <= self._format.largest for entry in entries):
+        if any(
+            whole and abs(x) > self._most_integer
+            for x, whole in zip(entries, self.layout.is_integer, strict=True)
+        ):
             return None
-        for row in self._reference.unit_sums:
-            shares = entries[row.start : row.stop]
-            mass = sum(shares)
-            if min(shares) < 0 or not 0 < mass < math.inf:
-                return None
-            if abs(mass - 1) > 1e-3:
-                shares = [share / mass for share in shares]
-            if on_grid:
-                shares = [round(share / self._format.unit) * self._format.unit for share in shares]
-            shares = [self._format.rounded(share) for share in shares]
-            largest = shares.index(max(shares))
-            shares[largest] = math.fsum([1, shares[largest], *(-share for share in shares)])
-            entries[row.start : row.stop] = shares
-        for index, whole in enumerate(self._reference.is_integer):
-            if whole and abs(entries[index]) > self._most_integer:
-                return None
-            # Adding 0 turns -0.0 into 0.0, which the formula cannot tell apart.
-            entries[index] = (round(entries[index]) if whole else self._format.rounded(entries[index])) + 0.0
-        return tuple(entries)
+        return self.layout.settled(entries, on_grid=on_grid)
 
     def _floats(self, coordinates: Coordinates) -> list[float]:
         return [float(arb(entry)) for entry in self._space.point(coordinates)]
@@ -155,7 +158,7 @@ class Inputs:
 
     def _jump(self, entries: list[float]) -> None:
         random, choice = self._random, self._random.random()
-        index, rows = random.randrange(len(entries)), self._reference.rows
+        index, rows = random.randrange(len(entries)), self.layout.rows
         sign = math.copysign(1, entries[index])
         if choice < 0.35 and len(entries) > 1:
             # Nearly equal arguments, or nearly equal entries of one.

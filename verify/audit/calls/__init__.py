@@ -1,0 +1,1 @@
+"""How the audited function is found and called."""

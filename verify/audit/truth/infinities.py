@@ -1,0 +1,90 @@
+"""Infinite inputs: which ones the conditions ask for, and what the formula is there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from flint import arb
+
+from verify.analysis.expansions.germs import Germ
+from verify.analysis.expansions.tails import ORDERS, far_tail, limit_of
+from verify.analysis.varying import lowered_graphs, varying_arithmetic
+from verify.kernel.compiler import Program
+from verify.kernel.evaluate import enclose, real_arithmetic
+from verify.kernel.graph import Expr, walk
+from verify.kernel.numbers.reals import ONE, Infinity, Real, equal, sign
+from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
+
+# Of several infinite entries in turn: the power of t with which each goes to infinity.
+_PACES = ((1, 1), (1, 2), (2, 1))
+
+
+def infinite_ends(conditions: Iterable[Expr], inputs: Sequence[Expr]) -> list[tuple[int, float]]:
+    """The inputs that a condition such as -inf <= z or abs(z) <= inf lets be infinite, and which way."""
+    places, ends = {entry: index for index, entry in enumerate(inputs)}, dict[tuple[int, float], None]()
+    for relation in (node for node in walk(*conditions) if node.op in ("<=", "==")):
+        for side, end in (relation.args, relation.args[::-1]):
+            entry = side.args[0] if side.op == "abs" else side
+            if entry in places and end.is_constant:
+                with suppress(Undefined, Undecided):
+                    if type(value := enclose(end)) is Infinity:
+                        signs = (1, -1) if side.op == "abs" else (1,)
+                        ends.update(dict.fromkeys((places[entry], way * float(value)) for way in signs))
+    return list(ends)
+
+
+def _extended_arithmetic(node: Expr) -> Callable[..., Any]:
+    operation = real_arithmetic(node)
+
+    def power(base: Real, exponent: Real) -> Real:
+        if not sign(exponent) and (type(base) is Infinity or not sign(base)):
+            raise Undefined("inf^0 or 0^0 as a limit")
+        return operation(base, exponent)
+
+    return power if node.op == "**" and not node.args[1].is_constant else operation
+
+
+def _values(program: Program, point: Sequence[Any]) -> list[Any]:
+    memory = program.start(point)
+    return [step(memory) for step in program.steps]
+
+
+class Limits:
+    """The value in the extended reals or, where that has a form such as inf/inf, the limit."""
+
+    def __init__(self, outputs: Sequence[Expr], inputs: Sequence[Expr]) -> None:
+        self._outputs, self._inputs = outputs, inputs
+        self._extended = Program(outputs, inputs, _extended_arithmetic)
+
+    @cached_property
+    def _expanded(self) -> Program:
+        return Program(lowered_graphs(self._outputs, self._inputs), self._inputs, varying_arithmetic)
+
+    def __call__(self, point: Sequence[Real]) -> list[Real]:
+        """Raises `Undefined` if the limit depends on how fast each entry goes to infinity."""
+        with suppress(Undefined, Undecided):
+            return _values(self._extended, point)
+        count = sum(type(entry) is Infinity for entry in point)
+        first, *others = (self._along(point, paces) for paces in _PACES[: None if count > 1 else 1])
+        if any(equal(a, b) is FALSE for other in others for a, b in zip(first, other, strict=True)):
+            raise Undefined("the formula has no limit")
+        return first
+
+    def _along(self, point: Sequence[Real], paces: tuple[int, int]) -> list[Real]:
+        for order in ORDERS:
+            tail, path, count = far_tail(order), list[Any](point), 0
+            for index, entry in enumerate(point):
+                if type(entry) is Infinity:
+                    path[index] = Germ(tail.term(ONE * entry.direction, (paces[count % 2], 0, 0)))
+                    count += 1
+            with suppress(Undecided):
+                limits = list(map(limit_of, _values(self._expanded, path)))
+                # A wide ball may come from leading terms that cancel.
+                if not any(
+                    type(limit) is arb and limit.rad() > abs(limit.mid()) + 2**-30 for limit in limits
+                ):
+                    return limits
+        raise Undecided("the limit could not be found")
