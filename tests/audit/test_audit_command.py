@@ -48,3 +48,12 @@ def test_audits_in_a_claim_file_run_like_any_claim(tmp_path):
     done = verify(tmp_path, "claims.py", "--json")
     verdicts = {claim["id"]: claim["verdict"] for claim in json.loads(done.stdout)["claims"]}
     assert (done.returncode, verdicts) == (1, {"right": "tested", "clipped": "refuted", "misshapen": "error"})
+
+
+def test_a_function_may_print_any_text_in_an_ascii_locale(tmp_path, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "greek.py").write_text(
+        "print('θ')\ndef f(x):\n    print('θ')\n    return x\n", encoding="utf-8"
+    )
+    assert verify(tmp_path, "audit", "greek.py:f", "--as", "x", "--args", "x").returncode == 0

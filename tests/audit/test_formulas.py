@@ -8,20 +8,12 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from verify import InputError, audit_function, ceil, float64, known_fault, log, sqrt
+from verify import InputError, ceil, float64, known_fault, log, sqrt
 from verify.audit.truth.sensitivity import Sensitivity
 from verify.kernel.graph import variable
 from verify.kernel.numbers.reals import precision
 
 POISSON = {"formula": "x*log(x/y) - x + y", "args": "x,y", "where": ["x > 0", "y > 0"]}
-
-
-def audit(function, formula, **options):
-    return audit_function(function, formula, **{"args": "x", "cases": 450} | options)
-
-
-def faults(answer):
-    return {finding.identity for finding in answer.findings if finding.fails}
 
 
 def textbook_poisson(x, y):
@@ -58,16 +50,23 @@ def single_precision(x):
         (single_precision, "atan(x)", ()),
     ],
 )
-def test_a_planted_fault_is_a_wrong_value(function, formula, where):
+def test_a_planted_fault_is_a_wrong_value(audit, function, formula, where):
     answer = audit(function, formula, where=where)
     assert answer.verdict == "faulty"
     assert answer.findings[0].kind == "wrong-value"
 
 
-def test_textbook_divergence_shows_each_kind_and_each_regression_test_fails():
+def test_textbook_divergence_shows_each_kind_and_each_regression_test_fails(audit, faults):
     answer = audit(textbook_poisson, **POISSON, cases=1200)
-    assert faults(answer) == {"non-finite, -inf at extreme inputs", "non-finite, inf at extreme inputs"}
-    assert {finding.kind for finding in answer.findings} == {"non-finite", "wrong-sign", "cancellation"}
+    assert faults(answer) == {
+        "non-finite, -inf at extreme inputs",
+        "non-finite, inf at extreme inputs",
+        "wrong-value, extreme inputs",
+    }
+    assert {finding.kind for finding in answer.findings if not finding.fails} == {
+        "wrong-sign",
+        "cancellation",
+    }
     assert 200 < len(answer.audit.samples) < 450
     for finding in answer.findings:
         names = {}
@@ -94,7 +93,7 @@ def test_textbook_divergence_shows_each_kind_and_each_regression_test_fails():
         (lambda x: np.negative(x, out=x), {"formula": "-x", "vector": "x", "dim": "1..3"}),
     ],
 )
-def test_right_code_agrees_strictly(function, options):
+def test_right_code_agrees_strictly(audit, function, options):
     answer = audit(function, strict=True, **options)
     assert (answer.verdict, answer.findings) == ("agrees", [])
 
@@ -121,35 +120,35 @@ def test_an_operator_passes_on_the_error_of_its_argument_by_its_slope(formula, a
     assert float(rounding) == pytest.approx(expected)
 
 
-def test_a_removable_singularity_excuses_nothing():
+def test_a_removable_singularity_excuses_nothing(audit, faults):
     answer = audit(lambda p: (3**p - 3) / (p - 1), "(3^p - 3)/(p - 1)", args="p", where="1 < p < 2")
     assert faults(answer) == {"wrong-value, moderate inputs"}
 
 
-def test_cancellation_fails_only_if_strict():
+def test_cancellation_fails_only_if_strict(audit, faults):
     options = {"function": lambda x: math.log(1 + x), "formula": "log(1 + x)", "where": "x > 0"}
     assert audit(**options).verdict == "agrees"
     assert "cancellation, extreme inputs" in faults(audit(**options, strict=True))
 
 
-def test_max_ulps_is_the_stated_accuracy():
+def test_max_ulps_is_the_stated_accuracy(audit, faults):
     options = {"function": lambda x: math.sqrt(x) * (1 + 2**-48), "formula": "sqrt(x)", "where": "x > 0"}
     assert "inaccurate, moderate inputs" in faults(audit(**options, max_ulps=8))
     assert audit(**options, max_ulps=40).verdict == "agrees"
 
 
-def test_the_wrong_entry_of_a_vector_is_reproduced():
+def test_the_wrong_entry_of_a_vector_is_reproduced(audit):
     answer = audit(lambda x: x * np.array([1, 1.001]), "x", vector="x", dim=2)
     assert answer.findings[0].reproduce.endswith("[1]")
 
 
-def test_a_known_fault_is_accepted_on_another_seed():
+def test_a_known_fault_is_accepted_on_another_seed(audit):
     known = known_fault("it clips", "wrong-value", "extreme inputs")
     answer = audit(clipped, "log(x)", where="x > 0", known=known, seed=1)
     assert (answer.verdict, answer.findings[0].excuse) == ("agrees", "it clips")
 
 
-def test_a_new_fault_fails_and_a_fixed_one_asks_to_be_removed():
+def test_a_new_fault_fails_and_a_fixed_one_asks_to_be_removed(audit):
     known = known_fault("it clips", "wrong-value", "extreme inputs")
     assert audit(lambda x: clipped(min(x, 100)), "log(x)", where="x > 0", known=known).verdict == "faulty"
     fixed = audit(math.log, "log(x)", where="x > 0", known=known)
@@ -157,7 +156,7 @@ def test_a_new_fault_fails_and_a_fixed_one_asks_to_be_removed():
     assert "remove it" in fixed.result.reason
 
 
-def test_an_exception_and_a_crash_are_findings():
+def test_an_exception_and_a_crash_are_findings(audit):
     def fragile(x):
         return os._exit(9) if x == 0 else x * x / x if x < 100 else [][0]
 
@@ -166,7 +165,7 @@ def test_an_exception_and_a_crash_are_findings():
     assert found["IndexError at moderate inputs"].got == "IndexError: list index out of range"
 
 
-def test_a_hang_is_undecided_and_names_the_input():
+def test_a_hang_is_undecided_and_names_the_input(audit):
     answer = audit(lambda x: x or time.sleep(60), "x", where="x >= 0", timeout=1)
     assert answer.verdict == "undecided"
     assert "x = 0.0" in answer.result.reason
@@ -175,7 +174,7 @@ def test_a_hang_is_undecided_and_names_the_input():
 @pytest.mark.parametrize(
     ("formula", "where"), [("x", "x^2 < 0"), ("log(-1 - x^2)", ()), ("floor(log(exp(x)) - x)", "1 < x < 2")]
 )
-def test_too_few_decided_inputs_are_undecided(formula, where):
+def test_too_few_decided_inputs_are_undecided(audit, formula, where):
     assert audit(lambda x: 7.0, formula, where=where, cases=90).verdict == "undecided"
 
 
@@ -188,11 +187,21 @@ def test_too_few_decided_inputs_are_undecided(formula, where):
         (lambda x, y: x, {}, "missing a required argument"),
         (lambda x: [x, x], {}, r"shape \(2,\)"),
         (lambda x: None, {}, "returns no number"),
-        (abs, {"args": "y"}, "not in the formula"),
+        (abs, {"args": "y"}, "which --args does not name"),
+        (abs, {"args": "x,1+1"}, "neither a variable nor a constant"),
+        (abs, {"args": "0"}, "names no variable"),
+        (abs, {"batch_axis": 0}, "needs a vector"),
+        (abs, {"vector": "x", "batch_axis": 2}, "batch-axis must be"),
+        (abs, {"vector": "x", "dim": 10_001}, "sizes from 1 to 10000"),
+        (abs, {"vector": "x", "dim": "2..1000"}, "at most 4 sizes above 32"),
+        (abs, {"gradient": True, "int": "x"}, "no integer"),
+        (np.exp, {"gradient": True}, "PyTorch or JAX"),
+        (np.float16, {}, "returns float16"),
+        (abs, {"timeout": math.nan}, "timeout must be"),
         (abs, {"max_ulps": math.nan}, "max-ulps"),
         (abs, {"known": known_fault("any")}, "name its kind"),
     ],
 )
-def test_bad_input_names_its_cause(function, options, cause):
+def test_bad_input_names_its_cause(audit, function, options, cause):
     with pytest.raises(InputError, match=cause):
         audit(function, "x", **options)

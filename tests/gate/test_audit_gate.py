@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 AUDIT = ("audit", "library:f", "--as", "x / 2", "--args", "x", "--int", "x", "--where", "0 <= x <= 9")
 CLAIMS = """
 from verify import audit_claim
@@ -86,3 +88,42 @@ def test_a_suite_may_not_promise_less(project):
     changed = ("narrowed-diagonal", "simplex-diagonal", "lenient-diagonal", "normal-mean")
     expected = {(id, "statement") for id in changed} | {("wider-diagonal", "finding")}
     assert regressions(project, "--cases", 50, *selection) == (1, expected)
+
+
+ROOT = ("audit", "library:f", "--as", "sqrt(x)", "--args", "x", "--where", "x >= 0", "--baseline", "b.json")
+ACCEPTED = "import math, numpy\ndef f(x):\n    return 0.0 if 2 < x < 3 else {}\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("math.sqrt(x) * 1.001 if 30 < x < 40 else math.sqrt(x)", "faulty"),
+        ("0.0 if 717.25 < x < 717.26 else math.sqrt(x)", "faulty"),
+        ("math.sqrt(x) * (1 + 2**-47)", "agrees"),
+        ("numpy.sqrt(numpy.float32(x))", None),
+    ],
+)
+def test_an_accepted_fault_hides_no_other(project, body, verdict):
+    project.write("library.py", ACCEPTED.format("math.sqrt(x)"))
+    assert project.verify(*ROOT, "--accept").returncode == 0
+    project.write("library.py", ACCEPTED.format(body))
+    run = project.verify(*ROOT, "--json")
+    answer = json.loads(run.stdout)
+    [change, *_] = (change["message"] for change in answer["baseline"]["changes"] if change["status"])
+    assert run.returncode == 1
+    if verdict:
+        assert (answer["verdict"], change.split(" at ")[0]) == (verdict, "it is worse than accepted")
+    else:
+        assert "its statement or its domain changed" in run.stderr
+
+
+def test_a_harmless_change_passes_and_a_damaged_input_is_named(project):
+    project.write("library.py", ACCEPTED.format("math.sqrt(x)"))
+    assert project.verify(*ROOT, "--accept").returncode == 0
+    project.write("library.py", ACCEPTED.format("math.pow(x, 0.5) if x > 2.5 else math.sqrt(x)"))
+    run = project.verify(*ROOT, "--seed", 5)
+    assert run.returncode == 0, run.stdout
+    text = (project.folder / "b.json").read_text()
+    project.write("b.json", text.replace('{"at": ["', '{"at": ["1 2 ', 1))
+    run = project.verify(*ROOT)
+    assert (run.returncode, "the baseline is damaged" in run.stderr) == (2, True)

@@ -7,9 +7,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from itertools import islice
 from random import Random
+from typing import Any
 
 from verify.audit.accepted_inputs import Decline, declines, graded_inputs
 from verify.audit.calls.call import Convention
@@ -53,7 +53,7 @@ class Audit:
         self._caller = Caller(terms.target, terms.arguments, settings.timeout)
         self._convention = Convention(dtype=terms.dtype or "float64", enables_x64=terms.dtype == "float64")
         self._accepted = (settings.memories or {}).get(claim.id, Memory())
-        self._memory = Memory()
+        self._graded: list[dict[str, Any]] = []
         self._declines: list[Decline] = []
         self._hang = ""
 
@@ -91,7 +91,7 @@ class Audit:
 
     def _meet_baseline(self) -> None:
         if self._settings.accepting:
-            self._memory.inputs = graded_inputs(self._plan.passes)
+            self._graded = graded_inputs(self._plan.passes)
         elif self._accepted.inputs and self._accepted.statement == digest(self._statement):
             found = declines(self._plan.passes, self._accepted.inputs)
             self._declines = sorted(found, key=lambda d: (d.case.scale != "moderate inputs", -d.case.ulps))
@@ -161,9 +161,7 @@ class Audit:
                 f"it is worse than accepted at {count} input{'s' * (count > 1)}; {self._declines[0]}"
             )
         details = {"cases": counts, "reach": reach, "audit": audit}
-        if self._settings.memories is not None:
-            details["memory"] = replace(self._memory, statement=digest(self._statement))
-        return Examination(evidence, details, statement=self._statement)
+        return Examination(evidence, details, statement=self._statement, graded_inputs=self._graded)
 
     def _notes(self) -> Iterator[str]:
         if self._terms.dtype is None and self._convention.dtype != "float64":

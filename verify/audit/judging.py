@@ -12,7 +12,7 @@ from flint import arb
 from verify.audit.calls.call import CRASH, Reply
 from verify.audit.calls.libraries import JAX
 from verify.audit.calls.subject import Batch, Subject
-from verify.audit.truth.allowance import MARGIN, Allowance, finite_point
+from verify.audit.truth.allowance import MARGIN, Allowance, cap_at, finite_point
 from verify.audit.truth.layout import Floats
 from verify.kernel.numbers.reals import Infinity, Real, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
@@ -132,12 +132,16 @@ class Judge:
             point = finite_point(self.reference.layout.point(case.floats)[0])
             with precision(self.reference.levels[-1]), suppress(Undecided, Undefined):
                 tolerance = float(self._allowance(point, case.entry, arb(case.expected)).upper())
+            if tolerance >= abs(case.got - case.expected):
+                tolerance = float(cap_at(arb(case.expected)))
         return min(max(tolerance, MARGIN * self._format.tiny), self._format.largest)
 
     def _flushes_input(self, case: Case) -> bool:
         """Whether the function takes a subnormal input for 0. One that clips does so with normal ones too."""
         normal = self._format.normal
-        if case.reply.raised == CRASH or not any(0 < abs(entry) < normal for entry in case.floats):
+        # Elsewhere than in JAX, an infinity comes from a quotient that overflows.
+        is_possible = case.reply.library == JAX or math.isfinite(case.got)
+        if not is_possible or not any(0 < abs(entry) < normal for entry in case.floats):
             return False
 
         def answers_alike(size: float) -> bool:
@@ -177,6 +181,9 @@ class Judge:
             if not (error > allowance or error <= allowance):
                 raise Undecided("the error is too close to the allowance")
             excess = _capped(error / allowance.upper())
+            is_large = excess <= 1 and error > cap_at(true)
+            if is_large and self._allowance.is_out_of_reach(point, case.entry, got):
+                excess = _capped(error / cap_at(true).lower())
         kind = ""
         if excess > 1:
             if self._is_flushed(case, error):

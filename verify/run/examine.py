@@ -51,9 +51,8 @@ def gather(claim: Claim, settings: Settings) -> Examination:
     else:
         # The digest takes its words, as its source would take in the very function that is to be judged.
         examination = claim.examiner(claim, _as_accepted(claim.id, settings))
-        examination = examination.with_details(
-            **{"memory": Memory(digest(claim.statement)), **examination.details}
-        )
+        words = examination.statement or claim.statement
+        examination = examination.with_details(memory=Memory(digest(words), inputs=examination.graded_inputs))
     return examination.with_details(seconds=round(time.perf_counter() - started, 3))
 
 

@@ -46,6 +46,8 @@ class Examination:
     expected: Expectation | None = None
     # An audit's statement names the precision, which only a call shows.
     statement: str = ""
+    # What a baseline is to keep of an audit's inputs.
+    graded_inputs: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def stopped(cls, why: Stopped, so_far: Examination | None = None) -> Examination:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 from random import Random
 from typing import TypeGuard
 
@@ -24,7 +24,7 @@ _MOST_DISTINCT, _MOST_DISTINCT_ENTRIES = 200, 2000
 _GROUPS, _GROUP_SIZE = 4, 50
 # Later groups and later sizes get only so many of the lengths.
 _SHORT_LENGTHS = 6
-_SHRINK_STEPS = 40
+_MOST_WORSE, _SHRINK_STEPS = 12, 40
 
 
 def _moderate(cases: Sequence[Case]) -> Sequence[Case]:
@@ -56,7 +56,8 @@ class Batches(Pass):
                 members = self._random.choices(source, k=min(length, self._most_distinct))
                 members += self._random.choices(members, k=length - len(members))
                 self.lengths.append(length)
-                for case in self._worse(Batch([member.floats for member in members], stacked or ()), members):
+                batch = Batch([member.floats for member in members], stacked or ())
+                for case in islice(self._worse(batch, members), _MOST_WORSE):
                     self.outcomes.setdefault(case.floats, case)
                     if case.reply.raised == CRASH:
                         return
@@ -71,7 +72,7 @@ class Batches(Pass):
             case = self.judge(single.floats, reply)
             if isinstance(case, Case) and case.gravity[0] > single.gravity[0]:
                 yield replace(case, batch=batch, position=position)
-                if reply.raised or len(judged) > self._most_distinct:
+                if reply.raised:
                     return
 
     def _choices(self) -> list[frozenset[str]]:

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from verify.audit.truth.layout import Floats
 from verify.audit.truth.reference import Reference
 from verify.kernel.graph import as_condition
-from verify.kernel.numbers.reals import ZERO
+from verify.kernel.numbers.reals import ZERO, as_fraction
 from verify.kernel.statement import Formula
 from verify.search.points.sampling import Sampler
 from verify.search.points.space import Coordinates, Space
@@ -86,7 +86,7 @@ class Inputs:
                 stop = stop if upper is None else min(stop, upper)
                 coordinates.append(start + (stop - start) * fmpq(round(share * 10**5), 10**5))
             entries += block.domain.place(coordinates[block.span])
-        return self.settled([float(arb(entry)) for entry in entries])
+        return self.settled([float(as_fraction(entry)) for entry in entries])
 
     def draw(self) -> Floats | None:
         """An input of any size, often at a place where code tends to go wrong."""

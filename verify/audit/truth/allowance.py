@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from typing import cast
 
 from flint import arb, fmpq
 
@@ -24,8 +25,12 @@ _TERMS_PER_ROUNDING = 256
 _JUMP_ROUNDINGS = 4
 
 
+def cap_at(true: arb) -> arb:
+    return abs(true).max(arb(1)) * _CAP
+
+
 def finite_point(point: Sequence[Real]) -> Point:
-    return [entry.direction * _FAR if type(entry) is Infinity else entry for entry in point]  # type: ignore[misc]
+    return cast(Point, [entry.direction * _FAR if type(entry) is Infinity else entry for entry in point])
 
 
 class Allowance:
@@ -50,7 +55,7 @@ class Allowance:
     def __call__(self, point: Point, output: int, true: arb, error: arb | None = None) -> arb:
         """The allowance, or only a part of it if that covers `error` already."""
         reference, least = self._reference, MARGIN * self._format.tiny
-        root, cap = reference.outputs[output], abs(true).max(arb(1)) * _CAP
+        root, cap = reference.outputs[output], cap_at(true)
         # A backward pass reuses the values of the forward pass, and with them their errors.
         roots = [root, *[reference.entries[reference.sources[output].entry]] * bool(reference.variable)]
         condition = arb(0)
@@ -74,6 +79,21 @@ class Allowance:
             condition = self._bulk.condition(point, root)
         return MARGIN * self._unit * condition + least + rounding
 
+    def is_out_of_reach(self, point: Point, output: int, got: float) -> bool:
+        """Whether `got` is far from the value at every rounded input.
+
+        C is only a slope, which at x = 1e20 would let sin(x) be 7 and exp(x) be 0.
+        """
+        if self._reference.is_long:
+            return False
+        sensitivity = self._sensitivity(self._reference.outputs[output])
+        self.work += 4 * sensitivity.nodes
+        with suppress(Undecided, Undefined):
+            lower, upper = sensitivity.range(point, fmpq(MARGIN, 2**self._format.bits))
+            is_below = type(lower) is not Infinity and got < lower - cap_at(arb(lower))
+            return is_below or (type(upper) is not Infinity and got > upper + cap_at(arb(upper)))
+        return False
+
     def is_across_a_jump(self, point: Point, output: int, got: float, error: arb) -> bool:
         """Whether `got` is right for a rounded input, which lies on the other side of a jump.
 
@@ -87,7 +107,7 @@ class Allowance:
         def is_near(value: Real) -> bool:
             return type(value) is not Infinity and abs(arb(value) - got) < error / 2
 
-        for moved, barely_moved in sensitivity.neighbours(point, step):
+        for moved, barely_moved in sensitivity.neighbours(point, step) if sensitivity.may_jump else ():
             self.work += sensitivity.nodes
             with suppress(Undefined):
                 if not is_near(value := sensitivity.value(*moved)):

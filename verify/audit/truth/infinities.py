@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from verify.analysis.expansions.germs import Germ
 from verify.analysis.expansions.tails import ORDERS, far_tail, limit_of
@@ -15,11 +16,12 @@ from verify.analysis.varying import lowered_graphs, varying_arithmetic
 from verify.kernel.compiler import Program
 from verify.kernel.evaluate import enclose, real_arithmetic
 from verify.kernel.graph import Expr, walk
-from verify.kernel.numbers.reals import ONE, Infinity, Real, equal, sign
+from verify.kernel.numbers.reals import ONE, Infinity, Real, equal, finite, sign
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 
 # Of several infinite entries in turn: the power of t with which each goes to infinity.
 _PACES = ((1, 1), (1, 2), (2, 1))
+_FAR, _SWING = fmpq(10**30, 7), 2**-10
 
 
 def infinite_ends(conditions: Iterable[Expr], inputs: Sequence[Expr]) -> list[tuple[int, float]]:
@@ -87,4 +89,15 @@ class Limits:
                     type(limit) is arb and limit.rad() > abs(limit.mid()) + 2**-30 for limit in limits
                 ):
                     return limits
+        if self._swings(point):
+            raise Undefined("the formula has no limit")
         raise Undecided("the limit could not be found")
+
+    def _swings(self, point: Sequence[Real]) -> bool:
+        """Whether, far out, some entry rises and falls by steps that do not fade, as sin(x) does."""
+        far = ([x.direction * _FAR * k if type(x) is Infinity else x for x in point] for k in range(1, 13))
+        for values in zip(*(_values(self._extended, place) for place in far), strict=True):
+            steps = [arb(finite(b)) - arb(finite(a)) for a, b in pairwise(values)]
+            if any(step > _SWING for step in steps) and any(step < -_SWING for step in steps):
+                return True
+        return False

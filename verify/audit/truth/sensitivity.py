@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
+from verify.analysis.ranges import Range, range_arithmetic
 from verify.kernel.compiler import Program, compile_graph
 from verify.kernel.evaluate import enclose, real_arithmetic
 from verify.kernel.graph import CONDITIONS, Expr, apply, as_expr, variable, walk
@@ -33,6 +34,7 @@ _DIRECTIONS = 3
 _STEEP = arb(2) ** 60
 # These give a float from a float. Each has the slope ±1, or is a step function.
 _WITHOUT_ROUNDING = frozenset({"neg", "abs", "floor", "ceil"})
+_JUMPING = frozenset({"if", "abs", "floor", "ceil", "atan"})
 
 
 def _size(value: Real) -> arb:
@@ -134,7 +136,9 @@ class Sensitivity:
     def __init__(self, root: Expr, inputs: Sequence[Expr], movable: Sequence[int], bits: int) -> None:
         self.value = compile_graph(root, inputs, real_arithmetic)
         self._bounded = compile_graph(root, inputs, _rounding_arithmetic(bits))
+        self._range = compile_graph(root, inputs, range_arithmetic)
         nodes = set(walk(root))
+        self.may_jump = any(node.op in _JUMPING or node.routine for node in nodes)
         self._movable = [index for index in movable if inputs[index] in nodes]
         self.nodes = len(nodes)
         self.rounding_work = 2 * self.nodes * (1 + 2 * len(self._movable))
@@ -142,6 +146,13 @@ class Sensitivity:
         self.has_rounded_constant = not all(
             part.op in CONDITIONS or _is_exact_float(part, bits) for part in constants
         )
+
+    def range(self, point: Point, share: fmpq) -> Range:
+        """Holds all values at inputs that differ from `point` by at most that share of their size."""
+        box = [Range(x, x) for x in point]
+        for index in self._movable:
+            box[index] = Range(*sorted((point[index] * (1 - share), point[index] * (1 + share))))
+        return self._range(*box)
 
     def neighbours(self, point: Point, step: fmpq) -> Iterator[tuple[Point, Point]]:
         """With one input moved by that share of its size, and with it barely moved the same way."""

@@ -246,7 +246,11 @@ class Interpreter:
         if name == "log" or (function.counts is None and len(node.args) > 2):
             refuse_decimal_comma(node)
         _require_count(node, name, function.usage, function.counts)
-        return function.build(*[self.number(argument, scope) for argument in node.args])
+        arguments = [self.number(argument, scope) for argument in node.args]
+        if name != "len":
+            # It goes through them all, even where that gives no new node.
+            self._budget.admit(arguments[0])
+        return function.build(*arguments)
 
     def _calculus(self, form: str, node: ast.Call, scope: Scope) -> Expr:
         name, (body, _, *rest) = bound_name(form, node), node.args

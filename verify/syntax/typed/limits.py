@@ -91,7 +91,7 @@ class Budget:
         """Raises ValueError once `value`, with all that came before it, is past a limit."""
         entries = flatten(value)
         new = [node for node in walk(*entries, stop=self._sizes.__contains__) if node not in self._sizes]
-        self._operations += max(len(new), len(entries) // 8 if self._is_long else 0, 1)
+        self._operations += max(len(new), len(entries) if self._is_long else 0, 1)
         if self._operations > self._most_operations:
             advice = "; write it with whole vectors, as in sum((v - mean(v))^2)" * self._is_long
             raise ValueError(
