@@ -42,6 +42,8 @@ def claims_over(family: Family, *, name: str | None = None) -> list[Claim]:
                 parameters = {**entry.claim.parameters, parameter: Kinds({name: own})}
                 id = f"{entry.claim.id}-for-{'-'.join(name.split())}"
                 # Nothing shows that this family meets the hypotheses of a Coq theorem.
-                copy = replace(entry.claim, id=id, parameters=parameters, proofs=(), copied_for=family)
+                copy = replace(
+                    entry.claim, id=id, parameters=parameters, proofs=(), main=False, copied_for=family
+                )
                 claims.append(register(copy))
     return claims

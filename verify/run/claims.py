@@ -36,6 +36,8 @@ ABOUT = (
     "proofs",
     "plot",
 )
+# These too, unless the body has a parameter of that name.
+FOR_READERS = ("names", "main", "example_for")
 _COQ_NAME = r"[^\W\d][\w']*"
 
 
@@ -48,6 +50,8 @@ class Erratum:
     repair: str
     # Whether the hypothesis may well stand in a part of the source that was not seen.
     may_stand_in_original: bool = False
+    # What is wrong, in a sentence or two. A report says it before the repair.
+    fault: str = ""
 
     def __post_init__(self) -> None:
         if self.sort not in ERRATUM_SORTS:
@@ -105,6 +109,12 @@ class Claim(Statement):
     # The ids of the statements that its proof rests on.
     uses: tuple[str, ...] = ()
     erratum: Erratum | None = None
+    # What people call it. The first is its title, and a report's search knows them all.
+    names: tuple[str, ...] = ()
+    # Whether it is a main theorem of its source.
+    main: bool = False
+    # Of a false claim that is no fault of the source: the theorem whose hypothesis it shows to be needed.
+    example_for: str = ""
     # Whether the source lacks the statement, which is inferred from a proof or a hint.
     reconstructed: bool = False
     # For a claim about a limit: the remainder bound or rate that is really checked.
@@ -125,6 +135,10 @@ class Claim(Statement):
             raise InputError(
                 f'{self.id}: proofs must be a list, as in [CoqProof("Lemma.v", "lemma", "x > 0")]'
             )
+        if not all(isinstance(text, str) for text in (*self.names, self.example_for)):
+            raise InputError(f"{self.id}: names must be texts, and example_for an id")
+        if self.example_for and (self.expected == "holds" or self.erratum):
+            raise InputError(f'{self.id}: example_for needs expected="refuted", and no erratum')
         if self.expected == "holds" and any(proof.refutes for proof in self.proofs):
             raise InputError(f'{self.id}: a claim with a proof that refutes it needs expected="refuted"')
 
@@ -167,10 +181,12 @@ def _decorator(id: str, is_formula: bool, arguments: dict[str, Any]) -> Callable
         raise InputError('a claim needs an id, as in @claim("my-lemma")')
     about: dict[str, Any] = {"expected": expectation(id), "covers": (id,)}
     about |= {name: arguments.pop(name) for name in ABOUT if name in arguments}
-    for name in {"covers", "uses"} & about.keys():
-        about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])
 
     def decorate(body: Body) -> Claim:
+        own = inspect.signature(body).parameters
+        about.update({name: arguments.pop(name) for name in FOR_READERS if name in arguments.keys() - own})
+        for name in {"covers", "uses", "names"} & about.keys():
+            about[name] = (about[name],) if isinstance(about[name], str) else tuple(about[name])
         variants = {
             name: partial(body, **variant) if isinstance(variant, Mapping) else variant
             for name, variant in about.get("variants", {}).items()

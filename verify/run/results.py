@@ -93,6 +93,9 @@ class Result:
     erratum: Erratum | None = None
     reconstructed: bool = False
     asymptotic: str = ""
+    names: list[str] = field(default_factory=list)
+    main: bool = False
+    example_for: str = ""
     families: dict[str, int] = field(default_factory=dict)
     cases: Counts = field(default_factory=Counts)
     witness: dict[str, Any] | None = None
@@ -151,6 +154,9 @@ class Result:
             claim.erratum,
             claim.reconstructed,
             claim.asymptotic,
+            list(claim.names),
+            claim.main,
+            claim.example_for,
             families={name: kind.cases.decided for name, kind in kinds.items()},
             witness=witness.values if witness else None,
             counterexample=with_origin(witness.example, origin or {})

@@ -14,7 +14,7 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from verify.run.claims import ABOUT, Claim
+from verify.run.claims import ABOUT, FOR_READERS, Claim
 
 _IGNORED_FIELDS = ("annotation", "returns", "type_comment", "type_params", "kind", "ctx")
 # Its name once it is installed.
@@ -31,11 +31,20 @@ def _makes_claim(node: ast.AST) -> bool:
     return False
 
 
+def _without_words_for_readers(decorator: ast.expr, body: ast.FunctionDef) -> ast.expr:
+    if not (isinstance(decorator, ast.Call) and _makes_claim(decorator)):
+        return decorator
+    unread = set(FOR_READERS) - {part.arg for part in ast.walk(body.args) if isinstance(part, ast.arg)}
+    return ast.Call(decorator.func, decorator.args, [k for k in decorator.keywords if k.arg not in unread])
+
+
 def _fields(node: ast.AST) -> Iterator[tuple[str, Any]]:
     """Those that bear on what the code does. Empty ones are left out, as each Python adds some."""
     for name, value in sorted(ast.iter_fields(node)):
         if name == "keywords" and _makes_claim(node):
             value = [keyword for keyword in value if keyword.arg not in ABOUT]
+        elif name == "decorator_list" and isinstance(node, ast.FunctionDef):
+            value = [_without_words_for_readers(decorator, node) for decorator in value]
         elif name == "body" and isinstance(node, _DEFINITIONS) and ast.get_docstring(node) is not None:
             value = value[1:]
         elif name == "values" and isinstance(node, ast.JoinedStr):
