@@ -39,7 +39,7 @@ from verify import (
 
 from .plots import error_against_input
 
-_SOURCE = "the documentation of verify.float64"
+_SOURCE = "the table of errors in docs/float64.md"
 _LARGEST = sys.float_info.max
 _LEAST_NORMAL = Fraction(1, 2**1022)
 
@@ -142,6 +142,7 @@ _IN_SINGLE_PRECISION = {"rounded to single precision": {"rounded": _single_preci
 
 @check(
     "float64-divergence",
+    names="The divergence is accurate in floating point",
     plot=error_against_input,
     source=_SOURCE,
     covers=(),
@@ -149,7 +150,9 @@ _IN_SINGLE_PRECISION = {"rounded to single precision": {"rounded": _single_preci
     variants=_IN_SINGLE_PRECISION,
 )
 def float64_divergence(case: dict[str, Any], *, rounded: Callable[[float], float] = float) -> Expr:
-    """A divergence is never negative, and within 10⁻¹²·D + 2⁻¹⁰²² of D; it is inf where D overflows."""
+    """In double precision, this package's value of the divergence D is never negative, and lies within
+    10⁻¹²·D + 2⁻¹⁰²² of D. It is ∞ where D overflows.
+    """
     (x, y), shape, (family, _) = case["means"], case["shape"], _DIVERGENCES[case["family"]]
     got = rounded(getattr(float64, case["family"].replace("-", "_") + "_divergence")(x, y, **shape))
     if family is None:
@@ -183,13 +186,16 @@ def _log_update(log_prior: list[float], loss: list[float], w: float) -> dict[int
 
 @check(
     "float64-update",
+    names="The update is accurate in floating point",
     source=_SOURCE,
     covers=(),
     problem=_problems(),
     variants=_IN_SINGLE_PRECISION,
 )
 def float64_update(problem: dict[str, Any], *, rounded: Callable[[float], float] = float) -> Expr:
-    """Each entry of the tempered update is within 10⁻¹²·|log q| + 2⁻¹⁰²² of log q, and −inf where q is 0."""
+    """In double precision, this package's logarithm of each mass q of the tempered update lies within
+    10⁻¹²·|log q| + 2⁻¹⁰²² of log q. It is −∞ where q is 0.
+    """
     log_prior = [math.log(mass) if mass else -math.inf for mass in problem["prior"]]
     entries = map(rounded, float64.tempered_update(log_prior, problem["loss"], temperature=problem["w"]))
     log_q = _log_update(log_prior, problem["loss"], problem["w"])
@@ -201,13 +207,17 @@ def float64_update(problem: dict[str, Any], *, rounded: Callable[[float], float]
 
 @check(
     "float64-objective",
+    names="The variational objective is accurate in floating point",
     source=_SOURCE,
     covers=(),
     problem=_problems(),
     variants=_IN_SINGLE_PRECISION,
 )
 def float64_objective(problem: dict[str, Any], *, rounded: Callable[[float], float] = float) -> Expr | bool:
-    """The variational objective is within 10⁻¹²·(w·E|loss| + KL) + 2⁻¹⁰²² of its true value."""
+    """In double precision, this package's value of w·∫ ℓ dν + KL(ν‖π) lies within
+    10⁻¹²·(w·∫ |ℓ| dν + KL(ν‖π)) + 2⁻¹⁰²² of the true one. Here π is a prior, ν a rival to it, ℓ a loss and
+    w > 0 a temperature.
+    """
     candidate, prior, loss, w = (problem[name] for name in ("candidate", "prior", "loss", "w"))
     got = rounded(float(float64.variational_objective(candidate, prior, loss, temperature=w)))
     risks = Fraction(w) * Vector(_exact(candidate)) * Vector(_exact(loss))

@@ -39,17 +39,39 @@ def _table(*values: Expr | Fraction | int) -> Atoms:
     return Atoms(range(len(values)), values)
 
 
-@check("update-normalized-without-finite-normalizer", rate=1, slope=-1, **_NEEDED)
+@check(
+    "update-normalized-without-finite-normalizer",
+    names="The update needs a finite normaliser",
+    example_for="update-normalized",
+    rate=1,
+    slope=-1,
+    **_NEEDED,
+)
 def update_without_finite_normalizer(rate: int, slope: int) -> Expr:
-    """Every real loss has an update, since Z < ∞. Here π(k) ∝ exp(−rate·k) and loss(k) = slope·k."""
+    """Every real loss has an update, because Z is always finite.
+
+    The example has the prior π(k) ∝ e^{−k} on k = 1, 2, …, the loss ℓ(k) = −k and the temperature 1, so that
+    Z = ∞.
+    """
     return normalizer(_geometric(rate), lambda k: slope * k, 1) < inf
 
 
-@check("variational-optimality-without-finite-normalizer", rate=1, slope=-1, size=20, floor=-3, **_NEEDED)
+@check(
+    "variational-optimality-without-finite-normalizer",
+    names="A minimum of J needs a finite normaliser",
+    example_for="variational-optimality",
+    rate=1,
+    slope=-1,
+    size=20,
+    floor=-3,
+    **_NEEDED,
+)
 def minimum_without_finite_normalizer(rate: int, slope: int, size: int, floor: int) -> Expr:
-    """J stays above a floor, even if Z = ∞. Here π(k) ∝ exp(−rate·k) and loss(k) = slope·k.
+    """J is bounded below, even if Z = ∞.
 
-    At the uniform law on 1..N, J is −log N − log(e − 1), so every floor has a witness like this one.
+    The example has the prior π(k) ∝ e^{−k} on k = 1, 2, …, the loss ℓ(k) = −k and the temperature 1. At the
+    uniform law on 1, …, N, J is −log N − log(e − 1), which falls below every bound. The bound −3 is tested,
+    with N = 20.
     """
     points = range(1, size + 1)
     uniform = Atoms(points, [Fraction(1, size)] * size)
@@ -58,16 +80,35 @@ def minimum_without_finite_normalizer(rate: int, slope: int, size: int, floor: i
     return variational_objective(uniform, prior, lambda k: slope * k, 1) >= floor
 
 
-@check("update-equivalent-without-real-loss", masses=_HALVES, excluded=1, **_NEEDED)
+@check(
+    "update-equivalent-without-real-loss",
+    names="Equal null sets need a finite loss",
+    example_for="update-equivalent",
+    masses=_HALVES,
+    excluded=1,
+    **_NEEDED,
+)
 def equivalence_without_real_loss(masses: tuple[Fraction, ...], excluded: int) -> Expr:
-    """q and π have the same null sets, even if the loss is ∞ at the excluded point. It is 0 elsewhere."""
+    """The update and the prior have the same null sets, even if the loss may be ∞.
+
+    The example has a uniform prior on two points, with the loss 0 at one and ∞ at the other.
+    """
     prior, loss = _table(*masses), _table(*(inf if k == excluded else 0 for k in range(len(masses)))).density
     return implies(prior.density(excluded) > 0, TemperedUpdate(prior, loss, 1).density(excluded) > 0)
 
 
-@check("update-normalized-without-real-loss", masses=_HALVES, **_NEEDED)
+@check(
+    "update-normalized-without-real-loss",
+    names="The update needs a loss that is finite somewhere",
+    example_for="update-normalized",
+    masses=_HALVES,
+    **_NEEDED,
+)
 def update_without_real_loss(masses: tuple[Fraction, ...]) -> Expr:
-    """A loss that is ∞ everywhere has an update too, since Z > 0."""
+    """A loss that may be ∞ has an update too, because Z is always positive.
+
+    The example has a uniform prior on two points, with the loss ∞ at both, so that Z = 0.
+    """
     return normalizer(_table(*masses), lambda _: inf, 1) > 0
 
 
@@ -75,16 +116,37 @@ def _heavy_tailed_update(rate: int) -> TemperedUpdate:
     return TemperedUpdate(_geometric(rate), lambda k: log(k * (k + 1)) - rate * k + log(expm1(rate)), 1)
 
 
-@check("update-admissible-without-integrable-loss", rate=1, **_NEEDED)
+@check(
+    "update-admissible-without-integrable-loss",
+    names="An admissible update needs an integrable loss",
+    example_for="update-admissible",
+    rate=1,
+    **_NEEDED,
+)
 def admissible_without_integrable_loss(rate: int) -> Expr:
-    """Z < ∞ makes KL(q‖π) finite. Here π(k) ∝ exp(−rate·k), with Z = 1 and q(k) = 1/(k(k+1))."""
+    """If Z is finite, the update q of a prior π has KL(q‖π) finite, even if the loss is not integrable under
+    q.
+
+    The example has π(k) ∝ e^{−k} on k = 1, 2, …, and a loss for which Z = 1 and q(k) = 1/(k·(k+1)).
+    """
     update = _heavy_tailed_update(rate)
     return implies(update.normalizer < inf, relative_entropy(update, update.prior) < inf)
 
 
-@check("variational-optimality-without-integrable-loss", rate=1, **_NEEDED)
+@check(
+    "variational-optimality-without-integrable-loss",
+    names="A minimiser of J needs an integrable loss",
+    example_for="variational-optimality",
+    rate=1,
+    **_NEEDED,
+)
 def minimum_without_integrable_loss(rate: int) -> Expr:
-    """Z < ∞ makes q a minimiser, so J(q) is not −∞ + ∞. Here π(k) ∝ exp(−rate·k) and q(k) = 1/(k(k+1))."""
+    """If Z is finite, the update q minimises J, even if the loss is not integrable under q. In particular,
+    J(q) has a value.
+
+    The example has the prior π(k) ∝ e^{−k} on k = 1, 2, …, and a loss for which q(k) = 1/(k·(k+1)). Then J(q)
+    is −∞ + ∞.
+    """
     update = _heavy_tailed_update(rate)
     has_value = (relative_entropy(update, update.prior) < inf) | (update.integrate(update.loss) > -inf)
     return implies(update.normalizer < inf, has_value)
@@ -92,6 +154,8 @@ def minimum_without_integrable_loss(rate: int) -> Expr:
 
 @check(
     "variational-optimality-without-positive-temperature",
+    names="Minimising J/w needs a positive temperature",
+    example_for="variational-optimality",
     masses=_HALVES,
     losses=(0, 0),
     w=-1,
@@ -101,35 +165,69 @@ def minimum_without_integrable_loss(rate: int) -> Expr:
 def minimum_without_positive_temperature(
     masses: tuple[Fraction, ...], losses: tuple[int, ...], w: int, rival: tuple[int, ...]
 ) -> Expr:
-    """q minimises E_ν[loss] + KL(ν‖π)/w, which is J/w, for every w ≠ 0."""
+    """At every temperature w ≠ 0, the update of a prior π by a loss ℓ is the probability ν that minimises
+    J(ν)/w = ∫ ℓ dν + KL(ν‖π)/w.
+
+    The example has w = −1, a uniform prior on two points and the loss 0. A point mass does better than the
+    update.
+    """
     prior, loss = _table(*masses), _table(*losses).density
     update = TemperedUpdate(prior, loss, w)
     least, value = (variational_objective(nu, prior, loss, w) / w for nu in (update, _table(*rival)))
     return least <= value
 
 
-@check("sequential-coherence-without-one-temperature", masses=_HALVES, odds=2, temperatures=(1, 2), **_NEEDED)
+@check(
+    "sequential-coherence-without-one-temperature",
+    names="Sequential coherence needs one fixed temperature",
+    example_for="sequential-coherence",
+    masses=_HALVES,
+    odds=2,
+    temperatures=(1, 2),
+    **_NEEDED,
+)
 def coherence_without_one_temperature(
     masses: tuple[Fraction, ...], odds: int, temperatures: tuple[int, int]
 ) -> Expr:
     """Updates at two temperatures make a batch update at some one temperature.
 
-    The losses are (0, log odds) and (log odds, 0). Their sum is constant, so every batch update is the prior.
+    The example has a uniform prior on two points, the loss (0, log 2) at temperature 1, and then the loss
+    (log 2, 0) at temperature 2. The sum of the losses is constant, so every batch update is the prior.
     """
     prior, losses = _table(*masses), [_table(0, log(odds)).density, _table(log(odds), 0).density]
     stepwise = TemperedUpdate(TemperedUpdate(prior, losses[0], temperatures[0]), losses[1], temperatures[1])
     return stepwise.density(0) == TemperedUpdate(prior, cumulative_loss(losses), temperatures[0]).density(0)
 
 
-@check("sequential-coherence-without-finite-steps", rate=1, slopes=(-1, 1), **_NEEDED)
+@check(
+    "sequential-coherence-without-finite-steps",
+    names="Sequential coherence needs a finite normaliser at every step",
+    example_for="sequential-coherence",
+    rate=1,
+    slopes=(-1, 1),
+    **_NEEDED,
+)
 def coherence_without_finite_steps(rate: int, slopes: tuple[int, int]) -> Expr:
-    """If the batch update exists, so does each step. Here π₀(k) ∝ exp(−rate·k) and lossᵢ(k) = slopeᵢ·k."""
+    """If the batch update has a finite normaliser, so does each step.
+
+    The example has the prior π₀(k) ∝ e^{−k} on k = 1, 2, …, the losses ℓ₁(k) = −k and ℓ₂(k) = k, and the
+    temperature 1. The losses cancel, but the first step has the normaliser ∞.
+    """
     prior = _geometric(rate)
     losses: list[Loss] = [lambda k: slopes[0] * k, lambda k: slopes[1] * k]
     return implies(normalizer(prior, cumulative_loss(losses), 1) < inf, normalizer(prior, losses[0], 1) < inf)
 
 
-@check("sequential-base-without-unit-mass", masses=(1, 1), **_NEEDED)
+@check(
+    "sequential-base-without-unit-mass",
+    names="The batch formula needs a prior of mass 1",
+    example_for="sequential-base",
+    masses=(1, 1),
+    **_NEEDED,
+)
 def base_without_unit_mass(masses: tuple[int, ...]) -> Expr:
-    """c₀ is the empty product 1, whatever the mass of π₀."""
+    """Before any loss, the normaliser is the empty product 1, whatever the mass of the prior.
+
+    The example has a prior of mass 2.
+    """
     return normalizer(_table(*masses), cumulative_loss([]), 1) == 1

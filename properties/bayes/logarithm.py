@@ -6,12 +6,13 @@ from verify import CoqProof, Expr, Let, all_of, claim, derivative, iff, log, rea
 
 from ..sources import bayes
 
-_SOURCE = bayes("proof of the variational characterisation, the bound on the logarithm")
+_PROOF = "proof that the update minimises J"
 
 
 @claim(
     "log-gap-derivative",
-    source=_SOURCE,
+    names="The derivative of log t − 1 + 1/t",
+    source=bayes(_PROOF, "For t > 0, put"),
     proofs=[
         CoqProof(
             "LogGap.v",
@@ -30,7 +31,8 @@ def log_gap_derivative(let: Let) -> Expr:
 
 @claim(
     "log-lower-bound",
-    source=_SOURCE,
+    names=["The logarithm is at least 1 − 1/t", "fundamental inequality of the logarithm"],
+    source=bayes(_PROOF, "the mean value theorem on"),
     uses=["log-gap-derivative"],
     proofs=[CoqProof("Inequalities.v", "log_lower_bound", "the whole domain", whole=True)],
 )
@@ -42,7 +44,8 @@ def log_lower_bound(let: Let) -> Expr:
 
 @claim(
     "t-log-t-bound",
-    source=_SOURCE,
+    names="t·log t is at least t − 1",
+    source=bayes(_PROOF, "Multiplying by t > 0 gives"),
     uses=["log-lower-bound"],
     proofs=[CoqProof("Inequalities.v", "t_log_t_bound", "the whole domain", whole=True)],
 )

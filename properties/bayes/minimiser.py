@@ -28,23 +28,25 @@ from verify import (
 from verify.strategies import shapes
 
 from ..plots import objective_around_minimiser
-from ..sources import bayes
 from .spaces import Finite, setting
+from .variational import OPTIMALITY
 
-_SOURCE = bayes("proof of the variational characterisation")
 _USES = ("update-admissible", "variational-identity", "gibbs-inequality")
 
 
 @claim(
     "variational-optimality-nearby",
+    names="The update beats its near neighbours",
     plot=objective_around_minimiser,
-    source=_SOURCE,
+    source=OPTIMALITY,
     covers=["variational-optimality"],
     uses=_USES,
     size=sizes(2, 6),
 )
 def variational_optimality_nearby(let: Let, size: int) -> Expr:
-    """J((1−ε)·q + ε·ν) > J(q) for ν ≠ q, however small ε is."""
+    """On a finite space, the update q and any other probability ν have J((1−ε)·q + ε·ν) > J(q) for 0 < ε ≤ 1,
+    however small ε is.
+    """
     space = Finite(size)
     prior, loss, w = setting(let, space)
     rival, share = space.probability(let, "rival"), let("epsilon", reals(above=0, at_most=1))
@@ -101,16 +103,19 @@ def _scipy_minimiser(problem: Problem) -> list[Fraction]:
 
 @check(
     "variational-optimality-by-optimiser",
-    source=_SOURCE,
+    names="A numerical optimiser finds nothing better than the update",
+    source=OPTIMALITY,
     covers=["variational-optimality"],
     uses=_USES,
     problem=st.builds(_problem, st.lists(_ATOMS, min_size=2, max_size=6), shapes()),
     variants={"temperature 1% too high": {"overheat": Fraction(101, 100)}},
 )
 def variational_optimality_by_optimiser(problem: Problem, overheat: Fraction = Fraction(1)) -> TrivialIf:
-    """SciPy's SLSQP, minimising J over the simplex, ends no lower than J(q).
+    """A numerical search for the least J among the probabilities on a finite space ends no lower than J(q),
+    where q is the update.
 
-    A case counts only if it ends within 10⁻⁶ of q. To stop short is no evidence for or against the theorem.
+    The search is by sequential quadratic programming, and counts only if it ends within 10⁻⁶ of q. To stop
+    short is no evidence for or against the theorem.
     """
     points, w = range(len(problem.weights)), problem.temperature
     prior = Atoms(points, Vector(problem.weights) / sum(problem.weights))

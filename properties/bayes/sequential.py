@@ -23,13 +23,14 @@ from verify.probability.spaces import Space
 from ..sources import bayes
 from .spaces import discrete_spaces, setting, spaces
 
-_SOURCE = bayes("proof that sequential updates equal the batch update")
+_PROOF = "proof that sequential updates equal the batch update"
 _SCOPE = "any prior and any number n ≥ 1 of measurable losses, with every zᵢ finite"
 
 
 @claim(
     "sequential-base",
-    source=_SOURCE,
+    names=["The batch formula holds for no loss and for one", "base of the induction"],
+    source=bayes(_PROOF, "the cumulative loss is the empty sum zero"),
     uses=["update-normalized"],
     space=spaces(),
     proofs=[
@@ -37,7 +38,10 @@ _SCOPE = "any prior and any number n ≥ 1 of measurable losses, with every zᵢ
     ],
 )
 def sequential_base(let: Let, space: Space) -> Expr:
-    """The batch formula gives c₀ = 1 and π₀ for no loss, and the update itself for one loss with Z finite."""
+    """The batch formula is π_n = exp(−w·Σ ℓᵢ)·π₀/c_n, for a prior π₀, losses ℓ₁, …, ℓ_n, a temperature w > 0
+    and the normaliser c_n. For n = 0 it gives c₀ = 1 and π₀. For n = 1 it gives the update itself, if Z is
+    finite.
+    """
     prior, loss, w = setting(let, space)
     theta = space.point(let, "theta")
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -50,14 +54,17 @@ def sequential_base(let: Let, space: Space) -> Expr:
 
 @claim(
     "normalizer-product",
-    source=_SOURCE,
+    names=["The normalisers multiply", "chain rule for the marginal likelihood", "prequential decomposition"],
+    source=bayes(_PROOF, "Algebra and [F8] factor the cumulative exponential"),
     uses=["sequential-base"],
     space=discrete_spaces(),
     steps=sizes(2, 3),
     proofs=[CoqProof("Sequential.v", "normalizer_product", _SCOPE, whole=True)],
 )
 def normalizer_product(let: Let, space: Space, steps: int) -> Expr:
-    """If every zᵢ is finite, then zₙ = cₙ/cₙ₋₁, and so cₙ = z₁···zₙ."""
+    """Update a prior π₀ by the losses ℓ₁, …, ℓ_n in turn, at one temperature w > 0. Let step i have the
+    finite normaliser zᵢ, and let c_n = ∫ exp(−w·Σ ℓᵢ) dπ₀. Then z_n = c_n/c_{n−1}, and so c_n = z₁···z_n.
+    """
     prior, w = space.probability(let, "prior"), space.temperature(let, "w")
     losses = space.losses(let, "loss", steps)
     let.assume(have_normalizers(prior, losses, w), label="every zᵢ < ∞")
@@ -69,7 +76,13 @@ def normalizer_product(let: Let, space: Space, steps: int) -> Expr:
 
 @claim(
     "sequential-coherence",
-    source=_SOURCE,
+    names=[
+        "Sequential updates equal the batch update",
+        "sequential coherence",
+        "coherence of generalised Bayes",
+    ],
+    main=True,
+    source=bayes(_PROOF, "By [F1], [F3], and the same factorization"),
     uses=["update-normalized", "sequential-base", "normalizer-product"],
     reconstructed=True,
     space=spaces(),
@@ -77,7 +90,9 @@ def normalizer_product(let: Let, space: Space, steps: int) -> Expr:
     proofs=[CoqProof("Sequential.v", "sequential_coherence", _SCOPE, whole=True)],
 )
 def sequential_coherence(let: Let, space: Space, steps: int) -> Expr:
-    """After n updates at one temperature, each zᵢ finite, πₙ = exp(−w·Σ lossᵢ)·π₀/cₙ and cₙ = z₁···zₙ."""
+    """Update a prior π₀ by the losses ℓ₁, …, ℓ_n in turn, at one temperature w > 0, and let step i have the
+    finite normaliser zᵢ. The result is π_n = exp(−w·Σ ℓᵢ)·π₀/c_n, whose normaliser c_n is z₁···z_n.
+    """
     prior, w = space.probability(let, "prior"), space.temperature(let, "w")
     losses, theta = space.losses(let, "loss", steps), space.point(let, "theta")
     let.assume(have_normalizers(prior, losses, w), label="every zᵢ < ∞")

@@ -27,19 +27,22 @@ from verify.probability.spaces import Space
 from ..sources import bayes
 from .spaces import discrete_spaces, setting, spaces
 
-_PROBABILITY = bayes("proof that the update is a probability")
-_DENSITIES = bayes("proof of the variational characterisation, the densities")
+_PROBABILITY = "proof that the update is a probability"
+_MINIMISER = "proof that the update minimises J"
 _SCOPE = "any prior and measurable loss with Z finite"
 
 
 @claim(
     "weighted-measure",
-    source=_PROBABILITY,
+    names="The weighted prior has mass Z",
+    source=bayes(_PROBABILITY, "is the measure with density"),
     space=discrete_spaces(),
     proofs=[CoqProof("TemperedUpdate.v", "weighted_measure", f"{_SCOPE}, and any event", whole=True)],
 )
 def weighted_measure(let: Let, space: Space) -> Expr:
-    """μ(E) = ∫_E exp(−w·loss) dπ gives an event and its complement the mass Z in all, if Z is finite."""
+    """Weight a prior π by a loss ℓ at a temperature w > 0, so that an event B has the mass ∫_B exp(−w·ℓ) dπ.
+    If Z is finite, the masses of B and of its complement add up to Z.
+    """
     prior, loss, w = setting(let, space)
     event = space.event(let, "event")
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -50,7 +53,14 @@ def weighted_measure(let: Let, space: Space) -> Expr:
 
 @claim(
     "update-normalized",
-    source=_PROBABILITY,
+    names=[
+        "The update is a probability",
+        "generalised Bayes posterior",
+        "Gibbs posterior",
+        "tempered posterior",
+    ],
+    main=True,
+    source=bayes(_PROBABILITY, "which is a measure by [F3]"),
     uses=["weighted-measure"],
     reconstructed=True,
     space=spaces(),
@@ -69,7 +79,9 @@ def weighted_measure(let: Let, space: Space) -> Expr:
     ],
 )
 def update_normalized(let: Let, space: Space) -> Expr:
-    """If Z is finite, q = exp(−w·loss)·π/Z has total mass 1."""
+    """For a prior π, a real loss ℓ and a temperature w > 0 with Z finite, the update q = exp(−w·ℓ)·π/Z has
+    total mass 1.
+    """
     prior, loss, w = setting(let, space)
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
     return TemperedUpdate(prior, loss, w).mass == 1
@@ -77,13 +89,16 @@ def update_normalized(let: Let, space: Space) -> Expr:
 
 @claim(
     "update-density-positive",
-    source=_DENSITIES,
+    names="The density of the update is positive",
+    source=bayes(_MINIMISER, "is the probability measure with density"),
     uses=["update-normalized"],
     space=spaces(),
     proofs=[CoqProof("TemperedUpdate.v", "update_density_positive", _SCOPE, whole=True)],
 )
 def update_density_positive(let: Let, space: Space) -> Expr:
-    """If Z is finite, g = exp(−w·loss)/Z is positive everywhere, however large the real loss is."""
+    """If Z is finite, the density g = exp(−w·ℓ)/Z of the update relative to the prior is positive everywhere,
+    at any temperature w > 0 and however large the real loss ℓ is.
+    """
     prior, loss, w = setting(let, space)
     theta = space.point(let, "theta")
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -92,13 +107,16 @@ def update_density_positive(let: Let, space: Space) -> Expr:
 
 @claim(
     "level-set-bound",
-    source=_DENSITIES,
+    names="The update bounds the prior on a level set",
+    source=bayes(_MINIMISER, "then for every integer"),
     uses=["update-normalized"],
     space=discrete_spaces(),
     proofs=[CoqProof("TemperedUpdate.v", "level_set_bound", f"{_SCOPE}, and any event", whole=True)],
 )
 def level_set_bound(let: Let, space: Space) -> Expr:
-    """If Z is finite, π(E ∩ {g ≥ 1/m}) ≤ m·q(E), for every event E and m ≥ 1."""
+    """Let Z be finite, and let the update q have the density g relative to the prior π. Then
+    π(B ∩ {g ≥ 1/m}) ≤ m·q(B), for every event B and every m ≥ 1.
+    """
     prior, loss, w = setting(let, space)
     event, m = space.event(let, "event"), let("m", reals(at_least=1))
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -109,13 +127,21 @@ def level_set_bound(let: Let, space: Space) -> Expr:
 
 @claim(
     "update-equivalent",
-    source=_DENSITIES,
+    names=[
+        "The update and the prior have the same null sets",
+        "equivalent measures",
+        "mutual absolute continuity",
+    ],
+    source=bayes(_MINIMISER, "These sets are disjoint"),
     uses=["update-density-positive", "level-set-bound"],
     space=spaces("finite"),
     proofs=[CoqProof("TemperedUpdate.v", "update_equivalent", f"{_SCOPE}, and any event", whole=True)],
 )
 def update_equivalent(let: Let, space: Space) -> Expr:
-    """If Z is finite, q and π have the same null sets. The priors of the cases have atoms without mass."""
+    """If Z is finite, the update q and the prior π have the same null sets.
+
+    It is tested on finite spaces, with priors that may give some points no mass.
+    """
     prior, loss, w = setting(let, space)
     event = space.event(let, "event")
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -124,7 +150,8 @@ def update_equivalent(let: Let, space: Space) -> Expr:
 
 @claim(
     "density-chain-rule",
-    source=_DENSITIES,
+    names=["The chain rule for densities", "Radon–Nikodym chain rule"],
+    source=bayes(_MINIMISER, "The constant exhaustion"),
     uses=["update-equivalent"],
     space=spaces(),
     proofs=[
@@ -137,7 +164,11 @@ def update_equivalent(let: Let, space: Space) -> Expr:
     ],
 )
 def density_chain_rule(let: Let, space: Space) -> TrivialIf:
-    """If Z is finite, dν/dπ = (dν/dq)·g. Where the density of π is 0, both derivatives are taken as 0."""
+    """Let Z be finite, and let the update q have the density g relative to the prior π.
+    Then dν/dπ = (dν/dq)·g for a probability ν.
+
+    Where the density of π is 0, both derivatives are taken as 0.
+    """
     prior, loss, w = setting(let, space)
     rival, theta = space.probability(let, "rival"), space.point(let, "theta")
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -148,12 +179,15 @@ def density_chain_rule(let: Let, space: Space) -> TrivialIf:
 
 @claim(
     "log-density-integrable",
-    source=_DENSITIES,
+    names="The negative part of a log density is integrable",
+    source=bayes(_MINIMISER, "The Radon–Nikodym formula [F3] gives"),
     space=discrete_spaces(),
     proofs=[CoqProof("Densities.v", "log_density_integrable", "any probabilities ν ≪ π", whole=True)],
 )
 def log_density_integrable(let: Let, space: Space) -> Expr:
-    """For ν ≪ π, r = dν/dπ is positive ν-almost everywhere, and ∫ max(−log r, 0) dν ≤ 1/e."""
+    """For probabilities ν ≪ π, the density r = dν/dπ is positive ν-almost everywhere, and ∫ max(−log r,
+    0) dν ≤ 1/e.
+    """
     prior, rival = space.probability(let, "prior"), space.probability(let, "rival")
     theta = space.point(let, "theta")
     let.assume(space.is_dominated(rival, prior), label="ν ≪ π")

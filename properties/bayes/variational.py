@@ -29,12 +29,16 @@ from verify.probability.spaces import Space
 from ..sources import bayes
 from .spaces import Finite, discrete_spaces, setting, spaces
 
-_SOURCE = bayes("proof of the variational characterisation")
+_PROOF = "proof that the update minimises J"
+_IDENTITY = bayes(_PROOF, "Using r = hg from step 3.1")
+_GIBBS = bayes(_PROOF, "Apply step 1.2 to h and integrate")
+OPTIMALITY = bayes(_PROOF, "By step 4.1 and [F12]")
 
 
 @claim(
     "update-admissible",
-    source=_SOURCE,
+    names="The update is admissible",
+    source=bayes(_PROOF, "The update is admissible"),
     uses=["update-normalized", "update-density-positive"],
     space=discrete_spaces(),
     proofs=[
@@ -47,7 +51,9 @@ _SOURCE = bayes("proof of the variational characterisation")
     ],
 )
 def update_admissible(let: Let, space: Space) -> Expr:
-    """If Z and E_q|loss| are finite, then KL(q‖π) = −w·E_q[loss] − log Z, which is finite."""
+    """Let q be the update of a prior π by a loss ℓ at a temperature w > 0. If Z and ∫ |ℓ| dq are finite, then
+    KL(q‖π) = −w·∫ ℓ dq − log Z, which is finite.
+    """
     prior, loss, w = setting(let, space)
     update = TemperedUpdate(prior, loss, w)
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -58,7 +64,9 @@ def update_admissible(let: Let, space: Space) -> Expr:
 
 @claim(
     "variational-identity",
-    source=_SOURCE,
+    names=["The variational identity", "free energy identity", "ELBO decomposition", "evidence lower bound"],
+    main=True,
+    source=_IDENTITY,
     uses=["density-chain-rule", "log-density-integrable"],
     space=spaces(),
     proofs=[
@@ -71,7 +79,9 @@ def update_admissible(let: Let, space: Space) -> Expr:
     ],
 )
 def variational_identity(let: Let, space: Space) -> Expr:
-    """If Z is finite, J(ν) = KL(ν‖q) − log Z, for every ν with KL(ν‖π) and E_ν|loss| finite."""
+    """Let q be the update of a prior π by a loss ℓ, with Z finite. Then J(ν) = KL(ν‖q) − log Z, for every
+    probability ν with KL(ν‖π) and ∫ |ℓ| dν finite.
+    """
     prior, loss, w = setting(let, space)
     rival = space.probability(let, "rival")
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -83,13 +93,16 @@ def variational_identity(let: Let, space: Space) -> Expr:
 
 @claim(
     "variational-identity-on-the-boundary",
-    source=_SOURCE,
+    names="The variational identity at an infinite divergence",
+    source=_IDENTITY,
     covers=["variational-identity"],
     uses=["variational-identity"],
     space=spaces("finite"),
 )
 def variational_identity_on_the_boundary(let: Let, space: Finite) -> Expr:
-    """On a finite space, if KL(ν‖π) = ∞, both sides of J(ν) = KL(ν‖q) − log Z are ∞."""
+    """On a finite space, let q be the update of a prior π, and ν a probability with KL(ν‖π) = ∞. Then both
+    sides of J(ν) = KL(ν‖q) − log Z are ∞.
+    """
     prior, rival = space.probability_with_null_atom(let, "prior"), space.probability(let, "rival")
     loss, w = space.loss(let, "loss"), space.temperature(let, "w")
     let.assume(relative_entropy(rival, prior) == inf, label="KL(ν‖π) = ∞")
@@ -100,7 +113,13 @@ def variational_identity_on_the_boundary(let: Let, space: Finite) -> Expr:
 
 @claim(
     "kl-density-form",
-    source=_SOURCE,
+    names=[
+        "The divergence as an integral of h·log h",
+        "change of measure",
+        "Kullback–Leibler divergence",
+        "relative entropy",
+    ],
+    source=bayes(_PROOF, "the density form of [F4] gives"),
     uses=["update-equivalent", "variational-identity"],
     space=discrete_spaces(),
     proofs=[
@@ -118,7 +137,9 @@ def variational_identity_on_the_boundary(let: Let, space: Finite) -> Expr:
     ],
 )
 def kl_density_form(let: Let, space: Space) -> Expr:
-    """If Z and KL(ν‖q) are finite, KL(ν‖q) = ∫ h·log h dq, where h = dν/dq and 0·log 0 = 0."""
+    """Let a probability ν have the density h = dν/dq relative to the update q. If Z and KL(ν‖q) are finite,
+    then KL(ν‖q) = ∫ h·log h dq, where 0·log 0 = 0.
+    """
     prior, loss, w = setting(let, space)
     rival, update = space.probability(let, "rival"), TemperedUpdate(prior, loss, w)
     let.assume(normalizer(prior, loss, w) < inf, label="Z < ∞")
@@ -132,15 +153,22 @@ def kl_density_form(let: Let, space: Space) -> Expr:
 
 @claim(
     "gibbs-inequality",
-    source=_SOURCE,
+    names=[
+        "Gibbs' inequality",
+        "information inequality",
+        "divergence inequality",
+        "non-negativity of the Kullback–Leibler divergence",
+        "non-negativity of relative entropy",
+    ],
+    source=_GIBBS,
     uses=["t-log-t-bound", "kl-density-form"],
     space=spaces(),
     proofs=[CoqProof("Variational.v", "gibbs_inequality", "any probabilities with KL finite", whole=True)],
 )
 def gibbs_inequality(let: Let, space: Space) -> Expr:
-    """If KL(ν‖q) is finite, it is at least 0, with equality if and only if ν = q.
+    """For probabilities ν and q with KL(ν‖q) finite, KL(ν‖q) ≥ 0, with equality if and only if ν = q.
 
-    Here q is any probability, so that ν can equal it exactly.
+    The text needs this only for the update q. Here q is any probability.
     """
     q, rival = space.probability(let, "q"), space.probability(let, "rival")
     divergence = relative_entropy(rival, q)
@@ -150,20 +178,30 @@ def gibbs_inequality(let: Let, space: Space) -> Expr:
 
 @claim(
     "gibbs-inequality-on-the-boundary",
-    source=_SOURCE,
+    names="Gibbs' inequality at an infinite divergence",
+    source=_GIBBS,
     covers=["gibbs-inequality"],
     uses=["gibbs-inequality"],
     space=spaces("finite"),
 )
 def gibbs_inequality_on_the_boundary(let: Let, space: Finite) -> Expr:
-    """On a finite space, KL(ν‖q) = ∞ just when ν has mass where q has none, so only if ν ≠ q."""
+    """For probabilities ν and q on a finite space, KL(ν‖q) = ∞ exactly when ν has mass where q has none, and
+    so only if ν ≠ q.
+    """
     q, rival = space.probability_with_null_atom(let, "q"), space.probability(let, "rival")
     return iff(relative_entropy(rival, q) == inf, ~space.is_dominated(rival, q))
 
 
 @claim(
     "variational-optimality",
-    source=_SOURCE,
+    names=[
+        "The update is the unique minimiser of J",
+        "Gibbs variational principle",
+        "Donsker–Varadhan variational formula",
+        "variational characterisation of the Gibbs posterior",
+    ],
+    main=True,
+    source=OPTIMALITY,
     uses=["update-admissible", "variational-identity", "gibbs-inequality"],
     reconstructed=True,
     space=spaces(),
@@ -178,10 +216,10 @@ def gibbs_inequality_on_the_boundary(let: Let, space: Finite) -> Expr:
     ],
 )
 def variational_optimality(let: Let, space: Space) -> Expr:
-    """If Z and E_q|loss| are finite, q is the only minimiser of J.
+    """Let q be the update of a prior π by a loss ℓ, with Z and ∫ |ℓ| dq finite. Then q is the only minimiser
+    of J among the probabilities ν with KL(ν‖π) and ∫ |ℓ| dν finite.
 
-    J(q) = −log Z, and J(ν) − J(q) = KL(ν‖q) for every ν with KL(ν‖π) and E_ν|loss| finite.
-    So J(ν) > J(q) unless ν = q.
+    The minimum is J(q) = −log Z, and J(ν) − J(q) = KL(ν‖q). So J(ν) > J(q) unless ν = q.
     """
     prior, loss, w = setting(let, space)
     rival, update = space.probability(let, "rival"), TemperedUpdate(prior, loss, w)
@@ -201,13 +239,16 @@ def variational_optimality(let: Let, space: Space) -> Expr:
 
 @claim(
     "variational-optimality-on-the-boundary",
-    source=_SOURCE,
+    names="The update beats every rival of infinite divergence",
+    source=OPTIMALITY,
     covers=["variational-optimality"],
     uses=["variational-optimality"],
     space=spaces("finite"),
 )
 def variational_optimality_on_the_boundary(let: Let, space: Finite) -> Expr:
-    """On a finite space, q beats every ν with KL(ν‖π) = ∞: J(q) = −log Z, J(ν) − J(q) = KL(ν‖q) = ∞."""
+    """On a finite space, the update q of a prior π beats every probability ν with KL(ν‖π) = ∞: J(q) = −log Z,
+    and J(ν) − J(q) = KL(ν‖q) = ∞.
+    """
     prior, rival = space.probability_with_null_atom(let, "prior"), space.probability(let, "rival")
     loss, w = space.loss(let, "loss"), space.temperature(let, "w")
     let.assume(relative_entropy(rival, prior) == inf, label="KL(ν‖π) = ∞")

@@ -33,7 +33,8 @@ def _case(improper: ImproperPrior, size: int, edge: int, depth: Fraction) -> Aim
 
 @check(
     "prior-integral-closed-form",
-    source=mdl("definition of F_m, in worked examples"),
+    names="The prior integral in worked examples",
+    source=mdl("definition of F_m", "the prior integral is either finite or infinite"),
     covers=(),
     reconstructed=True,
     costly=True,
@@ -46,7 +47,13 @@ def _case(improper: ImproperPrior, size: int, edge: int, depth: Fraction) -> Aim
     variants={"the integral after one more observation": {"miscount": 1}},
 )
 def prior_integral_closed_form(case: Aimed, miscount: int = 0) -> Expr:
-    """I_m(x), enclosed by quadrature from the family and the prior's density, equals its closed form."""
+    """For improper priors on exponential, Gaussian, Poisson, Bernoulli and categorical families, I_m(x)
+    equals its closed form at averages x in F_m.
+
+    For example, exponential distributions with the prior density exp(c/y)/y² at the mean y, for c > 0, have
+    I_m(x) = (e·x)^{m}·m!/(m·x − c)^{m+1}. The integral is computed with rigorous bounds on its error. The
+    examples are not in the text.
+    """
     improper, m, [x] = case.improper, case.m, case.points
     agrees: Expr = improper.prior.integral(x, m + miscount) == improper.closed_integral(x, m)
     return agrees

@@ -47,7 +47,9 @@ from .jensen_gap import between
 from .mixture_predictions import PRIORS
 from .rival_priors import FLAT, REMAINDERS, RIVALS, UNIT, Rivals
 
-PROOF = mdl("proof that no exponential prediction system is uniformly better than another")
+_PROOF = "proof of Theorem 7"
+_SEQUENCE = mdl(_PROOF, "there exists a sequence")
+_REGRETS = mdl(_PROOF, "Hence the regret of")
 _ANY_PRIORS = "every family, any two probability priors, and any length"
 
 
@@ -57,23 +59,31 @@ def finite_prior(let: Let, family: Family, name: str) -> Prior:
     return Prior(family, Atoms(points, let(name, Simplex(2, interior=True))))
 
 
-@claim("no-code-dominates", source=mdl("remark on Kraft's inequality and predictors"), size=sizes(2, 6))
+@claim(
+    "no-code-dominates",
+    names="No code is shorter than another on all outcomes",
+    source=mdl("the remark before Theorem 7", "implies that one code based on a probability"),
+    size=sizes(2, 6),
+)
 def no_code_dominates(let: Let, size: int) -> Expr:
-    """Of two distinct probability vectors, each is smaller than the other somewhere."""
+    """Of two distinct probability vectors p and q, each is smaller than the other somewhere."""
     p, q = let("p", Simplex(size)), let("q", Simplex(size))
     return implies(p != q, (minimum(p - q) < 0) & (minimum(q - p) < 0))
 
 
 @claim(
     "mixture-ratio",
-    source=mdl("equation (5)"),
+    names=["The ratio of two mixtures", "Bayes factor"],
+    source=mdl("equation (5)", "denote two different exponential prediction systems"),
     uses=["posterior-factorization"],
     proofs=[CoqProof("Gain.v", "mixture_ratio", _ANY_PRIORS, whole=True)],
     space=PRIORS,
     n=sizes(1, 3),
 )
 def ratio_of_mixtures(let: Let, space: FinitePriors, n: int) -> Expr:
-    """Q₁(xⁿ)/Q₂(xⁿ) = ∫ exp(−n·D(x̄‖z)) dμ(z) / ∫ exp(−n·D(x̄‖z)) dν(z), for probability priors μ and ν."""
+    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν. On a sequence xⁿ of n observations
+    with the average x̄, Q₁(xⁿ)/Q₂(xⁿ) = ∫ exp(−n·D(x̄‖z)) dμ(z) / ∫ exp(−n·D(x̄‖z)) dν(z).
+    """
     mu, nu = space.probability(let, "mu"), space.probability(let, "nu")
     xs = let("x", space.family.core, size=n)
     return Mixture(mu).likelihood(xs) / Mixture(nu).likelihood(xs) == mixture_ratio(mu, nu, mean(xs), n)
@@ -81,7 +91,8 @@ def ratio_of_mixtures(let: Let, space: FinitePriors, n: int) -> Expr:
 
 @check(
     "mixture-ratio-limit",
-    source=PROOF,
+    names=["The ratio of two mixtures tends to the ratio of their priors", "limit of the Bayes factor"],
+    source=mdl(f"{_PROOF}, after equation (5)", "denotes the absolutely continuous part of"),
     uses=["mixture-ratio", "average-limit"],
     asymptotic=REMAINDERS,
     costly=True,
@@ -97,10 +108,12 @@ def ratio_of_mixtures(let: Let, space: FinitePriors, n: int) -> Expr:
 def mixture_ratio_limit(
     rivals: Rivals, pick: int, n: int, stray: Fraction, *, speed: int = 1, scale: Fraction = Fraction(1)
 ) -> TrivialIf:
-    """Q₂-almost surely, Q₁(xⁿ)/Q₂(xⁿ) → r(z), where z is the limit of the averages.
+    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν, and r the ν-density of the
+    absolutely continuous part of μ. Q₂-almost surely, the first n observations xⁿ have Q₁(xⁿ)/Q₂(xⁿ) → r(z),
+    where z is the limit of their averages.
 
-    Here r is the ν-density of the absolutely continuous part of μ. Under Q₂ the limit z has the law ν, so it
-    is an atom of a finite ν, and misses a singular atom of μ.
+    Under Q₂ the limit z has the law ν. So the test takes z at an atom if ν has a finite support, and never at
+    a singular atom of μ.
     """
     (mu, nu), typical = rivals.priors, rivals.typical
     z, other = Vector(typical[index % len(typical)] for index in (pick, pick + 1))
@@ -112,9 +125,16 @@ def mixture_ratio_limit(
     return trivial_if(remainder >= 1, error <= remainder)
 
 
-@claim("continuous-part-mass", source=PROOF, size=sizes(2, 5))
+@claim(
+    "continuous-part-mass",
+    names=["The absolutely continuous part has mass at most 1", "Lebesgue decomposition"],
+    source=mdl(_PROOF, "almost surely for n tending to"),
+    size=sizes(2, 5),
+)
 def continuous_part_mass(let: Let, size: int) -> Expr:
-    """∫ r dν ≤ 1, and ν{r < 1} > 0 if μ ≠ ν, for the ν-density r of the absolutely continuous part of μ."""
+    """For probabilities μ and ν, let r be the ν-density of the absolutely continuous part of μ. Then
+    ∫ r dν ≤ 1, and if μ ≠ ν, then r < 1 on a set of positive ν-mass.
+    """
     p, q = let("mu", Simplex(size)), let("nu", Simplex(size))
     mu, nu = (Prior(Poisson(), Atoms(range(size), masses)) for masses in (p, q))
     mass_below_one = nu.measure.integrate(lambda z: where(density_ratio(mu, nu, z) < 1, 1, 0))
@@ -123,8 +143,20 @@ def continuous_part_mass(let: Let, size: int) -> Expr:
 
 @check(
     "no-predictor-dominates",
-    source=PROOF,
-    uses=["common-initial-sequence", "mixture-ratio-limit", "continuous-part-mass", "regret-direction"],
+    names=[
+        "No prediction system is uniformly better than another",
+        "Theorem 7",
+        "admissibility of Bayes mixtures",
+    ],
+    main=True,
+    source=_SEQUENCE,
+    uses=[
+        "improper-prior-predictor",
+        "common-initial-sequence",
+        "mixture-ratio-limit",
+        "continuous-part-mass",
+        "regret-direction",
+    ],
     reconstructed=True,
     asymptotic=f"n·|x̄ − z| ≤ d in each coordinate, r(z) < 1, and {REMAINDERS}",
     costly=True,
@@ -138,7 +170,9 @@ def continuous_part_mass(let: Let, size: int) -> Expr:
 def no_predictor_dominates(
     rivals: Rivals, n: int, *, aim_at_rival: bool = False, below: Fraction = Fraction(1)
 ) -> TrivialIf:
-    """If μ ≠ ν, some sequence of possible observations has convergent averages and lim Q₁(xⁿ)/Q₂(xⁿ) < 1."""
+    """Let Q₁ and Q₂ be the mixtures with the probability priors μ ≠ ν. Some sequence of possible observations
+    has convergent averages and lim Q₁(xⁿ)/Q₂(xⁿ) < 1, where xⁿ is its first n terms.
+    """
     mu, nu = rivals.priors
     found = losing_sequence(nu, mu) if aim_at_rival else losing_sequence(mu, nu)
     z, average = found.target, enclose(mean(found.terms(n)))
@@ -151,16 +185,27 @@ def no_predictor_dominates(
 
 @check(
     "no-predictor-dominates-as-printed",
-    source=PROOF,
+    names="Each prediction system loses on a convergent sequence, as printed",
+    source=_SEQUENCE,
+    uses=["mixture-ratio-limit", "continuous-part-mass"],
     reconstructed=True,
-    erratum=Erratum("E11", "misprint", "It is the averages that converge, not the observations."),
+    erratum=Erratum(
+        "E11",
+        "misprint",
+        "Let the averages converge, not the observations.",
+        fault="For two different mixtures Q₁ and Q₂, the text asks for a convergent sequence of observations "
+        "on which Q₁/Q₂ has a limit below 1. There may be none: a convergent sequence of zeros and "
+        "ones is constant in the end, and for the prior densities 3·(2z − 1)² and 1 at the Bernoulli "
+        "mean z, the ratio then tends to 3.",
+    ),
     power=2,
 )
 def no_predictor_dominates_as_printed(power: int) -> Expr:
-    """If μ ≠ ν, some convergent sequence of observations has lim Q₁(xⁿ)/Q₂(xⁿ) < 1.
+    """Let Q₁ and Q₂ be the mixtures with the probability priors μ ≠ ν. Some convergent sequence of
+    observations has lim Q₁(xⁿ)/Q₂(xⁿ) < 1, where xⁿ is its first n terms.
 
-    Take Bernoulli data, a flat ν, and μ of density proportional to (2z − 1)^power. A convergent sequence ends
-    in zeros or in ones, so the ratio tends to r(0) or r(1).
+    The test takes Bernoulli data, a uniform ν, and μ of density r(z) = 3·(2z − 1)². A convergent sequence
+    ends in zeros or in ones, so the ratio tends to r(0) or r(1).
     """
     mu = Prior(Bernoulli(), Density(lambda z: log((2 * z - 1) ** power), UNIT))
     return minimum(density_ratio(mu, FLAT, 0), density_ratio(mu, FLAT, 1)) < 1
@@ -168,14 +213,19 @@ def no_predictor_dominates_as_printed(power: int) -> Expr:
 
 @claim(
     "regret-direction",
-    source=PROOF,
-    uses=["mixture-ratio"],
+    names="The smaller probability has the greater regret",
+    source=_REGRETS,
+    uses=["mixture-ratio", "regret-ratio"],
     proofs=[CoqProof("Gain.v", "regret_direction", _ANY_PRIORS, whole=True)],
     space=PRIORS,
     n=sizes(1, 3),
 )
 def regret_direction(let: Let, space: FinitePriors, n: int) -> Expr:
-    """Q₁(xⁿ) < Q₂(xⁿ) exactly when Q₁ has the larger regret ln(P^x̄(xⁿ)/Q(xⁿ)), which is −ln I_n(x̄)."""
+    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν. On a sequence xⁿ of n observations,
+    Q₁(xⁿ) < Q₂(xⁿ) exactly when Q₁ has the greater regret.
+
+    At the average x̄, the regret of a mixture is −ln I_n(x̄), with I_n taken under its own prior.
+    """
     mu, nu = space.probability(let, "mu"), space.probability(let, "nu")
     xs = let("x", space.family.core, size=n)
     first, second = -log(mu.integral(mean(xs), n)), -log(nu.integral(mean(xs), n))
@@ -184,15 +234,25 @@ def regret_direction(let: Let, space: FinitePriors, n: int) -> Expr:
 
 @claim(
     "regret-direction-as-printed",
-    source=PROOF,
+    names="The greater probability has the greater regret, as printed",
+    source=_REGRETS,
     erratum=Erratum(
-        "E10", "misprint", "The system that gives the data the smaller likelihood, Q₁, has the larger regret."
+        "E10",
+        "misprint",
+        "Exchange the two: Q₁ has the greater regret. By symmetry the theorem is unchanged.",
+        fault="From a sequence on which the ratio Q₁/Q₂ of two mixtures, printed as dP/dQ, is below 1, the "
+        "text concludes that Q₂ has the greater regret. But the greater probability gives the shorter "
+        "code, and so the smaller regret.",
     ),
     family=Gaussian(),
     n=sizes(1, 2),
 )
 def regret_direction_as_printed(let: Let, family: Family, n: int) -> Expr:
-    """If Q₁(xⁿ) < Q₂(xⁿ), then Q₂ has the larger regret."""
+    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν. If Q₁(xⁿ) < Q₂(xⁿ) on a sequence xⁿ
+    of n observations, then Q₂ has the greater regret.
+
+    At the average x̄, the regret of a mixture is −ln I_n(x̄), with I_n taken under its own prior.
+    """
     mu, nu = finite_prior(let, family, "mu"), finite_prior(let, family, "nu")
     xs = let("x", family.core, size=n)
     first, second = -log(mu.integral(mean(xs), n)), -log(nu.integral(mean(xs), n))

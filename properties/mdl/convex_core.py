@@ -40,7 +40,9 @@ from verify import (
 from ..sources import mdl
 from .exponential_families import MEANS, is_finite, some_families
 
-EXTENDED = mdl("the convex core and extended exponential families")
+_EXTENDED = "extended exponential families"
+_RANGE = mdl(MEANS, "Note that we allow infinite values of the")
+_END = mdl(MEANS, "then the exponential family is extended by")
 PARETO = Kinds(
     {TiltedPareto.name: st.builds(TiltedPareto, st.sampled_from([2, 3, Fraction(3, 2), Fraction(9, 2)]))}
 )
@@ -77,15 +79,18 @@ def _mass_without(family: Family, y: Value, point: Value) -> Expr:
 
 @claim(
     "core-extreme-point",
-    source=EXTENDED,
+    names="An extreme point lies in the convex core exactly if it is an atom",
+    source=mdl(_EXTENDED, "An extreme point"),
     family=families()
     | Kinds({UniformWithAtoms.name: st.builds(UniformWithAtoms, st.integers(0, 1), st.integers(0, 2))}),
 )
 def core_extreme_point(let: Let, family: Family) -> Expr:
-    """The convex core lies in the convex support, whose extreme points it holds exactly if they are atoms.
+    """The convex core lies in the convex support, and holds an extreme point of that support exactly if the
+    point is an atom.
 
     Without an extreme point the support is still convex. So the point is in the core if the rest has mass
-    below 1, and outside it if the rest has mass 1. That mass is summed or integrated under any member Pʸ.
+    below 1, and outside it if the rest has mass 1. That mass is summed or integrated under the member of any
+    mean y.
     """
     x, y = let("x", family.core), let("y", family.means)
     conditions = [family.convex_support.contains(x)]
@@ -114,16 +119,18 @@ def _law_on_face(base: Atoms, normal: Value, tilt: Value) -> Value:
 
 @claim(
     "extended-family",
-    source=EXTENDED,
+    names=["The family extends to the convex core", "extended exponential family"],
+    source=mdl(_EXTENDED, "In its mean value parametrization the exponential family"),
     uses=["core-extreme-point", "mean-parametrization"],
     family=some_families("bernoulli", "binomial", "categorical", "random-1d", "random-2d", "random-3d")
     | Kinds({"grid": _GRID, "pyramid": _PYRAMID}),
 )
 def extended_family(let: Let, family: Family) -> Expr:
-    """With a finite support, each x in the convex core is the mean of exactly one extended member.
+    """With a finite support, each x in the convex core is the mean of exactly one extended member Pˣ. An
+    extended member is an exponential tilt of the base measure on a face of the convex support.
 
-    An extended member is a tilt of the base measure on a face. Pˣ is a law of mean x, and any extended
-    member is the Pˣ of its own mean.
+    The test is that Pˣ is a law of mean x, and that any extended member is the one that belongs to its own
+    mean.
     """
     x, tilt, base = let("x", family.core), let("tilt", family.parameters), family.base
     normal = let("normal", integers(), size=len(_as_vector(x)))
@@ -141,13 +148,16 @@ def extended_family(let: Let, family: Family) -> Expr:
 
 @claim(
     "mean-range-in-core",
-    source=MEANS,
+    names=["Finite means lie inside the convex core", "mean value range"],
+    source=_RANGE,
     uses=["mean-parametrization"],
     family=families() | PARETO,
     proofs=[CoqProof("CoreInterior.v", "mean_range_in_core", "any family, steep or not", whole=True)],
 )
 def mean_range_in_core(let: Let, family: Family) -> Expr:
-    """A finite mean of P_b lies in the interior of the convex core, whether the family is steep or not."""
+    """If the member with the canonical parameter b has a finite mean, that mean lies in the interior of the
+    convex core, whether the family is steep or not.
+    """
     b = let("b", family.parameters)
     let.assume(family.has_mean(b), label="a finite mean")
     # An interval without an upper end does not by itself exclude inf.
@@ -156,12 +166,22 @@ def mean_range_in_core(let: Let, family: Family) -> Expr:
 
 @claim(
     "mean-range-in-core-as-printed",
-    source=MEANS,
-    erratum=Erratum("E13", "missing hypothesis", "Admit only finite means."),
+    names="Every mean lies in the convex core, as printed",
+    source=_RANGE,
+    erratum=Erratum(
+        "E13",
+        "missing hypothesis",
+        "Admit only finite means.",
+        fault="The text allows infinite means, and also says that every mean lies in the convex core, which "
+        "holds only real points. In the inverse Gaussian family, the member with the canonical "
+        "parameter 0 has an infinite mean.",
+    ),
     family=some_families("inverse-gaussian"),
 )
 def mean_range_in_core_as_printed(let: Let, family: Family) -> Expr:
-    """The mean of every P_b, which may be infinite, lies in the convex core, a set of real points."""
+    """At every canonical parameter b, the member's mean, which may be infinite, lies in the convex core, a
+    set of real points.
+    """
     mean = family.mean(let("b", family.parameters))
     return family.core.contains(mean) & is_finite(mean)
 
@@ -181,17 +201,20 @@ def _end_and_gap(family: Family, is_right: bool) -> tuple[Value, Value | int, in
 
 @claim(
     "endpoint-point-mass",
-    source=MEANS,
+    names="At an atom that ends the support, the members tend to a point mass",
+    source=_END,
     uses=["family-normalized"],
     asymptotic="The odds against the end lie between two multiples of exp(−g·|b|), for a next atom g away.",
     family=some_families("bernoulli", "binomial", "poisson", "geometric", "negative-binomial", "random-1d"),
     is_right=st.booleans(),
 )
 def endpoint_point_mass(let: Let, family: Family, is_right: bool) -> Expr:
-    """If the support ends in an atom a, P_b tends to the point mass at a as b runs off to that side.
+    """If the support ends in an atom a, the member with the canonical parameter b tends to the point mass at
+    a as b runs off to that side.
 
-    For integer atoms, let r(s) be the odds against a at |b| = s, and a′ the next atom, g away. Then
-    exp(−g·t)·P₀(a′)/P₀(a) < r(t) < exp(−g·(t − s))·r(s) for 0 < s < t. With two atoms only, all three agree.
+    It is tested on integer supports. Let P₀ be the base measure, a′ the next atom, at the distance g, and
+    r(s) the odds against a at |b| = s. Then exp(−g·t)·P₀(a′)/P₀(a) < r(t) < exp(−g·(t − s))·r(s) for
+    0 < s < t. With only two atoms, all three agree.
     """
     s = let("s", reals(above=0))
     t = let("t", reals(above=s))
@@ -206,15 +229,18 @@ def endpoint_point_mass(let: Let, family: Family, is_right: bool) -> Expr:
 
 @claim(
     "endpoint-point-mass-without-gap",
-    source=MEANS,
+    names="The members tend to a point mass even where a density touches the atom",
+    source=_END,
     uses=["family-normalized"],
     asymptotic="The odds against the atom at 0 lie between 4/|b| and 4/(|b| − 2).",
     family=Tweedie(),
 )
 def endpoint_point_mass_without_gap(let: Let, family: Family) -> Expr:
-    """Where a density touches the atom, P_b still tends to the point mass, but only like 1/|b|.
+    """Where a density touches the atom that ends the support, the members still tend to the point mass, but
+    only like 1/|b| in the canonical parameter b.
 
-    The Tweedie base has mass 1 at 0 and a density between 4 and 4·exp(2t), which bounds the odds against 0.
+    It is tested in the Tweedie family of power 3/2. Its base measure has mass 1 at 0, and at t > 0 a density
+    between 4 and 4·exp(2t). So for b < −2 the odds against 0 lie between 4/|b| and 4/(|b| − 2).
     """
     b = let("b", reals(below=-2))
     odds = _odds_against(family, 0, 1, b)

@@ -49,8 +49,11 @@ from .system_cases import (
     urns,
 )
 
-_THEOREM = mdl("Lauritzen's theorem, after the definition of an exponential prediction system")
-_PROOF = mdl("proof that a prediction system has a prior")
+_THEOREM = mdl(
+    "after the definition of an exponential prediction system", "According to results of S. Lauritzen"
+)
+_PROOF = "proof that a prediction system has a prior"
+_LINEAR = mdl(_PROOF, "is a linear function of")
 
 
 def _dirichlet_integral(exponents: list[Fraction]) -> Expr:
@@ -76,9 +79,16 @@ def _dirichlet_prior(system: PredictionSystem, draws: int) -> list[Fraction] | N
 
 @check(
     "lauritzen-mixture",
+    names=[
+        "An exchangeable prediction system is a mixture over an exponential family",
+        "Lauritzen's theorem",
+        "de Finetti's theorem for exponential families",
+    ],
+    main=True,
     source=_THEOREM,
     uses=[
         "average-limit",
+        "mean-range-in-core",
         "independent-given-limit",
         "ratio-depends-on-sum",
         "log-ratio-additive",
@@ -94,10 +104,12 @@ def _dirichlet_prior(system: PredictionSystem, draws: int) -> list[Fraction] | N
     },
 )
 def lauritzen_mixture(urn: Urn, n: int, *, rivals: int = 0, excess: int = 0) -> Expr | bool:
-    """An exchangeable system on finitely many lattice points, positive on every sequence, mixes one family.
+    """Let a prediction system on finitely many lattice points depend on the past only through its length and
+    sum. If it is exchangeable, and gives every sequence a positive probability, it is a mixture over one
+    extended exponential family.
 
-    That family is an extended exponential one. Only urns are tried: the first two symbols fix a Dirichlet
-    prior on the multinomial family, whose mixture must then give longer sequences the urn's probability.
+    Only Pólya urns are tried. The first two symbols fix a Dirichlet prior on the multinomial family, whose
+    mixture must then give longer sequences the urn's probability.
     """
     system = replace(urn, rivals=rivals).system
     prior = _dirichlet_prior(system, urn.draws)
@@ -113,20 +125,29 @@ def lauritzen_mixture(urn: Urn, n: int, *, rivals: int = 0, excess: int = 0) -> 
 
 @check(
     "lauritzen-mixture-as-printed",
+    names="Every prediction system with a sufficient sum is a mixture, as printed",
     source=_THEOREM,
-    uses=["mixture-exchangeable"],
+    uses=["sum-markov", "mean-range-in-core-as-printed", "log-ratio-affine-as-printed"],
     reconstructed=True,
     erratum=Erratum(
         "E3",
         "missing hypothesis",
         "Assume that the system is exchangeable and gives every sequence a positive probability.",
         may_stand_in_original=True,
+        fault="The text says that every prediction system for which the sum is sufficient is a mixture over "
+        "an exponential family. A mixture ignores order, but sequential NML for Bernoulli data is such "
+        "a system, and gives 001 the probability 8/155 and 010 the probability 1/20.",
     ),
     sequence=st.just((0, 0, 1)),
     reordered=st.just((0, 1, 0)),
 )
 def lauritzen_mixture_as_printed(sequence: tuple[int, ...], reordered: tuple[int, ...]) -> Expr:
-    """Every system with a sufficient sum, such as SNML on {0, 1}, is a mixture, and so ignores order."""
+    """Every prediction system that depends on the past only through its length and sum is a mixture over an
+    exponential family, and so ignores the order of a sequence.
+
+    It is tested on sequential normalised maximum likelihood for Bernoulli data, with the sequences 001 and
+    010.
+    """
     # This refuses a law for which the sum is not sufficient.
     system = PredictionSystem.from_law([0, 1], lambda word: enclose(snml(Bernoulli(), word)), len(sequence))
     is_reordering = sorted(sequence) == sorted(reordered)
@@ -135,7 +156,8 @@ def lauritzen_mixture_as_printed(sequence: tuple[int, ...], reordered: tuple[int
 
 @check(
     "ratio-depends-on-sum",
-    source=_PROOF,
+    names="The likelihood ratio depends only on the average",
+    source=mdl(_PROOF, "denote two extreme elements of the maximal family"),
     first=LATTICE_MIXTURES,
     tilts=TILTS,
     weights=WEIGHTS,
@@ -146,9 +168,10 @@ def lauritzen_mixture_as_printed(sequence: tuple[int, ...], reordered: tuple[int
 def ratio_depends_on_sum(
     first: LatticeMixture, tilts: Word, weights: Point, n: int, *, same_base: bool = True
 ) -> bool:
-    """If Q₁ and Q₂ have the same law of Xⁿ given S_n, then dQ₁/dQ₂ is the ratio of their laws of S_n.
+    """If two laws Q₁ and Q₂ of n observations agree given the average S_n, then dQ₁/dQ₂ is the ratio of their
+    laws of S_n.
 
-    Two mixtures over one base measure are such a pair.
+    It is tested on pairs of mixtures over one base measure.
     """
     second = replace(first, tilts=tilts, weights=first.weights if same_base else weights)
     Q1, Q2 = first.system.law(n), second.system.law(n)
@@ -158,12 +181,15 @@ def ratio_depends_on_sum(
 
 @claim(
     "log-ratio-additive",
-    source=_PROOF,
+    names="The log likelihood ratio of independent observations is a sum",
+    source=mdl(_PROOF, "are independent under"),
     family=st.builds(Categorical, sizes(2, 3)),
     letters=st.lists(sizes(0, 2), min_size=2, max_size=5),
 )
 def log_ratio_additive(let: Let, family: Categorical, letters: list[int]) -> Expr:
-    """For i.i.d. laws Q₁ and Q₂, log(dQ₁/dQ₂)(xⁿ) = Σ f(xᵢ), where f is that log ratio for one symbol."""
+    """If observations x₁, …, x_n are independent and identically distributed under both Q₁ and Q₂, then
+    ln(dQ₁/dQ₂) = Σ f(xᵢ), where f is that log ratio for one observation.
+    """
     word = [letter % family.cells for letter in letters]
     p, q = let("p", family.means), let("q", family.means)
     one, two = (Mixture(Prior(family, Atoms([law], [1]))) for law in (p, q))
@@ -192,14 +218,17 @@ _TERMS = 8
 
 @check(
     "log-ratio-affine",
-    source=_PROOF,
+    names=["On a lattice, the log likelihood ratio is affine", "Cauchy's functional equation"],
+    source=_LINEAR,
     uses=["ratio-depends-on-sum", "log-ratio-additive"],
     points=Kinds({"line": _subsets(8, 1), "plane": _subsets(2, 2), "space": _subsets(1, 3)}),
     costly=True,
     variants={"two terms suffice": {"n": 2}, "f is linear": {"constant": 0}},
 )
 def log_ratio_affine(points: list[Point], *, n: int = _TERMS, constant: int = 1) -> bool:
-    """On finitely many lattice points, if Σ f(xᵢ) depends only on n and Σ xᵢ, then f is affine."""
+    """Let f be a function on finitely many lattice points. If Σ f(xᵢ) over any points x₁, …, x_n depends only
+    on n and Σ xᵢ, then f is affine.
+    """
     affine_functions = int(fmpz_mat([[constant, *point] for point in points]).rank())
     # Every affine function is such an f, so equal dimensions leave no other.
     return _free_functions(tuple(points), n) == affine_functions
@@ -207,12 +236,17 @@ def log_ratio_affine(points: list[Point], *, n: int = _TERMS, constant: int = 1)
 
 @check(
     "log-ratio-affine-as-printed",
-    source=_PROOF,
+    names="On any support, the log likelihood ratio is affine, as printed",
+    source=_LINEAR,
+    uses=["ratio-depends-on-sum", "log-ratio-additive"],
     erratum=Erratum(
         "E4",
         "missing hypothesis",
         "Assume that the support lies in a lattice, or that there is a density on an interval.",
         may_stand_in_original=True,
+        fault="The text infers that the log ratio of two laws is linear, because its sum over a sample "
+        "depends only on the sample's average. On the support {0, 1, √2}, the size and the average of "
+        "a sample fix how often each point occurs, so every function has that property.",
     ),
     radicand=st.just(2),
     first=st.just((Fraction(1, 4), Fraction(1, 2), Fraction(1, 4))),
@@ -221,7 +255,11 @@ def log_ratio_affine(points: list[Point], *, n: int = _TERMS, constant: int = 1)
 def log_ratio_affine_as_printed(
     radicand: int, first: tuple[Fraction, ...], second: tuple[Fraction, ...]
 ) -> Expr:
-    """On any support, such as {0, 1, √r}, a log ratio f is affine if Σ f(xᵢ) depends only on n and Σ xᵢ."""
+    """Let f be the log ratio of two laws on any support. If Σ f(xᵢ) over any points x₁, …, x_n depends only
+    on n and Σ xᵢ, then f is affine.
+
+    It is tested on the support {0, 1, √2}, for the laws (1/4, 1/2, 1/4) and (1/3, 1/3, 1/3).
+    """
     f = log(Vector(first) / Vector(second))
     # If √r is irrational, then n and the sum fix how often each point occurs, and with that Σ f(xᵢ).
     is_irrational = math.isqrt(radicand) ** 2 != radicand

@@ -30,9 +30,12 @@ from verify.strategies import families_with_boundary
 
 from ..sources import mdl
 
-FAMILY = mdl("definition of an exponential family")
-MEANS = mdl("the mean value parametrization")
-COVARIANCE = mdl("the covariance function and Fisher information")
+MEANS = "the mean value parametrisation"
+DIVERGENCE = "definition of information divergence"
+_COVARIANCE = "the covariance function"
+_FISHER = mdl(_COVARIANCE, "The Fisher information of an exponential family")
+_DETERMINED = mdl(_COVARIANCE, "the exponential family is uniquely determined by")
+_BREGMAN = mdl(DIVERGENCE, "This defines a Bregman divergence")
 
 
 def some_families(*names: str) -> Kinds:
@@ -73,9 +76,21 @@ def _at_and_beyond_the_ends(let: Let, family: Family) -> list[Value]:
     return points
 
 
-@claim("family-normalized", source=FAMILY, family=families())
+@claim(
+    "family-normalized",
+    names=[
+        "Each member of the family has mass 1",
+        "partition function",
+        "log-partition function",
+        "cumulant function",
+    ],
+    source=mdl("equation (1)", "is given in a canonical parametrization"),
+    family=families(),
+)
 def family_normalized(let: Let, family: Family) -> Expr:
-    """∫ exp(b·t) dP₀(t) is exp(A(b)) at each canonical parameter, so that P_b has mass 1, and ∞ elsewhere."""
+    """For the base measure P₀, the partition function Z(b) = ∫ exp(b·t) dP₀(t) is exp(A(b)) at each canonical
+    parameter b, so that the member P_b has mass 1. At any other b it is ∞.
+    """
     tried = [family.canonical(let("y", family.means)), *_at_and_beyond_the_ends(let, family)]
     return all_of(
         family.partition(b) == where(family.parameters.contains(b), exp(family.log_partition(b)), inf)
@@ -83,9 +98,17 @@ def family_normalized(let: Let, family: Family) -> Expr:
     )
 
 
-@claim("mean-parametrization", source=MEANS, uses=["family-normalized"], family=families())
+@claim(
+    "mean-parametrization",
+    names=["The mean determines the member", "mean value parametrisation"],
+    source=mdl(MEANS, "The elements of the exponential family are also"),
+    uses=["family-normalized"],
+    family=families(),
+)
 def mean_parametrization(let: Let, family: Family) -> Expr:
-    """The mean of P_b is ∇A(b), and y ↦ b(y) inverts b ↦ ∇A(b) where that is finite."""
+    """The member with the canonical parameter b has the mean ∇A(b). Where that is finite, the map from a mean
+    y to its canonical parameter b(y) inverts ∇A.
+    """
     y, b = let("y", family.means), let("b", family.parameters)
     return all_of(
         [
@@ -102,18 +125,32 @@ def _hessian(family: Family, b: Value) -> Value:
     return _free_part(family, hessian(family.log_partition, b))
 
 
-@claim("fisher-canonical", source=COVARIANCE, uses=["mean-parametrization"], family=families())
+@claim(
+    "fisher-canonical",
+    names="The Fisher information in the canonical parameter is V",
+    source=_FISHER,
+    uses=["mean-parametrization"],
+    family=families(),
+)
 def fisher_canonical(let: Let, family: Family) -> Expr:
-    """At b = b(y), the covariance of the score in b is the Hessian of A, which is V(y)."""
+    """At the member of mean y, the Fisher information in the canonical parameter, which is the covariance of
+    the score, equals the Hessian of A, and that equals V(y).
+    """
     y = let("y", family.means)
     b = family.canonical(y)
     information = family.canonical_fisher(b)
     return (information == _hessian(family, b)) & (information == _free_part(family, family.variance(y)))
 
 
-@claim("fisher-mean", source=COVARIANCE, uses=["fisher-canonical"], family=families())
+@claim(
+    "fisher-mean",
+    names="The Fisher information in the mean is the inverse of V",
+    source=mdl(_COVARIANCE, "and the Fisher information of the exponential family"),
+    uses=["fisher-canonical"],
+    family=families(),
+)
 def fisher_mean(let: Let, family: Family) -> Expr:
-    """The covariance of the score in the mean y is V(y)⁻¹."""
+    """The Fisher information in the mean y, which is the covariance of the score, equals V(y)⁻¹."""
     y = let("y", family.means)
     return family.mean_fisher(y) == _precision(family, y)
 
@@ -126,15 +163,16 @@ def _squared_length(family: Family, y: Value, step: Value) -> Expr:
 
 @claim(
     "variance-determines-family",
-    source=COVARIANCE,
+    names=["The covariance function determines the family", "variance function"],
+    source=_DETERMINED,
     uses=["divergence-is-bregman", "mean-parametrization"],
     family=families(),
 )
 def variance_determines_family(let: Let, family: Family) -> Expr:
-    """The Hessian of D(x‖y) in x is V(x)⁻¹, and at x = y both D and its gradient are 0.
+    """For means x and y, the Hessian of D(x‖y) in x is V(x)⁻¹, and at x = y both D and its gradient are 0.
 
-    So V and D fix each other, and with them A* up to an affine term, which fixes the family. The derivatives
-    are taken toward any mean z.
+    So V and D fix each other, and with them the convex conjugate of A up to an affine term, which fixes the
+    family. The derivatives are taken toward any mean z.
     """
     x, y, z = let("x", family.means), let("y", family.means), let("z", family.means)
     D = family.divergence
@@ -149,14 +187,17 @@ def variance_determines_family(let: Let, family: Family) -> Expr:
 
 @claim(
     "variance-determines-family-by-integral",
-    source=COVARIANCE,
+    names=["The divergence is an integral of the inverse covariance", "unit deviance"],
+    source=_DETERMINED,
     covers=["variance-determines-family"],
     uses=["variance-determines-family"],
     # Quadrature needs V in closed form. In the random families it comes from a numerical inverse of the mean.
     family=some_families(*(name for name in families().options if not name.startswith("random"))),
 )
 def variance_determines_family_by_integral(let: Let, family: Family) -> Expr:
-    """D(x‖y) = ∫₀¹ (1 − s)·u·V(y + s·u)⁻¹·u ds for u = x − y. On the line, ∫ (x − t)/V(t) dt from y to x."""
+    """For means x and y, D(x‖y) = ∫₀¹ (1 − s)·u·V(y + s·u)⁻¹·u ds, where u = x − y. In one dimension that is
+    the integral of (x − t)/V(t) over t from y to x.
+    """
     x, y = let("x", family.means), let("y", family.means)
     rebuilt = integral(lambda s: (1 - s) * _squared_length(family, y + s * (x - y), x - y), 0, 1)
     return family.divergence(x, y) == rebuilt
@@ -164,13 +205,16 @@ def variance_determines_family_by_integral(let: Let, family: Family) -> Expr:
 
 @claim(
     "divergence-is-bregman",
-    source=mdl("definition of information divergence"),
+    names=["D is a Bregman divergence", "Legendre duality"],
+    source=_BREGMAN,
     uses=["divergence-is-kl", "mle-is-mean"],
     family=families(),
     proofs=[CoqProof("Bregman.v", "divergence_is_bregman", "any family", whole=True)],
 )
 def divergence_is_bregman(let: Let, family: Family) -> Expr:
-    """D(x‖y) = A*(x) − A*(y) − b(y)·(x − y), for x in the convex core, a mean y and the conjugate A* of A."""
+    """D(x‖y) = A*(x) − A*(y) − b(y)·(x − y), for x in the convex core and a mean y. Here A* is the convex
+    conjugate of A, and b(y) is the canonical parameter of y.
+    """
     x, y = let("x", family.core), let("y", family.means)
     bregman = family.conjugate(x) - family.conjugate(y) - dot(family.canonical(y), x - y)
     # Without a closed form `divergence` is itself in Bregman form, which `kl` is not.
@@ -181,13 +225,17 @@ def divergence_is_bregman(let: Let, family: Family) -> Expr:
 
 @claim(
     "divergence-is-bregman-on-the-boundary",
-    source=mdl("definition of information divergence"),
+    names="D is a Bregman divergence on the boundary",
+    source=_BREGMAN,
     covers=["divergence-is-bregman"],
     uses=["divergence-is-bregman"],
     family=families_with_boundary(),
 )
 def divergence_is_bregman_on_the_boundary(let: Let, family: Family) -> Expr:
-    """KL(Pˣ‖Pʸ) = A*(x) − A*(y) − b(y)·(x − y), for a member Pˣ on the boundary of the core and a mean y."""
+    """KL(Pˣ‖Pʸ) = A*(x) − A*(y) − b(y)·(x − y), for the members Pˣ and Pʸ at a point x on the boundary of the
+    convex core and at a mean y. Here A* is the convex conjugate of A, and b(y) is the canonical parameter of
+    y.
+    """
     x, y = let("x", FavouringBoundary(family.core)), let("y", family.means)
     let.assume(~family.means.contains(x), label="on the boundary")
     return family.kl(x, y) == family.conjugate(x) - family.conjugate(y) - dot(family.canonical(y), x - y)

@@ -96,7 +96,12 @@ def _cases(sort: type[Conjugate], points: st.SearchStrategy[Fraction | int]) -> 
 
 @check(
     "improper-prior-predictor",
-    source=mdl("end of the proof that a prediction system has a prior"),
+    names=[
+        "The predictions come from a prior, which may be improper",
+        "representation of exponential prediction systems",
+    ],
+    main=True,
+    source=mdl("proof that a prediction system has a prior", "Finally we get"),
     uses=["prior-recovery", "predictive-mixture", "posterior-sufficiency"],
     reconstructed=True,
     case=Kinds(
@@ -113,9 +118,11 @@ def _cases(sort: type[Conjugate], points: st.SearchStrategy[Fraction | int]) -> 
     },
 )
 def improper_prior_predictor(case: Conjugate, *, miscount: int = 0, normalised: bool = True) -> Expr:
-    """∫ Pᶻ·L_x dη / ∫ L_x dη is a probability law for x̄ in F_m, even if the prior η has infinite mass.
+    """After m observations whose average x̄ lies in F_m, the prediction ∫ Pᶻ·exp(−m·D(x̄‖z)) dη(z) / I_m(x̄) is
+    a probability law, even if the prior η has infinite mass. Here Pᶻ is the member of mean z.
 
-    The quotient of integrals must equal a closed form, and that must have total mass 1.
+    It is tested with conjugate priors: the quotient must equal a closed form, and that must have total mass
+    1.
     """
     family, m = case.family, len(case.past)
     [means] = family.means.coordinates

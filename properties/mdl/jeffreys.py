@@ -48,6 +48,7 @@ from verify import (
 
 from ..sources import mdl
 
+_INTEGRAL = mdl("equation (3)", "denotes the Jeffreys integral")
 _HALF, _QUARTER = Fraction(1, 2), Fraction(1, 4)
 
 
@@ -80,9 +81,20 @@ def ends_of_means(family: Family) -> tuple[Expr, Expr]:
     return means.lower, means.upper
 
 
-@claim("jeffreys-invariance", source=mdl("equation (3)"), family=ON_THE_LINE)
+@claim(
+    "jeffreys-invariance",
+    names=[
+        "The Jeffreys integral is the same in both parameters",
+        "invariance of Jeffreys' prior under reparametrisation",
+    ],
+    source=_INTEGRAL,
+    uses=["fisher-canonical", "fisher-mean"],
+    family=ON_THE_LINE,
+)
 def jeffreys_invariance(let: Let, family: Family) -> Expr:
-    """∫ √A''(b) db = ∫ V(y)^(−1/2) dy, where the means y₀ to y₁ match the parameters b(y₀) to b(y₁)."""
+    """In one dimension, ∫ √A″(b) db = ∫ V(y)^{−1/2} dy, where y runs over an interval of means, and b over
+    their canonical parameters.
+    """
     ends = [as_number(end) for end in let("end", family.means, size=2)]
     y0, y1 = minimum(*ends), maximum(*ends)
     b0, b1 = (as_number(family.canonical(as_point(family, y))) for y in (y0, y1))
@@ -115,11 +127,15 @@ def _information_and_jacobian(
 
 @claim(
     "jeffreys-density-invariance",
-    source=mdl("equation (3), point by point"),
+    names="Jeffreys' density is the same in both parameters",
+    source=_INTEGRAL,
+    uses=["fisher-canonical", "fisher-mean"],
     family=families(),
 )
 def jeffreys_density_invariance(let: Let, family: Family) -> Expr:
-    """det V(y)^(−1/2) = √det Hess A(b(y)) · |det ∂b/∂y|, so the integrals agree on all matching sets."""
+    """At a mean y with the canonical parameter b, det V(y)^{−1/2} = √det ∇²A(b)·|det ∂b/∂y|. So the Jeffreys
+    integrals in y and in b agree on all matching sets.
+    """
     y = let("y", family.means)
     information, jacobian = _information_and_jacobian(family, y)
     return equal(jeffreys_prior(family).measure.density(y), exp(logdet(information) / 2 + logdet(jacobian)))
@@ -150,17 +166,19 @@ def closed_jeffreys_integral(family: Family, x: Value, m: int | Fraction) -> Val
 
 @claim(
     "conditional-jeffreys",
-    source=mdl("definition of the conditional Jeffreys integral"),
+    names="The conditional Jeffreys integral in closed form",
+    source=mdl("the optimality of Jeffreys' prior", "The conditional Jeffreys integral is defined as"),
     # A random finite support has no closed form.
     family=NAMED_ON_THE_LINE | kinds("categorical", "multivariate-gaussian"),
     m=sizes(1, 8),
 )
 def conditional_jeffreys(let: Let, family: Family, m: int) -> Expr:
-    """On the whole convex core, J_m(x) = ∫ exp(−m·D(x‖y))·det V(y)^(−1/2) dy has a closed form.
+    """After m observations of any average x in the convex core, the conditional Jeffreys integral
+    J_m(x) = ∫ exp(−m·D(x‖y))·det V(y)^{−1/2} dy has a closed form in the standard families.
 
-    It is (2π/m)^(d/2) for the Gaussian and Tweedie families, a gamma integral for the Poisson and gamma
-    families, a beta or Dirichlet integral for the binomial, negative binomial and categorical families, and
-    a sum of two Bessel functions for the inverse Gaussian.
+    It is (2π/m)^{d/2} for the Gaussian and Tweedie families in d dimensions, a gamma integral for the Poisson
+    and gamma families, a beta or Dirichlet integral for the binomial, negative binomial and categorical
+    families, and a sum of two Bessel functions for the inverse Gaussian.
     """
     x = let("x", family.core)
     return equal(jeffreys_integral(family, x, m), closed_jeffreys_integral(family, x, m))

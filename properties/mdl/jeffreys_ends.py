@@ -39,6 +39,7 @@ from verify.strategies import shapes
 from ..sources import mdl
 from .jeffreys import ends_of_means, kinds
 
+_FINITENESS = "when the Jeffreys integral is finite"
 _SHARES = st.builds(lambda part, rest: Fraction(part, part + rest), st.integers(1, 9), st.integers(1, 9))
 
 
@@ -78,7 +79,8 @@ def _powers_at_the_end(atom: st.SearchStrategy[Fraction]) -> st.SearchStrategy[P
 
 @check(
     "jeffreys-left-end",
-    source=mdl("the theorem on the left end of the support"),
+    names="One observation makes the left end of the Jeffreys integral finite",
+    source=mdl(_FINITENESS, "For a one dimensional exponential family one can"),
     reconstructed=True,
     family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(st.just(Fraction(0)))})
     | kinds("exponential", "gamma"),
@@ -87,9 +89,11 @@ def _powers_at_the_end(atom: st.SearchStrategy[Fraction]) -> st.SearchStrategy[P
     variants={"no observation": {"m": 0}},
 )
 def jeffreys_left_end(family: Family, distance: Fraction, *, m: int = 1) -> Expr:
-    """Let the base density be (t − a)^(g−1)·h(t) near its left end a, with g > 0, h analytic and h(a) > 0.
+    """Let the base measure have the density (t − a)^{g−1}·h(t) near the left end a of its support, with
+    g > 0, h analytic and h(a) > 0. After one observation x > a, that end of the conditional Jeffreys integral
+    J₁(x) is finite.
 
-    Then that end of J₁(x) is finite, for x > a. Only a hint of this theorem survives in the text.
+    Only a hint of this theorem survives in the text, so the statement is a guess.
     """
     a, _ = ends_of_means(family)
     x = a + distance
@@ -98,7 +102,8 @@ def jeffreys_left_end(family: Family, distance: Fraction, *, m: int = 1) -> Expr
 
 @check(
     "jeffreys-left-atom",
-    source=mdl("the remark after the theorem on the left end of the support"),
+    names="An atom makes the left end of the Jeffreys integral finite",
+    source=mdl(_FINITENESS, "Grünwald and Harremoës have previously shown"),
     reconstructed=True,
     family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(shapes())}) | kinds("tweedie"),
     distance=shapes(),
@@ -106,9 +111,11 @@ def jeffreys_left_end(family: Family, distance: Fraction, *, m: int = 1) -> Expr
     variants={"without the atom": {"keeps_atom": False}},
 )
 def jeffreys_left_atom(family: Family, distance: Fraction, *, keeps_atom: bool = True) -> Expr:
-    """If such a base measure also has an atom at a, that end of J is finite without any observation.
+    """Let the base measure have an atom at the left end a of its support, and near it the density
+    (t − a)^{g−1}·h(t), with g > 0, h analytic and h(a) > 0. Then that end of J is finite without any
+    observation.
 
-    Only a hint of this theorem survives in the text.
+    Only a hint of this theorem survives in the text, so the statement is a guess.
     """
     if isinstance(family, PowerAtTheEnd) and not keeps_atom:
         family = replace(family, atom=Fraction(0))
@@ -138,7 +145,8 @@ def _is_right_end_finite(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
 
 @check(
     "jeffreys-heavy-tail",
-    source=mdl("the theorem on heavy tails"),
+    names="With a heavy tail, observations cannot make the Jeffreys integral finite",
+    source=mdl(_FINITENESS, "The following theorem extends a theorem from"),
     reconstructed=True,
     law=Kinds(
         {
@@ -159,16 +167,22 @@ def _is_right_end_finite(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
     },
 )
 def jeffreys_heavy_tail(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
-    """If Z is finite at the right end of its domain, that end of J_m(x) is finite exactly when that of J is.
+    """Let Z be finite at the right end of its domain. After m observations of average x, that end of the
+    conditional Jeffreys integral J_m(x) is finite exactly when that end of J is.
 
-    Only a hint of this theorem survives in the text.
+    Only a hint of this theorem survives in the text, so the statement is a guess.
     """
     return iff(_is_right_end_finite(law, x, m), _is_right_end_finite(law, x, 0))
 
 
 @check(
     "exotic-family",
-    source=mdl("the example of a Jeffreys integral that is always infinite"),
+    names=[
+        "A finite minimax regret with an infinite Jeffreys integral",
+        "exotic family",
+        "log-Cauchy example",
+    ],
+    source=mdl(_FINITENESS, "Most exponential families with finite minimax regret"),
     reconstructed=True,
     uses=["jeffreys-heavy-tail"],
     asymptotic="the variance V at b has |2π·b²·L²·V − 1| < 3/L for −10⁻⁷ ≤ b < 0, where L = log(−1/b)",
@@ -193,11 +207,13 @@ def exotic_family(
     scale: int = 1,
     fade: int = 0,
 ) -> Expr:
-    """Over the base ½·δ₀ + ½·exp(Cauchy), the minimax regret is finite, yet every J_m(x) is infinite.
+    """Let the base measure be half a point mass at 0, and half the law of the exponential of a Cauchy
+    variable. The minimax regret is finite, yet the conditional Jeffreys integral J_m(x) is infinite for every
+    sample size m and average x.
 
-    No member has a density above 2, so the regret of n observations is at most n·log 2. The integrand of
-    J_m(x) lies above a minorant whose integral diverges like log log(−1/b) as b → 0.
-    That rests on |2π·b²·L²·V − 1| < 3/L for the variance V at −10⁻⁷ ≤ b < 0, where L = log(−1/b).
+    No member has a density above 2, so the regret of n observations is at most n·ln 2. In the canonical
+    parameter b, the integrand of J_m(x) lies above a function whose integral diverges like ln ln(−1/b) as
+    b → 0. That rests on |2π·b²·L²·V − 1| < 3/L for the variance V at −10⁻⁷ ≤ b < 0, where L = ln(−1/b).
     """
     family = ExoticFamily()
     # Each density is greatest at the observation 0.

@@ -35,6 +35,8 @@ from verify import (
 from ..sources import mdl
 from .jeffreys import ON_THE_LINE, as_number, as_point, ends_of_means, kinds
 
+_COMPACT = "the remark on compact sets after equation (3)"
+_MOSTLY_INFINITE = mdl(_COMPACT, "in most cases the Jeffreys integral is infinite")
 _ODDS = st.builds(lambda digit, power: digit * Fraction(10) ** power, st.integers(1, 9), st.integers(-6, 6))
 
 
@@ -48,7 +50,8 @@ def _mean_at(family: Family, odds: Fraction) -> Expr | Fraction:
 
 @check(
     "jeffreys-compact-finite",
-    source=mdl("the remark on compact sets after equation (3)"),
+    names=["The Jeffreys integral over a compact set is finite", "ineccsi set"],
+    source=mdl(_COMPACT, "If the parameter space is restricted to"),
     family=ON_THE_LINE,
     odds=_ODDS,
     further=_ODDS,
@@ -66,15 +69,18 @@ def jeffreys_compact_finite(
 
 @check(
     "jeffreys-often-infinite",
-    source=mdl("the remark on compact sets after equation (3)"),
+    names=["The Jeffreys integral is infinite in most families", "Jeffreys' prior is often improper"],
+    source=_MOSTLY_INFINITE,
     family=ON_THE_LINE | kinds("categorical", "multivariate-gaussian"),
     costly=True,
     variants={"discrete in place of finite": {"finite": (Atoms, Counting)}},
 )
 def jeffreys_often_infinite(family: Family, *, finite: tuple[type, ...] = (Atoms,)) -> Expr:
-    """Among the built-in families, the Jeffreys integral is finite exactly when the support is finite.
+    """Among the standard families that are tried, the Jeffreys integral J is finite exactly when the support
+    is finite.
 
-    Other finite supports in several dimensions are left to jeffreys-polytope.
+    In several dimensions these are the categorical and Gaussian families. Other finite supports have a claim
+    of their own.
     """
     has_finite_support = not isinstance(family, MultivariateGaussian) and isinstance(family.base, finite)
     return iff(jeffreys_integral(family) < inf, has_finite_support)
@@ -93,14 +99,17 @@ def _volume(corners: Iterable[Value], d: int) -> int:
 
 @claim(
     "jeffreys-polytope",
-    source=mdl("the remark on compact sets after equation (3), for finite supports"),
+    names=["A finite support has a finite Jeffreys integral", "Cauchy–Binet formula for the covariance"],
+    source=_MOSTLY_INFINITE,
     family=kinds("bernoulli", "binomial", "categorical", "random-1d", "random-2d", "random-3d"),
 )
 def jeffreys_polytope(let: Let, family: Family) -> Expr:
-    """On a finite support in d dimensions, det V = Σ Δ²·Π pⱼ over the sets of d + 1 points, of volume Δ/d!.
+    """On a finite support in d dimensions, det V(y) = Σ Δ²·∏ pⱼ at each mean y. The sum is over the sets of
+    d + 1 points, Δ/d! is the volume of their simplex, and the pⱼ are their probabilities under the member of
+    mean y.
 
     Each term is at most det V of the family on its set alone, which is a categorical one up to an affine map.
-    So J is at most the number of sets times the Jeffreys integral of d + 1 cells, and is finite.
+    So J is at most the number of sets times the Jeffreys integral of d + 1 categories, and is finite.
     """
     y, d = let("y", family.means), family.dimension
     support = cast(Atoms, family.base)
@@ -115,14 +124,17 @@ def jeffreys_polytope(let: Let, family: Family) -> Expr:
 
 @check(
     "jeffreys-one-sample",
-    source=mdl("the discussion of when the conditional Jeffreys integral is finite"),
+    names="One observation makes the conditional Jeffreys integral finite",
+    source=mdl("when the Jeffreys integral is finite", "Most exponential families used in applications"),
     family=ON_THE_LINE,
     odds=_ODDS,
     costly=True,
     variants={"no observation": {"m": 0}},
 )
 def jeffreys_one_sample(family: Family, odds: Fraction, *, m: int = 1) -> Expr:
-    """In each built-in family on the line, J₁(x) is finite for every x in the convex core, ends included."""
+    """In each one-dimensional family that is tried, the conditional Jeffreys integral J₁(x) is finite after
+    any one observation x in the convex core, ends included.
+    """
     ends = [as_point(family, end) for end in ends_of_means(family) if abs(end) < inf]
     averages = [as_point(family, _mean_at(family, odds)), *filter(family.core.contains, ends)]
     prior = jeffreys_prior(family)

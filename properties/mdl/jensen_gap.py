@@ -27,8 +27,19 @@ from verify.strategies import families_with_boundary
 from ..plots import gap_and_chernoff_information
 from ..sources import mdl
 
+CONVEXITY = "proof that F_n is convex"
+EXTENSION = mdl("proof that F_m extends to F_n", "Let x_s")
+INTEGRAL_BOUND = mdl(f"{CONVEXITY}, last display", "denotes the Chernoff information between")
+_SPLIT = mdl(CONVEXITY, "For s ∈ [0, 1] introduce")
 CHERNOFF_STEP = Erratum(
-    "E1", "proof gap", "Bound the gap by G_s itself, or by the least max(D(x₀‖y), D(x₁‖y)) over y."
+    "E1",
+    "proof gap",
+    "Put G_s itself in place of C, or else the least max(D(x₀‖y), D(x₁‖y)) over y. Either is finite, which "
+    "is all that the proofs need.",
+    fault="With x_s = (1−s)·x₀ + s·x₁, two proofs about F_m bound the gap "
+    "G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) by the Chernoff information C of P^{x₀} and P^{x₁}. The gap "
+    "can be larger: in the inverse Gaussian family of shape 1, with x₀ = 1, x₁ = 4 and s = 1/3, G_s is "
+    "1/8 and C is 9/80.",
 )
 SHARES = reals(above=0, below=1)
 _FAMILIES = families()
@@ -50,13 +61,16 @@ def jensen_gap(family: Family, x0: Value, x1: Value, s: Value | Fraction) -> Val
 
 @claim(
     "weighted-bregman-identity",
-    source=mdl("proof that F_n is convex"),
+    names=["The weighted Bregman identity", "compensation identity for two points"],
+    source=_SPLIT,
     uses=["divergence-is-bregman"],
     family=_FAMILIES,
     proofs=[CoqProof("Bregman.v", "weighted_bregman_identity", "any family", whole=True)],
 )
 def weighted_bregman_identity(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀ and x₁ in the core, 0 < s < 1 and means x_s, y."""
+    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀ and x₁ in the convex core and 0 < s < 1, if y and
+    x_s = (1−s)·x₀ + s·x₁ are means. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """
     x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, D = let("s", SHARES), family.divergence
     middle = between(x0, x1, s)
@@ -67,13 +81,16 @@ def weighted_bregman_identity(let: Let, family: Family) -> Expr:
 
 @claim(
     "weighted-bregman-identity-on-the-boundary",
-    source=mdl("proof that F_n is convex"),
+    names="The weighted Bregman identity on the boundary",
+    source=_SPLIT,
     covers=["weighted-bregman-identity"],
     uses=["weighted-bregman-identity"],
     family=families_with_boundary(),
 )
 def weighted_bregman_identity_on_the_boundary(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, where x_s or y lies on the boundary of the convex core."""
+    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1, if y or
+    x_s = (1−s)·x₀ + s·x₁ lies on its boundary. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """
     core = FavouringBoundary(family.core)
     x0, x1, y = let("x0", core), let("x1", core), let("y", core)
     s, D = let("s", SHARES), family.divergence
@@ -85,7 +102,8 @@ def weighted_bregman_identity_on_the_boundary(let: Let, family: Family) -> Expr:
 
 @claim(
     "exp-convexity-step",
-    source=mdl("proof that F_n is convex"),
+    names=["The exponential is convex", "weighted AM–GM inequality"],
+    source=INTEGRAL_BOUND,
     proofs=[CoqProof("Inequalities.v", "exp_convexity_step", "the whole domain", whole=True)],
 )
 def exp_convexity_step(let: Let) -> Expr:
@@ -97,13 +115,18 @@ def exp_convexity_step(let: Let) -> Expr:
 
 @claim(
     "extension-divergence-bound",
-    source=mdl("proof of the extension of F_m to F_n, repaired"),
-    uses=["weighted-bregman-identity"],
+    names="A lower bound on the divergence from a weighted average",
+    source=EXTENSION,
+    uses=["weighted-bregman-identity", "jensen-gap-bound"],
     family=_FAMILIES,
     proofs=[CoqProof("Bregman.v", "extension_divergence_bound", "any family", whole=True)],
 )
 def extension_divergence_bound(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀ and x₁ in the convex core, any s = m/n < 1 and means x_s and y."""
+    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀ and x₁ in the convex core and 0 < s < 1, if y and
+    x_s = (1−s)·x₀ + s·x₁ are means. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+
+    The text takes s = m/n, and prints the Chernoff information in place of G_s.
+    """
     x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, D = let("s", SHARES), family.divergence
     middle = between(x0, x1, s)
@@ -114,13 +137,16 @@ def extension_divergence_bound(let: Let, family: Family) -> Expr:
 
 @claim(
     "extension-divergence-bound-on-the-boundary",
-    source=mdl("proof of the extension of F_m to F_n, repaired"),
+    names="The lower bound on the divergence, on the boundary",
+    source=EXTENSION,
     covers=["extension-divergence-bound"],
     uses=["extension-divergence-bound"],
     family=families_with_boundary(),
 )
 def extension_divergence_bound_on_the_boundary(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, where x_s or y lies on the boundary of the convex core."""
+    """D(x_s‖y) ≥ s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1, if y or
+    x_s = (1−s)·x₀ + s·x₁ lies on its boundary. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """
     core = FavouringBoundary(family.core)
     x0, x1, y = let("x0", core), let("x1", core), let("y", core)
     s, D = let("s", SHARES), family.divergence
@@ -132,16 +158,24 @@ def extension_divergence_bound_on_the_boundary(let: Let, family: Family) -> Expr
 
 @claim(
     "jensen-gap-bound",
-    source=mdl("proof that F_n is convex, repaired"),
+    names=[
+        "The Jensen gap is bounded",
+        "Jensen–Bregman divergence",
+        "skew Jensen divergence",
+        "Bregman radius",
+    ],
+    main=True,
+    source=_SPLIT,
     uses=["weighted-bregman-identity"],
     family=_FAMILIES,
     proofs=[CoqProof("Bregman.v", "jensen_gap_bound", "any family", whole=True)],
 )
 def jensen_gap_bound(let: Let, family: Family) -> Expr:
-    """0 ≤ G_s ≤ min over y of max(D(x₀‖y), D(x₁‖y)) < ∞, where G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """The gap G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) satisfies 0 ≤ G_s ≤ max(D(x₀‖y), D(x₁‖y)) for every mean y.
+    Here x₀ and x₁ lie in the convex core, 0 < s < 1, and x_s = (1−s)·x₀ + s·x₁ is a mean.
 
-    Here x₀ and x₁ lie in the convex core, 0 < s < 1, and x_s is a mean. Below a minimum means below every
-    value: y ranges over the means, and x_t over those inside the segment.
+    The bound is finite when y is a mean x_t = (1−t)·x₀ + t·x₁ with 0 < t < 1. The text prints the Chernoff
+    information in its place.
     """
     x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, t = let("s", SHARES), let("t", SHARES)
@@ -154,13 +188,15 @@ def jensen_gap_bound(let: Let, family: Family) -> Expr:
 
 @claim(
     "jensen-gap-bound-on-the-boundary",
-    source=mdl("proof that F_n is convex, repaired"),
+    names="The Jensen gap is bounded on the boundary",
+    source=_SPLIT,
     covers=["jensen-gap-bound"],
     uses=["jensen-gap-bound"],
     family=families_with_boundary(),
 )
 def jensen_gap_bound_on_the_boundary(let: Let, family: Family) -> Expr:
-    """0 ≤ G_s ≤ max(D(x₀‖y), D(x₁‖y)), where the segment from x₀ to x₁ or y lies on the core's boundary.
+    """The gap G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) satisfies 0 ≤ G_s ≤ max(D(x₀‖y), D(x₁‖y)) also if y, or the
+    segment from x₀ to x₁, lies on the boundary of the convex core. Here x_s = (1−s)·x₀ + s·x₁ and 0 < s < 1.
 
     The bound holds too with any inner point x_t of the segment for y, and there it is finite.
     """
@@ -175,8 +211,12 @@ def jensen_gap_bound_on_the_boundary(let: Let, family: Family) -> Expr:
 
 @claim(
     "jensen-gap-bound-as-printed",
+    names=[
+        "The Jensen gap is at most the Chernoff information, as printed",
+        "Chernoff bound on the Jensen gap",
+    ],
     plot=gap_and_chernoff_information,
-    source=mdl("proof that F_n is convex"),
+    source=_SPLIT,
     erratum=CHERNOFF_STEP,
     family=_FAMILIES,
     proofs=[
@@ -190,6 +230,8 @@ def jensen_gap_bound_on_the_boundary(let: Let, family: Family) -> Expr:
     ],
 )
 def jensen_gap_bound_as_printed(let: Let, family: Family) -> Expr:
-    """G_s ≤ C(P^x₀, P^x₁), the Chernoff information."""
+    """For means x₀ and x₁ and 0 < s < 1, the gap G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) is at most the Chernoff
+    information C of the members P^{x₀} and P^{x₁}. Here x_s = (1−s)·x₀ + s·x₁.
+    """
     x0, x1, s = let("x0", family.means), let("x1", family.means), let("s", SHARES)
     return jensen_gap(family, x0, x1, s) <= family.chernoff_information(x0, x1)

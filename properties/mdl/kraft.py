@@ -38,27 +38,33 @@ from verify.theory.codes import Code
 from ..sources import mdl
 
 Word = tuple[int, ...]
-_DIRECT = mdl("proof of Kraft's inequality for real lengths, building the code")
-_CONVERSE = mdl("proof of Kraft's inequality for real lengths, the converse")
+_DIRECT = "proof of Kraft's inequality for real lengths"
+_CONVERSE = f"{_DIRECT}, the converse"
+_START = mdl(_DIRECT, "Assume that ℓ satisfies Kraft’s inequality")
+_CODE = mdl(_DIRECT, "there exists a prefix-free code")
 
 
 @claim(
     "kraft-product",
-    source=_DIRECT,
+    names="The Kraft sum of blocks is a power",
+    source=_START,
     letters=sizes(2, 5),
     n=sizes(1, 4),
     beta=sizes(2, 10),
     proofs=[CoqProof("Kraft.v", "kraft_product", "any alphabet, lengths, block size and base", whole=True)],
 )
 def kraft_product(let: Let, letters: int, n: int, beta: int) -> Expr:
-    """k(ℓⁿ) = k(ℓ)ⁿ, where the length ℓⁿ of a block is the sum over its n letters."""
+    """Let the letter a have the real length ℓ(a), and a block of n letters the sum of its letters' lengths.
+    In any base β, the Kraft sum of the blocks is (Σ β^{−ℓ(a)})ⁿ.
+    """
     lengths = let("length", reals(), size=letters)
     return kraft_sum(block_lengths(lengths, n), beta) == kraft_sum(lengths, beta) ** n
 
 
 @claim(
     "kraft-ceiling",
-    source=_DIRECT,
+    names="Rounding up keeps Kraft's inequality",
+    source=mdl(_DIRECT, "Therefore the function"),
     uses=["kraft-product"],
     letters=sizes(2, 5),
     n=sizes(1, 4),
@@ -66,7 +72,9 @@ def kraft_product(let: Let, letters: int, n: int, beta: int) -> Expr:
     proofs=[CoqProof("Kraft.v", "kraft_ceiling", "any alphabet, lengths, block size and base", whole=True)],
 )
 def kraft_ceiling(let: Let, letters: int, n: int, beta: int) -> Expr:
-    """If k(ℓ) ≤ 1, then k(⌈ℓⁿ⌉) ≤ 1."""
+    """Let the real lengths ℓ(a) of the letters a satisfy Kraft's inequality Σ β^{−ℓ(a)} ≤ 1 in base β. Then
+    the blocks of n letters satisfy it too, with the sums of their letters' lengths rounded up.
+    """
     lengths = let("length", reals(), size=letters, near=[1, 2])
     let.assume(kraft_sum(lengths, beta) <= 1)
     return kraft_sum(ceil(block_lengths(lengths, n)), beta) <= 1
@@ -74,11 +82,12 @@ def kraft_ceiling(let: Let, letters: int, n: int, beta: int) -> Expr:
 
 @claim(
     "kraft-rounding",
-    source=_DIRECT,
+    names="Rounding up costs less than 1/n a letter",
+    source=_CODE,
     proofs=[CoqProof("Inequalities.v", "kraft_rounding", "the whole domain", whole=True)],
 )
 def kraft_rounding(let: Let) -> Expr:
-    """Rounding up the length ℓⁿ of a block of n letters costs little a letter: 0 ≤ (⌈ℓⁿ⌉ − ℓⁿ)/n < 1/n."""
+    """Rounding up the real length L of a block of n letters costs little a letter: 0 ≤ (⌈L⌉ − L)/n < 1/n."""
     length, n = let("block_length", reals()), let("n", integers(at_least=1))
     excess = (ceil(length) - length) / n
     return all_of([excess >= 0, excess < 1 / n])
@@ -86,14 +95,24 @@ def kraft_rounding(let: Let) -> Expr:
 
 @claim(
     "kraft-code-exists-as-printed",
-    source=_DIRECT,
+    names="Kraft's inequality in any base gives a binary code, as printed",
+    source=_CODE,
     erratum=Erratum(
-        "E9", "missing hypothesis", "Let the code have β digits, or take β = 2.", may_stand_in_original=True
+        "E9",
+        "missing hypothesis",
+        "Let the code have β digits, or take β = 2.",
+        may_stand_in_original=True,
+        fault="The text takes Kraft's sum in a base β, but asks for a code with the digits 0 and 1. For "
+        "β = 3, three words of length 1 have the sum 1, and no binary prefix code has these lengths.",
     ),
     letters=sizes(3, 5),
 )
 def kraft_code_exists_as_printed(let: Let, letters: int) -> Expr:
-    """Integer lengths with k(ℓ) ≤ 1 in base β admit a binary prefix code. Then Σ 2^(−ℓ(a)) ≤ 1 as well."""
+    """If the integer lengths ℓ(a) of the letters a have Σ β^{−ℓ(a)} ≤ 1 in a base β, some binary prefix code
+    has these lengths.
+
+    Such a code would make Σ 2^{−ℓ(a)} ≤ 1 as well, and that is what is tested.
+    """
     beta, lengths = let("beta", integers(at_least=2)), let("length", integers(at_least=1), size=letters)
     return implies(kraft_sum(lengths, beta) <= 1, kraft_sum(lengths, 2) <= 1)
 
@@ -131,7 +150,13 @@ def _unsorted(case: LengthFunction) -> bool:
 
 @check(
     "kraft-code-exists",
-    source=_DIRECT,
+    names=[
+        "Kraft's inequality gives a prefix code",
+        "Kraft's theorem",
+        "prefix-free code",
+        "instantaneous code",
+    ],
+    source=_CODE,
     case=st.builds(_integer_lengths, sizes(2, 5), _small_numbers(2, 12)),
     variants={
         "the i-th codeword is the number i": lambda case: _spell_prefix_code(range(len(case.lengths)), case),
@@ -141,7 +166,9 @@ def _unsorted(case: LengthFunction) -> bool:
     proofs=[CoqProof("PrefixCodes.v", "kraft_code_exists", "any alphabet, lengths and base", whole=True)],
 )
 def kraft_code_exists(case: LengthFunction) -> Expr:
-    """Integer lengths with k(ℓ) ≤ 1 admit a prefix code with β digits, which decodes what it encodes."""
+    """If the integer lengths ℓ(a) of the letters a have Σ β^{−ℓ(a)} ≤ 1, some prefix code with β digits has
+    these lengths.
+    """
     lengths, beta = case.lengths, case.base
     are_integers = all_of(floor(length) == length for length in lengths)
     return implies(are_integers & (kraft_sum(lengths, beta) <= 1), has_prefix_code(lengths, beta))
@@ -171,7 +198,8 @@ def _mcmillan_if(test: Callable[[Sequence[Word]], bool]) -> Callable[[Code], Exp
 
 @check(
     "kraft-mcmillan",
-    source=_CONVERSE,
+    names=["The Kraft–McMillan inequality", "McMillan's theorem", "uniquely decodable codes"],
+    source=mdl(_CONVERSE, "for all strings"),
     code=st.builds(
         _greedy_code,
         sizes(2, 3),
@@ -185,7 +213,9 @@ def _mcmillan_if(test: Callable[[Sequence[Word]], bool]) -> Callable[[Code], Exp
     proofs=[CoqProof("McMillan.v", "kraft_mcmillan", "any code in any base", whole=True)],
 )
 def kraft_mcmillan(code: Code) -> Expr:
-    """A uniquely decodable code with β digits has k ≤ 1."""
+    """If the word for the letter a has the length ℓ(a) in a uniquely decodable code with β digits, then
+    Σ β^{−ℓ(a)} ≤ 1.
+    """
     return implies(is_uniquely_decodable(code.codewords), kraft_sum(code.lengths, code.base) <= 1)
 
 
@@ -209,7 +239,8 @@ def _block_code(base: int, shape: tuple[int, int], numbers: Word, noise: int, is
 
 @claim(
     "kraft-converse-bound",
-    source=_CONVERSE,
+    names="A close block code bounds the Kraft sum",
+    source=mdl(_CONVERSE, "there exists a uniquely decodable fixed-to-variable length code"),
     uses=["kraft-product", "kraft-mcmillan"],
     code=st.builds(
         _block_code,
@@ -223,7 +254,10 @@ def _block_code(base: int, shape: tuple[int, int], numbers: Word, noise: int, is
     proofs=[CoqProof("BlockCodes.v", "kraft_converse_bound", "any block code, lengths and ε", whole=True)],
 )
 def kraft_converse_bound(let: Let, code: Code) -> Expr:
-    """If a uniquely decodable code for blocks of n letters is within ε a letter of ℓⁿ, then k(ℓ) ≤ β^ε."""
+    """Let the letter a have the real length ℓ(a). Let a uniquely decodable code with β digits give each block
+    of n letters a word whose length is within n·ε of the sum of its letters' lengths. Then
+    Σ β^{−ℓ(a)} ≤ β^{ε}.
+    """
     lengths = let("length", reals(), size=code.letters, near=code.lengths / code.block_size)
     epsilon = let("epsilon", reals(at_least=code.distance(lengths)))
     let.assume(is_uniquely_decodable(code.codewords))
@@ -242,7 +276,9 @@ def _stronger_converse(case: LengthFunction, n: int, epsilon: Fraction) -> Expr:
 
 @check(
     "kraft-extendable",
-    source=mdl("Kraft's inequality for real lengths"),
+    names=["Kraft's inequality for real lengths", "extendable codes", "non-integer code lengths"],
+    main=True,
+    source=_START,
     uses=["kraft-ceiling", "kraft-code-exists", "kraft-rounding", "kraft-converse-bound"],
     reconstructed=True,
     asymptotic="if k ≤ 1, the code for blocks of n letters is within 1/n; if k > β^ε, none is within ε",
@@ -259,9 +295,11 @@ def _stronger_converse(case: LengthFunction, n: int, epsilon: Fraction) -> Expr:
     ],
 )
 def kraft_extendable(case: LengthFunction, n: int, epsilon: Fraction) -> TrivialIf:
-    """If k(ℓ) ≤ 1, some uniquely decodable code for blocks of n letters is closer to ℓⁿ than 1/n a letter.
+    """Real lengths ℓ(a) of the letters a have the Kraft sum k = Σ β^{−ℓ(a)} ≤ 1 exactly if, for each ε > 0,
+    some uniquely decodable block code with β digits comes within ε a letter of them.
 
-    If one is closer than ε, then k(ℓ) < β^ε. So k(ℓ) ≤ 1 exactly if there is such a code for each ε > 0.
+    The claim is checked for each block size n. If k ≤ 1, some such code for blocks of n letters is closer
+    than 1/n a letter. If one is closer than ε, then k < β^{ε}.
     """
     lengths, beta = case.lengths, case.base
     k, bound = kraft_sum(lengths, beta), beta ** rational(epsilon)

@@ -25,18 +25,27 @@ from ..sources import mdl
 from .convex_core import PARETO
 from .exponential_families import MEANS
 
-ONE_STEP = mdl("posterior of one observation")
+_LIKELIEST = mdl(MEANS, "For any x the distribution")
+_ONE_STEP = mdl("the posterior of one observation", "If the mean value parameter has prior distribution")
 
 
 @claim(
     "mle-is-mean",
-    source=MEANS,
+    names=[
+        "The member of mean x has maximum likelihood at x",
+        "maximum likelihood estimate",
+        "MLE",
+        "moment matching",
+    ],
+    source=_LIKELIEST,
     uses=["mean-parametrization"],
     family=families() | PARETO,
     proofs=[CoqProof("Likelihood.v", "mle_is_mean", "any family, steep or not", whole=True)],
 )
 def mle_is_mean(let: Let, family: Family) -> Expr:
-    """For x in the mean range, no parameter b makes x likelier than the member of mean x does."""
+    """If x is the mean of a member, no canonical parameter b makes the observation x likelier than that
+    member does.
+    """
     x, b = let("x", family.means), let("b", family.parameters)
     best = family.maximum_likelihood(x)
     return (family.mean(best) == x) & (family.log_likelihood(b, x) <= family.log_likelihood(best, x))
@@ -44,11 +53,16 @@ def mle_is_mean(let: Let, family: Family) -> Expr:
 
 @claim(
     "mle-is-mean-as-printed",
-    source=MEANS,
+    names="The likeliest member for any x has mean x, as printed",
+    source=_LIKELIEST,
     erratum=Erratum(
         "E14",
         "missing hypothesis",
-        "Assume steepness, or let D(x‖y) be A*(x) − b(y)·x + A(b(y)) with b(y) the likeliest parameter.",
+        "Assume that the family is steep. Or define D(x‖y) as A*(x) − b(y)·x + A(b(y)), where A* is the "
+        "convex conjugate of A, and b(y) is the canonical parameter of maximum likelihood at y.",
+        fault="The text says that for any x the maximum likelihood distribution is the member of mean x. A "
+        "family that is not steep may have no such member: over the base density 2/t³ on [1, ∞), the "
+        "means end at 2, and the likeliest member for x = 3 has the mean 2.",
     ),
     family=TiltedPareto(Fraction(2)),
 )
@@ -58,9 +72,21 @@ def mle_is_mean_as_printed(let: Let, family: Family) -> Expr:
     return family.mean(family.maximum_likelihood(x)) == x
 
 
-@claim("mle-beyond-the-means", source=f"{MEANS}, repaired", family=PARETO)
+@claim(
+    "mle-beyond-the-means",
+    names=[
+        "Beyond the means, the last member is the likeliest",
+        "maximum likelihood in a family that is not steep",
+    ],
+    source=_LIKELIEST,
+    family=PARETO,
+)
 def mle_beyond_the_means(let: Let, family: Family) -> Expr:
-    """If the means end at that of b = 0, this member is the likeliest for every x beyond them."""
+    """If the means end at that of the member with the canonical parameter 0, this member is the likeliest for
+    every observation x beyond them.
+
+    It is tested over Pareto base measures, whose families are not steep.
+    """
     x, b = let("x", reals(at_least=family.mean(0))), let("b", family.parameters)
     best = family.maximum_likelihood(x)
     return (best == 0) & (family.log_likelihood(b, x) <= family.log_likelihood(best, x))
@@ -74,13 +100,15 @@ def _posterior(family: Family, x: Value, y: Value, rival: Value) -> Expr:
 
 @claim(
     "posterior-one-step",
-    source=ONE_STEP,
+    names=["The posterior after one observation", "Bayes' rule"],
+    source=_ONE_STEP,
     uses=["divergence-is-bregman", "mle-is-mean"],
     family=families(),
     proofs=[CoqProof("Likelihood.v", "posterior_one_step", "any family", whole=True)],
 )
 def posterior_one_step(let: Let, family: Family) -> Expr:
-    """For x in the convex core, Pʸ(x)/Pˣ(x) = exp(−D(x‖y)), and these weights give Bayes' posterior.
+    """For an observation x in the convex core and the member Pʸ of mean y, Pʸ(x)/Pˣ(x) = exp(−D(x‖y)), and
+    these weights give Bayes' posterior.
 
     The prior is uniform on two means y and z. If x is a mean too, the ratio is exp(−KL(Pˣ‖Pʸ)).
     """
@@ -97,18 +125,26 @@ def posterior_one_step(let: Let, family: Family) -> Expr:
 
 @claim(
     "posterior-one-step-as-printed",
-    source=ONE_STEP,
+    names="The posterior after any one observation, as printed",
+    source=_ONE_STEP,
+    uses=["mle-is-mean-as-printed"],
     erratum=Erratum(
         "E15",
         "missing hypothesis",
-        "Assume that x lies in the convex core, or weigh y by exp(b(y)·x)/Z(b(y)).",
+        "Assume that x lies in the convex core. Or weight y by the likelihood exp(b(y)·x)/Z(b(y)) itself, "
+        "where b(y) is the canonical parameter of y.",
+        fault="After any observation x, the text weights the mean y by exp(−D(x‖y)). Outside the convex core "
+        "D is infinite: for exponential distributions and x = 0 every weight is 0, although the "
+        "likelihood is 1/y.",
     ),
     family=Exponential(),
 )
 def posterior_one_step_as_printed(let: Let, family: Family) -> Expr:
-    """For any observation x, the weights exp(−D(x‖y)) can be normalised, and then give Bayes' posterior.
+    """For any observation x, the weights exp(−D(x‖y)) of the means y can be normalised, and then give Bayes'
+    posterior.
 
-    The prior is uniform on two means y and z, and D(x‖y) is A*(x) − b(y)·x + A(b(y)).
+    The prior is uniform on two means y and z. D(x‖y) is taken as A*(x) − b(y)·x + A(b(y)), where A* is the
+    convex conjugate of A, and b(y) is the canonical parameter of y.
     """
     x, y, z = let("x", family.convex_support), let("y", family.means), let("z", family.means)
     weight, rival = (

@@ -55,7 +55,11 @@ from .comparing_predictors import finite_prior
 from .jensen_gap import between
 from .mixture_predictions import PRIORS
 
-PROOF = mdl("proof that a mixture beats a member that does not fit")
+_PROOF = "proof that a mixture beats a member that does not fit"
+_CHAIN = mdl(_PROOF, "First assume that the conditioning sequence has length")
+_NESTED = mdl(_PROOF, "The set D_n decreases as")
+_SPHERE = mdl(_PROOF, "Now we just have to remark that")
+_MINIMUM = mdl(_PROOF, "is positive for all values of")
 _POSITIVE = reals(above=0)
 
 
@@ -70,14 +74,17 @@ def _proved(theorem: str, scope: str) -> list[CoqProof]:
 
 @claim(
     "gain-identity",
-    source=PROOF,
+    names="The gain of a mixture over a member, as an integral",
+    source=_CHAIN,
     uses=["mixture-ratio"],
     proofs=_proved("gain_identity", "every probability prior, and any length"),
     space=PRIORS,
     n=sizes(1, 3),
 )
 def gain_identity(let: Let, space: FinitePriors, n: int) -> Expr:
-    """R_n = (1/n)·ln ∫ exp(n·(D(x̄‖x) − D(x̄‖y))) dν(y), for a probability prior ν and an interior x."""
+    """On n observations of average x̄, let R_n be 1/n times the log likelihood ratio of the mixture with a
+    probability prior ν to the member of mean x. Then R_n = (1/n)·ln ∫ exp(n·(D(x̄‖x) − D(x̄‖y))) dν(y).
+    """
     nu, family = space.probability(let, "nu"), space.family
     x, data = let("x", family.means), let("data", family.core, size=n)
     D, average = family.divergence, mean(data)
@@ -98,13 +105,19 @@ def _gain_setting(let: Let, family: Family, nu: Prior) -> tuple[Value, Value, Va
 
 @claim(
     "gain-bound",
-    source=PROOF,
+    names="A lower bound on the gain of a mixture",
+    source=_CHAIN,
     uses=["gain-identity"],
     proofs=_proved("gain_bound", "and every probability prior"),
     space=PRIORS,
 )
 def gain_bound(let: Let, space: FinitePriors) -> Expr:
-    """R_n ≥ δ/2 + (1/n)·ln ν(W(x̄)), where 0 < δ ≤ D(x̄‖x) and W(u) = {y: D(u‖y) < D(u‖x) − δ/2}."""
+    """On n observations of average x̄, let R_n be 1/n times the log likelihood ratio of the mixture with a
+    probability prior ν to the member of mean x. For 0 < δ ≤ D(x̄‖x), R_n ≥ δ/2 + (1/n)·ln ν(W), where W is the
+    set of means y with D(x̄‖y) < D(x̄‖x) − δ/2.
+
+    The text calls this set D_n.
+    """
     nu = space.probability(let, "nu")
     x, average, n, delta, mass = _gain_setting(let, space.family, nu)
     return mixture_gain(nu, x, average, n) >= delta / 2 + log(mass) / n
@@ -112,16 +125,25 @@ def gain_bound(let: Let, space: FinitePriors) -> Expr:
 
 @claim(
     "gain-bound-as-printed",
-    source=PROOF,
+    names="The lower bound on the gain equals an integral, as printed",
+    source=_CHAIN,
     erratum=Erratum(
         "E12",
         "misprint",
-        "R_n is the integral form with n for −n; restricting that to W(x̄) gives the lower bound.",
+        "Write n for −n, and put the integral before the bound. Restricting it to the means y with "
+        "D(x̄‖y) < D(x̄‖x) − δ/2 then gives the bound.",
+        fault="The text bounds the gain of a mixture over the member of mean x from below, and sets that "
+        "bound equal to an integral with the exponent −n·(D(x̄‖x) − D(x̄‖y)). The sign is wrong, and "
+        "with the right sign the integral gives the gain itself, not the bound.",
     ),
     family=Gaussian(),
 )
 def gain_bound_as_printed(let: Let, family: Family) -> Expr:
-    """δ/2 + (1/n)·ln ν(W(x̄)) = (1/n)·ln ∫ exp(−n·(D(x̄‖x) − D(x̄‖y))) dν(y)."""
+    """δ/2 + (1/n)·ln ν(W) = (1/n)·ln ∫ exp(−n·(D(x̄‖x) − D(x̄‖y))) dν(y), for a probability prior ν, a mean x,
+    n observations of average x̄, and 0 < δ ≤ D(x̄‖x). Here W is the set of means y with D(x̄‖y) < D(x̄‖x) − δ/2.
+
+    The text calls this set D_n.
+    """
     nu = finite_prior(let, family, "nu")
     x, average, n, delta, mass = _gain_setting(let, family, nu)
     D = family.divergence
@@ -131,13 +153,16 @@ def gain_bound_as_printed(let: Let, family: Family) -> Expr:
 
 @claim(
     "gain-set-nested",
-    source=PROOF,
+    names="The set of better members shrinks as the average nears the member",
+    source=_NESTED,
     uses=["weighted-bregman-identity"],
     proofs=_proved("gain_set_nested", "with W(u) a set of means"),
     family=families(),
 )
 def gain_set_nested(let: Let, family: Family) -> Expr:
-    """W(u) ⊆ W(v) if u lies on the segment from x to v, where W(u) = {y: D(u‖y) < D(u‖x) − δ/2} and δ > 0."""
+    """For a mean x and δ > 0, let W(u) be the set of means y with D(u‖y) < D(u‖x) − δ/2. Then W(u) ⊆ W(v) if
+    u lies on the segment from x to a point v of the convex core.
+    """
     x, v, y = let("x", family.means), let("v", family.core), let("y", family.means)
     u, delta = between(x, v, let("s", reals(at_least=0, at_most=1))), let("delta", _POSITIVE)
     let.assume(_in_gain_set(family, x, delta, u, y), label="y in W(u)")
@@ -146,13 +171,16 @@ def gain_set_nested(let: Let, family: Family) -> Expr:
 
 @claim(
     "gain-set-nested-on-the-boundary",
-    source=PROOF,
+    names="The set of better members shrinks, boundary included",
+    source=_NESTED,
     covers=["gain-set-nested"],
     uses=["gain-set-nested"],
     family=families_with_boundary(),
 )
 def gain_set_nested_on_the_boundary(let: Let, family: Family) -> Expr:
-    """W(u) ⊆ W(v) holds as well if these sets take in the members on the boundary of the core."""
+    """For a mean x and δ > 0, let W(u) be the set of points y of the convex core, boundary included, with
+    D(u‖y) < D(u‖x) − δ/2. Then W(u) ⊆ W(v) if u lies on the segment from x to a point v of the convex core.
+    """
     x, v, y = let("x", family.means), let("v", family.core), let("y", family.core)
     u, delta = between(x, v, let("s", reals(at_least=0, at_most=1))), let("delta", _POSITIVE)
     let.assume(_in_gain_set(family, x, delta, u, y), label="y in W(u)")
@@ -161,12 +189,15 @@ def gain_set_nested_on_the_boundary(let: Let, family: Family) -> Expr:
 
 @claim(
     "gain-set-on-sphere",
-    source=PROOF,
+    names="At divergence δ, the better members form a ball",
+    source=_SPHERE,
     proofs=_proved("gain_set_on_sphere", "and any means"),
     family=families(),
 )
 def gain_set_on_sphere(let: Let, family: Family) -> Expr:
-    """If D(u‖x) = δ > 0, then W(u) is the ball {y: D(u‖y) < δ/2}."""
+    """Let x, u and y be means with D(u‖x) = δ > 0. Then D(u‖y) < D(u‖x) − δ/2 exactly if y lies in the ball
+    D(u‖y) < δ/2.
+    """
     x, u, y = let("x", family.means), let("u", family.means), let("y", family.means)
     let.assume(u != x)
     delta = family.kl(u, x)
@@ -175,13 +206,16 @@ def gain_set_on_sphere(let: Let, family: Family) -> Expr:
 
 @claim(
     "gain-set-on-sphere-on-the-boundary",
-    source=PROOF,
+    names="At divergence δ, the better members form a ball, boundary included",
+    source=_SPHERE,
     covers=["gain-set-on-sphere"],
     uses=["gain-set-on-sphere"],
     family=families_with_boundary(),
 )
 def gain_set_on_sphere_on_the_boundary(let: Let, family: Family) -> Expr:
-    """W(u) is the ball {y: D(u‖y) < δ/2} as well if u or y lies on the boundary of the core."""
+    """Let x be a mean and D(u‖x) = δ > 0, where u or y lies on the boundary of the convex core. Then too,
+    D(u‖y) < D(u‖x) − δ/2 exactly if y lies in the ball D(u‖y) < δ/2.
+    """
     core = FavouringBoundary(family.core)
     x, u, y = let("x", family.means), let("u", core), let("y", core)
     let.assume(~(family.means.contains(u) & family.means.contains(y)), label="u or y on the boundary")
@@ -225,7 +259,8 @@ def _eighths(least: int, most: int) -> st.SearchStrategy[Fraction]:
 
 @check(
     "ball-mass-minimum",
-    source=mdl("proof that a mixture beats a member that does not fit, repaired"),
+    names=["The prior mass of the ball has a positive minimum", "lower semicontinuity"],
+    source=_MINIMUM,
     uses=["gain-set-on-sphere"],
     costly=True,
     radius=_eighths(1, 24),
@@ -237,10 +272,12 @@ def _eighths(least: int, most: int) -> st.SearchStrategy[Fraction]:
 def ball_mass_minimum(
     radius: Fraction, shift: Fraction, weight: Fraction, turn: Fraction, *, closed: bool = False
 ) -> Expr:
-    """If ν has full support, ν(W(u)) attains a positive minimum on a compact sphere D(u‖x) = δ.
+    """Let a prior ν have full support, and for a mean x and δ > 0 let the sphere of points u with D(u‖x) = δ
+    be compact. On that sphere, the ν-mass of the ball {y: D(u‖y) < δ/2} attains a positive minimum.
 
-    The balls are open, so their mass is lower semicontinuous. It is checked in the Gaussian plane, for a
-    normal prior with an atom: one of two named points has a positive mass that no other point undercuts.
+    The balls are open, so their mass is lower semicontinuous. It is tested in the Gaussian plane, for a
+    normal prior with an atom: one of two known points must have a positive mass that no other point
+    undercuts.
     """
     mass = partial(_ball_mass, radius=radius, shift=shift, weight=weight, closed=closed)
     # The normal part is least on the axis. The atom counts on the arc about it, but not at the arc's ends.
@@ -250,19 +287,27 @@ def ball_mass_minimum(
 
 @check(
     "ball-mass-minimum-as-printed",
-    source=PROOF,
+    names="The prior mass of the ball is continuous, as printed",
+    source=_MINIMUM,
     erratum=Erratum(
-        "E16", "proof gap", "The mass of the open ball is lower semicontinuous, which still gives a minimum."
+        "E16",
+        "proof gap",
+        "Use that the mass of an open ball is lower semicontinuous, which still gives a minimum on a "
+        "compact set.",
+        fault="The text says that the prior mass of the ball {y: D(x̄‖y) < δ/2} is continuous in x̄, and so "
+        "has a minimum. But the mass jumps where the edge of the ball crosses an atom of the prior.",
     ),
     radius=Fraction(1),
     weight=Fraction(1, 2),
     turn=Fraction(-1, 10**9),
 )
 def ball_mass_minimum_as_printed(radius: Fraction, weight: Fraction, turn: Fraction) -> Expr:
-    """ν(W(u)) is continuous on the sphere D(u‖x) = δ.
+    """For a prior ν, a mean x and δ > 0, the ν-mass of the ball {y: D(u‖y) < δ/2} is continuous in u on the
+    sphere D(u‖x) = δ.
 
-    In the Gaussian plane let x = 0, δ = radius², and ν be N(0, I) with an atom at (radius, 0). By symmetry
-    the mass takes at most two values on the circle. So if it is continuous, no turn of u changes it.
+    It is tested in the Gaussian plane with x = 0 and δ = 1, where ν is half a standard normal law and half an
+    atom at (1, 0). By symmetry the mass takes at most two values on the circle. So if it is continuous, no
+    turn of u changes it.
     """
     mass = partial(_ball_mass, radius=radius, shift=Fraction(0), weight=weight)
     return mass(_on_circle(radius, Fraction(0))) == mass(_on_circle(radius, turn))
@@ -299,7 +344,9 @@ _HALVES = [Fraction(k, 2) for k in range(1, 13)]
 
 @check(
     "mixture-beats-wrong-member",
-    source=PROOF,
+    names="A mixture beats a member that does not fit the data",
+    main=True,
+    source=mdl(_PROOF, "denote a sequence satisfying"),
     uses=["gain-bound", "gain-set-nested", "gain-set-on-sphere", "ball-mass-minimum"],
     reconstructed=True,
     asymptotic=(
@@ -325,7 +372,10 @@ _HALVES = [Fraction(k, 2) for k in range(1, 13)]
 def mixture_beats_wrong_member(
     case: Misfit, n: int, share: Fraction, *, with_mass: bool = True, with_radius: bool = True
 ) -> Expr:
-    """If ν has full support, x is interior and D(x̄‖x) ≥ δ > 0 for all large n, then liminf R_n ≥ δ/2."""
+    """Let a probability prior have full support, and let x be an interior mean. Let the average x̄ of the
+    first n observations have D(x̄‖x) ≥ δ > 0 for all large n. Then liminf R_n ≥ δ/2, where R_n is 1/n times
+    the log likelihood ratio of the prior's mixture to the member of mean x.
+    """
     prior = Prior(case.family, case.measure(case.family.means))
     D, x, u = case.family.divergence, case.member, case.nearest
     t = between(u, x, share)

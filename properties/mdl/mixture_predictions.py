@@ -34,8 +34,8 @@ from verify.theory.prior_spaces import FinitePriors
 
 from ..sources import mdl
 
-_DEFINITION = mdl("definition of an exponential prediction system")
-_CONDITIONS = mdl("exchangeability, sufficiency and consistency of predictors")
+_DEFINITION = "after the definition of an exponential prediction system"
+_CONDITIONS = "exchangeability, sufficiency and consistency"
 _PROOF = mdl("proof that a prediction system has a prior")
 _SIGN = "The prior is the mixing measure times exp(+m·D(x̄‖z)), so L_x divides where the text multiplies."
 
@@ -49,7 +49,8 @@ def _proved(theorem: str, scope: str = "every prior that the past makes proper")
 
 @claim(
     "mixture-exchangeable",
-    source=_CONDITIONS,
+    names=["A Bayes mixture is exchangeable", "exchangeability"],
+    source=mdl(_CONDITIONS, "Prediction in exponential families satisfy"),
     proofs=_proved("mixture_exchangeable", "every prior of finite mass"),
     space=PRIORS,
     i=sizes(0, 1),
@@ -58,9 +59,10 @@ def _proved(theorem: str, scope: str = "every prior that the past makes proper")
     rest=sizes(0, 1),
 )
 def mixture_exchangeable(let: Let, space: FinitePriors, i: int, j: int, k: int, rest: int) -> Expr:
-    """A Bayes mixture that predicts symbol by symbol gives a sequence the same density in any order.
+    """A Bayes mixture with a prior of finite mass, predicting symbol by symbol, gives a sequence the same
+    density in any order.
 
-    Every order comes from exchanges of two neighbouring blocks.
+    The claim exchanges two neighbouring blocks, and every order comes from such exchanges.
     """
     nu, core = space.prior(let, "nu"), space.family.core
     before, after = let("before", core, size=i), let("after", core, size=rest)
@@ -72,7 +74,8 @@ def mixture_exchangeable(let: Let, space: FinitePriors, i: int, j: int, k: int, 
 
 @claim(
     "predictor-sufficiency",
-    source=_CONDITIONS,
+    names=["The average is sufficient for prediction", "predictive sufficiency"],
+    source=mdl(_CONDITIONS, "A stronger requirement is that"),
     uses=["posterior-sufficiency"],
     proofs=_proved("predictor_sufficiency"),
     space=PRIORS,
@@ -80,7 +83,10 @@ def mixture_exchangeable(let: Let, space: FinitePriors, i: int, j: int, k: int, 
     k=sizes(1, 2),
 )
 def predictor_sufficiency(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
-    """A mixture predicts alike after all pasts of one length and sum: as the prior exp(−m·D(x̄‖z))·ν does."""
+    """A Bayes mixture with the prior ν predicts alike after all pasts of one length m and one average x̄ in
+    F_m. It predicts as the mixture does whose prior has the ν-density exp(−m·D(x̄‖z)) at the mean z, up to
+    scale.
+    """
     nu, family = space.prior(let, "nu"), space.family
     past, future = let("x", family.core, size=m), let("next", family.core, size=k)
     let.assume(nu.is_proper(mean(past), m))
@@ -96,7 +102,8 @@ def predictor_sufficiency(let: Let, space: FinitePriors, m: int, k: int) -> Expr
 
 @claim(
     "predictor-consistency",
-    source=_CONDITIONS,
+    names=["A Bayes mixture predicts consistently", "chain rule for predictions"],
+    source=mdl(_CONDITIONS, "A system of predictors is consistent if"),
     proofs=_proved("predictor_consistency"),
     space=PRIORS,
     start=sizes(0, 1),
@@ -104,7 +111,9 @@ def predictor_sufficiency(let: Let, space: FinitePriors, m: int, k: int) -> Expr
     k=sizes(1, 2),
 )
 def predictor_consistency(let: Let, space: FinitePriors, start: int, step: int, k: int) -> Expr:
-    """Q(xⁿ | xˡ) = Q(xⁿ | xᵐ)·Q(xᵐ | xˡ) for a mixture Q and l < m < n, if xˡ makes its prior proper."""
+    """A Bayes mixture Q has Q(xⁿ | xˡ) = Q(xⁿ | xᵐ)·Q(xᵐ | xˡ), where xˡ, xᵐ and xⁿ are the first l < m < n
+    terms of a sequence, if the posterior after xˡ is proper.
+    """
     nu, family = space.prior(let, "nu"), space.family
     past, middle = let("past", family.core, size=start), let("middle", family.core, size=step)
     future, Q, D, m = let("next", family.core, size=k), Mixture(nu), family.divergence, start + step
@@ -118,16 +127,19 @@ def predictor_consistency(let: Let, space: FinitePriors, start: int, step: int, 
 
 @claim(
     "predictive-mixture",
-    source=_DEFINITION,
+    names=["The prediction is a mixture over the posterior", "posterior predictive distribution"],
+    source=mdl(_DEFINITION, "Therefore there exists a measure"),
     uses=["lauritzen-mixture"],
     proofs=_proved("predictive_mixture"),
     space=PRIORS,
     m=sizes(1, 3),
 )
 def predictive_mixture(let: Let, space: FinitePriors, m: int) -> Expr:
-    """Q(x | xᵐ) = ∫ exp(b(z)·x − A(b(z))) dη_x(z), where η_x is the mixing measure after xᵐ.
+    """Let a Bayes mixture Q have the proper posterior η after the observations xᵐ. It gives the next
+    observation t the density Q(t | xᵐ) = ∫ exp(b(z)·t − A(b(z))) dη(z), where b(z) is the canonical parameter
+    of the mean z.
 
-    If the prior has a finite mass, that is Q(xᵐ, x)/Q(xᵐ).
+    If the prior has a finite mass, that is Q(xᵐ, t)/Q(xᵐ).
     """
     nu, family = space.prior(let, "nu"), space.family
     past, x = let("x", family.core, size=m), let("next", family.core)
@@ -140,14 +152,17 @@ def predictive_mixture(let: Let, space: FinitePriors, m: int) -> Expr:
 
 @claim(
     "posterior-update",
-    source=_DEFINITION,
+    names=["The posterior is updated one observation at a time", "Bayesian updating"],
+    source=mdl(_DEFINITION, "are updated to"),
     uses=["posterior-one-step"],
     proofs=_proved("posterior_update"),
     space=PRIORS,
     m=sizes(1, 3),
 )
 def posterior_update(let: Let, space: FinitePriors, m: int) -> Expr:
-    """The mixing measure after xᵐ, weighted by exp(−D(x‖z)) and normalised, is the one after xᵐ and x."""
+    """Take a proper posterior after the observations xᵐ, weight each mean z by exp(−D(t‖z)), and normalise.
+    The result is the posterior after xᵐ and the further observation t.
+    """
     nu, family = space.prior(let, "nu"), space.family
     past, x, z = let("x", family.core, size=m), let("next", family.core), space.member(let, "z", nu)
     let.assume(nu.is_proper(mean(past), m))
@@ -166,13 +181,16 @@ def _weight(family: Family, past: Value, m: int) -> Callable[[Value], Expr]:
 
 @claim(
     "posteriors-commute",
-    uses=["posterior-update", "posterior-factorization"],
+    names="Updates by two sequences commute",
+    uses=["lauritzen-mixture", "posterior-update", "posterior-factorization"],
     proofs=_proved("posteriors_commute"),
     space=PRIORS,
     **_TWO_PASTS,
 )
 def posteriors_commute(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
-    """The mixing measure after xᵐ, updated by yᵏ, is the mixing measure after yᵏ, updated by xᵐ."""
+    """Let each of two sequences xᵐ and yᵏ make the posterior proper. The posterior after xᵐ, updated by yᵏ,
+    is the posterior after yᵏ, updated by xᵐ.
+    """
     nu, family = space.prior(let, "nu"), space.family
     xs, ys, z = let("x", family.core, size=m), let("y", family.core, size=k), space.member(let, "z", nu)
     let.assume(nu.is_proper(mean(xs), m))
@@ -186,13 +204,17 @@ def posteriors_commute(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
 
 @claim(
     "posterior-ratio",
+    names="The ratio of two posteriors",
     uses=["posteriors-commute"],
     proofs=_proved("posterior_ratio"),
     space=PRIORS,
     **_TWO_PASTS,
 )
 def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
-    """(dη_x/dη_y)·L_y/L_x = ∫ L_y dη_x / ∫ L_x dη_y, where L_x(z) = exp(−m·D(x̄‖z))."""
+    """(dη_x/dη_y)·L_y/L_x = ∫ L_y dη_x / ∫ L_x dη_y, for the proper posteriors η_x and η_y after two
+    sequences xᵐ and yᵏ. Here L_x(z) = exp(−m·D(x̄‖z)) and L_y(z) = exp(−k·D(ȳ‖z)) at the mean z, for the
+    averages x̄ and ȳ.
+    """
     nu, family = space.prior(let, "nu"), space.family
     xs, ys, z = let("x", family.core, size=m), let("y", family.core, size=k), space.member(let, "z", nu)
     let.assume(nu.is_proper(mean(xs), m))
@@ -207,7 +229,8 @@ def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
 
 @claim(
     "prior-recovery",
-    source=_PROOF,
+    names="Every posterior gives back the same prior",
+    source=mdl("proof that a prediction system has a prior", "That means that the measure"),
     uses=["posterior-ratio"],
     reconstructed=True,
     proofs=_proved("prior_recovery"),
@@ -215,7 +238,10 @@ def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
     m=sizes(1, 3),
 )
 def prior_recovery(let: Let, space: FinitePriors, m: int) -> Expr:
-    """On the open range of means, η_x/L_x is one measure up to scale, whatever the past xᵐ: ν/I_m(x̄)."""
+    """Take a proper posterior after m observations of average x̄, and divide it by exp(−m·D(x̄‖z)) at each mean
+    z. On the open range of means the result is ν/I_m(x̄), where ν is the prior. So it is one measure up to
+    scale, whatever the observations.
+    """
     nu, family = space.prior(let, "nu"), space.family
     past, z = let("x", family.core, size=m), space.member(let, "z", nu)
     let.assume(nu.is_proper(mean(past), m))
@@ -242,15 +268,29 @@ def _at_two_atoms(let: Let, family: Family, m: int, k: int) -> list[Vector]:
     return [eta_x.masses, eta_y.masses, L_x, L_y]
 
 
-@claim("posterior-ratio-as-printed", **_MISPRINT)
+@claim(
+    "posterior-ratio-as-printed",
+    names="The ratio of two posteriors, as printed",
+    uses=["posteriors-commute"],
+    **_MISPRINT,
+)
 def posterior_ratio_as_printed(let: Let, family: Family, m: int, k: int) -> Expr:
-    """(dη_x/dη_y)·L_x/L_y = ∫ L_y dη_x / ∫ L_x dη_y."""
+    """(dη_x/dη_y)·L_x/L_y = ∫ L_y dη_x / ∫ L_x dη_y, for the posteriors η_x and η_y after two sequences xᵐ
+    and yᵏ. Here L_x(z) = exp(−m·D(x̄‖z)) and L_y(z) = exp(−k·D(ȳ‖z)) at the mean z, for the averages x̄ and ȳ.
+    """
     eta_x, eta_y, L_x, L_y = _at_two_atoms(let, family, m, k)
     return eta_x[0] / eta_y[0] * L_x[0] / L_y[0] == dot(eta_x, L_y) / dot(eta_y, L_x)
 
 
-@claim("prior-recovery-as-printed", **_MISPRINT)
+@claim(
+    "prior-recovery-as-printed",
+    names="The posterior times the likelihood gives back the prior, as printed",
+    uses=["posterior-ratio-as-printed"],
+    **_MISPRINT,
+)
 def prior_recovery_as_printed(let: Let, family: Family, m: int, k: int) -> Expr:
-    """η_x·L_x is one measure up to scale, whatever the past xᵐ."""
+    """Take the posterior after m observations of average x̄, and multiply it by exp(−m·D(x̄‖z)) at each mean z.
+    The result is one measure up to scale, whatever the observations.
+    """
     eta_x, eta_y, L_x, L_y = _at_two_atoms(let, family, m, k)
     return eta_x[0] * L_x[0] / (eta_x[1] * L_x[1]) == eta_y[0] * L_y[0] / (eta_y[1] * L_y[1])

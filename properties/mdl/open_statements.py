@@ -7,6 +7,6 @@ from ..sources import mdl
 leave_open(
     "maximal-family-simplex",
     statement="The laws that share a system's conditionals given the sum form a Choquet simplex.",
-    source=mdl("proof that prediction systems are mixtures"),
+    source=mdl("proof that a prediction system has a prior", "S. Lauritzen called the set"),
     reason="the text cites it from Lauritzen, and it is about infinite sequences, which no case can test.",
 )

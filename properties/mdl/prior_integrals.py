@@ -10,8 +10,9 @@ from verify.theory.prior_spaces import PriorSpace
 
 from ..sources import mdl
 from .improper_spaces import near_the_edge
-from .jensen_gap import CHERNOFF_STEP, SHARES, between, some_families
+from .jensen_gap import CHERNOFF_STEP, EXTENSION, INTEGRAL_BOUND, SHARES, between, some_families
 
+INCREASE = mdl("proof that the sets F_n increase", "Next we note that")
 _FILE, _ANY_PRIOR = "ProperPosteriors.v", "any family, and any prior on its means, proper or not"
 _SPACES = finite_priors(atoms=3) | near_the_edge()
 _CONVEX_STEPS = ["weighted-bregman-identity", "exp-convexity-step"]
@@ -26,13 +27,16 @@ def _gap(family: Family, x0: Value, x1: Value, s: Value) -> Value:
 
 @claim(
     "fm-convex-bound",
-    source=mdl("proof that F_n is convex, repaired"),
-    uses=_CONVEX_STEPS,
+    names="The prior integral between two averages is bounded",
+    source=INTEGRAL_BOUND,
+    uses=[*_CONVEX_STEPS, "jensen-gap-bound"],
     space=_SPACES,
     proofs=[CoqProof(_FILE, "fm_convex_bound", _ANY_PRIOR, whole=True)],
 )
 def fm_convex_bound(let: Let, space: PriorSpace) -> Expr:
-    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for distinct x₀ and x₁ in F_m."""
+    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for distinct x₀ and x₁ in F_m and 0 < s < 1. Here
+    x_s = (1−s)·x₀ + s·x₁ and G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1, s = space.point(let, "x0"), space.point(let, "x1"), let("s", SHARES)
     let.assume(nu.is_proper(x0, m))
@@ -45,14 +49,19 @@ def fm_convex_bound(let: Let, space: PriorSpace) -> Expr:
 
 @claim(
     "fm-convex-bound-as-printed",
-    source=mdl("proof that F_n is convex"),
-    uses=_CONVEX_STEPS,
+    names="The Chernoff information bounds the prior integral between two averages, as printed",
+    source=INTEGRAL_BOUND,
+    uses=[*_CONVEX_STEPS, "jensen-gap-bound-as-printed"],
     erratum=CHERNOFF_STEP,
     family=_SKEWED,
     m=sizes(1, 8),
 )
 def fm_convex_bound_as_printed(let: Let, family: Family, m: int) -> Expr:
-    """I_m(x_s) ≤ exp(m·C)·((1−s)·I_m(x₀) + s·I_m(x₁)), with C the Chernoff information of P^x₀ and P^x₁."""
+    """I_m(x_s) ≤ exp(m·C)·((1−s)·I_m(x₀) + s·I_m(x₁)), for means x₀ and x₁ and 0 < s < 1. Here
+    x_s = (1−s)·x₀ + s·x₁, and C is the Chernoff information of the members P^{x₀} and P^{x₁}.
+
+    It is tested with a prior on a single mean y.
+    """
     x0, x1, s = let("x0", family.means), let("x1", family.means), let("s", SHARES)
     prior = Prior(family, Atoms([let("y", family.means)], [1]))
     mixture = (1 - s) * prior.integral(x0, m) + s * prior.integral(x1, m)
@@ -61,13 +70,14 @@ def fm_convex_bound_as_printed(let: Let, family: Family, m: int) -> Expr:
 
 @claim(
     "prior-integral-decreasing",
-    source=mdl("proof that the sets F_n increase"),
+    names="The prior integral decreases with the sample size",
+    source=INCREASE,
     uses=["divergence-is-kl"],
     space=_SPACES,
     proofs=[CoqProof(_FILE, "prior_integral_decreasing", _ANY_PRIOR, whole=True)],
 )
 def prior_integral_decreasing(let: Let, space: PriorSpace) -> Expr:
-    """I_(m+1)(x) ≤ I_m(x), for x in F_m."""
+    """I_{m+1}(x) ≤ I_m(x), for every prior ν, sample size m and average x in F_m."""
     nu, m, x = space.prior(let, "nu"), space.sample_size(let, "m"), space.point(let, "x")
     let.assume(nu.is_proper(x, m))
     return nu.integral(x, m + 1) <= nu.integral(x, m)
@@ -75,14 +85,17 @@ def prior_integral_decreasing(let: Let, space: PriorSpace) -> Expr:
 
 @claim(
     "fm-extension-bound",
-    source=mdl("proof of the extension of F_m to F_n, repaired"),
-    uses=["extension-divergence-bound"],
+    names="The prior integral of a longer sample is bounded",
+    source=EXTENSION,
+    uses=["extension-divergence-bound", "jensen-gap-bound"],
     space=_SPACES,
     further=sizes(1, 6),
     proofs=[CoqProof(_FILE, "fm_extension_bound", _ANY_PRIOR, whole=True)],
 )
 def fm_extension_bound(let: Let, space: PriorSpace, further: int) -> Expr:
-    """I_n(x_s) ≤ exp(n·G_s)·I_m(x₁), for x₁ in F_m, x₀ in the convex core and s = m/n < 1."""
+    """I_n(x_s) ≤ exp(n·G_s)·I_m(x₁), for sample sizes m < n, x₁ in F_m and x₀ in the convex core. Here
+    s = m/n, x_s = (1−s)·x₀ + s·x₁ and G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1 = let("x0", space.data), space.point(let, "x1")
     n = m + further
@@ -94,15 +107,20 @@ def fm_extension_bound(let: Let, space: PriorSpace, further: int) -> Expr:
 
 @claim(
     "fm-extension-bound-as-printed",
-    source=mdl("proof of the extension of F_m to F_n"),
-    uses=["weighted-bregman-identity"],
+    names="The Chernoff information bounds the prior integral of a longer sample, as printed",
+    source=EXTENSION,
+    uses=["weighted-bregman-identity", "jensen-gap-bound-as-printed"],
     erratum=CHERNOFF_STEP,
     family=_SKEWED,
     m=sizes(1, 8),
     further=sizes(1, 6),
 )
 def fm_extension_bound_as_printed(let: Let, family: Family, m: int, further: int) -> Expr:
-    """I_n(x_s) ≤ exp(n·C)·I_m(x₁) for s = m/n < 1, with C the Chernoff information of P^x₀ and P^x₁."""
+    """I_n(x_s) ≤ exp(n·C)·I_m(x₁), for sample sizes m < n and means x₀ and x₁. Here s = m/n,
+    x_s = (1−s)·x₀ + s·x₁, and C is the Chernoff information of the members P^{x₀} and P^{x₁}.
+
+    It is tested with a prior on a single mean y.
+    """
     x0, x1, n = let("x0", family.means), let("x1", family.means), m + further
     prior = Prior(family, Atoms([let("y", family.means)], [1]))
     factor = exp(n * family.chernoff_information(x0, x1))

@@ -26,14 +26,16 @@ from ..sources import mdl
 from .aimed_cases import Aimed, aimed, named, scaled
 from .improper_priors import TINY, ExponentialPole
 from .improper_spaces import at_the_edge, pairs_at_the_edge
-from .jensen_gap import between
+from .jensen_gap import CONVEXITY, EXTENSION, between
+from .prior_integrals import INCREASE
 
 _FILE, _ANY_PRIOR = "ProperPosteriors.v", "any family, and any prior on its means, proper or not"
 
 
 @check(
     "fm-membership",
-    source=mdl("definition of F_m"),
+    names=["F_m in worked examples", "when the posterior is proper"],
+    source=mdl("definition of F_m", "the prior integral is either finite or infinite"),
     uses=["posterior-sufficiency"],
     reconstructed=True,
     case=aimed(),
@@ -43,7 +45,12 @@ _FILE, _ANY_PRIOR = "ProperPosteriors.v", "any family, and any prior on its mean
     },
 )
 def fm_membership(case: Aimed, miscount: int = 0, scale: Fraction = Fraction(1)) -> TrivialIf:
-    """x lies in F_m, by the tails of the prior integral, exactly when the closed form of F_m holds x."""
+    """For improper priors on exponential, Gaussian, Poisson, Bernoulli and categorical families, an average x
+    makes I_m(x) finite exactly when it lies in the closed form of F_m.
+
+    For example, exponential distributions with the prior density exp(c/y)/y² at the mean y, for c > 0, have
+    F_m = (c/m, ∞). Finiteness is decided from the tails of the integral. The examples are not in the text.
+    """
     improper, m, [x] = case.improper, case.m, case.points
     listed = improper.closed_form(scaled(x, scale), m + miscount)
     return trivial_if(improper.is_proper_everywhere(m), iff(improper.prior.is_proper(x, m), listed))
@@ -51,7 +58,9 @@ def fm_membership(case: Aimed, miscount: int = 0, scale: Fraction = Fraction(1))
 
 @claim(
     "fm-convex",
-    source=mdl("proof that F_n is convex"),
+    names=["F_m is convex", "F_n is convex", "convexity of the set of proper posteriors"],
+    main=True,
+    source=mdl(CONVEXITY, "First we will prove that"),
     uses=["fm-convex-bound", "jensen-gap-bound"],
     reconstructed=True,
     space=at_the_edge(),
@@ -66,7 +75,7 @@ def fm_membership(case: Aimed, miscount: int = 0, scale: Fraction = Fraction(1))
     ],
 )
 def fm_convex(let: Let, space: PriorSpace) -> TrivialIf:
-    """If x₀ and x₁ lie in F_m, so does (1−s)·x₀ + s·x₁, for s in [0, 1]."""
+    """For any prior ν and sample size m, if x₀ and x₁ lie in F_m, so does (1−s)·x₀ + s·x₁ for 0 ≤ s ≤ 1."""
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1, s = space.point(let, "x0"), space.point(let, "x1"), let("s", reals(at_least=0, at_most=1))
     let.assume(nu.is_proper(x0, m))
@@ -76,15 +85,17 @@ def fm_convex(let: Let, space: PriorSpace) -> TrivialIf:
 
 @claim(
     "fm-increasing",
+    names=["F_m increases with m", "F_n is increasing", "the sets F_m are nested"],
+    main=True,
     plot=growing_sets,
-    source=mdl("proof that the sets F_n increase"),
+    source=INCREASE,
     uses=["prior-integral-decreasing"],
     reconstructed=True,
     space=at_the_edge(),
     proofs=[CoqProof(_FILE, "fm_increasing", _ANY_PRIOR, whole=True)],
 )
 def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
-    """F_m ⊆ F_(m+1)."""
+    """For any prior ν and sample size m, every average x in F_m lies in F_{m+1}."""
     nu, m, x = space.prior(let, "nu"), space.sample_size(let, "m"), space.point(let, "x")
     let.assume(nu.is_proper(x, m))
     return trivial_if(space.is_proper_everywhere(), nu.is_proper(x, m + 1))
@@ -92,7 +103,9 @@ def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
 
 @claim(
     "fm-extension",
-    source=mdl("proof of the extension of F_m to F_n"),
+    names=["F_m extends to F_n", "extension theorem"],
+    main=True,
+    source=EXTENSION,
     uses=["fm-extension-bound", "jensen-gap-bound"],
     reconstructed=True,
     space=at_the_edge(),
@@ -100,7 +113,9 @@ def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
     proofs=[CoqProof(_FILE, "fm_extension", _ANY_PRIOR, whole=True)],
 )
 def fm_extension(let: Let, space: PriorSpace, further: int) -> TrivialIf:
-    """If x₁ lies in F_m, x₀ in the convex core and n > m, then (1 − m/n)·x₀ + (m/n)·x₁ lies in F_n."""
+    """For any prior ν and sample sizes m < n, if x₁ lies in F_m and x₀ in the convex core, then
+    (1 − m/n)·x₀ + (m/n)·x₁ lies in F_n.
+    """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1 = let("x0", space.data), space.point(let, "x1")
     let.assume(nu.is_proper(x1, m))
@@ -110,13 +125,14 @@ def fm_extension(let: Let, space: PriorSpace, further: int) -> TrivialIf:
 
 @claim(
     "fm-full-space",
-    source=mdl("the special case after the extension of F_m to F_n"),
+    names="One more observation makes F_n the whole space",
+    source=mdl("the remark on a convex core that is the whole space", "An important special case is when"),
     uses=["fm-extension"],
     space=at_the_edge(named("gaussian", "plane")),
     proofs=[CoqProof(_FILE, "fm_full_space", _ANY_PRIOR, whole=True)],
 )
 def fm_full_space(let: Let, space: PriorSpace) -> TrivialIf:
-    """If the convex core is all of ℝᵈ and F_n is not empty, then F_(n+1) is all of ℝᵈ."""
+    """If the convex core is all of ℝᵈ and F_n is not empty, then F_{n+1} is all of ℝᵈ."""
     nu, n = space.prior(let, "nu"), space.sample_size(let, "n")
     x1, x = space.point(let, "x1"), let("x", space.data)
     let.assume(space.has_full_core())
@@ -126,7 +142,8 @@ def fm_full_space(let: Let, space: PriorSpace) -> TrivialIf:
 
 @check(
     "fm-extension-tight",
-    source=mdl("the example that the extension of F_m to F_n is tight"),
+    names="The extension of F_m is tight",
+    source=mdl("the example for Theorem 4", "The next example shows that"),
     uses=["fm-extension", "fm-membership"],
     reconstructed=True,
     case=aimed(named("exponential-open-edge")),
@@ -137,9 +154,11 @@ def fm_full_space(let: Let, space: PriorSpace) -> TrivialIf:
     },
 )
 def fm_extension_tight(case: Aimed, further: int, damped: bool = False, miscount: int = 0) -> Expr:
-    """For exponential laws and the prior exp(c/y)/y², F_n is exactly (1 − m/n)·cc + (m/n)·F_m, for n > m.
+    """Take exponential distributions, and the prior density exp(c/y)/y² at the mean y, for c > 0. For n > m,
+    F_n holds exactly the points (1 − m/n)·x₀ + (m/n)·x₁ with x₀ in the convex core and x₁ in F_m.
 
-    Only a hint of the example survives, so this prior is a guess. Each x is split with x₀ next to 0.
+    Only a hint of the example survives in the text, so this prior is a guess. The test splits each point with
+    x₀ next to 0.
     """
     assert isinstance(case.improper, ExponentialPole)
     nu, [point], m, n = replace(case.improper, damped=damped).prior, case.points, case.m, case.m + further
@@ -153,7 +172,8 @@ def fm_extension_tight(case: Aimed, further: int, damped: bool = False, miscount
 
 @claim(
     "prediction-prefix-closed",
-    source=mdl("definition of an exponential prediction system"),
+    names="A proper posterior stays proper",
+    source=mdl("definition of an exponential prediction system", "Further we will assume that if"),
     uses=["fm-extension", "posterior-sufficiency"],
     space=at_the_edge(),
     k=sizes(1, 3),
@@ -170,13 +190,16 @@ def prediction_prefix_closed(let: Let, space: PriorSpace, k: int) -> TrivialIf:
 
 @claim(
     "common-initial-sequence",
-    source=mdl("proof that no prediction system is uniformly better than another"),
+    names="One initial sequence normalises two priors",
+    source=mdl("proof of Theorem 7", "Find initial data sequences for"),
     uses=["fm-extension"],
     space=pairs_at_the_edge(),
     proofs=[CoqProof(_FILE, "common_initial_sequence", "any family, and any two priors", whole=True)],
 )
 def common_initial_sequence(let: Let, space: PriorSpace) -> TrivialIf:
-    """If each of two priors on one family is normalised by some sequence, the two joined normalise both."""
+    """If each of two priors on one family has a proper posterior after some sequence, then both have one
+    after the two sequences joined.
+    """
     nu1, m1, x1 = space.prior(let, "nu1"), space.sample_size(let, "m1"), space.point(let, "x1")
     nu2, m2, x2 = space.prior(let, "nu2"), space.sample_size(let, "m2"), space.point(let, "x2")
     let.assume(nu1.is_proper(x1, m1))

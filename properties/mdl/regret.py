@@ -55,6 +55,7 @@ from ..sources import mdl
 from .jensen_gap import between
 from .regret_samples import FAMILIES, draws, kinds, observed
 
+_NML = "minimax regret and the NML distribution"
 _PICKS = st.lists(st.integers(0, 20), min_size=1, max_size=4)
 _POSITIVE = reals(above=0)
 _SHARES = reals(above=0, at_most=1)
@@ -68,16 +69,24 @@ def _letters(family: Family) -> list[Value]:
 
 @claim(
     "nml-minimax",
-    source=mdl("minimax regret and the NML distribution"),
+    names=[
+        "NML attains the minimax regret",
+        "Shtarkov sum",
+        "Shtarkov's theorem",
+        "normalised maximum likelihood",
+        "parametric complexity",
+    ],
+    source=mdl(_NML, "the minimax regret is assumed if we code"),
     family=kinds("bernoulli", "categorical", "random-1d")
     | Kinds({"binomial": st.builds(Binomial, sizes(2, 3))}),
     is_restricted=st.booleans(),
 )
 def nml_minimax(let: Let, family: Family, is_restricted: bool) -> Expr:
-    """NML is a distribution whose regret on every sequence is the logarithm of the Shtarkov sum.
+    """The normalised maximum likelihood (NML) distribution has the same regret on every sequence of n
+    observations: the logarithm of the Shtarkov sum, which adds up the maximised likelihoods of all those
+    sequences. No distribution on the sequences has a smaller greatest regret.
 
-    No distribution on the sequences has a smaller greatest regret. This holds as well when the rival
-    members are those with means in an interval.
+    This holds as well when only the members with means in an interval compete.
     """
     letters, over = _letters(family), None
     if is_restricted and isinstance(family, Binomial):
@@ -102,7 +111,8 @@ def _horizon(letters: list[Value]) -> int:
 
 @check(
     "nml-horizon-dependent",
-    source=mdl("minimax regret and the NML distribution"),
+    names=["NML depends on the sample size", "horizon dependence of normalised maximum likelihood"],
+    source=mdl(_NML, "In general the optimal code for"),
     family=st.builds(Binomial, sizes(2, 4)),
     n=sizes(2, 3),
     variants={
@@ -113,26 +123,33 @@ def _horizon(letters: list[Value]) -> int:
 def nml_horizon_dependent(
     family: Family, n: int, *, code: Callable[..., Expr] = nml, instead: Family | None = None
 ) -> Expr:
-    """NML's probability of X₁ = 1 can depend on the horizon, as it does for 2 to 4 binomial trials."""
+    """The probability that normalised maximum likelihood (NML) gives to a first observation of 1 can depend
+    on the sample size n. It does in the binomial families of 2 to 4 trials.
+    """
     family = instead or family
     rests = itertools.product(_letters(family), repeat=n - 1)
     at_horizon_n: Value = total(code(family, [1, *rest]) for rest in rests)
     return at_horizon_n != code(family, [1])
 
 
-_REGRET_2, _DENSITIES = mdl("definition of regret-2"), mdl("regret-2 on infinite sample spaces")
+_REGRET_2 = mdl("definition of regret-2", "If the optimal distribution from the exponential family")
+_DENSITIES = mdl("definition of regret-2", "If the sample space is not finite")
 _ANY_SAMPLE = "every family and every sample; the best member is one with a mean in the open range"
 
 
 @claim(
     "regret-ratio",
+    names=["The regret is a log likelihood ratio", "conditional regret", "regret-2"],
     source=_REGRET_2,
     uses="mle-is-mean",
     proofs=[CoqProof("Regret.v", "regret_ratio", _ANY_SAMPLE, whole=True)],
     samples=draws(families()),
 )
 def regret_ratio(let: Let, samples: Samples) -> Expr:
-    """Over all t, the greatest regret-2, −ln q + ln Pᵗ(xⁿ), is REG = ln(P^x̄(xⁿ)/q), where q = Q(xⁿ | xᵐ)."""
+    """Let a predictor give the probability q to the rest of a sequence xⁿ of average x̄, after its start. Its
+    regret-2 against the member Pᵗ of mean t is ln Pᵗ(xⁿ) − ln q. That is at most REG, and
+    REG = ln(P^{x̄}(xⁿ)/q) if x̄ is a mean.
+    """
     family, xs = samples.family, samples.sequence(let, "x")
     t, q = let("t", family.means), let("q", _POSITIVE)
     against_t = -log(q) + sequence_log_likelihood(family, xs, t)
@@ -143,13 +160,17 @@ def regret_ratio(let: Let, samples: Samples) -> Expr:
 
 @claim(
     "regret-ratio-on-the-boundary",
+    names="The regret is a log likelihood ratio on the boundary",
     source=_REGRET_2,
     covers=["regret-ratio"],
     uses="regret-ratio",
     samples=draws(families_with_boundary()),
 )
 def regret_ratio_on_the_boundary(let: Let, samples: Samples) -> Expr:
-    """REG = ln(P^x̄(xⁿ)/q) as well if x̄ lies on the boundary of the core."""
+    """Let a predictor give the probability q to the rest of a sequence xⁿ, after its start. Then
+    REG = ln(P^{x̄}(xⁿ)/q) also if the average x̄ lies on the boundary of the convex core. Here P^{x̄} is the
+    extended member of mean x̄.
+    """
     family, xs, q = samples.family, samples.sequence(let, "x"), let("q", _POSITIVE)
     let.assume(~family.means.contains(mean(xs)))
     return regret(family, xs, q) == sequence_log_likelihood(family, xs, mean(xs)) - log(q)
@@ -157,27 +178,39 @@ def regret_ratio_on_the_boundary(let: Let, samples: Samples) -> Expr:
 
 @claim(
     "regret-ratio-as-printed",
+    names="The regret is the log likelihood ratio of any member, as printed",
     source=_REGRET_2,
-    erratum=Erratum("E8", "misprint", "The numerator is the likelihood of the best member, P^x̄, not Pᵗ."),
+    erratum=Erratum(
+        "E8",
+        "misprint",
+        "Write P^{x̄} for Pᵗ in the numerator.",
+        fault="The text defines the regret REG against the best member P^{x̄}, but its next line has the "
+        "member Pᵗ of an arbitrary mean t in the numerator. The two lines agree only if t is the "
+        "average x̄.",
+    ),
     # One kind for each sort of base measure.
     family=kinds("binomial", "poisson", "gaussian", "gamma", "tweedie", "categorical"),
     picks=_PICKS,
 )
 def regret_ratio_as_printed(let: Let, family: Family, picks: list[int]) -> Expr:
-    """REG = ln(Pᵗ(xⁿ)/q) for a member Pᵗ, where q = Q(xⁿ | xᵐ)."""
+    """Let a predictor give the probability q to the rest of a sequence xⁿ, after its start. Then
+    REG = ln(Pᵗ(xⁿ)/q), for the member Pᵗ of any mean t.
+    """
     xs, t, q = observed(family, picks), let("t", family.means), let("q", reals(above=0, below=1))
     return regret(family, xs, q) == sequence_log_likelihood(family, xs, t) - log(q)
 
 
 @claim(
     "regret-density-form",
+    names="The regret with densities in place of probabilities",
     source=_DENSITIES,
     uses="regret-ratio",
     proofs=[CoqProof("Regret.v", "regret_density_form", _ANY_SAMPLE, whole=True)],
     samples=draws(families(), spanning=True),
 )
 def regret_density_form(let: Let, samples: Samples) -> Expr:
-    """With densities against the member P₀, the regret is REG − ln P₀(xᵐ).
+    """With densities relative to a member P₀ of the family, the regret on a sequence that starts with xᵐ is
+    REG − ln P₀(xᵐ), if the average of the whole sequence is a mean.
 
     So a change of P₀ shifts it by a term in xᵐ alone, the same for every predictor and continuation.
     """
@@ -193,13 +226,16 @@ def regret_density_form(let: Let, samples: Samples) -> Expr:
 
 @claim(
     "regret-density-form-on-the-boundary",
+    names="The regret with densities, on the boundary",
     source=_DENSITIES,
     covers=["regret-density-form"],
     uses="regret-density-form",
     samples=draws(families_with_boundary()),
 )
 def regret_density_form_on_the_boundary(let: Let, samples: Samples) -> Expr:
-    """The regret against P₀ is REG − ln P₀(xᵐ) as well for short samples, whose x̄ may lie on the boundary."""
+    """With densities relative to a member P₀ of the family, the regret on a sequence that starts with xᵐ is
+    REG − ln P₀(xᵐ) also for short sequences, whose average may lie on the boundary of the convex core.
+    """
     family, start, rest = samples.family, samples.sequence(let, "start"), samples.sequence(let, "rest")
     y0, q = let("y0", family.means), let("q", _POSITIVE)
     xs, D = [*start, *rest], family.divergence
@@ -231,7 +267,13 @@ def _jeffreys_evidence(family: Family, xs: list[Value | Fraction | int], miscoun
 
 @check(
     "snml-exchangeable-iff-jeffreys",
-    source=mdl("consequence of the optimality of Jeffreys' prior"),
+    names=[
+        "SNML is exchangeable exactly if it is Jeffreys' predictor",
+        "sequential normalised maximum likelihood",
+    ],
+    source=mdl(
+        "the consequence of the optimality of Jeffreys' prior", "This theorem has important consequences"
+    ),
     uses=["jeffreys-optimal", "mixture-exchangeable"],
     costly=True,
     # An identity between integrals costs about a second, so most families get one case each.
@@ -264,7 +306,8 @@ def snml_exchangeable_iff_jeffreys(
     exchangeable: tuple[type[Family], ...] = (Gaussian, Gamma, Tweedie),
     miscount: int = 0,
 ) -> Expr:
-    """After one observation, SNML ignores the order of the rest exactly if it is Jeffreys' predictor.
+    """After one observation, sequential normalised maximum likelihood (SNML) ignores the order of the rest
+    exactly if it is the predictor of Jeffreys' prior.
 
     It does both in the Gaussian, gamma and Tweedie families, and neither in the others that are tried.
     """

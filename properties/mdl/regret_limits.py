@@ -52,6 +52,8 @@ from ..sources import mdl
 from .jeffreys import NAMED_ON_THE_LINE, ON_THE_LINE, as_number, as_point, ends_of_means, kinds
 from .regret_samples import observed
 
+_EXPANSION = mdl("equations (2) and (3)", "Of central importance for our approach")
+_ATTAINED = mdl("after equation (3)", "Moreover, the same asymptotic regret")
 Expansion = Callable[[Family, int, Expr], Expr]
 
 _SLIPS: dict[str, dict[str, Expansion]] = {
@@ -95,8 +97,14 @@ def laplace_error(family: Family, x: Value, n: int | Fraction) -> Value:
 
 @check(
     "minimax-regret-expansion",
+    names=[
+        "The asymptotic minimax regret",
+        "Rissanen's formula",
+        "stochastic complexity",
+        "asymptotics of the Shtarkov sum",
+    ],
     plot=regret_and_expansion,
-    source=mdl("equation (2), repaired"),
+    source=_EXPANSION,
     uses=["nml-minimax", "jeffreys-compact-finite"],
     asymptotic="With L = J_K·√(n/2π), exp(C_n) = 1 + L·(1 + θ·κ/(4n)), where |θ| ≤ 1 and κ is the greatest "
     "(1 + V′²)/V on K. On the whole simplex of k ≤ 5 cells, the remainder is within max(k, 2k − 4)/(16n) of "
@@ -111,11 +119,13 @@ def laplace_error(family: Family, x: Value, n: int | Fraction) -> Value:
 def minimax_regret_expansion(
     family: Family, marks: list[int], n: int, *, expansion: Expansion = regret_expansion
 ) -> Expr:
-    """The minimax regret over a compact set K of means with J_K > 0 is C_n = (d/2)·ln(n/2π) + ln J_K + o(1).
+    """In d dimensions, the minimax regret of n observations over a compact set K of means is
+    C_n = (d/2)·ln(n/2π) + ln J_K + o(1), if the Jeffreys integral J_K over K is positive.
 
-    The finite form, for an interval K and L = J_K·√(n/2π): |(exp(C_n) − 1)/L − 1| ≤ κ/(4n), where κ is the
-    greatest (1 + V′²)/V on K. For k ≤ 5 cells, K is the whole simplex, and the o(1) is within
-    max(k, 2k − 4)/(16n) of Szpankowski's (1998) correction √2·k·Γ(k/2)/(3·Γ((k−1)/2)·√n).
+    The test bounds the remainder at each n. For an interval K and L = J_K·√(n/2π), it is
+    |(exp(C_n) − 1)/L − 1| ≤ κ/(4n), where κ is the greatest (1 + V′²)/V on K. For k ≤ 5 categories, K is the
+    whole simplex, and the o(1) is within max(k, 2k − 4)/(16n) of Szpankowski's (1998) correction
+    √2·k·Γ(k/2)/(3·Γ((k−1)/2)·√n).
     """
     if isinstance(family, Categorical):
         k, C = family.cells, log(shtarkov_sum(family, n))
@@ -133,9 +143,15 @@ def minimax_regret_expansion(
 
 @check(
     "minimax-regret-expansion-as-printed",
-    source=mdl("equations (2) and (3)"),
+    names="The asymptotic minimax regret with J over all means, as printed",
+    source=_EXPANSION,
     erratum=Erratum(
-        "E6", "missing hypothesis", "Take the Jeffreys integral over K, and require that it is not 0."
+        "E6",
+        "missing hypothesis",
+        "Take the Jeffreys integral over K, and require that it is not 0.",
+        fault="Equation (2) gives the minimax regret over any non-empty compact set K of means, but takes J "
+        "from equation (3), which integrates over the whole family. For Bernoulli means in [1/4, 3/4] "
+        "the constant is ln(π/3) and not ln π, and for a single mean the regret is 0.",
     ),
     asymptotic=_SLOWEST_RATE,
     family=Bernoulli(),
@@ -144,17 +160,25 @@ def minimax_regret_expansion(
     n=300,
 )
 def minimax_regret_expansion_as_printed(family: Family, a: Fraction, b: Fraction, n: int) -> Expr:
-    """C_n = (d/2)·ln(n/2π) + ln J + o(1) on any non-empty compact K = [a, b], with J taken over all means."""
+    """In d dimensions, the minimax regret of n observations over any non-empty compact set K of means is
+    (d/2)·ln(n/2π) + ln J + o(1), with J taken over all means.
+
+    It is tested for Bernoulli means in K = [1/4, 3/4] at n = 300, allowing 1/ln n for the o(1).
+    """
     minimax = log(shtarkov_sum(family, n, over=reals(at_least=a, at_most=b)))
     return all_of([abs(minimax - regret_expansion(family, n, jeffreys_integral(family))) <= 1 / log(n)])
 
 
 @check(
     "jeffreys-regret",
-    source=mdl("Jeffreys' mixture attains equation (2), repaired"),
+    names=[
+        "Jeffreys' mixture attains the minimax regret in the interior",
+        "asymptotic minimaxity of Jeffreys' prior",
+    ],
+    source=_ATTAINED,
     uses=["minimax-regret-expansion", "posterior-sufficiency"],
-    asymptotic="The regret exceeds (1/2)·ln(n/2π) + ln J_K by an r with r ≥ −e and "
-    "exp(−r) ≥ exp(−e) − √2·exp(2e − n·δ/2). Here e = (h² + V′²)/(12n·V) at x̄, and δ is the least "
+    asymptotic="The regret exceeds (1/2)·ln(n/2π) + ln J_K by an r with r ≥ −ε and "
+    "exp(−r) ≥ exp(−ε) − √2·exp(2ε − n·δ/2). Here ε = (h² + V′²)/(12n·V) at x̄, and δ is the least "
     "divergence from x̄ to an end of K. For k cells, |r| ≤ (Σ 1/x̄ᵢ + 3k² + 12)/(24n).",
     costly=True,
     family=ON_THE_LINE | _CELLS,
@@ -165,12 +189,13 @@ def minimax_regret_expansion_as_printed(family: Family, a: Fraction, b: Fraction
 def jeffreys_regret(
     family: Family, marks: list[int], n: int, *, expansion: Expansion = regret_expansion
 ) -> Expr:
-    """Jeffreys' mixture on K has the regret (d/2)·ln(n/2π) + ln J_K + o(1), which is C_n + o(1).
+    """In d dimensions, the mixture with Jeffreys' prior on a compact set K of means has the regret
+    (d/2)·ln(n/2π) + ln J_K + o(1) on n observations, which is the minimax regret up to o(1). Here J_K is the
+    Jeffreys integral over K. This holds uniformly for averages x̄ in a compact part of the interior of K.
 
-    This holds uniformly for x̄ in a compact part of the interior of K. In the finite form, the o(1) is an r
-    with exp(−e) − √2·exp(2e − n·δ/2) ≤ exp(−r) ≤ exp(e). Here δ is the least divergence from x̄ to an end of
-    K, and e = (h² + V′²)/(12n·V) at x̄, where h is 1, or the width of a random finite support. For k cells,
-    K is the whole simplex, and |r| ≤ (Σ 1/x̄ᵢ + 3k² + 12)/(24n).
+    The test bounds the remainder r at each n: exp(−ε) − √2·exp(2ε − n·δ/2) ≤ exp(−r) ≤ exp(ε). Here δ is the
+    least divergence from x̄ to an end of K, and ε = (h² + V′²)/(12n·V) at x̄, where h is 1, or the width of a
+    random finite support. For k categories, K is the whole simplex, and |r| ≤ (Σ 1/x̄ᵢ + 3k² + 12)/(24n).
     """
     if isinstance(family, Categorical):
         x = Vector(marks[: family.cells]) / sum(marks[: family.cells])
@@ -188,8 +213,17 @@ def jeffreys_regret(
 
 @check(
     "jeffreys-regret-as-printed",
-    source=mdl("Jeffreys' mixture attains equation (2)"),
-    erratum=Erratum("E7", "missing hypothesis", "Keep the average in a compact part of the interior of K."),
+    names="Jeffreys' mixture attains the minimax regret on every sequence, as printed",
+    source=_ATTAINED,
+    uses=["minimax-regret-expansion-as-printed"],
+    erratum=Erratum(
+        "E7",
+        "missing hypothesis",
+        "Keep the average of the data in a compact part of the interior of K.",
+        fault="The text says that the mixture with Jeffreys' prior attains the minimax regret (2) over a "
+        "compact set K of means, with no condition on the data. For Bernoulli means in [1/4, 3/4] and "
+        "n zeros, its regret grows like ln n, which is twice the minimax rate.",
+    ),
     asymptotic=_SLOWEST_RATE,
     family=Bernoulli(),
     a=Fraction(1, 4),
@@ -198,7 +232,11 @@ def jeffreys_regret(
     n=300,
 )
 def jeffreys_regret_as_printed(family: Family, a: Fraction, b: Fraction, average: int, n: int) -> Expr:
-    """On every sequence, the regret of Jeffreys' mixture on K = [a, b] is at most C_n + o(1)."""
+    """On every sequence of n observations, the mixture with Jeffreys' prior on a compact set K of means has
+    at most the minimax regret over K, up to o(1).
+
+    It is tested for Bernoulli means in K = [1/4, 3/4] on n = 300 zeros, allowing 1/ln n for the o(1).
+    """
     over = reals(at_least=a, at_most=b)
     mixture = mixture_regret(jeffreys_prior(family, over), average, n, over=over)
     return all_of([mixture <= log(shtarkov_sum(family, n, over=over)) + 1 / log(n)])
@@ -220,8 +258,9 @@ def _regret_after(prior: Prior, start: list[Any], rest: list[Any]) -> Value:
 
 @check(
     "jeffreys-conditional-regret",
-    source=mdl("theorem on the asymptotic regret of Jeffreys' prior"),
-    uses=["regret-ratio", "conditional-jeffreys", "improper-prior-predictor"],
+    names="The conditional regret of Jeffreys' predictor is asymptotically constant",
+    source=mdl("the optimality of Jeffreys' prior", "Since Jeffreys prior has regret that is asymptotically"),
+    uses=["regret-ratio", "jeffreys-regret", "conditional-jeffreys", "improper-prior-predictor"],
     reconstructed=True,
     asymptotic="The remainder is at most (h² + V′²)/(12n·V) at x̄, or for k cells (Σ 1/x̄ᵢ + 3k² + 12)/(24n).",
     costly=True,
@@ -239,11 +278,12 @@ def jeffreys_conditional_regret(
     *,
     expansion: Expansion = regret_expansion,
 ) -> Expr:
-    """After xᵐ of average u, Jeffreys' predictor has REG = (d/2)·ln(n/2π) + ln J_m(u) + ln Pᵘ(xᵐ) + o(1).
+    """In d dimensions, let n observations start with xᵐ, of average u. The predictor of Jeffreys' prior has
+    REG = (d/2)·ln(n/2π) + ln J_m(u) + ln Pᵘ(xᵐ) + o(1), where Pᵘ is the member of mean u. The conditional
+    Jeffreys integral J_m(u) must be finite, and the average x̄ of all n must stay in a compact set of means.
 
-    J_m(u) is finite, and the average x̄ of xⁿ stays in a compact set of means. In the finite form, the o(1)
-    is within (h² + V′²)/(12n·V) of 0 at x̄, where h is 1, or the width of a random finite support. For k
-    cells it is within (Σ 1/x̄ᵢ + 3k² + 12)/(24n).
+    The test bounds the remainder at each n by (h² + V′²)/(12n·V) at x̄, where h is 1, or the width of a random
+    finite support. For k categories the bound is (Σ 1/x̄ᵢ + 3k² + 12)/(24n).
     """
     # Points that span the space keep x̄ off the boundary.
     start, rest = observed(family, first), observed(family, [*marks, *range(family.dimension + 1)]) * repeats

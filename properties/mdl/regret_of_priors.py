@@ -38,6 +38,7 @@ from ..sources import mdl
 from .jeffreys import NAMED_ON_THE_LINE, closed_jeffreys_integral
 from .regret_limits import distinct_marks, laplace_error, mean_at
 
+_OPTIMALITY = "the optimality of Jeffreys' prior"
 _HALF = Fraction(1, 2)
 _QUARTERS = st.builds(Fraction, st.integers(1, 20), st.just(4))
 
@@ -128,8 +129,12 @@ _JEFFREYS = ConjugatePrior(Bernoulli(), _HALF, _HALF), ConjugatePrior(Poisson(),
 
 @check(
     "jeffreys-unique",
-    source=mdl("theorem that singles out Jeffreys' prior"),
-    uses=["regret-ratio", "posterior-sufficiency"],
+    names=[
+        "Only Jeffreys' prior has an asymptotically constant regret",
+        "equaliser property of Jeffreys' prior",
+    ],
+    source=mdl(_OPTIMALITY, "The following theorem states that an exponential prediction"),
+    uses=["regret-ratio", "posterior-sufficiency", "jeffreys-conditional-regret"],
     reconstructed=True,
     asymptotic="The remainder is at most ((a² + 1)/x + (b² + 1)/(1 − x) + (a + b)² + 1)/(2n) for Beta(a, b), "
     "and ((a² + 1)/x + x·b² + 2ab)/(2n) for the gamma prior of shape a and rate b. For Jeffreys' prior "
@@ -151,11 +156,13 @@ _JEFFREYS = ConjugatePrior(Bernoulli(), _HALF, _HALF), ConjugatePrior(Poisson(),
 def jeffreys_unique(
     w: ConjugatePrior | TiltedJeffreys, marks: list[int], n: int, *, spread: Callable[[Value], Value] = sqrt
 ) -> Expr:
-    """For a continuous prior density w > 0, REG − (d/2)·ln n tends to c − ln(w(x)·√det V(x)) as x̄ → x.
+    """In d dimensions, take a continuous prior density w > 0, and initial data that make its posterior
+    proper. As the average of n observations tends to a mean x, REG − (d/2)·ln n tends to
+    c − ln(w(x)·√det V(x)), where c does not depend on x. This limit is constant in x only for Jeffreys'
+    prior.
 
-    The past makes the posterior proper, and c does not depend on x. The limit is constant in x only for
-    Jeffreys' prior. In the finite form, the past is the observation 1, exp(c) is its evidence over √(2π), and
-    at x̄ = x the distance to the limit has a bound of order 1/n.
+    In the test, the initial data are the one observation 1, and exp(c) is its marginal likelihood over √(2π).
+    At the average x, the distance to the limit must meet a bound of order 1/n.
     """
     x, *others = (mean_at(w.family, mark) for mark in marks)
     c = w.log_evidence_of_one() - log(2 * pi) / 2
@@ -171,10 +178,11 @@ def jeffreys_unique(
 
 @check(
     "jeffreys-optimal",
-    source=mdl("theorem on the optimality of Jeffreys' prior"),
-    uses=["jeffreys-unique", "no-predictor-dominates"],
+    names=["Jeffreys' prior is asymptotically optimal", "optimality of Jeffreys' prior"],
+    source=mdl(_OPTIMALITY, "Since Jeffreys prior has regret that is asymptotically"),
+    uses=["jeffreys-conditional-regret", "jeffreys-unique", "no-predictor-dominates"],
     reconstructed=True,
-    asymptotic="At n = 10⁶ the regrets differ by more than the sum of their bounds in jeffreys-unique.",
+    asymptotic="At n = 10⁶ the regrets differ by more than both can differ from their limits.",
     costly=True,
     # J is also finite where the means are vectors, but there no other density can be integrated.
     w=Kinds(
@@ -188,11 +196,12 @@ def jeffreys_unique(
 def jeffreys_optimal(
     w: ConjugatePrior | TiltedJeffreys, *, somewhere: Callable[[Iterable[Expr]], Expr] = any_of, mass: int = 1
 ) -> Expr:
-    """If J is finite, any other continuous prior density of mass 1 has a greater limit regret at some mean.
+    """If J is finite, any other continuous prior density of mass 1 has a greater limiting regret than
+    Jeffreys' prior at some mean.
 
-    In the finite form, its regret at n = 10⁶ is the greater by more than both can differ from their limits,
-    at the middle mean or at 1/100 of the way from an end. Only a hint of this theorem survives, so the
-    statement is a guess.
+    In the test, its regret on 10⁶ observations must be the greater by more than both can differ from their
+    limits, at the middle mean or at 1/100 of the way from an end. Only a hint of this theorem survives in the
+    text, so the statement is a guess.
     """
     n, jeffreys = 10**6, jeffreys_prior(w.family)
 

@@ -10,12 +10,17 @@ from verify.theory.prior_spaces import PriorSpace
 
 from ..sources import mdl
 from .aimed_cases import named
+from .divergence import SEQUENCE
 from .improper_spaces import near_the_edge
 
 
 @claim(
     "posterior-sufficiency",
-    source=mdl("posterior of a sequence"),
+    names=[
+        "The posterior depends only on the size and the average of the sample",
+        "sufficiency of the sample average",
+    ],
+    source=mdl(SEQUENCE, "Since the first factor does not depend on"),
     uses=["posterior-factorization"],
     space=finite_priors(atoms=2) | near_the_edge(named("exponential-open-edge")),
     m=sizes(1, 4),
@@ -29,7 +34,9 @@ from .improper_spaces import near_the_edge
     ],
 )
 def posterior_sufficiency(let: Let, space: PriorSpace, m: int) -> Expr:
-    """By Bayes' rule, m points of the core with average x̄ in F_m give ν-density exp(−m·D(x̄‖y))/I_m(x̄)."""
+    """After m observations from the convex core whose average x̄ lies in F_m, Bayes' posterior has the density
+    exp(−m·D(x̄‖y))/I_m(x̄) at the mean y, relative to the prior ν.
+    """
     nu, family = cast(Prior, space.prior(let, "nu")), space.family
     xs, y = let("x", family.core, size=m), let("y", family.means)
     let.assume(nu.is_proper(mean(xs), m))

@@ -26,7 +26,7 @@ from .system_cases import (
     urns,
 )
 
-_PROOF = mdl("proof that a prediction system has a prior")
+_PROOF = "proof that a prediction system has a prior"
 _URNS = {
     "two-colours": urns(colours=2, draws=1),
     "three-colours": urns(colours=3, draws=1),
@@ -38,7 +38,11 @@ _SIZES_OF_ALPHABETS = Kinds({f"{size}-symbols": tables(symbols=size) for size in
 
 @check(
     "next-symbol-generates",
-    source=mdl("definition of an exponential prediction system"),
+    names="Predictions of the next symbol generate a consistent system",
+    source=mdl(
+        "definition of an exponential prediction system",
+        "An exponential prediction system as described above",
+    ),
     table=_SIZES_OF_ALPHABETS,
     m=sizes(1, 2),
     costly=True,
@@ -54,9 +58,9 @@ def next_symbol_generates(
     statistic: Callable[[Word], Hashable] = sum_of,
     remembered: Callable[[Word], Word] = tuple,
 ) -> bool:
-    """Products of next-symbol laws that depend only on the length and sum of the past are consistent.
-
-    The sum is sufficient for whole blocks, and marginalising gives the next-symbol laws back.
+    """Let the law of the next symbol depend only on the length and the sum of the past. The products of these
+    laws are a consistent system of predictions for sequences. The sum is sufficient for whole blocks too, and
+    marginalising gives the laws of the next symbol back.
     """
     system = table.system
     law = system.law(m + 2)
@@ -78,7 +82,8 @@ def next_symbol_generates(
 
 @check(
     "sum-markov",
-    source=_PROOF,
+    names="The averages form a Markov chain",
+    source=mdl(_PROOF, "Then the distribution of"),
     uses=["next-symbol-generates"],
     table=_SIZES_OF_ALPHABETS,
     n=sizes(2, 3),
@@ -86,7 +91,9 @@ def next_symbol_generates(
     variants={"given S_(n-1)": {"lag": 1}},
 )
 def sum_markov(table: Table, n: int, *, lag: int = 0) -> bool:
-    """In any prediction system, Xⁿ and S_(n+1) are independent given S_n, the average of n terms."""
+    """Let S_n be the average of the first n observations. In a prediction system for which it is sufficient,
+    those observations and S_{n+1} are independent given S_n.
+    """
     law = table.system.law(n + 1)
     given_past = laws_given(law, sum_of, given=lambda xs: xs[:n])
     given_sum = laws_given(law, sum_of, given=lambda xs: sum_of(xs[: n - lag]))
@@ -99,7 +106,8 @@ def _average(xs: Word) -> tuple[Fraction, ...]:
 
 @check(
     "average-reverse-martingale",
-    source=_PROOF,
+    names=["The averages form a reverse martingale", "backward martingale"],
+    source=mdl(_PROOF, "denote a distribution in the maximal family"),
     uses=["sum-markov"],
     model=_EXCHANGEABLE,
     n=sizes(1, 3),
@@ -112,7 +120,9 @@ def _average(xs: Word) -> tuple[Fraction, ...]:
 def average_reverse_martingale(
     model: Urn | LatticeMixture, n: int, *, rivals: int = 0, forward: bool = False
 ) -> bool:
-    """In an exchangeable system with finite means, the averages satisfy E[S_n | S_(n+1)] = S_(n+1)."""
+    """In an exchangeable prediction system with finite means, the average S_n of the first n observations
+    satisfies E[S_n | S_{n+1}] = S_{n+1}.
+    """
     system = (replace(model, rivals=rivals) if isinstance(model, Urn) else model).system
     unknown, known = (n + 1, n) if forward else (n, n + 1)
     laws = laws_given(system.law(n + 1), lambda xs: _average(xs[:unknown]), lambda xs: _average(xs[:known]))
@@ -121,7 +131,12 @@ def average_reverse_martingale(
 
 @check(
     "average-limit",
-    source=_PROOF,
+    names=[
+        "The averages converge almost surely",
+        "law of large numbers for exchangeable sequences",
+        "reverse martingale convergence",
+    ],
+    source=mdl(_PROOF, "We know that a reversed martingale converges"),
     uses=["average-reverse-martingale"],
     model=_EXCHANGEABLE,
     n=sizes(1, 3),
@@ -131,10 +146,12 @@ def average_reverse_martingale(
     variants={"rate 1/n^2": {"power": 2}, "no factor for the maximum": {"doob": 1}},
 )
 def average_limit(model: Urn | LatticeMixture, n: int, *, power: int = 1, doob: int = 4) -> bool:
-    """In an exchangeable system with finite means, S_n converges almost surely to a limit of mean E X₁.
+    """In an exchangeable prediction system with finite means, the average S_n of the observations X₁, …, X_n
+    converges almost surely to a limit of mean E[X₁].
 
-    The finite form, for n < l and v = E(X₁ − X₂)²/2 in the first coordinate: E S_l = E X₁,
-    E(S_n − S_l)² = v·(1/n − 1/l), and E max (S_k − S_l)² over n ≤ k ≤ l is at most 4 times that.
+    The test is of the first coordinate, at sizes n < l and with v = E[(X₁ − X₂)²]/2. It requires that
+    E[S_l] = E[X₁], that E[(S_n − S_l)²] = v·(1/n − 1/l), and that the greatest (S_k − S_l)² over n ≤ k ≤ l
+    has at most 4 times that expectation.
     """
     last = {2: 8, 3: 5, 4: 4}[len(model.alphabet)]
     law = law_of(model.system.law(last), lambda xs: tuple(x[0] for x in xs))
@@ -172,7 +189,12 @@ def _iid(urn: Urn, counts: Point, xs: Word) -> Fraction:
 
 @check(
     "independent-given-limit",
-    source=_PROOF,
+    names=[
+        "Given the limit of the averages, the observations are independent",
+        "finite de Finetti theorem",
+        "Diaconis–Freedman bound",
+    ],
+    source=mdl(_PROOF, "Next we shall prove that"),
     uses=["average-limit"],
     urn=Kinds(_URNS),
     n=sizes(2, 3),
@@ -188,10 +210,11 @@ def _iid(urn: Urn, counts: Point, xs: Word) -> Fraction:
 def independent_given_limit(
     urn: Urn, n: int, scale: int, *, share: Fraction = Fraction(1), power: int = 1
 ) -> bool:
-    """Given S_l, a mixture's law of Xⁿ tends to the i.i.d. law of the member of mean S_l as l grows.
+    """Under a mixture, condition the first n observations on the average S_l of the first l. As l grows,
+    their law tends to that of n independent observations from the member of mean S_l.
 
-    The finite form, for a Pólya urn with N draws a symbol: at every value of S_l, the total variation
-    between the two laws is at most nN·(nN − 1)/(2·lN).
+    It is tested on Pólya urns from which each observation takes N balls. At every value of S_l, the total
+    variation between the two laws must be at most n·(n·N − 1)/(2l).
     """
     N, last = urn.draws, n + scale * (2 if len(urn.alphabet) == 2 else 1)
     bound = share * Fraction(n * N * (n * N - 1), 2 * (last * N) ** power)

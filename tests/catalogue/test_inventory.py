@@ -1,3 +1,4 @@
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -39,3 +40,12 @@ def test_proofs_rest_on_known_statements_and_not_on_themselves(claims):
 
 def test_every_claim_is_stated_and_placed(claims):
     assert [id for id, claim in claims.items() if not (claim.statement and claim.source)] == []
+
+
+def test_a_reader_can_name_each_claim_and_tell_why_it_is_false(claims):
+    assert [id for id, claim in claims.items() if not claim.names] == []
+    titles = Counter(claim.names[0] for claim in claims.values())
+    assert [title for title, times in titles.items() if times > 1 or title in claims] == []
+    true = {id for id, claim in claims.items() if claim.expected == "holds"}
+    false = [claim for id, claim in claims.items() if id not in true]
+    assert [claim.id for claim in false if not (claim.erratum or claim.example_for in true)] == []
