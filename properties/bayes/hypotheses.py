@@ -25,8 +25,13 @@ from verify import (
 from verify.probability.spaces import Loss
 
 from ..sources import bayes
+from .variational import OPTIMALITY
 
-_NEEDED = {"expected": "refuted", "covers": (), "source": bayes("the hypotheses of the three proofs")}
+_NEEDED = {"expected": "refuted", "covers": ()}
+_MINIMISER = "proof that the update minimises J"
+_SEQUENCE = "proof that sequential updates equal the batch update"
+_NORMALISER = bayes("proof that the update is a probability", "which is a measure by [F3]")
+_INTEGRABLE = bayes(_MINIMISER, "which is finite by the loss-integrability hypothesis")
 _HALVES = (Fraction(1, 2), Fraction(1, 2))
 
 
@@ -43,6 +48,7 @@ def _table(*values: Expr | Fraction | int) -> Atoms:
     "update-normalized-without-finite-normalizer",
     names="The update needs a finite normaliser",
     example_for="update-normalized",
+    source=_NORMALISER,
     rate=1,
     slope=-1,
     **_NEEDED,
@@ -60,6 +66,7 @@ def update_without_finite_normalizer(rate: int, slope: int) -> Expr:
     "variational-optimality-without-finite-normalizer",
     names="A minimum of J needs a finite normaliser",
     example_for="variational-optimality",
+    source=OPTIMALITY,
     rate=1,
     slope=-1,
     size=20,
@@ -84,6 +91,7 @@ def minimum_without_finite_normalizer(rate: int, slope: int, size: int, floor: i
     "update-equivalent-without-real-loss",
     names="Equal null sets need a finite loss",
     example_for="update-equivalent",
+    source=bayes(_MINIMISER, "is real-valued, [F7] gives"),
     masses=_HALVES,
     excluded=1,
     **_NEEDED,
@@ -101,6 +109,7 @@ def equivalence_without_real_loss(masses: tuple[Fraction, ...], excluded: int) -
     "update-normalized-without-real-loss",
     names="The update needs a loss that is finite somewhere",
     example_for="update-normalized",
+    source=_NORMALISER,
     masses=_HALVES,
     **_NEEDED,
 )
@@ -120,6 +129,7 @@ def _heavy_tailed_update(rate: int) -> TemperedUpdate:
     "update-admissible-without-integrable-loss",
     names="An admissible update needs an integrable loss",
     example_for="update-admissible",
+    source=_INTEGRABLE,
     rate=1,
     **_NEEDED,
 )
@@ -137,6 +147,7 @@ def admissible_without_integrable_loss(rate: int) -> Expr:
     "variational-optimality-without-integrable-loss",
     names="A minimiser of J needs an integrable loss",
     example_for="variational-optimality",
+    source=_INTEGRABLE,
     rate=1,
     **_NEEDED,
 )
@@ -156,6 +167,7 @@ def minimum_without_integrable_loss(rate: int) -> Expr:
     "variational-optimality-without-positive-temperature",
     names="Minimising J/w needs a positive temperature",
     example_for="variational-optimality",
+    source=OPTIMALITY,
     masses=_HALVES,
     losses=(0, 0),
     w=-1,
@@ -181,6 +193,7 @@ def minimum_without_positive_temperature(
     "sequential-coherence-without-one-temperature",
     names="Sequential coherence needs one fixed temperature",
     example_for="sequential-coherence",
+    source=bayes(_SEQUENCE, "The proof uses only fixed-temperature updates"),
     masses=_HALVES,
     odds=2,
     temperatures=(1, 2),
@@ -203,6 +216,7 @@ def coherence_without_one_temperature(
     "sequential-coherence-without-finite-steps",
     names="Sequential coherence needs a finite normaliser at every step",
     example_for="sequential-coherence",
+    source=bayes(_SEQUENCE, "This normalizer is finite positive by hypothesis"),
     rate=1,
     slopes=(-1, 1),
     **_NEEDED,
@@ -222,6 +236,7 @@ def coherence_without_finite_steps(rate: int, slopes: tuple[int, int]) -> Expr:
     "sequential-base-without-unit-mass",
     names="The batch formula needs a prior of mass 1",
     example_for="sequential-base",
+    source=bayes(_SEQUENCE, "Thus the empty normalizer is the empty product"),
     masses=(1, 1),
     **_NEEDED,
 )

@@ -36,8 +36,18 @@ from ..sources import mdl
 
 _DEFINITION = "after the definition of an exponential prediction system"
 _CONDITIONS = "exchangeability, sufficiency and consistency"
-_PROOF = mdl("proof that a prediction system has a prior")
-_SIGN = "The prior is the mixing measure times exp(+m·D(x̄‖z)), so L_x divides where the text multiplies."
+_PROOF = "proof that a prediction system has a prior"
+_RATIO = mdl(_PROOF, "From this we see that")
+_RECOVERY = mdl(_PROOF, "That means that the measure")
+_SIGN = Erratum(
+    "E5",
+    "misprint",
+    "Divide by the likelihood: up to scale, the prior is the posterior times exp(m·D(x̄‖z)).",
+    fault="To recover the prior from the posterior after m observations, the text multiplies by the "
+    "likelihood exp(−m·D(x̄‖z)) of the mean z, which counts the data twice; one sentence has the right sign "
+    "but lacks the m. For a uniform prior and the Bernoulli data 1, 1, it recovers the density 3z⁴, not a "
+    "constant.",
+)
 
 # These claims draw their own sizes.
 PRIORS = finite_priors(most_observations=1)
@@ -171,7 +181,7 @@ def posterior_update(let: Let, space: FinitePriors, m: int) -> Expr:
     return weighted.density(z) / weighted.mass == Q.posterior([*past, x]).density(z)
 
 
-_TWO_PASTS = {"source": _PROOF, "m": sizes(1, 3), "k": sizes(1, 2)}
+_TWO_PASTS = {"m": sizes(1, 3), "k": sizes(1, 2)}
 
 
 def _weight(family: Family, past: Value, m: int) -> Callable[[Value], Expr]:
@@ -182,6 +192,7 @@ def _weight(family: Family, past: Value, m: int) -> Callable[[Value], Expr]:
 @claim(
     "posteriors-commute",
     names="Updates by two sequences commute",
+    source=mdl(_PROOF, "In general we should take the conditioning sequence"),
     uses=["lauritzen-mixture", "posterior-update", "posterior-factorization"],
     proofs=_proved("posteriors_commute"),
     space=PRIORS,
@@ -205,6 +216,7 @@ def posteriors_commute(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
 @claim(
     "posterior-ratio",
     names="The ratio of two posteriors",
+    source=_RATIO,
     uses=["posteriors-commute"],
     proofs=_proved("posterior_ratio"),
     space=PRIORS,
@@ -230,7 +242,7 @@ def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
 @claim(
     "prior-recovery",
     names="Every posterior gives back the same prior",
-    source=mdl("proof that a prediction system has a prior", "That means that the measure"),
+    source=_RECOVERY,
     uses=["posterior-ratio"],
     reconstructed=True,
     proofs=_proved("prior_recovery"),
@@ -250,7 +262,6 @@ def prior_recovery(let: Let, space: FinitePriors, m: int) -> Expr:
 
 
 _MISPRINT = {
-    "erratum": Erratum("E5", "misprint", _SIGN),
     # A finite support, a counting one and a continuous one.
     "family": Kinds({name: families().options[name] for name in ("bernoulli", "poisson", "gamma")}),
     **_TWO_PASTS,
@@ -271,6 +282,8 @@ def _at_two_atoms(let: Let, family: Family, m: int, k: int) -> list[Vector]:
 @claim(
     "posterior-ratio-as-printed",
     names="The ratio of two posteriors, as printed",
+    source=_RATIO,
+    erratum=_SIGN,
     uses=["posteriors-commute"],
     **_MISPRINT,
 )
@@ -285,6 +298,8 @@ def posterior_ratio_as_printed(let: Let, family: Family, m: int, k: int) -> Expr
 @claim(
     "prior-recovery-as-printed",
     names="The posterior times the likelihood gives back the prior, as printed",
+    source=_RECOVERY,
+    erratum=_SIGN,
     uses=["posterior-ratio-as-printed"],
     **_MISPRINT,
 )

@@ -49,3 +49,4 @@ def test_a_reader_can_name_each_claim_and_tell_why_it_is_false(claims):
     true = {id for id, claim in claims.items() if claim.expected == "holds"}
     false = [claim for id, claim in claims.items() if id not in true]
     assert [claim.id for claim in false if not (claim.erratum or claim.example_for in true)] == []
+    assert [claim.id for claim in false if claim.erratum and not claim.erratum.fault] == []
