@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache, partial
 from itertools import count
@@ -79,6 +79,8 @@ class ModelCall:
     arguments: tuple[Any, ...]
     # Given a converter from expressions and models to mpmath, the value by the independent reference.
     reference: Callable[[Any], Any] | None = None
+    # The family or the prior that it is a call of. It tells apart two calls with the same arguments.
+    model: object = field(default=None, repr=False)
 
 
 # The `data` of a "number", a "variable", a "truth", a "call", and a "routine" or "test".
@@ -336,10 +338,15 @@ def negated(relation: Expr) -> Expr:
 
 
 def model_call(
-    name: str, arguments: Iterable[Any], formula: Scalar, reference: Callable[[Any], Any] | None = None
+    name: str,
+    arguments: Iterable[Any],
+    formula: Scalar,
+    reference: Callable[[Any], Any] | None = None,
+    *,
+    model: object = None,
 ) -> Expr:
     """`formula`, shown and treated as the single node name(arguments)."""
-    return Expr("call", (as_expr(formula),), ModelCall(name, tuple(arguments), reference))
+    return Expr("call", (as_expr(formula),), ModelCall(name, tuple(arguments), reference, model))
 
 
 def walk(*roots: Expr, stop: Callable[[Expr], bool] | None = None) -> list[Expr]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from flint import fmpq
 
 from verify.analysis.polytopes import Hull, facets
 from verify.kernel.domains import Domain, Interval, Simplex, integers
+from verify.kernel.general.terms import Term
 from verify.kernel.graph import Expr, Value
 from verify.kernel.numbers.reals import ZERO
 
@@ -21,6 +23,10 @@ class FavouringBoundary(Domain):
     """The same set as `core`. One more coordinate moves most draws to its first face, some to its last."""
 
     core: Domain
+
+    def __new__(cls, core: Any) -> Any:
+        # A general statement is about the set, however it is drawn.
+        return core if isinstance(core, Term) else super().__new__(cls)
 
     @property
     def coordinates(self) -> Sequence[Interval]:

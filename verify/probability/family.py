@@ -142,7 +142,7 @@ class Family(Model):
         b = as_value(b)
         if isinstance(b, Vector):
             return gradient(self.log_partition, b)
-        return model_call("mean", (b,), derivative(self.log_partition, b))
+        return model_call("mean", (b,), derivative(self.log_partition, b), model=self)
 
     @method(_ONE, TRUTH, "has_mean {0} (member {0} {1})", needs=[_PARAMETER])
     def has_mean(self, b: ValueLike) -> Expr:
@@ -184,7 +184,7 @@ class Family(Model):
     def log_likelihood(self, b: ValueLike, x: ValueLike) -> Expr:
         """b·x − A(b): the log density at x against the base measure, or its average over data of mean x."""
         b, x = self.checked("b", b, self.parameters), self.checked("x", x, self.convex_support)
-        return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b))
+        return model_call("log_likelihood", (b, x), dot(b, x) - self.log_partition(b), model=self)
 
     @method(_ONE, POINT, "canonical {0} {1}", needs=[_MEAN])
     def maximum_likelihood(self, x: ValueLike) -> Value:
@@ -197,7 +197,9 @@ class Family(Model):
         x = self.checked("x", x, self.convex_support)
         if is_never(self.core.contains(x)):
             return inf
-        return model_call("conjugate", (x,), where(self.core.contains(x), self.member(x).log_density(x), inf))
+        return model_call(
+            "conjugate", (x,), where(self.core.contains(x), self.member(x).log_density(x), inf), model=self
+        )
 
     @method(_TWO, REAL, "D {0} {1} {2}", needs=_DATA_AND_MEMBER)
     def divergence(self, x: ValueLike, y: ValueLike) -> Expr:
@@ -226,6 +228,7 @@ class Family(Model):
         under_x, under_y = (exp(self.member(mean).log_density(x)) for mean in (x, y))
         return self._call("likelihood_ratio", x, y, where(self.is_carried(x, y), under_y / under_x, 0))
 
+    @method(_TWO, REAL, "")
     def chernoff_information(self, x: ValueLike, y: ValueLike) -> Expr:
         """−log of the least ∫ p^(1−s)·q^s over 0 < s < 1, for x and y in `means`."""
         x, y = self._pair(x, y, self.means)
@@ -253,6 +256,7 @@ class Family(Model):
             (x, y),
             formula,
             lambda convert: getattr(convert(self), twin or name)(convert(x), convert(y)),
+            model=self,
         )
 
     def shaped(self, name: str, value: ValueLike, domain: Domain) -> Value:

@@ -29,7 +29,7 @@ from verify.search.settings import Memory, Settings, Stored
 from verify.search.stored_witnesses import recall_refutation, refuting, storable
 from verify.search.tally import Tally
 from verify.search.trial import Trial, explain_exception
-from verify.syntax.typesetting import typeset
+from verify.syntax.typeset.statements import typeset
 
 # How much harder the search tries before it concedes that an expected refutation is not there.
 _PERSISTENCE = 4
@@ -109,7 +109,8 @@ def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings)
         (*attempts.proofs, *listed_proofs(claim, tested if settings.proofs else None)),
     )
 
-    details = _totals(trials) | {"proof_attempts": attempts.reasons, "typeset": typeset(formula_trials)}
+    shown = typeset(claim, formula_trials, is_for_all=any(proof.whole for proof in claim.proofs))
+    details = _totals(trials) | {"proof_attempts": attempts.reasons, "typeset": shown}
     verdict, hunt = rule(claim, evidence).verdict, Hunt(claim, trials, settings, memory or Memory())
     if verdict in (Verdict.TESTED, Verdict.PROVED):
         details["tightness"] = tightness

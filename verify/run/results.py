@@ -16,7 +16,7 @@ from verify.run.guard.process import Stopped
 from verify.run.plots import Plot
 from verify.search.points.slack import Tightness
 from verify.search.settings import Memory
-from verify.syntax.typesetting import Typeset
+from verify.syntax.typeset.statements import Typeset
 
 
 @dataclass

@@ -18,6 +18,7 @@ from verify.search.trial import described, explain_exception
 Case = tuple[Structure, Formula]
 _MOST_DRAWN = 12
 _MOST_LISTED = 64
+_CONFIRMING = 3
 _WIDEST_RANGE = 100_000
 
 
@@ -78,12 +79,25 @@ def _general_statement(claim: Statement, varying: Sequence[str], tested: Sequenc
             cases[fingerprint(structure)] = structure, trace(claim, structure)
     if not cases:
         raise NotGeneral("its strategies give no case")
-    abstract = {name: _abstract(claim, name, [s[name] for s, _ in cases.values()]) for name in varying}
+    return _confirmed(claim, varying, [*cases.values()], [*cases.values()])
+
+
+def statement_with_abstract(
+    claim: Statement, names: Sequence[str], cases: Sequence[Case]
+) -> GeneralStatement:
+    """The statement with these parameters left abstract, to be shown. Only a few cases confirm it."""
+    return _confirmed(claim, names, cases, cases[:_CONFIRMING])
+
+
+def _confirmed(
+    claim: Statement, names: Sequence[str], cases: Sequence[Case], confirming: Sequence[Case]
+) -> GeneralStatement:
+    abstract = {name: _abstract(claim, name, [structure[name] for structure, _ in cases]) for name in names}
     # The meanings of priors and of dot products take it that there is one family.
     if sum(value.sort not in (REAL, NATURAL) for value in abstract.values()) > 1:
         raise NotGeneral("more than one of its parameters is a family, a space or a code")
     general = trace_in_general(claim, {**claim.parameters, **abstract})
-    for structure, formula in cases.values():
+    for structure, formula in confirming:
         if fault := difference(general, structure, formula, is_evident):
             setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
             raise NotGeneral(f"with {setting:.200}, {fault}")

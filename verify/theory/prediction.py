@@ -64,7 +64,9 @@ class Mixture:
             parts = family, measure, future, past, family.mean(b)
             return mixture_ratio(*map(convert, parts)) * convert(anchor)
 
-        return model_call("Q", (Vector(future), Vector(past)), if_finite(evidence, ratio), reference)
+        return model_call(
+            "Q", (Vector(future), Vector(past)), if_finite(evidence, ratio), reference, model=self.prior
+        )
 
     @method(
         [MIXTURE, _POINTS],

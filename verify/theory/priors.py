@@ -79,6 +79,7 @@ class Prior(AbstractPrior):
             (x, m),
             self._weighted(x, m).mass,
             lambda convert: reference.prior_integral(*map(convert, (self.family, self.measure, x, m))),
+            model=self,
         )
 
     def _is_finite(self, x: Value, m: Value) -> Expr:

@@ -156,4 +156,5 @@ def sequence_log_likelihood(family: Family, sequence: Iterable[ValueLike], y: Va
         (Vector(points), y),
         where(family.is_carried(average, y), value, -inf),
         lambda convert: reference.log_likelihood(convert(family), convert(points), convert(y)),
+        model=(family,),
     )

@@ -53,7 +53,7 @@ def shtarkov_sum(family: Family, n: int, *, over: Interval | None = None) -> Exp
         return reference.shtarkov_sum(convert(family), convert(family.base), n, ends)
 
     arguments = (as_expr(n),) if over is None else (as_expr(n), over.lower, over.upper)
-    return model_call("shtarkov_sum", arguments, _formula(family, n, over), twin)
+    return model_call("shtarkov_sum", arguments, _formula(family, n, over), twin, model=(family,))
 
 
 def _formula(family: Family, n: int, over: Interval | None) -> Expr:

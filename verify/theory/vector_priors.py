@@ -50,7 +50,7 @@ class RadialPrior(AbstractPrior):
         return Density(log_shell, reals(above=0))
 
     def integral(self, x: ValueLike, m: Scalar) -> Expr:
-        return model_call("I", (x, m), self._over_radii(x, m).mass)
+        return model_call("I", (x, m), self._over_radii(x, m).mass, model=self)
 
     def _is_finite(self, x: Value, m: Value) -> Expr:
         return self._over_radii(x, m).is_integrable(lambda r: 1)
@@ -104,7 +104,7 @@ class StickBreakingPrior(AbstractPrior):
     def integral(self, x: ValueLike, m: Scalar) -> Expr:
         x = self.family.checked("x", x, self.family.core)
         factors = [prior.integral(share, count) for prior, share, count in self._splits(x, m)]
-        return model_call("I", (x, m), product(factors))
+        return model_call("I", (x, m), product(factors), model=self)
 
     def _is_finite(self, x: Value, m: Value) -> Expr:
         return all_of(prior._is_finite(share, count) for prior, share, count in self._splits(x, m))

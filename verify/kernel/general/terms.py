@@ -66,7 +66,7 @@ def _plain(name: str, coq: str, build: Callable[..., Any], gives: Sort = POINT, 
 
 AS_REAL = _plain("size", "INR {0}", as_expr, REAL)
 LENGTH = _plain("len", "length {0}", len, NATURAL)
-_APPLY = _plain("apply", "{0} {1}", lambda function, point: function(point), REAL)
+APPLY = _plain("apply", "{0} {1}", lambda function, point: function(point), REAL)
 CONTAINS = _plain("contains", "{0} {1}", lambda domain, point: domain.contains(point), TRUTH)
 _POINT_ARITHMETIC = {
     ("+", POINT, POINT): _plain("add", "add {0} {1}", operator.add),
@@ -140,7 +140,7 @@ class Term(Value):
         return partial(_call_method, meaning, self) if meaning.signature else called(meaning, self)
 
     def __call__(self, point: Value) -> Expr:
-        return _APPLY.of(node_of(self, FUNCTION), node_of(point, POINT))
+        return APPLY.of(node_of(self, FUNCTION), node_of(point, POINT))
 
     def _combine(self, op: str, other: Any, swapped: bool) -> Any:
         if self.sort.entry and not isinstance(other, Term):

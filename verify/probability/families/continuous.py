@@ -112,7 +112,7 @@ class InverseGaussian(Family):
         return -sqrt(-2 * self.shape * as_expr(b))
 
     def mean(self, b: ValueLike) -> Value:
-        return model_call("mean", (as_expr(b),), where(as_expr(b) == 0, inf, super().mean(b)))
+        return model_call("mean", (as_expr(b),), where(as_expr(b) == 0, inf, super().mean(b)), model=self)
 
     def _canonical(self, y: Value) -> Value:
         return -self.shape / (2 * y**2)

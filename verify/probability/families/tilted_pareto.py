@@ -62,7 +62,9 @@ class TiltedPareto(Family):
     def maximum_likelihood(self, x: ValueLike) -> Value:
         x = self.checked("x", x, self.interior)
         # The slope x − mean(b) of the log likelihood stays positive up to b = 0 if x exceeds every mean.
-        return model_call("maximum_likelihood", (x,), self.canonical(minimum(x, self.means.upper)))
+        return model_call(
+            "maximum_likelihood", (x,), self.canonical(minimum(x, self.means.upper)), model=self
+        )
 
 
 @dataclass(frozen=True)

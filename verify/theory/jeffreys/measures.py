@@ -47,7 +47,7 @@ class Jeffreys(Measure):
     @property
     def mass(self) -> Expr:
         value = product(factor.mass for factor in self.factors(None, _ZERO))
-        return model_call("J", (), value, self.integral_reference(_ZERO, _ZERO))
+        return model_call("J", (), value, self.integral_reference(_ZERO, _ZERO), model=self)
 
     def density(self, point: ValueLike) -> Expr:
         variance, size = as_value(self.family.variance(point)), self.family.dimension

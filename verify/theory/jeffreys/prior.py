@@ -25,7 +25,7 @@ class _JeffreysPrior(Prior):
     def integral(self, x: ValueLike, m: Scalar) -> Expr:
         x, m = self.family.checked("x", x, self.family.core), non_negative("m", m)
         value = product(factor.mass for factor in self.measure.factors(x, m))
-        return model_call("J", (x, m), value, self.measure.integral_reference(x, m))
+        return model_call("J", (x, m), value, self.measure.integral_reference(x, m), model=self)
 
     def is_proper(self, x: ValueLike, m: Scalar) -> Expr:
         x, m = self.family.shaped("x", x, self.family.core), non_negative("m", m)

@@ -1,0 +1,1 @@
+"""Statements as MathML, for the report. Every name is escaped, so the markup is safe to put in a page."""

@@ -1,0 +1,1 @@
+"""General statements: sums, products and integrals over what is left abstract."""

@@ -1,0 +1,170 @@
+"""The statement of a claim for the report: in general if it can be traced so, and else in one simple case."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from verify.kernel.general.sorts import NotGeneral
+from verify.kernel.general.tracing import GeneralStatement
+from verify.kernel.statement import ANY_KIND, Formula, Kinds, Statement
+from verify.probability.family import Family
+from verify.search.abstraction import Case, statement_with_abstract, varying_parameters
+from verify.search.formula_trial import FormulaTrial
+from verify.search.structures import every_structure
+from verify.strategies import families_with_boundary
+from verify.syntax.typeset import markup
+from verify.syntax.typeset.formulas import Writer
+from verify.syntax.typeset.general.quantifiers import declared, needed, quantifiers
+from verify.syntax.typeset.general.writer import GeneralWriter
+from verify.syntax.typeset.markup import TooLongToShow, Written, leaf, whole
+from verify.syntax.typeset.templates import filled, linked_letters
+
+_MOST_LINES = 40
+# In characters. One case of a general claim is only worth showing if it is short.
+_LONGEST_CASE, _LONGEST_CASE_OF_A_MODEL = 330, 120
+_MOST_CASES_TRIED = 12
+_MOST_LISTED = 200
+
+
+@dataclass
+class Typeset:
+    """Each line is MathML."""
+
+    # Only results of format 1 have it: the parameters of the case that is shown, as Python.
+    setting: dict[str, str]
+    # What it is claimed for.
+    domains: list[str]
+    hypotheses: list[str]
+    conclusions: list[str]
+    # What the letters that it introduces stand for.
+    where: list[str] = field(default_factory=list)
+    # If it is one case of the claim, what that case is.
+    case: list[str] = field(default_factory=list)
+    # The variables that go by another name in a witness.
+    renamed: list[str] = field(default_factory=list)
+
+    @property
+    def markup(self) -> str:
+        return "".join([*self.domains, *self.hypotheses, *self.conclusions, *self.where])
+
+
+def _markup(lines: Iterable[Written]) -> list[str]:
+    found = [line.markup for line in lines]
+    if len(found) > _MOST_LINES:
+        raise TooLongToShow
+    return found
+
+
+def _values_tried(claim: Statement, name: str) -> str:
+    """The values of a parameter in the notation of templates, if they are a few numbers."""
+    listed = [every_structure({name: kind[name]}, _MOST_LISTED) for kind in claim.kinds.values()]
+    values = [structure[name] for structures in listed for structure in structures or ()]
+    if not all(listed) or not all(type(value) in (int, Fraction) for value in values):
+        return ""
+    numbers = sorted(set(values))
+    if len(numbers) > 4:
+        return (
+            f"{numbers[0]},…,{numbers[-1]}"
+            if numbers == [*range(numbers[0] // 1, numbers[-1] // 1 + 1)]
+            else ""
+        )
+    return ",".join(map(str, numbers))
+
+
+def _is_about_all_families(value: object) -> bool:
+    return isinstance(value, Kinds) and value.options.keys() >= families_with_boundary().options.keys()
+
+
+def _in_general(general: GeneralStatement, tried: Mapping[str, str], *, is_refuted: bool) -> Typeset:
+    declarations, roots = needed(general), [*general.hypotheses, general.conclusion]
+    names, counts, reserved = declared(declarations, roots), dict[str, int](), set[str]()
+    # The first writing shows which letters several things would share.
+    for _ in range(2):
+        writer = GeneralWriter(roots, names, counts, reserved)
+        domains = _markup(quantifiers(writer, declarations, tried))
+        hypotheses, conclusions = (_markup(writer.lines(*parts)) for parts in (roots[:-1], roots[-1:]))
+        written = Typeset({}, domains, hypotheses, conclusions, _markup(writer.definitions))
+        counts, reserved = writer.counts, linked_letters(written.markup)
+    renamed = [
+        filled(r"#0\text{ is }#1", writer.name_of(own), whole(leaf("mtext", f"“{own.name}”")))
+        for own, letter in names.names.items()
+        if is_refuted and letter != own.name and own.name.isidentifier()
+    ]
+    return replace(written, renamed=_markup(renamed))
+
+
+def _case_words(kind: str, structure: Mapping[str, object]) -> list[Written]:
+    words = [f"the family “{value.name}”" for value in structure.values() if isinstance(value, Family)]
+    numbers = {name: str(value) for name, value in structure.items() if type(value) in (int, Fraction)}
+    if len(words) + len(numbers) < len(structure) and not words:
+        words.append("an example" if kind == ANY_KIND else kind)
+    return [
+        *(whole(leaf("mtext", text)) for text in words),
+        *(filled("#0 = #1", whole(markup.name(name)), markup.number(text)) for name, text in numbers.items()),
+    ]
+
+
+def _in_one_case(kind: str, case: Case, longest: float) -> Typeset:
+    structure, formula = case
+    reserved: set[str] = set()
+    for _ in range(2):
+        writer = Writer([*(variable.name for variable in formula.variables), *structure], reserved)
+        domains = [writer.membership(v.name, v.value, v.domain) for v in formula.variables]
+        hypotheses = list(writer.lines(*formula.assumptions))
+        conclusions = list(writer.lines(formula.conclusion)) or [writer.write(formula.conclusion)]
+        if sum(line.width for line in (*hypotheses, *conclusions)) > longest:
+            raise TooLongToShow
+        written = Typeset({}, _markup(domains), _markup(hypotheses), _markup(conclusions))
+        reserved = linked_letters(written.markup)
+    return replace(written, case=_markup(_case_words(kind, structure)))
+
+
+def _room(claim: Statement, case: Case) -> float:
+    """How long one case may be. A model that is written out shows its closed forms, and not the claim."""
+    structure, formula = case
+    if claim.syntax or not varying_parameters(claim):
+        return math.inf
+    if claim.expected == "refuted" or all(type(value) in (int, Fraction) for value in structure.values()):
+        return _LONGEST_CASE
+    return _LONGEST_CASE_OF_A_MODEL * any(node.op == "call" for node in formula.nodes)
+
+
+def _simplicity(formula: Formula) -> tuple[bool, int]:
+    """A sort key: fewest nodes first, but vectors of one entry last, as a sum of one term shows nothing."""
+    return len(formula.inputs) <= len(formula.variables), len(formula.nodes)
+
+
+def typeset(claim: Statement, trials: Sequence[FormulaTrial], *, is_for_all: bool) -> Typeset | None:
+    """None if nothing fits on a page.
+
+    Unless the claim `is_for_all` values of its parameters, the formula says that only some were tried.
+    """
+    # A kind in which the claim is false shows it best.
+    ranked = sorted(
+        ((trial.witness is None, _simplicity(case[1]), index), trial.kind, case)
+        for index, (trial, case) in enumerate((trial, case) for trial in trials for case in trial.formulas)
+    )
+    cases, varying = [(kind, case) for _, kind, case in ranked], varying_parameters(claim)
+    is_refuted = claim.expected == "refuted"
+    # A false statement stays false in general, so its example may be left abstract too.
+    models = [
+        name for name, value in claim.parameters.items() if is_refuted and hasattr(value, "general_sort")
+    ]
+    # Neither a long formula nor a body that cannot be traced may cost a claim its verdict.
+    with suppress(Exception, NotGeneral):
+        if cases and claim.syntax is None and (abstract := [*varying, *models]):
+            general = statement_with_abstract(claim, abstract, [case for _, case in cases])
+            is_general = {
+                name: is_for_all or is_refuted or _is_about_all_families(claim.parameters[name])
+                for name in varying
+            }
+            tried = {name: _values_tried(claim, name) for name in varying if not is_general[name]}
+            return _in_general(general, tried, is_refuted=any(trial.witness for trial in trials))
+    for kind, case in cases[:_MOST_CASES_TRIED]:
+        with suppress(Exception):
+            return _in_one_case(kind, case, _room(claim, case))
+    return None
