@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 from verify import Atoms, CoqProof, Expr, Family, Let, Prior, Value, claim, exp, rational, sizes
 from verify.strategies import finite_priors
 from verify.theory.prior_spaces import PriorSpace
@@ -124,4 +122,4 @@ def fm_extension_bound_as_printed(let: Let, family: Family, m: int, further: int
     x0, x1, n = let("x0", family.means), let("x1", family.means), m + further
     prior = Prior(family, Atoms([let("y", family.means)], [1]))
     factor = exp(n * family.chernoff_information(x0, x1))
-    return prior.integral(between(x0, x1, Fraction(m, n)), n) <= factor * prior.integral(x1, m)
+    return prior.integral(between(x0, x1, rational(m) / n), n) <= factor * prior.integral(x1, m)

@@ -23,6 +23,19 @@ def torch_audits():
         p, q = torch.sigmoid(a), torch.sigmoid(b).clamp(max=1 - 1e-7)
         return p * torch.log(p / q) + (1 - p) * torch.log((1 - p) / (1 - q))
 
+    class Sine(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x):
+            context.save_for_backward(x)
+            return torch.sin(x)
+
+        @staticmethod
+        def backward(context, _upstream):
+            return torch.cos(*context.saved_tensors)
+
+    def relative_exponential(x):
+        return torch.where(x == 0, 1.0, torch.expm1(x) / x)
+
     def fragile(x):
         return os.abort() if x == 0 else time.sleep(60) if x == 1 else torch.atan(x)
 
@@ -32,6 +45,7 @@ def torch_audits():
 
     logits = {"args": "a,b", "let": SIGMOID, "where": ["abs(a) < 10", "0 < b < 100"], "gradient": True}
     masked = SOFTMAX | {"args": "x,dim=1", "where": "-inf <= x <= 100", "batch_axis": 0, "gradient": True}
+    joined = {"where": "x == 0 or 0.01 < abs(x) < 10", "gradient": True}
     entropy = {"formula": "entropy(x)", "simplex": "x", "dim": 3, "where": "x > 1e-30", "gradient": True}
     return {
         "by name": ("torch.special:log_ndtr", {"formula": "log(normal_cdf(x))", "where": "abs(x) < 1e100"}),
@@ -41,6 +55,10 @@ def torch_audits():
         "batched gradient": (torch.softmax, masked),
         "off the simplex": (lambda p: 3 * (p.sum() - 1) - torch.xlogy(p, p).sum(), entropy),
         "detached": (lambda p: -torch.xlogy(p.detach(), p).sum(), entropy),
+        "ignored upstream": (Sine.apply, {"formula": "sin(x)", "gradient": True}),
+        "nan at a join": (relative_exponential, {"formula": "1 if x == 0 else expm1(x)/x", **joined}),
+        "smooth join": (torch.nn.functional.elu, {"formula": "x if x > 0 else expm1(x)", **joined}),
+        "kink": (torch.relu, {"formula": "max(x, 0)", **joined}),
         "crash": (fragile, {"formula": "atan(x)", "where": "-1 <= x <= 0"}),
         "hang": (fragile, {"formula": "atan(x)", "where": "1 <= x <= 2", "timeout": 2}),
         "unpicklable": (locked, {"formula": "atan(x)"}),

@@ -114,6 +114,7 @@ def one_branch_for_all(x, power):
             {"args": "x,n", "int": "n", "where": ["1 <= n <= 3", "abs(x) < 1e3"]},
         ),
         (special.softmax, "exp(x)/sum(exp(x))", {"vector": "x", "dim": 3, "batch_axis": 0}),
+        (lambda x: x.T if len(x) == 4 == x.shape[1] else x, "x", {"vector": "x", "dim": 4, "batch_axis": 0}),
     ],
 )
 def test_a_fault_that_needs_a_batch_is_found(audit, faults, function, formula, options):

@@ -27,7 +27,9 @@ def failing(found):
 
 def test_pytorch():
     found = outcomes("torch")
-    faulty = dict.fromkeys(["cancelling", "clamped gradient", "detached", "crash"], "faulty")
+    faulty = dict.fromkeys(
+        ["cancelling", "clamped gradient", "detached", "ignored upstream", "nan at a join", "crash"], "faulty"
+    )
     assert failing(found) == faulty | {"hang": "undecided"}
     assert "wrong-value, moderate inputs" in found["cancelling"]["faults"]
     for argument in "ab":

@@ -127,3 +127,14 @@ def test_a_harmless_change_passes_and_a_damaged_input_is_named(project):
     project.write("b.json", text.replace('{"at": ["', '{"at": ["1 2 ', 1))
     run = project.verify(*ROOT)
     assert (run.returncode, "the baseline is damaged" in run.stderr) == (2, True)
+
+
+def test_other_rounding_noise_is_no_regression(project):
+    formula = "x * numpy.log(numpy.float64(x) / y)"
+    audit = ("audit", "library:f", "--as", "x*log(x/y) - x + y", "--args", "x,y", "--baseline", "b.json")
+    domain = ("--where", "1e-3 < x < 1e3", "--where", "1e-3 < y < 1e3")
+    project.write("library.py", f"import numpy\ndef f(x, y):\n    return {formula} - x + y\n")
+    assert project.verify(*audit, *domain, "--accept").returncode == 0
+    project.write("library.py", f"import numpy\ndef f(x, y):\n    return {formula} + (y - x)\n")
+    run = project.verify(*audit, *domain)
+    assert run.returncode == 0, run.stdout

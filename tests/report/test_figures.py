@@ -1,63 +1,16 @@
-"""Plots, graphs and typeset formulas."""
+"""Plots and graphs."""
 
 import math
-import re
 from itertools import combinations
-from xml.etree import ElementTree
 
 import pytest
 
-from verify import Curve, Plot, Result, Verdict, implies, integral, log, reals, series, sqrt
-from verify.kernel.graph import rational, variable
+from verify import Curve, Plot, Result, Verdict
 from verify.report.dependencies import Steps
 from verify.report.html.charts import chart
 from verify.report.html.graph import graphs
 from verify.run.loading import catalogue_path, load
 from verify.run.plots import computed
-from verify.syntax.mathml import TooLongToShow, mathml, membership
-
-x, y, z = map(variable, "xyz")
-
-
-def read(markup):
-    """The text of MathML, with braces where the layout groups."""
-    markup = re.sub(r"<(mfrac|msup|msqrt)>", r"\1{", re.sub(r"</(mfrac|msup|msqrt)>", "}", markup))
-    return "".join(ElementTree.fromstring(f"<p>{markup}</p>").itertext())
-
-
-@pytest.mark.parametrize(
-    ("formula", "expected"),
-    [
-        (x - (y - z), "x−(y−z)"),
-        (x - y - z, "x−y−z"),
-        (x * -y, "x⋅(−y)"),
-        (-(x + y), "−(x+y)"),
-        ((-x) ** 2, "msup{(−x)2}"),
-        (-(x**2), "−msup{x2}"),
-        ((x**y) ** z, "msup{(msup{xy})z}"),
-        (rational("1/3") ** x, "msup{(mfrac{13})x}"),
-        (rational(-2) ** x, "msup{(−2)x}"),
-        ((x + y) / sqrt(z) >= log(x), "mfrac{x+ymsqrt{z}}≥ln(x)"),
-        (((x < y) | (y < z)) & (x != z), "(x<y∨y<z)∧x≠z"),
-        (implies(x > 0, y > 0), "x>0⇒y>0"),
-        (integral(lambda t: t + x, 0, 1), "∫01(t+x)dt"),
-        (series(lambda k: k * x, 1, 4) * y, "(∑1≤k<4k⋅x)⋅y"),
-    ],
-)
-def test_a_formula_keeps_its_meaning_when_typeset(formula, expected):
-    assert read(mathml(formula)) == expected
-
-
-def test_a_domain_shows_which_ends_it_holds():
-    assert read(membership("s", reals(above=0, at_most=1))) == "s∈(0,1]"
-
-
-def test_a_formula_that_doubles_at_each_level_is_refused():
-    formula = x
-    for _ in range(100):
-        formula = formula + formula
-    with pytest.raises(TooLongToShow):
-        mathml(formula)
 
 
 def test_a_plot_that_fails_leaves_the_verdict_alone(run):

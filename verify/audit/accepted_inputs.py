@@ -7,9 +7,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
-from verify.audit.judging import NON_FINITE, Case, Judge, Skipped
+from verify.audit.judging import MOST_ULPS, NON_FINITE, Case, Judge, Skipped
 from verify.audit.search.passes import Pass, Stage
 from verify.audit.truth.layout import Floats
 from verify.errors import InputError
@@ -19,6 +20,8 @@ _MOST_NUMBERS = 30_000
 # Machines differ in their last bits, so an error may grow by so many doublings before it counts as worse.
 _LEEWAY = 4
 _NEIGHBOURS = 8
+# Moving all entries alike keeps their ratios, and changes every rounding.
+_SHIFTS = ((3.1e-5,), (-4.7e-5,), (7.3e-5,))
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,12 @@ class Grade:
     is_right: bool
     log2_ulps: int
 
-    def is_missed_by(self, case: Case) -> bool:
-        return (self.is_right and case.is_gross) or case.ulps > 2 ** (self.log2_ulps + _LEEWAY)
+    def is_missed_by(self, case: Case, bits: int) -> bool:
+        """Where half of the digits were noise already, the noise may grow until it is a fault of its own."""
+        if case.is_gross and (self.is_right or (case.kind == NON_FINITE and 2**self.log2_ulps < MOST_ULPS)):
+            return True
+        is_noise = self.log2_ulps >= (bits - 1 if case.is_gross else bits // 2)
+        return not is_noise and case.ulps > 2 ** (self.log2_ulps + _LEEWAY)
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,12 @@ def _outcomes(passes: Sequence[Pass], stages: Sequence[Stage]) -> dict[Judge, di
 
 
 def _grade(judge: Judge, case: Case) -> Grade:
-    """Two neighbours count too, as rounding errors may cancel by a luck that another machine lacks."""
+    """Some neighbours count too, as rounding errors may cancel by a luck that another machine lacks."""
     layout, cases = judge.reference.layout, [case]
-    for step in () if case.kind == NON_FINITE else (6, -10):
-        moved = [x * (1 + step * (-1) ** index * layout.format.unit) for index, x in enumerate(case.floats)]
+    for shares in (
+        () if case.kind == NON_FINITE else (*_SHIFTS, (6 * layout.format.unit, -6 * layout.format.unit))
+    ):
+        moved = [x * (1 + share) for x, share in zip(case.floats, cycle(shares))]
         if (
             (floats := layout.settled(moved))
             and floats != case.floats
@@ -121,7 +130,7 @@ def declines(passes: Sequence[Pass], stored: Sequence[Mapping[str, Any]]) -> Ite
         grades = _grades(judge, stored)
         for floats, grade in grades.items():
             case = found.get(floats) or judge(floats)
-            if isinstance(case, Case) and grade.is_missed_by(case):
+            if isinstance(case, Case) and grade.is_missed_by(case, judge.reference.format.bits):
                 yield Decline(judge, case, grade)
         new = [
             c

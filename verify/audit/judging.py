@@ -198,7 +198,7 @@ class Judge:
         elif true * got < 0:
             kind = WRONG_SIGN
         elif error > abs(true) * self._format.cancelled:
-            kind = CANCELLATION
+            kind = FLUSHED if case.reply.library == JAX and self._is_flushed(case, error) else CANCELLATION
         if self.max_ulps is not None:
             is_over = error > self._format.ulp(true) * self.max_ulps and (is_literal or bool(kind))
             kind, excess = (kind or INACCURATE) if is_over else "", ulps / self.max_ulps

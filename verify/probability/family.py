@@ -39,6 +39,7 @@ FAMILY = Sort("a family", type="family")
 attribute(FAMILY, "means", DOMAIN, "mean_range {0}", type="point {0}")
 attribute(FAMILY, "core", DOMAIN, "core {0}", type="point {0}")
 attribute(FAMILY, "interior", DOMAIN, "core_interior {0}", type="point {0}")
+attribute(FAMILY, "convex_support", DOMAIN, "", type="point {0}")
 attribute(FAMILY, "parameters", DOMAIN, "is_parameter {0}", type="point {0}")
 _ONE, _TWO = [FAMILY, POINT], [FAMILY, POINT, POINT]
 _PARAMETER, _MEAN = "is_parameter {0} {1}", "mean_range {0} {1}"

@@ -11,8 +11,8 @@ from verify.analysis.approximation import Converter, NoReference
 from verify.analysis.integrals import converges, integral
 from verify.analysis.series import series
 from verify.kernel.domains import Interval
-from verify.kernel.general.meanings import attribute, method
-from verify.kernel.general.sorts import FUNCTION, POINT, REAL, TRUTH, Sort
+from verify.kernel.general.meanings import attribute, constructor, method
+from verify.kernel.general.sorts import FUNCTION, POINT, REAL, TRUTH, Sort, list_of
 from verify.kernel.graph import Expr, Scalar, Value, ValueLike, as_expr, inf
 from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.logic import where
@@ -101,6 +101,10 @@ class Atoms(Measure):
 
     def __repr__(self) -> str:
         return f"Atoms({self.points}, {self.masses})"
+
+
+# Coq has no definition of it. A statement with one can be typeset all the same.
+constructor(Atoms, [list_of(POINT), list_of(REAL)], MEASURE, "")
 
 
 @dataclass(frozen=True, eq=False)

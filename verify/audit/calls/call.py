@@ -17,6 +17,8 @@ from verify.audit.calls.arguments import Argument
 from verify.audit.calls.libraries import JAX, NUMPY
 
 CRASH = "crash"
+# The gradient that a backward pass is handed. With 1, one that ignores it would pass. Scaling by it is exact.
+UPSTREAM = -0.5
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,11 @@ class Derivative:
     size: int
 
     def weights(self, shape: tuple[int, ...], entry: int, batch_axis: int | None) -> np.ndarray:
-        """1 at that entry of each result in a batch, and 0 elsewhere."""
+        """`UPSTREAM` at that entry of each result in a batch, and 0 elsewhere."""
         weights = np.zeros(shape)
         is_batch = batch_axis is not None and self.size > 1
         by_result = np.moveaxis(weights, batch_axis or 0, 0) if is_batch else weights
-        by_result.flat[entry :: self.size] = 1
+        by_result.flat[entry :: self.size] = UPSTREAM
         return weights
 
 
@@ -140,6 +142,7 @@ def perform(function: Callable[..., Any], arguments: Sequence[Argument], call: C
             weights = (
                 derivative.weights(reply.shape, entry, call.batch_axis) for entry in derivative.entries
             )
-            return replace(reply, values=_reply(list(map(pullback, weights))).values)
+            gradients = _reply(list(map(pullback, weights))).values
+            return replace(reply, values=tuple(value / UPSTREAM for value in gradients))
     except (Exception, SystemExit) as error:
         return Reply(raised=type(error).__name__, message=" ".join(str(error).split())[:200])

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.audit.calls.call import Call
+from verify.audit.calls.call import UPSTREAM, Call
 from verify.audit.calls.libraries import JAX, NUMPY, TORCH
 from verify.audit.calls.subject import Batch, Subject
 from verify.audit.formats import FORMATS
@@ -72,10 +72,13 @@ def _expression(subject: Subject, case: Case, batch: Batch, result_library: str)
         text += f"{flat}[{entry}]" if flat and batch.stacked else _subscript(entry, reference.shape, 0, None)
     if not name:
         return text + ".detach()" * (result_library == TORCH)
-    gradient = _GRADIENTS[subject.convention.library].format(f"{text}.sum()", _passed(call, name))
+    gradient = _GRADIENTS[subject.convention.library].format(
+        f"{UPSTREAM} * {text}.sum()", _passed(call, name)
+    )
     shape, position = reference.layout.shapes[name], case.position if name in batch.stacked else None
     first, second = (_subscript(at or 0, shape, subject.axis_of(name), position) for at in (column, other))
-    return gradient + first if other is None else f"(lambda g: g{first} - g{second})({gradient})"
+    slope = gradient + first if other is None else f"(lambda g: g{first} - g{second})({gradient})"
+    return f"{slope} / {UPSTREAM}"
 
 
 def reproduction(subject: Subject, case: Case, tolerance: float, result_library: str) -> tuple[str, str]:

@@ -51,7 +51,9 @@ class Batches(Pass):
         stacked = self._stacked() if self._usable else None
         lengths = [n for n in _LENGTHS if n * len(self._layout.names) <= _MOST_ENTRIES or n == _LENGTHS[0]]
         for index, pool in enumerate(self._pools(stacked) if stacked else ()):
-            own_lengths = lengths[: _SHORT_LENGTHS if index or is_brief else None]
+            # In a square batch, the wrong axis fits too.
+            square = [size] if 1 < (size := self.judge.reference.size) <= _MOST_DISTINCT else []
+            own_lengths = [*square, *lengths[: _SHORT_LENGTHS if index or is_brief else None]]
             for length, source in product(own_lengths, (_moderate(pool), pool)):
                 members = self._random.choices(source, k=min(length, self._most_distinct))
                 members += self._random.choices(members, k=length - len(members))

@@ -109,7 +109,7 @@ class Allowance:
 
         for moved, barely_moved in sensitivity.neighbours(point, step) if sensitivity.may_jump else ():
             self.work += sensitivity.nodes
-            with suppress(Undefined):
+            with suppress(Undefined, Undecided):
                 if not is_near(value := sensitivity.value(*moved)):
                     continue
                 is_rounded = sensitivity.has_rounded_constant or not is_near(sensitivity.value(*barely_moved))

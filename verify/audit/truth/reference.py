@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import cache, partial, reduce
 from itertools import product
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from verify.analysis.derivatives import derived
 from verify.audit.formats import FORMATS, Format
@@ -20,7 +21,7 @@ from verify.errors import InputError
 from verify.kernel.compiler import Program, compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, NotDifferentiable
-from verify.kernel.numbers.reals import Infinity, Real, precision
+from verify.kernel.numbers.reals import Infinity, Real, finite, precision
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.operators.logic import all_of
 from verify.kernel.statement import Formula, Let
@@ -34,6 +35,8 @@ _LEVELS = (192, 512, 1400, 4096)
 _MODEL_SIZE = 8
 # Of the Jacobian of long vectors, only so many rows and columns are judged.
 _LONG_ROWS, _LONG_COLUMNS = 2, 4
+# Far below the least subnormal.
+_STEPS = [sign * fmpq(1, 2**bits) for sign in (1, -1) for bits in (1200, 1250)]
 
 
 class Source(NamedTuple):
@@ -90,6 +93,7 @@ class Reference:
         self.levels = _LEVELS if self.formula.cost is Cost.CLOSED else _LEVELS[:2]
         self._admissible = compile_graph(all_of(conditions), self.inputs, real_arithmetic)
         self._program = Program(self.outputs, self.inputs, real_arithmetic)
+        self._value_of = cache(partial(compile_graph, inputs=self.inputs, arithmetic=real_arithmetic))
         self._limits = Limits(self.outputs, self.inputs) if self.layout.infinities else None
 
     @property
@@ -155,14 +159,45 @@ class Reference:
 
     def enclosures(self, point: Sequence[Real]) -> Iterator[tuple[int, list[Real]]]:
         """Each precision that gives values far sharper than a float, with them. May raise `Undefined`."""
+        has_rule = False
         for level in self.levels:
             try:
                 with precision(level):
                     values = self._values(point)
             except Undecided:
                 continue
+            except Undefined:
+                if not self.variable:
+                    raise
+                break
+            has_rule = True
             if all(map(self._is_sharp, values)):
                 yield level, values
+        if self.variable and not has_rule:
+            try:
+                with precision(_LEVELS[-1]):
+                    values = [self._slope(source, point) for source in self.sources]
+            except Undecided:
+                return
+            if not all(map(self._is_sharp, values)):
+                raise Undefined("the formula has a kink")
+            yield _LEVELS[-1], values
+
+    def _slope(self, source: Source, point: Sequence[Real]) -> Real:
+        """Where no rule gives it, as where branches join: the hull of difference quotients to both sides."""
+        if self.is_long or self.formula.cost is not Cost.CLOSED or Infinity in map(type, point):
+            raise Undecided("the derivative has no rule here")
+        value, start = self._value_of(self.entries[source.entry]), self.layout.names.index(self.variable)
+        if type(here := value(*point)) is Infinity:
+            raise Undefined("the formula is infinite")
+        quotients = []
+        for step in _STEPS:
+            moved = list(point)
+            for column, sign in ((source.column, 1), (source.other, -1)):
+                if column is not None:
+                    moved[start + column] += sign * step
+            quotients.append(arb(finite(value(*moved)) - here) / step)
+        return reduce(arb.union, quotients)
 
     def _values(self, point: Sequence[Real]) -> list[Real]:
         if self.is_long:

@@ -162,7 +162,11 @@ class Sensitivity:
 
     def condition_terms(self, point: Point) -> Iterator[arb]:
         """The terms |x·∂f/∂x| of C, one for each input."""
-        value = self.value(*point)
+        try:
+            value = self.value(*point)
+        except (Undefined, Undecided):
+            # It is a derivative that has no rule here.
+            return
         for index in self._movable:
             if point[index]:
                 yield _difference_quotient(self.value, point, index, value)

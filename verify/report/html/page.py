@@ -13,6 +13,7 @@ from verify.report import plain_text as words
 from verify.report.document import Run, label
 from verify.report.html.charts import charts
 from verify.report.html.graph import graphs
+from verify.report.html.mathematics import Mathematics
 from verify.run.results import Result
 from verify.search.mutants.mutation import WITHOUT
 
@@ -66,6 +67,7 @@ def page(run: Run) -> str:
     )
     templates.globals.update(label=label, grouping=grouping, tags=_tags, tone=_tone, words=words)
     templates.globals.update(AS_PRINTED=AS_PRINTED, MARKS=_MARKS, TONES=_TONES, WITHOUT=WITHOUT)
+    templates.globals["mathematics"] = Mathematics(run.results)
     documents = grouping.documents(run.results)
     laid_out = {name: graphs(results, run.steps) for name, results in documents.items()}
     matrices = {name: grouping.matrices(results) for name, results in documents.items() if run.results[1:]}

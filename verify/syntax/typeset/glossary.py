@@ -52,7 +52,7 @@ GLOSSARY = {
     "core": Definition(
         "cc",
         "The convex core: the means of the laws at a finite divergence from the base measure. "
-        "Its relative interior is ri cc.",
+        "Its relative interior is ri cc, and its closure cl cc is the convex support.",
         rf"\op{{cc}} = ⟦ ∫ t\,\op{{d}}μ(t) : {_KL}(μ ∥ P_0) < ∞ ⟧",
     ),
     "conjugate": Definition(
@@ -97,7 +97,7 @@ GLOSSARY = {
     "regret": Definition(
         "REG",
         "The regret of a code that gives the n observations x the probability q.",
-        rf"\op{{REG}}(x,q) = \op{{sup}}_y {_LN}{_P}^y(x) − {_LN}q",
+        rf"\op{{REG}}(x,q) = \op{{sup}}_y\,{_LN}{_P}^y(x) − {_LN}q",
     ),
     "jeffreys": Definition(
         "J",
@@ -108,7 +108,7 @@ GLOSSARY = {
         "",
         "The Shtarkov sum over all sequences x of length n. Its logarithm is the minimax regret. "
         "Two further arguments are the ends of an interval that holds y.",
-        rf"S(n) = ∑_x \op{{sup}}_y {_P}^y(x)",
+        rf"S(n) = ∑_x \op{{sup}}_y\,{_P}^y(x)",
     ),
     "kraft": Definition(
         r"k(?=\()", "The Kraft sum of the lengths ℓ, for β digits.", r"k_β(ℓ) = ∑_a β^{−ℓ_a}"
@@ -120,7 +120,7 @@ GLOSSARY = {
         "",
         "How far the lengths of the codewords of κ, a code for blocks a of n letters, "
         "are from ℓ, for each letter.",
-        r"d(κ,ℓ) = \frac1n \op{max}_a |\,|κ(a)| − (\def{blocks}ℓ^n)_a|",
+        r"d(κ,ℓ) = \frac1n\,\op{max}_a\,|\,|κ(a)| − (\def{blocks}ℓ^n)_a|",
     ),
     "Z": Definition(
         r"Z(?!\(b)",

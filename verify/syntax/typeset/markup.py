@@ -101,8 +101,8 @@ def _letters(word: str) -> str:
 
 
 def is_letter(text: str) -> bool:
-    """Whether a name is one letter, but for its subscripts."""
-    return len(_letters(re.split(r"[\d_\[']", text)[0])) == 1
+    """Whether a name and its subscripts are single letters."""
+    return all(len(_letters(word)) == 1 for word in re.findall(r"[^\W\d_]+", text))
 
 
 def name(text: str) -> str:

@@ -41,6 +41,7 @@ OF_A_FAMILY: dict[tuple[str, int], Notation] = {
     ("core", 0): (r"\def{core}\op{cc}", ATOM),
     ("data", 0): (r"\def{core}\op{cc}", ATOM),
     ("interior", 0): (r"\op{ri}\,\def{core}\op{cc}", ATOM),
+    ("convex_support", 0): (r"\op{cl}\,\def{core}\op{cc}", ATOM),
     ("parameters", 0): (r"\def{partition}\op{Γ}", ATOM),
     ("has_full_core", 0): (r"\def{core}\op{cc} = \op{ℝ}^d", RELATION),
     ("log_partition", 1): (rf"{_A}(#0)", ATOM),

@@ -8,8 +8,8 @@ from html import escape
 
 from verify.syntax.typeset.glossary import GLOSSARY
 
-# A script follows a single letter. A longer word with an underscore is a name from a program.
-_SCRIPT = r"(?<=[^\W\d_][_^])(?<![^\W_]{2}[_^])(?<!_\w[_^])(?:\{[^{}]{1,40}\}|[^\W_]{1,3}(?![^\W_]|_\w{2}))"
+# A script follows a single or a Greek letter. A longer word with an underscore is a name from a program.
+_SCRIPT = r"(?<=[^\W\d_][_^])(?<![^\W_][A-Za-z][_^])(?<!_\w[_^])(?:\{[^{}]{1,40}\}|[^\W_]{1,3}(?!\w))"
 _BEFORE, _AFTER = r"(?<![^\W\d])(?<![-/.])", r"(?![A-Za-z])(?!-[a-z]{2}-)"
 
 

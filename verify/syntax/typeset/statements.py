@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from verify.kernel.general.sorts import NotGeneral
 from verify.kernel.general.tracing import GeneralStatement
+from verify.kernel.graph import walk
 from verify.kernel.statement import ANY_KIND, Formula, Kinds, Statement
 from verify.probability.family import Family
+from verify.probability.model import Model
 from verify.search.abstraction import Case, statement_with_abstract, varying_parameters
 from verify.search.formula_trial import FormulaTrial
 from verify.search.structures import every_structure
@@ -25,7 +27,7 @@ from verify.syntax.typeset.templates import filled, linked_letters
 
 _MOST_LINES = 40
 # In characters. One case of a general claim is only worth showing if it is short.
-_LONGEST_CASE, _LONGEST_CASE_OF_A_MODEL = 330, 120
+_LONGEST_CASE, _MOST_PLAIN_NODES = 330, 14
 _MOST_CASES_TRIED = 12
 _MOST_LISTED = 200
 
@@ -128,9 +130,15 @@ def _room(claim: Statement, case: Case) -> float:
     structure, formula = case
     if claim.syntax or not varying_parameters(claim):
         return math.inf
-    if claim.expected == "refuted" or all(type(value) in (int, Fraction) for value in structure.values()):
+    others = [value for value in structure.values() if type(value) not in (int, Fraction)]
+    if not any(isinstance(value, Model) for value in others):
         return _LONGEST_CASE
-    return _LONGEST_CASE_OF_A_MODEL * any(node.op == "call" for node in formula.nodes)
+    if not all(isinstance(value, Family) for value in others):
+        return 0
+    # Outside the calls of a model, a long formula is made of its closed forms.
+    outside = walk(formula.conclusion, stop=lambda node: node.op == "call")
+    is_plain = any(node.op == "call" for node in outside) and len(outside) <= _MOST_PLAIN_NODES
+    return _LONGEST_CASE if is_plain or claim.expected == "refuted" else 0
 
 
 def _simplicity(formula: Formula) -> tuple[bool, int]:

@@ -24,6 +24,7 @@ def _row(part: Written | str) -> str:
 class _Reader:
     def __init__(self, template: str, arguments: Sequence[Written]) -> None:
         self._tokens, self._arguments = _TOKEN.findall(template)[::-1], arguments
+        self._previous = ""
 
     def parts(self) -> list[Written | str]:
         """Up to the closing brace or the end."""
@@ -31,6 +32,8 @@ class _Reader:
         while self._tokens and self._tokens[-1] != "}":
             # A line may end before a relation.
             parts += [Written(("", ""))] * (self._tokens[-1] in _RELATIONS and bool(parts))
+            if self._tokens[-1] == "−" and self._previous in ("", *"({=,"):
+                parts.append(f'<mo form="prefix">{self._tokens.pop()}</mo>')
             parts.append(self._scripted(self._atom()))
         return parts
 
@@ -47,7 +50,7 @@ class _Reader:
         return tag(name, _row(base), *(scripts[sign] for sign in "_^" if sign in scripts))
 
     def _atom(self) -> Written | str:
-        token = self._tokens.pop()
+        token = self._previous = self._tokens.pop()
         command, _, inside = token[:-1].partition("{")
         match token if token == "{" else command if inside else token:
             case "{":

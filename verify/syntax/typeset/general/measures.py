@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, as_expr
 from verify.kernel.operators.elementary import exp
 from verify.syntax.typeset import markup
 from verify.syntax.typeset.formulas import NoNotation
 from verify.syntax.typeset.general.letters import LetteringWriter, equation, meaning_of, unwrapped
-from verify.syntax.typeset.general.lists import applied, length_of
-from verify.syntax.typeset.markup import RELATION, Written, fenced, infix, side_by_side
+from verify.syntax.typeset.general.lists import applied, length_of, runs_of
+from verify.syntax.typeset.markup import RELATION, SUM, Written, fenced, infix, side_by_side
 from verify.syntax.typeset.templates import filled
 
 # A function of the variable of integration.
@@ -42,6 +43,32 @@ def by_density(
     return lambda letter: [writer.with_bound(writer.declared.points, lambda point: line(letter, point))]
 
 
+def _entries(writer: LetteringWriter, items: Expr) -> list[Expr]:
+    entries = []
+    for run in runs_of(writer, items):
+        if run.length is not None and not run.length.name.isdigit():
+            raise NoNotation
+        entries += [
+            run.at(as_expr(index + 1)) for index in range(1 if run.length is None else int(run.length.name))
+        ]
+    return entries
+
+
+def _atoms(writer: LetteringWriter, node: Expr, points: Expr, masses: Expr) -> Written:
+    """It takes the letter of its masses."""
+    weights = _entries(writer, masses)
+
+    def define(letter: Written) -> list[Written]:
+        terms = []
+        for weight, point in zip(weights, _entries(writer, points), strict=True):
+            unit = filled("δ_{#0}", writer.write(point))
+            terms.append(unit if weight.integer == 1 else writer.product(writer.write(weight), unit))
+        return [equation(letter, reduce(lambda left, right: infix(left, "+", right, SUM), terms))]
+
+    stem = writer.declared.names.get(weights[0], "ν").partition("[")[0]
+    return writer.lettered([stem, "ν", "μ"], [node], define)
+
+
 def write_measure(writer: LetteringWriter, node: Expr) -> Written | None:
     write, makers = writer.write, writer.declared.makers
     match meaning_of(node)[0], node.args:
@@ -67,6 +94,8 @@ def write_measure(writer: LetteringWriter, node: Expr) -> Written | None:
             template = r"\op{exp}(#0\,\def{D}D(\bar#1 ∥ #2))"
             define = by_density(writer, measure, lambda point: filled(template, *parts, write(point)))
             return writer.lettered("ρηζ", [node], define)
+        case "Atoms", (points, masses):
+            return _atoms(writer, node, points, masses)
         case "posterior", (mixture, data):
             return filled(r"\def{posterior}#0(⋅ \,|\, #1)", write(mixture), write(data))
         case "likelihood", (_, _, given):

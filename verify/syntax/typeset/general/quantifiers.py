@@ -50,16 +50,20 @@ _USUAL = {
     "letters": "K",
     "further": "k",
 }
-_FOR_SIZES, _FOR_POINTS, _FOR_NUMBERS = "nkrlh", "xuvab", "ctuva"
+_FOR_SIZES, _FOR_POINTS = "nkrlh", "xuvab"
 _OF_A_PRIOR = ("integral", "is_proper", "likelihood", "predictions", "mixture_ratio", "mixture_gain")
 
 
 def _names(declarations: Sequence[Declaration]) -> dict[Expr, str]:
-    """A letter stays as it is. A word gives way to a letter that nothing else has."""
-    names = {d.variable: d.variable.name for d in declarations if markup.is_letter(d.variable.name)}
+    """A letter and the name of a number stay. Any other word gives way to a letter that nothing else has."""
+    names = {
+        d.variable: d.variable.name
+        for d in declarations
+        if d.type == "R" or markup.is_letter(d.variable.name)
+    }
     for declaration in (d for d in declarations if d.variable not in names):
         word, type = declaration.variable.name, declaration.type
-        pool = _FOR_SIZES if type == "nat" else _FOR_NUMBERS if type == "R" else _FOR_POINTS
+        pool = _FOR_SIZES if type == "nat" else _FOR_POINTS
         taken = set(map(markup.name, names.values()))
         candidates = (letter + "'" * primes for primes in count() for letter in _USUAL.get(word, pool))
         is_unwritten = type in ("family", "prior_space", "space")
@@ -123,7 +127,10 @@ def _bounds(writer: LetteringWriter, number: Expr, condition: Expr) -> Written:
 
 def _of_list(writer: LetteringWriter, declaration: Declaration) -> Written:
     items = declaration.variable
-    entries = filled(_LIST, writer.name_of(items), writer.write(writer.declared.lengths[items]))
+    length = writer.declared.lengths[items]
+    entries = filled(
+        "#0_1,#0_2" if length.name == "2" else _LIST, writer.name_of(items), writer.write(length)
+    )
     function = next((c.args[1] for c in declaration.conditions if meaning_of(c)[0] == "each"), None)
     if function is None:
         return filled(r"#0 ∈ \op{ℝ}", entries)
@@ -135,6 +142,12 @@ def _of_list(writer: LetteringWriter, declaration: Declaration) -> Written:
         return filled(r"#0\text{ with }#1", entries, _bounds(writer, entry, applied(function, entry)))
 
     return writer.with_bound(INDICES, written)
+
+
+def _is_later_bounded(entry: Expr, declarations: Sequence[Declaration]) -> bool:
+    """The condition on a vector comes with its last entry."""
+    stem = entry.name.partition("[")[0] + "["
+    return any(d.conditions and d.variable.name.startswith(stem) for d in declarations)
 
 
 def quantifiers(
@@ -160,5 +173,5 @@ def quantifiers(
             yield _of_list(writer, declaration)
         elif declaration.conditions and meaning_of(declaration.conditions[0])[0] == "contains":
             yield writer.write(declaration.conditions[0])
-        else:
+        elif declaration.conditions or not _is_later_bounded(own, declarations):
             yield _bounds(writer, own, all_of(declaration.conditions))
