@@ -1,61 +1,45 @@
-"""index.html in headless Chromium."""
+"""index.html in headless Chromium, for a run with hostile text and unexpected results."""
 
-import os
-import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from verify.report.files import write_reports
 from verify.report.html.page import page as rendered
+from verify.report.plain_text import details
+from verify.report.saved_results import read_run
 from verify.run.baseline.gate import Change, Comparison
-
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        # Playwright itself passes the flag that lets Chromium start as root.
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture
-def page(browser, reports):
-    """Each test also fails on a script error, and on a request for anything but the page."""
-    page, problems, address = browser.new_page(offline=True), [], (reports / "index.html").as_uri()
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
-    page.goto(address)
-    yield page
-    page.close()
-    assert not problems
+def page(visit, reports):
+    return visit(reports)
 
 
-def shown(page):
-    return set(page.locator(".claim:visible > summary > b").all_inner_texts())
+def hits(page):
+    return {link.get_attribute("href") for link in page.locator(".hits a:visible").all()}
 
 
-def test_search_and_filters_narrow_the_claims_and_a_link_undoes_them(page):
-    page.get_by_role("searchbox").fill("LEMMA  two")
-    assert shown(page) == {"square", "square-as-printed"}
+def test_search_and_filters_narrow_the_claims(page):
+    page.get_by_role("searchbox").fill("PAPER  two")
+    assert hits(page) == {"#square", "#square-as-printed"}
     page.get_by_label("verdict").select_option("refuted")
-    assert shown(page) == {"square-as-printed"}
+    assert hits(page) == {"#square-as-printed"}
     page.get_by_label("feature").select_option("audit")
-    assert (shown(page), page.locator("output").inner_text()) == (set(), "0 of 5")
+    assert (hits(page), page.locator("output").inner_text()) == (set(), "Nothing was found.")
+    page.get_by_role("link", name="Dependencies").click()
     page.locator('.graph a[data-claim="größer+1"]').first.click()
     expect(page.locator('[id="größer+1"] > dl')).to_be_in_viewport()
-    assert len(shown(page)) == 5
 
 
 def test_every_link_has_a_target_and_an_address_opens_its_claim(page):
     targets = page.evaluate("""[...document.querySelectorAll("a")]
         .map(a => document.getElementById(decodeURIComponent(a.getAttribute("href").slice(1)))?.id)""")
     assert None not in targets
-    assert {"square", "naive", "größer+1", "erratum:1"} <= set(targets)
+    assert {"square", "naive", "größer+1"} <= set(targets)
+    assert page.locator('[id="erratum:1"]').count() == 1
     page.goto(page.url + "#square")
     page.reload()
     expect(page.locator("#square math").first).to_be_in_viewport()
@@ -64,7 +48,7 @@ def test_every_link_has_a_target_and_an_address_opens_its_claim(page):
 def test_hostile_text_stays_text(page, hostile):
     assert page.title() == "Verification results"
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
-    for place in ("mi", ".chart text", ".legend span", ".graph text", ".matrix span", ".digest td", "h3"):
+    for place in ("mi", ".chart text", ".legend span", ".graph text", ".matrix span", ".text h2", "h3"):
         assert hostile in map(str.strip, page.locator(place).all_text_contents()), place
 
 
@@ -79,8 +63,8 @@ def test_the_page_fits_a_phone_and_prints_unfolded(page):
 
 def test_the_graph_marks_what_rests_on_a_false_claim(page):
     graph = page.locator(".graph").first
-    assert graph.locator(".shaky title").all_text_contents() == ["theorem: tested"]
-    assert graph.locator(".false .mark").all_text_contents() == ["✗"]
+    assert graph.locator(".shaky title").all_text_contents() == ["theorem: only tested"]
+    assert graph.locator(".false .mark").all_text_contents() == ["✗", "✗"]
 
 
 def test_an_audit_shows_its_findings_and_their_plot(page, run):
@@ -88,11 +72,37 @@ def test_an_audit_shows_its_findings_and_their_plot(page, run):
     text = page.locator("#naive").text_content()
     assert audit.findings
     assert all(finding.reproduce in text and finding.test in text for finding in audit.findings)
-    assert audit.findings[0].kind in page.locator("#naive .legend").text_content()
+    assert audit.findings[0].kind in page.locator("#naive .legend").first.text_content()
+
+
+def test_an_audit_says_what_to_do_in_the_words_of_the_terminal(visit, run, tmp_path):
+    result = run.results[-1]
+    result = replace(result, audit=replace(result.audit, notes=["judged in float32"], decline="it is worse"))
+    write_reports(replace(run, results=[result]), tmp_path)
+    text = visit(tmp_path).locator("#naive").inner_text()
+    lines = [(name.strip(), words) for name, words in details(result) if name[0] == " " or name == "note"]
+    assert {"at", "got", "true", "python", "accept", "note"} == {name for name, _ in lines}
+    assert all(f"{name}\n{words}" in text for name, words in lines)
+    assert "Fix the function, or accept the fault." in text
+    assert "it is worse" in text
 
 
 def test_regressions_come_first_and_no_part_is_empty(page, run):
     baseline = Comparison("baseline.json", [Change("lost", "gone", 1, "it is gone")], 1, 0)
     page.set_content(rendered(replace(run, results=run.results[2:3], open=(), baseline=baseline)))
-    headings = ["Changes from the baseline", "Not as expected", "✗ 1 false", "The claim"]
+    headings = [
+        "Changes from the baseline",
+        "Not as expected",
+        run.results[2].source.partition(": ")[0],
+        "The claim",
+    ]
     assert page.locator("h2").all_inner_texts() == headings
+
+
+def test_the_results_of_the_last_release_still_make_a_page(visit, tmp_path):
+    stored = read_run(Path(__file__).parents[1] / "stored/format-1/catalogue/results.json")
+    write_reports(stored, tmp_path)
+    page = visit(tmp_path, "#E1")
+    expect(page.locator("#E1 .side").first).to_be_in_viewport()
+    assert "This is false: “" in page.locator("#E1 > summary").inner_text()
+    assert "main theorems" not in page.locator(".texts").inner_text()

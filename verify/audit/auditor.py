@@ -31,6 +31,7 @@ from verify.audit.truth.reference import Reference
 from verify.kernel.evidence import Counts, Evidence, KindEvidence, Reach, Witness
 from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict, rule
+from verify.report.onset import worth_keeping
 from verify.run.audit_findings import AuditResult, AuditVerdict, Finding, Sample
 from verify.run.baseline.digest import digest
 from verify.run.claims import Claim
@@ -196,13 +197,12 @@ def _reach(outcomes: Sequence[tuple[Reference, Floats, Case | Skipped]]) -> dict
 
 
 def _samples(decided: Sequence[tuple[Reference, Case]]) -> list[Sample]:
-    """An even share of the cases, and one of each kind and region."""
-    marked = {(case.kind, case.region): (reference, case) for reference, case in decided if case.kind}
+    """The cases around the place where each fault begins, and an even share of the others."""
     samples = []
-    for reference, case in [*decided[:: len(decided) // _SAMPLES + 1], *marked.values()]:
+    for reference, case in decided:
         inputs: dict[str, float] = {}
         for name, entry in zip(reference.layout.names, case.floats, strict=True):
             if math.isfinite(entry) and (not inputs.get(name) or 0 < abs(entry) < abs(inputs[name])):
                 inputs[name] = entry
         samples.append(Sample(inputs, float(f"{case.ulps:.3g}"), case.kind))
-    return samples
+    return worth_keeping(samples, _SAMPLES)

@@ -32,15 +32,17 @@ def resolve(paths: Sequence[Path], catalogue: bool) -> tuple[Sequence[Path], str
 
 def gather(
     paths: Sequence[Path], catalogue: bool, keyword: str = "", gate: Gate | None = None
-) -> tuple[list[Located], str]:
-    """The claims that the arguments select, and where they come from in words."""
+) -> tuple[list[Located], list[Located], str]:
+    """The claims that the arguments select, those that -k leaves out, and where they come from in words."""
     from verify.run.loading import load, require_known_uses
     from verify.run.selection import select
 
     paths, origin = resolve(paths, catalogue)
     claims = load(paths)
     require_known_uses(claims, paths)
-    return gate.select(paths, claims, keyword) if gate else select(claims, keyword), origin
+    selected = gate.select(paths, claims, keyword) if gate else select(claims, keyword)
+    ids = {entry.claim.id for entry in selected}
+    return selected, [entry for entry in claims if entry.claim.id not in ids], origin
 
 
 @click.command()
@@ -52,6 +54,7 @@ def gather(
 @options.scheduler
 @options.baseline
 @options.as_json
+@click.option("--table", is_flag=True, help="List every claim and erratum, even in a long run.")
 @options.out(default="reports/latest", help="Folder for reports.")
 def run(
     paths: Sequence[Path],
@@ -60,6 +63,7 @@ def run(
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
+    table: bool,
     out: Path,
     baseline: Path | None,
     settings: Settings,
@@ -72,7 +76,7 @@ def run(
     from verify.cli.gate import Gate
     from verify.cli.progress import keeping_results
     from verify.cli.terminal import print_results, progress
-    from verify.report.document import Run
+    from verify.report.document import LeftOut, Run
     from verify.report.files import with_replay_commands, write_reports
     from verify.report.plain_text import missing_coq
     from verify.run import runner
@@ -80,7 +84,7 @@ def run(
     from verify.run.loading import open_statements
 
     gate = Gate(baseline, settings) if baseline else None
-    claims, origin = gather(paths, catalogue, keyword, gate)
+    claims, others, origin = gather(paths, catalogue, keyword, gate)
     left_open = () if keyword else open_statements(resolve(paths, catalogue)[0])
     keeping_results()
     with cluster(scheduler, settings.timeout) as executor, progress(len(claims), origin, settings) as advance:
@@ -90,12 +94,13 @@ def run(
     # With nothing to tell, the last reports stay.
     if is_interrupted() and all(result.timed_out and not result.cases.decided for result in results):
         raise click.Abort
-    outcome = Run(settings, results, left_open, baseline=gate.compare(results) if gate else None)
+    left_out = [LeftOut.of(entry.claim) for entry in others]
+    outcome = Run(settings, results, left_open, gate.compare(results) if gate else None, left_out)
     outcome = with_replay_commands(outcome, out)
     if as_json:
         click.echo(outcome.to_json(), nl=False)
     else:
-        print_results(outcome)
+        print_results(outcome, table=table)
     if advice := missing_coq(results):
         click.echo(advice, err=True)
     write_reports(outcome, out)
@@ -135,7 +140,7 @@ def accept(
     from verify.run import runner
 
     gate = Gate(baseline, settings, accepting=True, prune=prune)
-    claims, origin = gather(paths, catalogue, keyword, gate)
+    claims, _, origin = gather(paths, catalogue, keyword, gate)
     with progress(len(claims), origin, gate.settings) as advance:
         results = runner.run(claims, gate.settings, jobs=jobs, on_result=advance)
     return gate.accept(results)
@@ -143,6 +148,7 @@ def accept(
 
 def _description(entry: Located) -> dict[str, Any]:
     claim, erratum = entry.claim, entry.claim.erratum
+    about = [f"{erratum.label}, a {erratum.sort}.", erratum.fault, erratum.repair] if erratum else []
     return {
         "id": claim.id,
         "statement": claim.statement,
@@ -150,7 +156,7 @@ def _description(entry: Located) -> dict[str, Any]:
         "source": claim.source,
         "covers": list(claim.covers),
         "uses": list(claim.uses),
-        "erratum": f"{erratum.label}, a {erratum.sort}. {erratum.repair}" if erratum else "",
+        "erratum": " ".join(filter(None, about)),
         "asymptotic": claim.asymptotic,
         "kinds": list(claim.kinds),
         "file": str(entry.path),
@@ -164,7 +170,7 @@ def _description(entry: Located) -> dict[str, Any]:
 @options.as_json
 def list_claims(paths: Sequence[Path], catalogue: bool, keyword: str, as_json: bool) -> None:
     """List claims without judging them."""
-    claims, origin = gather(paths, catalogue, keyword)
+    claims, _, origin = gather(paths, catalogue, keyword)
     click.echo(f"Claims from {origin}", err=True)
     if as_json:
         click.echo(json.dumps({"claims": list(map(_description, claims))}, indent=1))
@@ -186,7 +192,7 @@ def show(id: str, paths: Sequence[Path], catalogue: bool, as_json: bool) -> None
     from verify.run.coq_checks import coq_statement
     from verify.run.loading import suggestion
 
-    claims, origin = gather(paths, catalogue)
+    claims, _, origin = gather(paths, catalogue)
     by_id = {entry.claim.id: entry for entry in claims}
     if id not in by_id:
         raise InputError(f"no claim in {origin} has the id {id}{suggestion(id, by_id)}")

@@ -1,9 +1,11 @@
-"""Progress and the table of verdicts."""
+"""What a run prints: its progress, the table of verdicts and the short answer."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from textwrap import fill
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -12,7 +14,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from verify.cli.progress import slow_claims
-from verify.report.document import Run, label
+from verify.report.document import Run, is_few, label
 from verify.report.plain_text import (
     agreement_summary,
     case_summary,
@@ -20,12 +22,16 @@ from verify.report.plain_text import (
     explanation,
     mutant_summary,
 )
+from verify.report.short_answer import short_answer
 from verify.run.guard.watch import is_interrupted
 from verify.run.results import Result
 from verify.search.settings import Settings
 
 # With more, the expected ones are left to the report.
 _MOST_WITNESSES = 5
+_WIDEST_PROSE = 110
+# A log of a long run gets about so many lines of progress.
+_MILESTONES = 10
 _STYLES = {0: "green", 1: "bold red", 3: "bold yellow"}
 
 
@@ -45,7 +51,7 @@ class _Bar(Progress):
 
 @contextmanager
 def progress(total: int, origin: str, settings: Settings) -> Iterator[Callable[[Result], None]]:
-    """On standard error: a bar and the slow claims in a terminal, a line for each claim in a log."""
+    """On standard error: a bar and the slow claims in a terminal, lines in a log."""
     console = _console(stderr=True)
     claims = f"{total} claim{'s' * (total != 1)}"
     console.print(
@@ -57,14 +63,18 @@ def progress(total: int, origin: str, settings: Settings) -> Iterator[Callable[[
 
         def advance(result: Result) -> None:
             bar.update(task, advance=1, description=result.id)
-            if not console.is_terminal:
-                console.print(f"[{bar.tasks[0].completed:.0f}/{total}] {result.id}: {label(result)}")
+            if console.is_terminal:
+                return
+            done = round(bar.tasks[0].completed)
+            if is_few(total) or result.status:
+                console.print(f"[{done}/{total}] {result.id}: {label(result)}")
+            elif done * _MILESTONES % total < _MILESTONES:
+                console.print(f"[{done}/{total}]")
 
         yield advance
 
 
-def print_results(run: Run) -> None:
-    console = _console()
+def _table(run: Run) -> Table:
     headers = [Column(name, overflow="fold") for name in ("verdict", "cases", "agreement")]
     table = Table(Column("claim", no_wrap=True), *headers, box=box.SIMPLE_HEAD, pad_edge=False)
     if has_mutants := any(result.mutants["tried"] for result in run.results):
@@ -78,19 +88,46 @@ def print_results(run: Run) -> None:
             agreement_summary(result),
             *[mutant_summary(result)] * has_mutants,
         )
-    console.print(table)
+    return table
+
+
+def _expected_paragraphs(run: Run) -> Iterator[str]:
+    """The errata, what is not checked, and the witnesses that were expected, if they are few."""
     for erratum in run.errata:
         heading = f"{erratum.label}, a {erratum.sort}, in {', '.join(erratum.printed)}"
-        console.print(f"{heading}\n  {erratum_summary(erratum)}", end="\n\n", soft_wrap=True)
+        yield f"{heading}\n  {erratum_summary(erratum)}"
     for statement in run.open:
-        console.print(f"{statement.id} is not checked: {statement.reason}", end="\n\n", soft_wrap=True)
-    are_few = sum(result.counterexample is not None for result in run.results) <= _MOST_WITNESSES
-    # What went wrong comes last, where the reader is.
-    for result in sorted(run.results, key=lambda result: bool(result.status)):
-        if is_interrupted() and result.timed_out and not result.counterexample:
-            continue
-        if result.status or (result.counterexample and are_few):
-            console.print(explanation(result), end="\n\n", soft_wrap=True)
-    for change in run.baseline.changes if run.baseline else ():
+        yield f"{statement.id} is not checked: {statement.reason}"
+    refuted = [result for result in run.results if result.counterexample]
+    if len(refuted) <= _MOST_WITNESSES:
+        yield from (explanation(result) for result in refuted if not result.status)
+
+
+def _hanging(paragraph: str, width: int) -> str:
+    """Wrapped so that each line keeps its indentation."""
+    indents = ((line, " " * (len(line) - len(line.lstrip()) + 4)) for line in paragraph.splitlines())
+    return "\n".join(
+        fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+        for line, indent in indents
+    )
+
+
+def print_results(run: Run, *, table: bool = False) -> None:
+    """All that is unexpected, and then the short answer. A short run, or `table`, first lists every claim."""
+    console = _console()
+    say = partial(console.print, end="\n\n", soft_wrap=True)
+    if table or run.is_short:
+        console.print(_table(run))
+        for paragraph in _expected_paragraphs(run):
+            say(paragraph)
+    for result in run.results:
+        if result.status and not (is_interrupted() and result.timed_out and not result.counterexample):
+            say(explanation(result))
+    changes = run.baseline.changes if run.baseline else []
+    for change in changes:
         console.print(str(change), style=_STYLES[change.status], soft_wrap=True)
+    if (answer := short_answer(run)).texts:
+        console.line(bool(changes))
+        for paragraph in answer.paragraphs():
+            say(_hanging(paragraph, min(console.width, _WIDEST_PROSE)) if console.is_terminal else paragraph)
     console.print(run.headline, style=_STYLES[run.status], soft_wrap=True)

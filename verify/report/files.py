@@ -127,12 +127,13 @@ def write_reports(run: Run, folder: Path) -> Run:
     """Replace the four reports, and bring the certificates up to date. Returns the run as it is saved."""
     require_report_folder(folder)
     run = with_replay_commands(run, folder)
-    certificates = dict(_certificates(run, folder).values())
+    by_id = _certificates(run, folder)
+    certificates = dict(by_id.values())
     reports = {
         "results.json": run.to_json(),
         "summary.md": summary(run),
         "junit.xml": junit(run),
-        "index.html": page(run),
+        "index.html": page(run, {id: path.relative_to(folder) for id, (path, _) in by_id.items()}),
     }
     replace_files(certificates | {folder / name: text for name, text in reports.items()})
     for path in {path for result in run.results for path in _places(result.id, folder)} - certificates.keys():

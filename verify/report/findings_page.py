@@ -6,9 +6,19 @@ from collections.abc import Iterable, Iterator
 
 from verify.kernel.verdict import Verdict
 from verify.report.document import Run, label
-from verify.report.grouping import MEANINGS, attribution, documents, faults, standing, with_standing
+from verify.report.grouping import (
+    EXAMPLES,
+    MEANINGS,
+    UNNAMED,
+    attribution,
+    documents,
+    faults,
+    place_of,
+    with_standing,
+)
 from verify.report.markdown import inline
 from verify.report.plain_text import theorem_lines, verdict_words
+from verify.report.short_answer import short_answer
 from verify.run.results import Result
 
 # A file that does not begin with these was written by someone else, and is not replaced.
@@ -35,7 +45,9 @@ def _row(result: Result) -> list[str]:
     }
     notes = [name for name, applies in marks.items() if applies]
     notes += [f"Coq theorem {inline(line)}" for line in theorem_lines(result)]
-    return [f"`{result.id}`", inline(result.statement.split("\n\n")[0]), "; ".join(notes)]
+    notes += [f"shows why {inline(result.example_for)} needs a hypothesis"] * bool(result.example_for)
+    name = "".join(f"{inline(name)}, " for name in result.names[:1])
+    return [f"{name}`{result.id}`", inline(result.statement.split("\n\n")[0]), "; ".join(notes)]
 
 
 def _section(title: str, meaning: str, results: list[Result]) -> Iterator[str]:
@@ -44,8 +56,20 @@ def _section(title: str, meaning: str, results: list[Result]) -> Iterator[str]:
     groups = documents(results)
     for document, members in groups.items():
         if document or len(groups) > 1:
-            yield f"### {inline(document) or 'Other claims'}"
+            yield f"### {inline(document) or UNNAMED}"
         yield _table("claim | statement | notes", map(_row, sorted(members, key=lambda result: result.id)))
+
+
+def _short_answer(run: Run) -> Iterator[str]:
+    answer = short_answer(run)
+    yield from (f"**{inline(alarm.lines[0])}**" for alarm in answer.alarms)
+    yield from map(inline, answer.notes)
+    for text in answer.texts:
+        yield f"## {inline(text.name)}"
+        for reply in text.replies:
+            yield f"**{reply.question}** {inline(reply.sentence)}"
+            yield "\n".join("- " + "\n  - ".join(map(inline, point.lines)) for point in reply.points)
+        yield inline(" ".join(text.notes))
 
 
 def _errata(run: Run) -> Iterator[str]:
@@ -54,6 +78,8 @@ def _errata(run: Run) -> Iterator[str]:
             inline(erratum.label),
             erratum.sort + " (may stand in the original)" * erratum.may_stand_in_original,
             ", ".join(f"`{id}`" for id in sorted(erratum.printed)),
+            inline("; ".join(sorted({place_of(r) for r in run.results if r.id in erratum.printed} - {""}))),
+            inline(erratum.fault),
             inline(erratum.repair),
             erratum.consequence,
         ]
@@ -61,23 +87,27 @@ def _errata(run: Run) -> Iterator[str]:
     ]
     if rows:
         yield from ("## Errata", inline(" ".join(attribution(run))))
-        yield _table("erratum | sort | printed form | repair | consequence", rows)
+        yield _table("erratum | sort | printed form | where | what is wrong | repair | consequence", rows)
 
 
 def overview(run: Run) -> str:
     """The text of the page."""
-    holding = with_standing(run, "holds")
+    holding = with_standing(run.results, "holds")
     proved, tested = ([r for r in holding if r.verdict is v] for v in (Verdict.PROVED, Verdict.TESTED))
-    false = [result for result in run.results if standing(result) == "false" and not result.erratum]
+    false = [result for result in with_standing(run.results, "false") if not result.erratum]
     unchecked = [map(inline, (s.id, s.statement, s.reason)) for s in sorted(run.open, key=lambda s: s.id)]
     blocks = [
         f"{FIRST_LINES} from the results of a run; do not edit it. "
         "The witnesses and the evidence are in that run's `index.html`.",
+        *_short_answer(run),
         *_errata(run),
-        *_section("Open", "The run gave no answer, or not the expected one.", with_standing(run, "open")),
+        *_section(
+            "Open", "The run gave no answer, or not the expected one.", with_standing(run.results, "open")
+        ),
         *(["## Not checked", _table("id | statement | why", unchecked)] if unchecked else []),
         *_section("False", MEANINGS[Verdict.REFUTED], false),
         *_section("Proved", MEANINGS[Verdict.PROVED], proved),
         *_section("Tested", MEANINGS[Verdict.TESTED], tested),
+        *_section("Why the hypotheses are needed", EXAMPLES, with_standing(run.results, "example")),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -1,13 +1,13 @@
-"""How a report sorts the results of a run: by what they establish, and by the document they come from."""
+"""How a report names and sorts the results of a run: by what they establish, and by their document."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from verify.kernel.verdict import Verdict
+from verify.report.dependencies import ON_THE_BOUNDARY, Steps, document_of
 from verify.report.document import Run
 from verify.run.audit_findings import Finding
 from verify.run.results import Result
@@ -25,7 +25,8 @@ MEANINGS = {
     Verdict.ERROR: "The claim raised or has no value at a point of its domain, "
     "or the reference, a proof or a certificate failed.",
 }
-_MOST_COLUMNS = 16
+EXAMPLES = "Each drops a hypothesis of a theorem, to show that it is needed. None is a fault of a text."
+UNNAMED = "Other claims"
 
 
 def faults(result: Result) -> list[Finding]:
@@ -33,16 +34,32 @@ def faults(result: Result) -> list[Finding]:
     return [finding for finding in result.audit.findings if finding.fails] if result.audit else []
 
 
-def standing(result: Result) -> Literal["holds", "false", "open"]:
+def standing(result: Result) -> Literal["holds", "false", "example", "open"]:
     """Which part of a report a result belongs in."""
     if result.verdict is Verdict.REFUTED or faults(result):
-        return "false"
+        return "example" if result.example_for else "false"
     return "open" if result.status else "holds"
 
 
-def with_standing(run: Run, wanted: str) -> list[Result]:
+def with_standing(results: Iterable[Result], wanted: str) -> list[Result]:
     """The results whose `standing` is `wanted`."""
-    return [result for result in run.results if standing(result) == wanted]
+    return [result for result in results if standing(result) == wanted]
+
+
+def shaky(run: Run) -> list[str]:
+    """The claims whose proofs cite, directly or not, one that is false or has no answer."""
+    weak = [result.id for result in run.results if standing(result) in ("false", "open")]
+    return run.steps.users_of(weak)
+
+
+def title(result: Result, steps: Steps) -> str:
+    """What people call a claim. Without a name of its own, a companion takes that of its theorem."""
+    leader = None if result.names or result.example_for else steps.leader(result)
+    if leader and leader.names:
+        return (
+            f"{leader.names[0]}, {'on the boundary' if result.id.endswith(ON_THE_BOUNDARY) else 'as printed'}"
+        )
+    return result.names[0] if result.names else result.id
 
 
 def place_of(result: Result) -> str:
@@ -54,9 +71,21 @@ def documents(results: Iterable[Result]) -> dict[str, list[Result]]:
     """The results by document: the one with most claims first, and last the claims that name none."""
     groups = defaultdict(list)
     for result in results:
-        document, separator, _ = result.source.partition(": ")
-        groups[document if separator else ""].append(result)
+        groups[document_of(result.source)].append(result)
     return dict(sorted(groups.items(), key=lambda group: (not group[0], -len(group[1]), group[0])))
+
+
+def in_reading_order(results: Sequence[Result], steps: Steps) -> list[Result]:
+    """The main theorems first, and after each claim those that stand under it."""
+
+    def with_followers(result: Result) -> list[Result]:
+        return [result, *(each for follower in steps.followers(result) for each in with_followers(follower))]
+
+    leaders = sorted((result for result in results if not steps.leader(result)), key=lambda r: not r.main)
+    ordered = [each for leader in leaders for each in with_followers(leader)]
+    own = {result.id for result in results}
+    # One whose theorem is in another document comes last.
+    return list({result.id: result for result in [*ordered, *results] if result.id in own}.values())
 
 
 def attribution(run: Run) -> list[str]:
@@ -81,25 +110,3 @@ def clusters(results: Sequence[Result], keys: Callable[[Result], Iterable[Hashab
         groups = [*(g for g in groups if not g & own), own.union(*(g for g in groups if g & own))]
     members = ([result for result in results if ("claim", result.id) in group] for group in groups)
     return sorted(members, key=len, reverse=True)
-
-
-@dataclass(frozen=True)
-class Matrix:
-    """A table of claims against the kinds in which they were tried."""
-
-    rows: list[Result]
-    columns: list[str]
-
-    def others(self, result: Result) -> list[str]:
-        """The kinds of `result` that have no column."""
-        return [kind for kind in result.kinds if kind not in self.columns]
-
-
-def matrices(results: Sequence[Result]) -> list[Matrix]:
-    """A table for each group of claims that share kinds. A wide one omits kinds that only one claim has."""
-    found = []
-    for rows in clusters([result for result in results if result.kinds], lambda result: result.kinds):
-        uses = Counter(kind for result in rows for kind in result.kinds)
-        is_narrow = len(uses) <= _MOST_COLUMNS or len(rows) == 1
-        found.append(Matrix(rows, [kind for kind, times in uses.most_common() if is_narrow or times > 1]))
-    return found

@@ -9,12 +9,13 @@ from verify.kernel.evidence import Counts, Proof
 from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum
-from verify.run.audit_findings import AuditResult
+from verify.run.audit_findings import AuditResult, Finding
 from verify.run.results import Result
 from verify.search.mutants.mutation import WITHOUT
 
 MATCHED = "matched to the claim by Coq"
 UNMATCHED = "unmatched, so it is no evidence for the verdict"
+MAY_STAND = "The hypothesis may well stand in the original."
 
 _LONGEST_LIST, _LONGEST_LINE = 64, 2000
 
@@ -26,6 +27,11 @@ def spelled(value: Any) -> str:
     if len(value) > _LONGEST_LIST:
         value = [*value[:4], f"… {len(value) - 6} more", *value[-2:]]
     return f"[{', '.join(map(spelled, value))}]"
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    """Like "1 claim" and "1,200 claims"."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def verdict_words(result: Result) -> str:
@@ -120,9 +126,9 @@ def _extent(result: Result) -> list[tuple[str, str]]:
 
 
 def erratum_summary(erratum: RankedErratum) -> str:
-    """The repair of an erratum, and whether the results that rest on it survive."""
-    doubt = " The hypothesis may well stand in the original." * erratum.may_stand_in_original
-    return f"{erratum.repair}{doubt} {erratum.consequence.capitalize()}."
+    """What is wrong, then the repair, and whether the results that rest on it survive."""
+    doubt = f" {MAY_STAND}" * erratum.may_stand_in_original
+    return f"{erratum.fault}{doubt} Repair: {erratum.repair} {erratum.consequence.capitalize()}."
 
 
 def missing_coq(results: Iterable[Result]) -> str:
@@ -140,21 +146,29 @@ def missing_coq(results: Iterable[Result]) -> str:
     )
 
 
+def finding_words(finding: Finding) -> str:
+    """The kind and region of a finding, and why it does not fail the audit, if it does not."""
+    status = f"known: {finding.excuse}" if finding.known else "" if finding.fails else "fails only if strict"
+    return finding.identity + f" ({status})" * bool(status)
+
+
+def accepting_line(finding: Finding) -> str:
+    """The Python that accepts a finding. Empty if it does not fail the audit."""
+    line = f'known_fault("REASON", "{finding.kind}", "{finding.region}")'
+    return line if finding.fails and not finding.known else ""
+
+
 def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
     lines = []
     for finding in audit.findings:
-        status = (
-            f"known: {finding.excuse}" if finding.known else "" if finding.fails else "fails only if strict"
-        )
         lines += [
-            ("finding", finding.identity + f" ({status})" * bool(status)),
+            ("finding", finding_words(finding)),
             ("  at", assignments(finding.inputs)),
             ("  got", finding.got),
             ("  true", finding.expected),
             ("  python", finding.reproduce if len(finding.reproduce) < _LONGEST_LINE else "see --json"),
+            ("  accept", accepting_line(finding)),
         ]
-        if finding.fails and not finding.known:
-            lines.append(("  accept", f'known_fault("REASON", "{finding.kind}", "{finding.region}")'))
     return lines + [("note", note) for note in audit.notes]
 
 
@@ -165,7 +179,9 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines.append(("reason", "a refutation was expected, and none was found"))
     lines.append(("checked", result.asymptotic and f"as a limit, through this: {result.asymptotic}"))
     if erratum := result.erratum:
-        lines += [("erratum", f"{erratum.label}, a {erratum.sort}"), ("repair", erratum.repair)]
+        lines += [("erratum", f"{erratum.label}, a {erratum.sort}"), ("fault", erratum.fault)]
+        lines.append(("repair", erratum.repair))
+    lines.append(("example", result.example_for and f"it shows why {result.example_for} needs a hypothesis"))
     lines += _audit_lines(result.audit) if result.audit else []
     if example := result.counterexample:
         lines += [

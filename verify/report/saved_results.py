@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from verify.errors import InputError, require_format
-from verify.report.document import FORMAT, Run
+from verify.report.document import FORMAT, LeftOut, Run
 from verify.run.baseline.gate import Comparison
 from verify.run.claims import OpenStatement
 from verify.run.results import Result
@@ -29,6 +29,7 @@ class _Saved:
     claims: list[Result]
     open: tuple[OpenStatement, ...] = ()
     baseline: Comparison | None = None
+    left_out: tuple[LeftOut, ...] = ()
 
 
 def read_run(file: Path) -> Run:
@@ -40,7 +41,7 @@ def read_run(file: Path) -> Run:
         require_format(document.get("format"), FORMAT)
         saved = TypeAdapter(_Saved).validate_python(document)
         settings = Settings(saved.run.seed, saved.run.profile, saved.run.cases)
-        return Run(settings, saved.claims, saved.open, saved.baseline)
+        return Run(settings, saved.claims, saved.open, saved.baseline, saved.left_out)
     except InputError as error:
         cause = str(error)
     except OSError as error:

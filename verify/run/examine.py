@@ -183,6 +183,7 @@ def _totals(trials: Sequence[Trial]) -> dict[str, Any]:
     return {
         "cases": total.counts,
         "reach": total.reach,
+        "tried_on": {trial.kind: trial.families for trial in trials if trial.families},
         "agreement_bits": tuple(total.agreement) or None,
         "reference": ReferenceAgreement(len(digits), min(digits, default=None)),
     }

@@ -14,6 +14,7 @@ from verify.run.audit_findings import AuditResult
 from verify.run.claims import Claim, Erratum
 from verify.run.guard.process import Stopped
 from verify.run.plots import Plot
+from verify.search.families_tried import FamilyCases
 from verify.search.points.slack import Tightness
 from verify.search.settings import Memory
 from verify.syntax.typeset.statements import Typeset
@@ -103,6 +104,8 @@ class Result:
     reach: dict[str, Reach] = field(default_factory=dict)
     tightness: Tightness | None = None
     kinds: dict[str, KindResult] = field(default_factory=dict)
+    # By kind, and then by the name of each family that its structures held.
+    tried_on: dict[str, dict[str, FamilyCases]] = field(default_factory=dict)
     # The fewest and the most bits to which the sides of an identity agreed.
     agreement_bits: tuple[int, int] | None = None
     reference: ReferenceAgreement = field(default_factory=ReferenceAgreement)

@@ -20,7 +20,7 @@ from verify.run.coq_checks import CoqChecks
 from verify.run.guard.isolation import examine_isolated
 from verify.run.guard.process import PULSE_SECONDS, Stopped
 from verify.run.guard.watch import interrupts_deferred, is_interrupted
-from verify.run.loading import catalogue_path
+from verify.run.loading import catalogue_of, catalogue_path
 from verify.run.results import Examination, Result
 from verify.search.settings import Settings
 from verify.shell import command_line
@@ -37,7 +37,9 @@ def origin_of(entry: Located) -> dict[str, Any]:
     if entry.path.is_relative_to(catalogue_path()):
         return {"catalogue": True}
     inside = entry.path.is_relative_to(Path.cwd())
-    return {"path": str(entry.path.relative_to(Path.cwd()) if inside else entry.path)}
+    origin = {"path": str(entry.path.relative_to(Path.cwd()) if inside else entry.path)}
+    # A clone's own catalogue is found again by its path.
+    return {**origin, "in_a_catalogue": True} if catalogue_of(entry.path) else origin
 
 
 def rerun_command(entry: Located, settings: Settings) -> str:

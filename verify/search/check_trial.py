@@ -89,7 +89,8 @@ class CheckTrial(Trial):
             numbers = [
                 (name, leaf) for name, value in numbers_of(structure).items() for leaf in leaves(value)
             ]
-            self.tally.add(outcome, [name for name, _ in numbers], [[leaf for _, leaf in numbers]])
+            with self._counting_for(structure):
+                self.tally.add(outcome, [name for name, _ in numbers], [[leaf for _, leaf in numbers]])
             if outcome is UNDECIDED:
                 self.tally.why_undecided = str(obstacle)
                 self._open += [(structure, _is_tie(judge))] if _is_open(judge, obstacle) else []

@@ -93,21 +93,8 @@ class FormulaTrial(Trial):
         shares *= math.sqrt((len(sweeps) - len(groups)) / len(groups)) if len(sweeps) > len(groups) else 1
         for structure, sweep in self.sweeps:
             if self._failing is None:
-                sweep.tighten(self.tally, int(effort * self.budget.search / shares))
-                # Far points are dear, so a claim gets them at one structure.
-                if kinds == 1 and sweep is sweeps[-1] and self.cost is not Cost.CLOSED:
-                    if not sweep.exhausted:
-                        sweep.reach_out(self.tally)
-                    sweep.look_within_costly_ties(self.tally)
-                elif kinds == len(sweeps) == 1:
-                    sweep.go_through(self.tally)
-                    sweep.bound_regions(self.tally, effort * self.budget.search)
-                sweep.look_for_doubts(self.tally, math.ceil(shares))
-                if sweep is sweeps[-1]:
-                    # One extreme structure has few ties, in which a term may well stay hidden.
-                    if not any(other.shows_every_term for other in reversed(sweeps)):
-                        sweep.look_for_absorption(self.tally)
-                    sweep.look_far_out(self.tally)
+                with self._counting_for(structure):
+                    self._search(sweep, sweeps, effort, shares)
                 self.note_failure(structure, sweep)
             if sweep.doubt and not self.doubt:
                 setting = ", ".join(f"{name} = {value}" for name, value in described(structure).items())
@@ -117,6 +104,25 @@ class FormulaTrial(Trial):
         self.is_empty = self.exhausted and self.may_have_unseen_points
         if effort == 1 and (self.failure is None or self.claim.expected == "refuted"):
             self._cross_check([group[-1] for group in groups])
+
+    def _search(self, sweep: Sweep, sweeps: Sequence[Sweep], effort: int, shares: float) -> None:
+        """Look for a failure where random cases would miss it. `sweep` is one of `sweeps`."""
+        kinds = len(self.claim.kinds)
+        sweep.tighten(self.tally, int(effort * self.budget.search / shares))
+        # Far points are dear, so a claim gets them at one structure.
+        if kinds == 1 and sweep is sweeps[-1] and self.cost is not Cost.CLOSED:
+            if not sweep.exhausted:
+                sweep.reach_out(self.tally)
+            sweep.look_within_costly_ties(self.tally)
+        elif kinds == len(sweeps) == 1:
+            sweep.go_through(self.tally)
+            sweep.bound_regions(self.tally, effort * self.budget.search)
+        sweep.look_for_doubts(self.tally, math.ceil(shares))
+        if sweep is sweeps[-1]:
+            # One extreme structure has few ties, in which a term may well stay hidden.
+            if not any(other.shows_every_term for other in reversed(sweeps)):
+                sweep.look_for_absorption(self.tally)
+            sweep.look_far_out(self.tally)
 
     @property
     def may_have_unseen_points(self) -> bool:
@@ -135,7 +141,8 @@ class FormulaTrial(Trial):
             sweep, before = sweeps[index], self.tally.counts.decided
             share = math.ceil((goal - before) / (len(indices) - done))
             if not sweep.exhausted and max(share, least) > 0:
-                sweep.cover(self.tally, max(share, least), after_failure=min(share, ENOUGH))
+                with self._counting_for(self.sweeps[index][0]):
+                    sweep.cover(self.tally, max(share, least), after_failure=min(share, ENOUGH))
                 self.note_failure(*self.sweeps[index])
             if self.tally.counts.decided > before and not sweep.exhausted:
                 fruitful.append(index)
@@ -150,7 +157,8 @@ class FormulaTrial(Trial):
                 sweep = self._sweeps(structure, trace(self.claim, structure))[-1]
                 work -= _LEAST_PER_KIND * sweep.formula.work
                 if work > 0:
-                    sweep.cover(self.tally, _LEAST_PER_KIND // 2)
+                    with self._counting_for(structure):
+                        sweep.cover(self.tally, _LEAST_PER_KIND // 2)
                     self.note_failure(structure, sweep)
 
     def _sweeps(self, structure: Structure, formula: Formula, effort: int = 1) -> list[Sweep]:

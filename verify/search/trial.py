@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from verify.kernel.judge import BROKEN, UNDEFINED, Judge, Outcome
 from verify.kernel.statement import Point, Statement
 from verify.search.encoding import describe, encode, numbers_of
 from verify.search.equations.witnesses import plainest, remark_on
+from verify.search.families_tried import FamilyCases, families_in
 from verify.search.settings import Settings
 from verify.search.structures import Structure
 from verify.search.tally import Tally
@@ -62,6 +65,18 @@ class Trial:
         self.reference_digits: list[int] = []
         self.witness: Witness | None = None
         self.failing_case: tuple[Judge, Point] | None = None
+        self.families: dict[str, FamilyCases] = {}
+
+    def _cases_of(self, structure: Structure) -> list[FamilyCases]:
+        return [self.families.setdefault(name, FamilyCases()) for name in families_in(structure)]
+
+    @contextmanager
+    def _counting_for(self, structure: Structure) -> Iterator[None]:
+        """Credit the cases that the block decides to the families of `structure`."""
+        before = self.tally.counts.decided
+        yield
+        for cases in self._cases_of(structure):
+            cases.decided += self.tally.counts.decided - before
 
     def _record_failure(
         self, outcome: Outcome, structure: Structure, judge: Judge | None, point: Point, remark: str = ""
@@ -75,6 +90,8 @@ class Trial:
         elif judge and outcome is BROKEN and judge.failing_conjunct(point).op == "truth":
             remark = "its Python returned False, which is taken on trust"
         remark = "; ".join(filter(None, [remark, remark_on(judge.formula) if judge else ""]))
+        for cases in self._cases_of(structure) if outcome is BROKEN else ():
+            cases.is_broken = True
         example = counterexample_at(self.kind, structure, judge, point, outcome)
         self.failure, self.failing_case = outcome, (judge, point) if judge else None
         self.witness = Witness(numbers_of(structure) | example.point, example, outcome is BROKEN, remark)
@@ -94,6 +111,7 @@ class Trial:
 
     def adopt(self, structure: Structure, judge: Judge, point: Point) -> None:
         """Take a case that was found elsewhere to break the claim."""
-        self.tally.counts.decided += 1
+        with self._counting_for(structure):
+            self.tally.counts.decided += 1
         self.tally.counts.broken += 1
         self._record_failure(BROKEN, structure, judge, point)

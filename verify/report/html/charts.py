@@ -6,14 +6,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from verify.run.audit_findings import KINDS, AuditResult
 from verify.run.plots import Curve, Plot
-from verify.run.results import Result
 
 # The frame inside a picture of 480 by 290.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 66, 462, 10, 244
 _TICKS = 6
-_LEAST_ULPS = 0.1
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Scale = tuple[Callable[[float], float], list[tuple[float, str]]]
@@ -43,7 +40,7 @@ def _logarithmic(values: Sequence[float]) -> Scale:
     origin = low - (high - low) / 3
     ticks = [(0.0, "0")] * (0 in values or len(signs) > 1)
     for sign in signs:
-        for power in _multiples(low, high, 1, _TICKS // len(signs) + 1):
+        for power in _multiples(low, high, 1, _TICKS + 1 if len(signs) == 1 else _TICKS // 2):
             words = f"10{str(round(power)).translate(_SUPERSCRIPTS)}" if power else "1"
             ticks.append((sign * (power - origin), "−" * (sign < 0) + words))
     return lambda value: value and math.copysign(math.log10(abs(value)) - origin, value), ticks
@@ -69,39 +66,15 @@ class Chart:
     curves: list[Curve]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
+    # Where a vertical line stands.
+    marked: float | None = None
     frame: tuple[int, int, int, int] = (_LEFT, _RIGHT, _TOP, _BOTTOM)
 
 
-def chart(plot: Plot) -> Chart:
+def chart(plot: Plot, marked: float | None = None) -> Chart:
     """`plot` with its points and ticks placed in the frame."""
     xs, ys = zip(*(point for curve in plot.curves for point in curve.points), strict=True)
     across, x_ticks = _axis(xs, plot.log_x, _LEFT, _RIGHT)
     up, y_ticks = _axis(ys, plot.log_y, _BOTTOM, _TOP)
     curves = [Curve(c.label, [(across(x), up(y)) for x, y in c.points], c.dots) for c in plot.curves]
-    return Chart(plot, curves, x_ticks, y_ticks)
-
-
-def _error_plot(audit: AuditResult, name: str) -> Plot:
-    points: dict[str, list[tuple[float, float]]] = {kind: [] for kind in ("", *KINDS)}
-    for sample in audit.samples:
-        if name in sample.inputs:
-            points[sample.kind].append((sample.inputs[name], max(sample.ulps, _LEAST_ULPS)))
-    return Plot(
-        f"Error of {audit.function} against {name}",
-        name,
-        "error, in ulps",
-        [Curve(kind or "no finding", found, dots=True) for kind, found in points.items() if found],
-        f"Errors are drawn between {_LEAST_ULPS} and 2⁶⁴ ulps; a result that is not finite is at the top. "
-        "A vector is drawn at its smallest entry other than 0.",
-        log_x=True,
-        log_y=True,
-    )
-
-
-def charts(result: Result) -> list[Chart]:
-    """The claim's own plot and, for an audit, the error against each argument."""
-    plots = [result.plot] if result.plot else []
-    if audit := result.audit:
-        names = dict.fromkeys(name for sample in audit.samples for name in sample.inputs)
-        plots += [_error_plot(audit, name) for name in names]
-    return list(map(chart, plots))
+    return Chart(plot, curves, x_ticks, y_ticks, None if marked is None else across(marked))

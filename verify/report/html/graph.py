@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,11 +11,12 @@ from itertools import pairwise
 from statistics import fmean
 
 from verify.report.dependencies import Steps
-from verify.report.grouping import clusters
+from verify.report.grouping import clusters, standing, title
 from verify.run.results import Result
 
-_WIDTH, _GAP, _LINE, _LANE, _MARGIN = 100, 22, 13, 6, 10
-_LETTERS = 15
+_WIDTH, _GAP, _LINE, _LANE, _MARGIN = 128, 20, 13, 5, 10
+_LETTERS = 17
+_SUBSCRIPTS = dict(zip("0123456789kmnst", "₀₁₂₃₄₅₆₇₈₉ₖₘₙₛₜ", strict=True))
 _SWEEPS = 12
 
 
@@ -24,13 +26,10 @@ class Node:
 
     column: int
     result: Result | None = None
+    # Its title, wrapped to the box.
+    lines: Sequence[str] = ()
     y: float = 0
     neighbours: list[Node] = field(default_factory=list)
-
-    @property
-    def lines(self) -> list[str]:
-        """The claim's id, wrapped to the box."""
-        return textwrap.wrap(self.result.id, _LETTERS) if self.result else []
 
     @property
     def x(self) -> int:
@@ -45,7 +44,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Edge:
-    """An arrow from a claim to one that uses it."""
+    """An arrow from a claim to one that rests on it, or from a false step to its correction."""
 
     used: str
     user: str
@@ -104,10 +103,23 @@ def _settle(column: list[Node]) -> None:
         node.y = top + offset
 
 
+def _lines(name: str) -> list[str]:
+    """Wrapped to a box, which has no markup for the subscript of F_m."""
+    return textwrap.wrap(re.sub(r"(?<=\b\w)_(\w)\b", lambda m: _SUBSCRIPTS.get(m[1], m[0]), name), _LETTERS)
+
+
+def _targets(result: Result, steps: Steps) -> list[Result]:
+    """Where the arrows from a claim lead. A false step that nothing rests on points at its correction."""
+    return steps.users(result) or list(filter(None, [steps.corrected(result)]))
+
+
 def _graph(results: Sequence[Result], steps: Steps) -> Graph:
-    used = {result.id: [step.id for step in steps.used_by(result) if step in results] for result in results}
+    used: dict[str, list[str]] = {result.id: [] for result in results}
+    for result in results:
+        for target in _targets(result, steps):
+            used.get(target.id, []).append(result.id)
     columns = _columns(used)
-    nodes = {result.id: Node(columns[result.id], result) for result in results}
+    nodes = {r.id: Node(columns[r.id], r, _lines(title(r, steps))) for r in results}
     lanes: dict[tuple[str, int], Node] = {}
     edges = []
     for user in used:
@@ -132,10 +144,15 @@ def _graph(results: Sequence[Result], steps: Steps) -> Graph:
 
 
 def graphs(results: Sequence[Result], steps: Steps) -> tuple[list[Graph], list[Result]]:
-    """The connected parts among `results` and what they use, and the claims that stand alone."""
-    shown = {step.id: step for result in results for step in (result, *steps.used_by(result))}
+    """The connected parts among `results` and their direct neighbours, and the claims that have none."""
+    shown = {
+        step.id: step
+        for result in results
+        for step in (result, *steps.uses(result), *_targets(result, steps))
+    }
     groups = clusters(
         list(shown.values()),
-        lambda result: [step.id for step in (result, *steps.used_by(result)) if step.id in shown],
+        lambda result: [step.id for step in (result, *_targets(result, steps)) if step.id in shown],
     )
-    return [_graph(group, steps) for group in groups if group[1:]], [g[0] for g in groups if not g[1:]]
+    alone = [group[0] for group in groups if not group[1:] and standing(group[0]) != "example"]
+    return [_graph(group, steps) for group in groups if group[1:]], alone
