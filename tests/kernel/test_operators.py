@@ -163,7 +163,7 @@ def test_an_open_range_holds_the_value_at_each_of_its_points(op):
             generator.choice([1, 500, 999]), 1000
         )
 
-    for _ in range(150):
+    for _ in range(150 if len(names) < 3 else 1500):
         ranges, points = zip(*(draw() for _ in names), strict=True)
         try:
             result = on_ranges(*ranges)

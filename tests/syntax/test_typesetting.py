@@ -117,8 +117,8 @@ def test_a_formula_that_doubles_at_each_level_is_refused():
 
 def test_no_function_shows_its_name_in_python():
     for name, function in FUNCTIONS.items():
-        if function.usage not in ("p, q", "p", "v", "u, v") or name.startswith("binary"):
-            text = read(Writer().write(function.build(*(x, y)[: (function.counts or [2])[0]])).markup)
+        if function.usage not in ("p, q", "a, p, q", "p", "v", "u, v", "A") or name.startswith("binary"):
+            text = read(Writer().write(function.build(*(x, y, x)[: (function.counts or [2])[0]])).markup)
             assert not re.search(
                 r"[a-z]_[a-z]{2}|log1p|expm1|xlog|hyp|gamma|factorial|binomial|lambert", text
             )

@@ -41,6 +41,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "item": lambda results, index: results[int(index)],
     "log2": lambda x: mpmath.log(x, 2),
     "xlog_ratio": _xlog_ratio,
+    "gammainc": lambda a, x: mpmath.gammainc(a, 0, x, regularized=True),
+    "gammaincc": lambda a, x: mpmath.gammainc(a, x, mpmath.inf, regularized=True),
+    "betainc": lambda a, b, x: mpmath.betainc(a, b, 0, x, regularized=True),
     # mpmath takes a limit where both are negative integers.
     "binomial": lambda n, k: 0 * k if k < 0 and mpmath.isint(k) else mpmath.binomial(n, k),
 }

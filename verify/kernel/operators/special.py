@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from flint import acb, arb_series, fmpq
 
 from verify.kernel.graph import Expr, Routine, apply
-from verify.kernel.numbers import special
+from verify.kernel.numbers import incomplete, special
 from verify.kernel.numbers.reals import HALF, INF, NEG_INF, ONE, ZERO, Infinity, Real
 from verify.kernel.numbers.truth import Undecided
 from verify.kernel.operators.arithmetic import floor, provided
-from verify.kernel.operators.elementary import exp, pi, sqrt
+from verify.kernel.operators.elementary import exp, log, pi, sqrt
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.record import FALLS, RISES, Branch, FormulaFunction, Operator
+
+_REGULARIZED = "gammainc, gammaincc and betainc are regularized, as in SciPy"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ def _binomial_by_gamma(n: Expr, k: Expr) -> Expr:
 def _binomial_slope(value: Expr, n: Expr, k: Expr, moved: Expr) -> Expr:
     """binomial(n, k) · (ψ(moved + 1) − ψ(n − k + 1)), clear of the poles."""
     return provided((n > -1) & (k > -1) & (n - k > -1), value * (digamma(moved + 1) - digamma(n - k + 1)))
+
+
+def _gamma_density(a: Expr, x: Expr) -> Expr:
+    return provided(x > 0, exp((a - 1) * log(x) - x - loggamma(a)))
+
+
+def _beta_density(a: Expr, b: Expr, x: Expr) -> Expr:
+    log_beta = loggamma(a) + loggamma(b) - loggamma(a + b)
+    return provided((x > 0) & (x < 1), exp((a - 1) * log(x) + (b - 1) * log(1 - x) - log_beta))
 
 
 erf = Operator(
@@ -132,4 +143,35 @@ hyp0f1: FormulaFunction = Operator(
     domain=lambda b, z: b > 0,
     branch=Branch(ZERO, INF, ONE, INF, RISES),
     slopes=[None, lambda value, b, z: hyp0f1(b + 1, z) / b],
+).function
+gammainc = Operator(
+    "gammainc",
+    "The regularized lower incomplete gamma function: P(X ≤ x) for X of law Gamma(a, 1), a > 0 and x ≥ 0.",
+    parameters="a, x",
+    value=incomplete.gammainc,
+    domain=lambda a, x: (a > 0) & (x >= 0),
+    branch=Branch(ZERO, INF, ZERO, ONE, RISES),
+    slopes=[None, lambda value, a, x: _gamma_density(a, x)],
+    convention=_REGULARIZED,
+).function
+gammaincc = Operator(
+    "gammaincc",
+    "The regularized upper incomplete gamma function, 1 − gammainc(a, x).",
+    parameters="a, x",
+    value=incomplete.gammaincc,
+    domain=lambda a, x: (a > 0) & (x >= 0),
+    branch=Branch(ZERO, INF, ZERO, ONE, FALLS),
+    slopes=[None, lambda value, a, x: -_gamma_density(a, x)],
+    definition=lambda a, x: 1 - gammainc(a, x),
+    convention=_REGULARIZED,
+).function
+betainc = Operator(
+    "betainc",
+    "The regularized incomplete beta function: P(X ≤ x) for X of law Beta(a, b), a, b > 0 and 0 ≤ x ≤ 1.",
+    parameters="a, b, x",
+    value=incomplete.betainc,
+    domain=lambda a, b, x: (a > 0) & (b > 0) & (x >= 0) & (x <= 1),
+    branch=Branch(ZERO, ONE, ZERO, ONE, RISES),
+    slopes=[None, None, lambda value, a, b, x: _beta_density(a, b, x)],
+    convention=_REGULARIZED,
 ).function

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias
 
 import mpmath
-from flint import acb, arb, arb_mat, ctx, fmpz, fmpz_mat
+from flint import acb, arb, arb_mat, ctx, fmpq_mat, fmpz, fmpz_mat
 from flint import fmpq as Q
 
 # Annotations are left out of the copies.
@@ -187,6 +187,44 @@ def binomial(n: Real, k: Real) -> Real:
 
 def hyp0f1(b: Real, z: Real) -> Real:
     return enclose(lambda ball: ball.hypgeom_0f1(arb(b)), z) if b > 0 else unknown()
+
+
+def gammaincc(a: Real, x: Real) -> Real:
+    if not (finite(a) > 0 and x >= 0):
+        unknown()
+    return Q(int(x == 0)) if x in (0, inf) else finite(arb(x).gamma_upper(arb(a), regularized=1))
+
+
+def gammainc(a: Real, x: Real) -> Real:
+    if not (x > 0 and 2 * x < finite(a)):
+        return 1 - gammaincc(a, x)
+    # Each term of the series is less than half of the one before.
+    total, term = arb(0), (a * arb(x).log() - x - arb(a + 1).lgamma()).exp()
+    for k in range(1, ctx.prec):
+        total, term = total + term, term * x / (a + k)
+    return total + term * arb(1, 1)
+
+
+def betainc(a: Real, b: Real, x: Real) -> Real:
+    if not (finite(a) > 0 and finite(b) > 0 and 0 <= x <= 1):
+        unknown()
+    if x * (a + b + 2) > a + 1:
+        return 1 - betainc(b, a, 1 - x)
+    return Q(0) if x == 0 else finite(arb(x).beta_lower(arb(a), arb(b), regularized=1))
+
+
+def square(entries: Any) -> Any:
+    size = round(len(entries) ** 0.5)
+    is_exact = all(type(finite(entry)) is Q for entry in entries)
+    return (fmpq_mat if is_exact else arb_mat)(size, size, entries)
+
+
+def det(*entries: Real) -> Real:
+    return square(entries).det()
+
+
+def inverse(*entries: Real) -> Any:
+    return square(entries).inv().entries()
 
 
 def polygamma(order: int, x: Real) -> Real:

@@ -14,6 +14,7 @@ from itertools import count
 from typing import NamedTuple
 
 from verify.analysis.integrals import Integral
+from verify.analysis.matrices import Determinant, Inverse
 from verify.analysis.polytopes import facets
 from verify.analysis.roots.root import Root
 from verify.analysis.roots.systems import Solution, System
@@ -28,7 +29,7 @@ from verify.kernel.text import AND, ATOM, IF, NOT, OR, POWER, PRODUCT, RELATION,
 from verify.probability.families.finite_support import MeanInverse
 
 _RENAMED = {"min": "minimum", "max": "maximum"}
-_FLINT_NAMES = {name: name for name in ("acb", "arb", "arb_mat", "ctx", "fmpz", "fmpz_mat")} | {
+_FLINT_NAMES = {name: name for name in ("acb", "arb", "arb_mat", "ctx", "fmpq_mat", "fmpz", "fmpz_mat")} | {
     "Q": "fmpq as Q"
 }
 _IMPORTS = {
@@ -230,6 +231,8 @@ class Writer:
                 return [routine.name, self._function(routine.function), *texts]
             case Solution(system, index):
                 return ["certified_root", self._equations(system), str(len(system.gaps)), str(index), *texts]
+            case Determinant() | Inverse():
+                return [routine.name, *texts]
             case Polygamma():
                 return ["polygamma", str(routine.order), *texts]
             case MeanInverse(family):

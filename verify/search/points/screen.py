@@ -67,6 +67,8 @@ class Screen:
         self._exactly = cache(lambda node: compile_graph(node, formula.inputs, real_arithmetic))
         # The judge shows a rational identity exactly, which is more than a tie.
         self.is_useful = not self._identities or not _may_be_rational(*self._identities)
+        # A column holds one ball for each point, and so not the several results of a routine.
+        self.is_useful &= all(node.op != "item" for node in self._nodes)
 
     def __call__(self, points: Sequence[Point]) -> list[float]:
         meter.cases += 1

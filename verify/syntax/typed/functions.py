@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from inspect import signature
 
+from verify.analysis.matrices import det, inv, logdet, trace
 from verify.kernel.graph import Value, as_expr
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.derived import DERIVED
 from verify.kernel.operators.elementary import log, log2, xlogy
 from verify.kernel.operators.record import OPERATORS
 from verify.kernel.vectors import Vector, as_value, dot, flatten, mean, product, total
+from verify.probability.divergences import chi2, hellinger2, js, renyi
 from verify.probability.information import binary_entropy, binary_kl, entropy, kl, tv
 
 
@@ -53,6 +56,12 @@ def _extreme(name: str, build: Callable[..., Value]) -> Callable[..., Value]:
     return lambda *values: build(*values) if len(values) > 1 else _of_vectors(name, build)(*values)
 
 
+def _renyi(a: Value, p: Value, q: Value) -> Value:
+    if isinstance(a, Vector):
+        raise ValueError("the order comes first: write renyi(a, p, q)")
+    return _of_vectors("renyi", partial(renyi, a))(p, q)
+
+
 _BINARY = {"kl": "; for two numbers write binary_kl", "entropy": "; for a number write binary_entropy"}
 _ZEROS = "logarithms are natural; 0*log(0) is 0 and p*log(p/0) is inf in xlogy, entropies and divergences"
 
@@ -72,6 +81,18 @@ FUNCTIONS: dict[str, Function] = {
     "kl": Function(_of_vectors("kl", kl), "p, q", (2,), _ZEROS),
     "entropy": Function(_of_vectors("entropy", entropy), "p", (1,), _ZEROS),
     "tv": Function(_of_vectors("tv", tv), "p, q", (2,), "tv is half the L1 distance"),
+    "renyi": Function(_renyi, "a, p, q", (3,), f"{_ZEROS}; renyi at the orders 0, 1 and inf is its limit"),
+    "hellinger2": Function(
+        _of_vectors("hellinger2", hellinger2), "p, q", (2,), "hellinger2 is sum((sqrt(p) - sqrt(q))^2)/2"
+    ),
+    "chi2": Function(
+        _of_vectors("chi2", chi2), "p, q", (2,), "chi2 is sum((p - q)^2/q), where 0/0 is 0 and p/0 is inf"
+    ),
+    "js": Function(_of_vectors("js", js), "p, q", (2,), f"{_ZEROS}; js is the mean kl to the midpoint"),
+    "det": Function(det, "A"),
+    "inv": Function(inv, "A"),
+    "trace": Function(trace, "A"),
+    "logdet": Function(logdet, "A", (1,), "logdet is the natural logarithm of a positive determinant"),
     "len": Function(_of_vectors("len", len), "v"),
     "dot": Function(_of_vectors("dot", dot), "u, v", (2,)),
     "sum": Function(_of_vectors("sum", lambda v: total(flatten(v))), "v"),

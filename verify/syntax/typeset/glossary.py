@@ -151,6 +151,39 @@ GLOSSARY = {
     ),
     "entropy": Definition(r"H(?=\()", "The entropy, with 0 ln 0 = 0.", rf"H(p) = −∑_i p_i\,{_LN}p_i"),
     "tv": Definition("TV", "The total variation distance.", r"\op{TV}(p,q) = \frac12 ∑_i |p_i − q_i|"),
+    "renyi": Definition(
+        "",
+        "The Rényi divergence of order a. At the orders 0, 1 and ∞ it is its limit.",
+        rf"D_a(p ∥ q) = \frac1{{a−1}}\,{_LN}∑_i p_i^a\,q_i^{{1−a}}",
+    ),
+    "hellinger": Definition(
+        "", "The squared Hellinger distance.", r"\op{H}^2(p,q) = \frac12 ∑_i (p_i^{1/2} − q_i^{1/2})^2"
+    ),
+    "chi2": Definition(
+        "",
+        "The χ² divergence, with 0/0 = 0. It is ∞ unless p ≪ q.",
+        r"\op{χ}^2(p ∥ q) = ∑_i \frac{(p_i − q_i)^2}{q_i}",
+    ),
+    "js": Definition(
+        "",
+        "The Jensen–Shannon divergence, where m is the midpoint of p and q.",
+        rf"\op{{JS}}(p,q) = \frac12 {_KL}(p ∥ m) + \frac12 \op{{KL}}(q ∥ m)",
+    ),
+    "gammainc": Definition(
+        "",
+        "The regularized lower incomplete gamma function.",
+        r"\op{P}(a,x) = \frac1{\op{Γ}(a)} ∫_0^x t^{a−1} e^{−t}\,\op{d}t",
+    ),
+    "gammaincc": Definition(
+        "",
+        "The regularized upper incomplete gamma function.",
+        r"\op{Q}(a,x) = \frac1{\op{Γ}(a)} ∫_x^∞ t^{a−1} e^{−t}\,\op{d}t",
+    ),
+    "betainc": Definition(
+        "",
+        "The regularized incomplete beta function.",
+        r"\op{I}_x(a,b) = \frac1{\op{B}(a,b)} ∫_0^x t^{a−1} (1−t)^{b−1}\,\op{d}t",
+    ),
     "binary-kl": Definition(
         "",
         "The divergence between two coins.",
