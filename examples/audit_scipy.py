@@ -28,6 +28,7 @@ audit_claim(
     strict=True,
     known=[
         known_fault("x/y overflows or underflows", "non-finite"),
+        known_fault("huge terms cancel and leave their rounding error", "wrong-value", "extreme inputs"),
         known_fault("nearly equal arguments give a negative divergence", "wrong-sign"),
         known_fault("the terms cancel for nearly equal arguments", "cancellation"),
     ],

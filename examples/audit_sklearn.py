@@ -19,7 +19,7 @@ audit_claim(
     args="y,m,p",
     where=["y > 0", "m > 0", "1 < p < 2"],
     known=[
-        known_fault("the terms cancel for a power near 1 or 2", "wrong-value"),
+        known_fault("the terms cancel, and are huge for a large y or a power near 1 or 2", "wrong-value"),
         known_fault("a term overflows where the sum does not", "non-finite"),
     ],
 )
