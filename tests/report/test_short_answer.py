@@ -124,7 +124,7 @@ def test_every_report_gives_the_answer_and_says_who_derived_the_catalogue(write,
             "only tested: it held in 0 cases; a proof that comes with it was not run.",
         ),
         (main("tested", proofs=[Proof("coq", "checked", "all")]), "which does not count"),
-        (main("tested", proofs=[Proof("symbolic", "checked", "n = 2")]), "proved only a part (n = 2)"),
+        (main("tested", proofs=[Proof("symbolic", "checked", "n = 2")]), "proved only special cases"),
         (main("undecided"), "could not tell"),
     ],
 )

@@ -46,11 +46,11 @@ class RankedErratum:
         if not self.survives:
             return "the corrected statement, or a claim that uses it, is not established"
         if not self.touches:
-            return "the corrected statement holds, and no other claim of this run rests on it"
+            return "the corrected statement passes its checks, and no other claim of this run rests on it"
+        others = f"do the {len(self.touches)} claims of this run that rest"
         if len(self.touches) == 1:
-            return "the corrected statement holds, and so does the claim of this run that rests on it"
-        others = f"the {len(self.touches)} claims of this run that rest on it"
-        return f"the corrected statement holds, and so do {others}"
+            others = "does the claim of this run that rests"
+        return f"the corrected statement passes its checks, and so {others} on it"
 
 
 class Steps:

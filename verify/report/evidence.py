@@ -54,11 +54,10 @@ def _other_proofs(result: Result) -> Iterator[str]:
     """The proofs that fall short of a verdict."""
     for proof in result.proofs if result.verdict is not Verdict.PROVED else ():
         if proof.is_about_the_claim and not proof.refutes:
-            prover = "Coq" if proof.method == "coq" else f"the {proof.method} prover"
-            yield f"{prover} proved only a part ({proof.scope})"
+            yield f"{'Coq' if proof.method == 'coq' else 'an automatic prover'} proved only special cases"
         elif proof.status == "not-run":
             yield "a proof that comes with it was not run"
-        elif proof.status == "checked" and is_unmatched(proof):
+        elif proof.status == "checked" and is_unmatched(proof) and result.verdict is not Verdict.REFUTED:
             yield "Coq accepted a related theorem, which does not count, as it is not matched to this one"
 
 

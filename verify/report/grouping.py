@@ -59,7 +59,7 @@ def title(result: Result, steps: Steps) -> str:
         return (
             f"{leader.names[0]}, {'on the boundary' if result.id.endswith(ON_THE_BOUNDARY) else 'as printed'}"
         )
-    return result.names[0] if result.names else result.id
+    return result.names[0] if result.names else "The typed claim" if "typed" in result.origin else result.id
 
 
 def place_of(result: Result) -> str:
