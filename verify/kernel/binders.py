@@ -108,12 +108,17 @@ def abstract(body: Expr, bound: Sequence[Expr]) -> tuple[Lambda, tuple[Expr, ...
 
 
 def opened_binder(node: Expr) -> tuple[Expr, Expr, tuple[Expr, ...]] | None:
-    """For an integral, a sum or the like: a name for its variable, its body, and its other arguments."""
+    """For an integral, a sum or the like: a name for its variable, its body, and its other arguments.
+
+    Several bound variables are the entries of that name.
+    """
     if not isinstance(node.data, Binder):
         return None
     function = node.data.function
     split = len(node.args) - function.parameter_count
-    taken = {free.name for free in free_variables(node)}
+    taken = {free.name.partition("[")[0] for free in free_variables(node)}
     names = (letter + "'" * primes for primes in count() for letter in node.data.letters)
     bound = variable(next(name for name in names if name not in taken))
-    return bound, function(bound, *node.args[split:]), node.args[:split]
+    entries = [variable(f"{bound.name}[{index}]") for index in range(function.arity)]
+    is_vector = function.arity > 1
+    return bound, function(*(entries if is_vector else [bound]), *node.args[split:]), node.args[:split]

@@ -191,7 +191,9 @@ def monomial(form: Form) -> list[tuple[Form, Finite]] | None:
         return [(form, ONE)] if form.is_positive else None
     match form.lone_term:
         case Power() as atom, weight if weight > 0:
-            inner = [(atom.base, ONE)] if atom.is_even and not atom.base.terms else monomial(atom.base)
+            if atom.is_even and not atom.base.terms:
+                return [(atom.base, atom.exponent)]
+            inner = monomial(atom.base)
             return inner and [(u, a * atom.exponent) for u, a in inner]
         case Product() as atom, weight if weight > 0:
             left, right = map(monomial, atom.arguments)

@@ -39,7 +39,7 @@ def _majorant(term: Form) -> Sequence[Real]:
             return Probe(centre(size)).plane(term)
         # By the mean value theorem.
         slopes = Everywhere().jet(term).slopes
-        base = finite(Probe(centre(size)).value(term)) - sum(slopes) / size
+        base = finite(Probe(centre(size)).value(term)) - sum(slopes, fmpq(0)) / size
         return [finite(base + slope) for slope in slopes]
     return [term.bounds[1]] * size
 

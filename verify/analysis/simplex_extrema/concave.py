@@ -185,15 +185,15 @@ def _candidates(form: Form, bits: int) -> Iterator[Finite]:
         with suppress(Undecided, Undefined):
             path.follow(bits)
         probe = path.state.probe
-        found = [enclosure(form, probe.point, {atom: _share(x) for atom, x in probe.shares.items()})]
+        found = enclosure(form, probe.point, {atom: _share(x) for atom, x in probe.shares.items()})
         for tolerance in (fmpq(1, 2) ** (bits // 3), fmpq(1, 2) ** (bits - 12)):
             with suppress(Undecided, Undefined):
                 shares: dict[Atom, Finite] = {a: _rounded(x, tolerance) for a, x in probe.shares.items()}
                 simple = enclosure(form, [_rounded(x, tolerance) for x in probe.point], shares)
                 if type(simple) is fmpq:
-                    found = [simple]
+                    found = simple
                     break
-    yield from found
+    yield found
 
 
 def concave_supremum(form: Form) -> Finite:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import combinations
 from typing import Any
 
 from flint import fmpq
@@ -25,7 +26,7 @@ from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.evaluate import COMPARISONS, real_arithmetic
 from verify.kernel.graph import RELATIONS, Expr
 from verify.kernel.numbers import elementary, meter, reals
-from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, finite
+from verify.kernel.numbers.reals import HALF, ONE, ZERO, Finite, Infinity, Real, finite
 from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
 from verify.kernel.operators.record import operator_of
 
@@ -75,7 +76,33 @@ def _multiply(a: Any, b: Any) -> Any:
         return a * finite(b)
     if a.corners == b.corners and a.terms == b.terms:
         return _power(a, 2 * ONE)
+    for u, v in (a, b), (b, a):
+        match v.lone_term:
+            case Power() as atom, weight if atom.base.is_positive and (k := _ratio(u, atom.base)):
+                return _multiply(_power(atom.base, atom.exponent + 1), k * weight)
     return Form.of(Product(a, b))
+
+
+def _ratio(a: Any, b: Any) -> fmpq | None:
+    """a/b, if that is known to be a positive rational. Each is a number or an affine form, and b > 0."""
+    if any(isinstance(x, Form) and x.terms for x in (a, b)) or isinstance(a, Form) != isinstance(b, Form):
+        return None
+    if a is b:
+        return ONE
+    above, below = (x.corners if isinstance(x, Form) else [x] for x in (a, b))
+    if set(map(type, [*above, *below])) != {fmpq}:
+        return None
+    ratio: fmpq = sum(above, ZERO) / sum(below, ZERO)
+    return ratio if ratio > 0 and above == [ratio * corner for corner in below] else None
+
+
+def _exp(x: Any) -> Any:
+    if not isinstance(x, Form):
+        return elementary.exp(x)
+    if x.offset is None or any(type(atom) is not Log for atom in x.terms):
+        return Form.of(Exp(x))
+    powers = (_power(atom.arguments[0], weight) for atom, weight in x.terms.items())
+    return reduce(_multiply, powers, elementary.exp(x.offset))
 
 
 def _divide(a: Any, b: Any) -> Any:
@@ -99,10 +126,18 @@ def _log(x: Any) -> Any:
 def _power(base: Form, exponent: Finite) -> Any:
     if exponent == 0 or exponent == 1:
         return ONE if exponent == 0 else base
+    roots = [atom for atom in base.terms if type(atom) is Power and atom.exponent == HALF]
+    if exponent == 2 and base.offset is not None and roots and len(roots) == len(base.terms) <= 2:
+        # Multiplied out, the terms of the Hellinger distance show their curvature.
+        parts = [base.offset, *(Form.of(atom, weight) for atom, weight in base.terms.items())]
+        square = sum((a.base * (base.terms[a] * base.terms[a]) for a in roots), base.constant(ZERO))
+        return sum(
+            (_multiply(a, b) * 2 for a, b in combinations(parts, 2)), square + base.offset * base.offset
+        )
     if type(exponent) is fmpq and exponent.q == 1:
         if (-base).is_nonnegative and not base.is_nonnegative:
             return _power(-base, exponent) * elementary.power(-ONE, exponent)
-    elif type(exponent) is fmpq or not exponent.contains_integer():
+    elif isinstance(exponent, fmpq) or not exponent.contains_integer():
         _require_nonnegative(base, "a fractional power")
     if not (is_natural(exponent) or base.is_positive or (base.is_nonnegative and exponent > 0)):
         raise Undecided("a divisor in the objective may be 0")
@@ -131,7 +166,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "*": _multiply,
     "/": _divide,
     "log": _log,
-    "exp": lambda x: Form.of(Exp(x)),
+    "exp": _exp,
     "abs": _absolute,
     "max": _larger,
     "min": lambda a, b: -_larger(-a, -b),
@@ -203,8 +238,7 @@ class Reader:
         if _sign(base) <= 0:
             raise Undecided("a power in the objective has a base that is not positive")
         self.jumps |= isinstance(base, Form)
-        power = _simplest(_multiply(exponent, _log(base)))
-        return Form.of(Exp(power)) if isinstance(power, Form) else elementary.exp(power)
+        return _exp(_simplest(_multiply(exponent, _log(base))))
 
     def _xlog_ratio(self, x: Any, above: Any, below: Any) -> Any:
         if Infinity in map(type, (x, above, below)):
@@ -219,10 +253,10 @@ class Reader:
             return value
         if signs[0] < 0:
             above, below = -above, -below
-        elif is_affine and x is above and not (isinstance(below, Form) and below.terms):
-            return Form.of(RelativeEntropy(x, below if isinstance(below, Form) else x.constant(below)))
-        elif x is above and not isinstance(x, Form) and not below.terms:
-            return Form.of(RelativeEntropy(below.constant(x), below))
+        elif not (isinstance(below, Form) and below.terms) and (ratio := _ratio(x, above)):
+            some = above if isinstance(above, Form) else below
+            pair = (u if isinstance(u, Form) else some.constant(u) for u in (above, below))
+            return Form.of(RelativeEntropy(*pair), ratio)
         logarithm = _simplest(_add(_log(above), -_log(below)))
         if isinstance(x, Form) and isinstance(logarithm, Form):
             # 0·log 0 = 0 is the limit if x falls like the distance, and the logarithm grows like its log.
@@ -239,7 +273,7 @@ def _simplest(x: Any) -> Any:
 
 
 def _wall(op: str, arguments: Sequence[Any]) -> Wall | None:
-    """A sum with a wall, or a multiple of one, is infinite wherever the wall is and the result has a value."""
+    """A sum with a wall, or a multiple of one, is infinite wherever the wall is, if it has a value."""
     match op, arguments:
         case "neg", [a]:
             return Wall(-a.value, a.corners)

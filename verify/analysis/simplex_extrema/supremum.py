@@ -18,7 +18,6 @@ from verify.analysis.simplex_extrema.concave import concave_supremum
 from verify.analysis.simplex_extrema.forms import CONCAVE, CONVEX, Form, corner_values
 from verify.analysis.simplex_extrema.reading import PartlyUndefined, Reader, Wall, with_logarithms_collected
 from verify.kernel.binders import Binder, Lambda, bind
-from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, Scalar, as_expr, walk
 from verify.kernel.numbers import elementary
 from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, exact_if_possible, maximum
