@@ -4,6 +4,7 @@ import pytest
 from flint import arb
 
 import verify as v
+from verify.analysis.extrema import supremum
 from verify.analysis.integrals import converges, examine, integral
 from verify.kernel.evaluate import decide, enclose
 from verify.kernel.graph import inf
@@ -208,9 +209,9 @@ def test_a_varying_power_of_inf_is_undecided():
         enclose(integral(lambda x: inf ** (-x), 1, inf))
 
 
-def test_a_nested_integral_is_refused_by_name():
-    with pytest.raises(Undecided, match="integral of a varying argument"):
-        enclose(integral(lambda x: integral(lambda y: x * y, 0, 1), 0, 1))
+def test_an_extremum_inside_an_integral_is_refused_by_name():
+    with pytest.raises(Undecided, match="supremum of a varying argument"):
+        enclose(integral(lambda x: supremum(lambda y: x * y, 0, 1), 0, 1))
 
 
 def test_an_integrand_that_is_zero_up_to_rounding():

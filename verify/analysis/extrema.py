@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,11 +14,13 @@ from verify.analysis.derivatives import bare_slope_in
 from verify.analysis.expansions.exact_logarithms import without_form
 from verify.analysis.expansions.monomials import UNIT
 from verify.analysis.expansions.tails import ORDERS
+from verify.analysis.integration.end_values import Pin
 from verify.analysis.integration.integrand import Integrand, OutOfWork, analysing
 from verify.analysis.integration.singularities import Approach, Place, end_place
 from verify.analysis.integration.subdivision import Panel, Subdivision
+from verify.analysis.nesting.detection import perhaps_nested
 from verify.analysis.roots.bracketing import Span, enclose_root
-from verify.kernel.binders import Binder, bind
+from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
 from verify.kernel.numbers import reals
 from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible
@@ -41,6 +43,8 @@ class _Search(Subdivision):
         self.reason = "the function could not be bounded"
         # Whether the value at some place is unknown. Only an infinite supremum does not depend on it.
         self.has_gap = False
+        # The ends at which only the limit counts.
+        self.left_out: list[Place] = []
 
     def _push_values(self, values: arb, refine: Callable[[], None]) -> None:
         self._push(values.upper() if values.is_finite() else arb.pos_inf(), values, refine)
@@ -50,7 +54,8 @@ class _Search(Subdivision):
             self.best = reals.maximum(self.best, self.integrand.value(x))
 
     def _add_end(self, approach: Approach) -> None:
-        if type(approach.place.value) is not Infinity:
+        place = approach.place
+        if type(place.value) is not Infinity and not any(place is end for end in self.left_out):
             try:
                 with suppress(Undefined):
                     self._record(approach.place.value)
@@ -128,31 +133,47 @@ class _Search(Subdivision):
         return self.best if type(self.best) is Infinity or ceiling <= self.best else ceiling.union(self.best)
 
 
+def _slopes(function: Lambda, parameters: Sequence[Real]) -> list[Integrand]:
+    """The first and the second derivative, if there are rules for both."""
+    with suppress(NotDifferentiable):
+        first = bare_slope_in(function, 0)
+        return [Integrand(first, parameters), Integrand(bare_slope_in(first, 0), parameters)]
+    return []
+
+
+def supremum_inside(
+    function: Lambda,
+    parameters: Sequence[Real],
+    ends: Sequence[tuple[Real, tuple[Pin, ...]]],
+    *,
+    with_ends: bool = False,
+) -> Real:
+    """Between two ends, each with what is exactly true at it."""
+    integrand = Integrand(function, parameters)
+    for node in integrand.nodes:
+        if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum):
+            raise Undecided(f"{node.name} of a varying argument cannot be analysed")
+    search = _Search(integrand, _slopes(function, parameters))
+    with analysing("an extremum") as bits, suppress(OutOfWork):
+        left, right = (end_place(integrand, exact_if_possible(end), pins) for end, pins in ends)
+        search.left_out = [] if with_ends else [left, right]
+        return search.run(left, right, bits)
+    raise TooLong(f"an extremum could not be enclosed: {search.reason}")
+
+
 @dataclass(frozen=True)
 class Supremum(Binder):
     name = "supremum"
 
-    def _slopes(self, parameters: tuple[Real, ...]) -> list[Integrand]:
-        """The first and the second derivative, if there are rules for both."""
-        with suppress(NotDifferentiable):
-            first = bare_slope_in(self.function, 0)
-            return [Integrand(first, parameters), Integrand(bare_slope_in(first, 0), parameters)]
-        return []
-
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
-        function = Integrand(self.function, parameters)
         if reals.equal(lower, upper) is TRUE:
-            return function.value(lower)
+            return Integrand(self.function, parameters).value(lower)
         if not reals.less(lower, upper):
             raise Undefined("an extremum over an empty interval")
-        for node in function.nodes:
-            if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum):
-                raise Undecided(f"{node.name} of a varying argument cannot be analysed")
-        search = _Search(function, self._slopes(parameters))
-        with analysing("an extremum") as bits, suppress(OutOfWork):
-            left, right = (end_place(function, exact_if_possible(end)) for end in (lower, upper))
-            return search.run(left, right, bits)
-        raise TooLong(f"an extremum could not be enclosed: {search.reason}")
+        return perhaps_nested(self, self._directly, lower, upper, *parameters)
+
+    def _directly(self, lower: Real, upper: Real, *parameters: Real) -> Real:
+        return supremum_inside(self.function, parameters, [(lower, ()), (upper, ())], with_ends=True)
 
 
 def supremum(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar) -> Expr:

@@ -21,6 +21,7 @@ from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.integration.quadrature import Quadrature
 from verify.analysis.integration.singularities import Place, end_place
 from verify.analysis.memory import remembered
+from verify.analysis.nesting.detection import is_nested, perhaps_nested
 from verify.analysis.ranges import neighbourhood, padded
 from verify.analysis.varying import lowered
 from verify.kernel.binders import Binder, Lambda, bind
@@ -28,7 +29,16 @@ from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Cost, Expr, Scalar, as_expr
 from verify.kernel.numbers.reals import INF, ZERO, Infinity, Real, equal, exact_if_possible, finite, less
-from verify.kernel.numbers.truth import TRUE, UNKNOWN, MayNotExist, TooLong, Truth, Undecided, Undefined
+from verify.kernel.numbers.truth import (
+    FALSE,
+    TRUE,
+    UNKNOWN,
+    MayNotExist,
+    TooLong,
+    Truth,
+    Undecided,
+    Undefined,
+)
 
 # What is known exactly at the lower end, and at the upper one.
 _Pins: TypeAlias = tuple[tuple[Pin, ...], ...]
@@ -106,6 +116,12 @@ class Integral(Binder):
     def enclose(self, lower: Real, upper: Real, *parameters: Real) -> Real:
         if self.moved and not self._is_dominated(lower, upper, neighbourhood(parameters, self.moved)):
             raise MayNotExist("differentiating under the integral sign could not be justified")
+        if equal(lower, upper) is FALSE:
+            return perhaps_nested(self, self.directly, lower, upper, *parameters)
+        return self.directly(lower, upper, *parameters)
+
+    def directly(self, lower: Real, upper: Real, *parameters: Real) -> Real:
+        """By quadrature of the function as it stands."""
         if equal(lower, upper) is UNKNOWN:
             # The ends may be equal, as log(a) and log(b) are at a = b. One ball holds all that lies between.
             between = arb(finite(lower)).union(arb(finite(upper)))
@@ -209,6 +225,10 @@ def examine(function: Callable[[Expr], Any], lower: Scalar, upper: Scalar, *, na
     arguments, bound, pins = _traced(function, lower, upper)
     try:
         start, stop, *parameters = (compile_graph(part, (), real_arithmetic)() for part in arguments)
+        if is_nested(bound):
+            total = Integral(bound, pins).enclose(start, stop, *parameters)
+            verdict: Literal["finite", "infinite"] = "infinite" if type(total) is Infinity else "finite"
+            return Finding(verdict, total, "the inner integral or sum is taken first")
         problem = _Evaluation(bound, start, stop, parameters, pins)
         is_finite = problem.is_finite(name)
     except Undecided as error:

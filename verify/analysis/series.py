@@ -19,6 +19,7 @@ from verify.analysis.finite_sums import finite_sum
 from verify.analysis.integration.integrand import Integrand, analysing
 from verify.analysis.integration.oscillating_tails import waves_of
 from verify.analysis.memory import remembered
+from verify.analysis.nesting.detection import perhaps_nested
 from verify.analysis.ranges import neighbourhood
 from verify.kernel.binders import Binder, Lambda, bind
 from verify.kernel.graph import Cost, Expr, NotDifferentiable, Scalar, as_expr, inf, walk
@@ -170,6 +171,12 @@ class Series(Binder):
 
     @remembered
     def _sum_from(self, start: Real, *parameters: Real) -> Real:
+        return perhaps_nested(self, self.directly, fmpq(_integer(start)), INF, *parameters)
+
+    def directly(self, start: Real, stop: Real, *parameters: Real) -> Real:
+        """From the terms as they stand."""
+        if stop is not INF:
+            return self._sum(start, stop, *parameters)
         with analysing("a series") as bits:
             try:
                 return _infinite_sum(Integrand(self.function, parameters), _integer(start), bits)

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 
 from verify.kernel.binders import Binder, Lambda
 from verify.kernel.evaluate import COMPARISONS, real_arithmetic
-from verify.kernel.graph import RELATIONS, Expr, as_condition, as_expr, walk
+from verify.kernel.graph import RELATIONS, Expr, Routine, as_condition, as_expr, walk
 from verify.kernel.numbers import elementary, reals
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, Infinity, Real, finite
 from verify.kernel.numbers.truth import TooLong, Undecided, Undefined
@@ -81,6 +81,14 @@ class Varying:
     def simplest(self) -> Any:
         """A plain number if this is known to be constant."""
         return self
+
+
+class Extensible(Routine):
+    """A routine that can also be enclosed where some of its arguments are `Varying`."""
+
+    on_set: Callable[..., Any]
+    # Whether its value is never infinite.
+    is_finite = False
 
 
 def _simpler(node: Expr, args: tuple[Expr, ...]) -> Expr:
@@ -216,6 +224,8 @@ def varying_arithmetic(node: Expr) -> Callable[..., Any]:
     varying = _OPERATIONS.get(node.op) or partial(_special, node)
     if isinstance(node.data, Binder) and node.data.is_sum:
         varying = partial(_finite_sum, node.data.function)
+    elif isinstance(node.data, Extensible):
+        varying = node.data.on_set
 
     def operation(*arguments: Any) -> Any:
         if _CONSTANT_TYPES.issuperset(map(type, arguments)):

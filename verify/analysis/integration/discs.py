@@ -93,6 +93,16 @@ class Disc(Varying):
     def around(centre: Finite, radius: Finite) -> Disc:
         return _disc(Affine(arb(centre), arb(radius)))
 
+    @staticmethod
+    def near(value: arb, distance: arb) -> Disc:
+        """An analytic function that stays within `distance` of a value."""
+        return _disc(Affine(value, _0, distance))
+
+    def covering(self) -> tuple[arb, arb]:
+        """The exact centre and radius of a disc that holds its values."""
+        z = self._affine()
+        return finite(z.centre).mid(), finite(z.reach + z.centre.rad()).upper()
+
     def bound(self) -> arb:
         """An upper bound on the modulus, which may be infinite."""
         bound = abs(self.scale)
@@ -204,6 +214,12 @@ class Disc(Varying):
             case "lambertw" if c - r > -arb(-1).exp():
                 return _enclosed(z, acb.lambertw)
         raise Undecided(f"{name} may be singular, or has no known bound")
+
+
+def averaged(parts: list[tuple[fmpq, Disc]]) -> Disc:
+    """A weighted sum. Each disc is convex, so it holds any mean of the functions in it."""
+    first, *others = (disc._affine().scaled(weight) for weight, disc in parts)
+    return _disc(sum(others, first))
 
 
 def _largest_power(base: Affine, power: Finite) -> arb:

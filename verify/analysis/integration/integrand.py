@@ -27,21 +27,51 @@ _MOST_GOOD_BITS = 448
 # In evaluations at a point, which take some 20 µs each.
 _WORK_LIMIT = 60_000
 _DISC_COST = 6
+# For nested integrals and sums, with all that is inside them.
+_SHARED_LIMIT = 1_000_000
+_shared_work: int | None = None
 
 
 class OutOfWork(Exception):
     """The budget is spent. Not an `Undecided`, which the analysis answers by trying harder."""
 
 
+def good_bits() -> int:
+    """The relative accuracy to aim for at the present precision."""
+    return min(max(ctx.prec - ctx.prec // 8 - 20, 16), _MOST_GOOD_BITS)
+
+
 @contextmanager
 def analysing(subject: str) -> Iterator[int]:
     """Adds guard bits, and gives the relative accuracy to aim for. Running out of work becomes `TooLong`."""
-    good_bits = min(max(ctx.prec - ctx.prec // 8 - 20, 16), _MOST_GOOD_BITS)
+    bits = good_bits()
     try:
         with precision(min(ctx.prec, _MOST_GOOD_BITS + 192) + _GUARD_BITS):
-            yield good_bits
+            yield bits
     except OutOfWork:
         raise TooLong(f"{subject} needs more work than the limit allows") from None
+
+
+@contextmanager
+def shared_budget() -> Iterator[None]:
+    """Within it, all integrands also draw on one budget, a long one for each of its parts."""
+    global _shared_work
+    before, _shared_work = _shared_work, 0
+    try:
+        yield
+    except OutOfWork:
+        raise TooLong("nested integrals or sums need more work than the limit allows") from None
+    finally:
+        _shared_work = before if before is None else before + (_shared_work or 0)
+
+
+def spend_shared(work: int) -> None:
+    """Count work towards the shared budget, if there is one."""
+    global _shared_work
+    if _shared_work is not None:
+        _shared_work += work
+        if _shared_work > _SHARED_LIMIT:
+            raise OutOfWork
 
 
 class Integrand:
@@ -59,6 +89,8 @@ class Integrand:
         self._work += work
         if self._work > _WORK_LIMIT:
             raise OutOfWork
+        if _shared_work is not None:
+            spend_shared(work * (1 + len(self.nodes) // 32))
 
     def value(self, x: Real) -> Real:
         """At any point, where it may be infinite."""
