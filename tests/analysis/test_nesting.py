@@ -95,6 +95,7 @@ KNOWN = {
     "ratio": (exponentials(lambda x, y: one_if(x / y < 2)), 2 * THIRD),
     "by a box": (exponentials(lambda x, y: log(1 + x + y)), 1),
     "by a primitive": (gammas(lambda x, y: one_if(x < y)), HALF),
+    "integral in a sum": (series(lambda k: integral(lambda t: t**k, 0, HALF), 0, inf), log(2)),
     "triangle": (integral(lambda x: integral(lambda y: x * y, 0, x), 0, 1), rational("1/8")),
     "ends that cross": (integral(lambda x: integral(lambda y: y, x, 1), 0, 3), -3),
     "quotient": (square(lambda x, y: 1 / (1 + x * y)), pi**2 / 12),

@@ -38,8 +38,7 @@ def test_an_identity_is_tested_and_a_slip_in_it_is_refuted(relation, where):
         ("diff(integral(sin(a*t)/t, t, 0, inf), a) == 0", "by oscillation"),
         ("diff(sum(sin(k^9*a)/k^9 for k in range(1, inf)), a) == 0", "series"),
         ("diff(maximum(t*a - t^2, t, -9, 9), a) == a/2", "cannot differentiate"),
-        ("integral(integral(s*t, s, 0, 1), t, 0, a) == a^2/4", "integral of a varying"),
-        ("sum(integral(t^k, t, 0, a/2) for k in range(inf)) == log(2)", "integral of a varying"),
+        ("integral(maximum(s*t, s, 0, 1), t, 0, a) == a^2/2", "supremum of a varying"),
     ],
 )
 def test_what_cannot_be_justified_is_undecided(relation, reason):
