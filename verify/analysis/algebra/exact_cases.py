@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,7 +16,7 @@ from verify.analysis.algebra.ratios import Budget, NotProved, Ratio, Ring
 from verify.analysis.algebra.reduction import Reduction
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import RELATIONS, Expr, as_expr, walk
+from verify.kernel.graph import RELATIONS, Expr, Routine, as_expr, walk
 from verify.kernel.judge import Judge
 from verify.kernel.numbers.reals import HALF, ZERO, Real, finite, sign
 from verify.kernel.numbers.truth import UNKNOWN, Undecided, Undefined
@@ -24,6 +25,14 @@ from verify.kernel.statement import Formula, Point
 
 _WORK = 15_000
 _FURTHER_ATOMS = 32
+
+
+class HasClosedForm(Routine):
+    """A routine that may know a formula for its value."""
+
+    @abstractmethod
+    def closed_form(self, *arguments: Real) -> Expr | None:
+        """An expression without variables that equals its value at these arguments."""
 
 
 class _AtPoint(Reduction):
@@ -46,6 +55,10 @@ class _AtPoint(Reduction):
         return frozenset({sign(self._ball(node) if number is None else number)})
 
     def _value(self, node: Expr) -> Ratio:
+        if isinstance(node.data, HasClosedForm):
+            formula = node.data.closed_form(*map(self._ball, node.args))
+            if formula is not None:
+                return self.value(formula)
         with suppress(NotProved):
             return super()._value(node)
         if node.op == "if":
@@ -56,9 +69,11 @@ class _AtPoint(Reduction):
         return self.atoms.named(name, self.ring.constant(0))
 
 
-def _rational_values(point: dict[Expr, fmpq]) -> Callable[[Expr], fmpq | None]:
+def rational_values(
+    point: dict[Expr, fmpq], work: int = _WORK, atoms: int = _FURTHER_ATOMS
+) -> Callable[[Expr], fmpq | None]:
     """Gives the value of a node at `point`, if algebra shows it to be rational within the budget."""
-    budgets = {True: Budget(_WORK), False: Budget(_WORK)}
+    budgets = {True: Budget(work), False: Budget(work)}
     reductions: dict[bool, _AtPoint] = {}
 
     @cache
@@ -70,7 +85,7 @@ def _rational_values(point: dict[Expr, fmpq]) -> Callable[[Expr], fmpq | None]:
     def reduced(node: Expr, keeps_names: bool, grain: int = 1) -> fmpq | None:
         try:
             if keeps_names not in reductions:
-                ring = Ring(len(point) * keeps_names + _FURTHER_ATOMS, budgets[keeps_names])
+                ring = Ring(len(point) * keeps_names + atoms, budgets[keeps_names])
                 reductions[keeps_names] = _AtPoint(point, ball, Atoms(Knowledge(ring), grain), keeps_names)
             return reductions[keeps_names].value(node).number
         except FinerGrain as finer:
@@ -79,13 +94,15 @@ def _rational_values(point: dict[Expr, fmpq]) -> Callable[[Expr], fmpq | None]:
         except (NotProved, Undecided, Undefined, RecursionError):
             return None
 
+    if not point:
+        return cache(lambda node: reduced(node, False))
     # With names, log(exp(x)) is x however long the number. With numbers, sin(pi·x) is 0 at x = 1.
     return cache(lambda node: number if (number := reduced(node, True)) is not None else reduced(node, False))
 
 
 def exact_judge(formula: Formula, point: Point) -> Judge:
     """A judge for this one point. Algebra is asked about each tie, and each ball that may be an integer."""
-    rational_value = _rational_values(dict(zip(formula.inputs, point, strict=True)))
+    rational_value = rational_values(dict(zip(formula.inputs, point, strict=True)))
 
     def arithmetic(node: Expr) -> Callable[..., Any]:
         on_balls, definition = real_arithmetic(node), operator_of(node).definition

@@ -8,8 +8,9 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.analysis.expansions import monomials, special_functions
-from verify.analysis.expansions.exact_logarithms import logarithm, without_form
+from verify.analysis.expansions import special_functions
+from verify.analysis.expansions.constants import Constants, Taylor
+from verify.analysis.expansions.exact_logarithms import without_form
 from verify.analysis.expansions.monomials import (
     LOG,
     LOG_LOG,
@@ -31,8 +32,8 @@ _LARGEST_MULTIPLIED_POWER = 16
 _LARGEST_PLAIN_EXPONENT = 1024
 
 
-def _exp_taylor(x: Finite, count: int) -> list[Finite]:
-    value = elementary.exp(x)
+def _exp_taylor(constants: Constants, x: Finite, count: int) -> list[Finite]:
+    value = constants.exp(x)
     return [value / math.factorial(k) for k in range(count)]
 
 
@@ -97,7 +98,9 @@ class Germ(Varying):
 
     def flattened(self, below: Monomial = UNIT) -> Expansion:
         """An expansion with no exponential. A falling one is bounded by a power under `below`."""
-        factor = self.factor if self.offset == 0 else self.factor.scaled(finite(elementary.exp(self.offset)))
+        factor = self.factor
+        if not self.offset == 0:  # noqa: SIM201
+            factor = factor.scaled(finite(self.tail.constants.exp(self.offset)))
         if not (self.exponent and factor):
             return factor
         monomial, rate = self.exponent.terms[0]
@@ -164,7 +167,7 @@ class Germ(Varying):
         return self._with(self.tail.term(UP_TO_ONE * values.abs_upper(), self.factor.leading, loose=True))
 
     def times_log(self, base: Finite) -> Any:
-        return ZERO if base == 1 else self * logarithm(base)
+        return ZERO if base == 1 else self * self.tail.constants.log(base)
 
     def parity(self) -> int:
         """Known for a polynomial in an integer t whose coefficients, but for the constant, are even."""
@@ -177,21 +180,22 @@ class Germ(Varying):
 
     def power(self, exponent: Finite) -> Germ:
         factor, (monomial, coefficient) = self.factor, self.factor.terms[0]
+        power = self.tail.constants.power
         if is_natural(exponent) and exponent <= _LARGEST_MULTIPLIED_POWER and len(factor.terms) > 1:
             for _ in range(int(exponent.p) - 1):
                 factor *= self.factor
         elif type(exponent) is fmpq and abs(exponent) <= _LARGEST_PLAIN_EXPONENT:
             if len(factor.terms) == 1:
-                head = elementary.power(coefficient, exponent)
+                head = power(coefficient, exponent)
                 factor = self.tail.term(head, raised(monomial, exponent), loose=factor.loose)
             else:
                 factor.sign()
                 series = factor.normalised().composed(partial(_power_taylor, exponent))
-                factor = series.scaled(elementary.power(coefficient, exponent), raised(monomial, exponent))
+                factor = series.scaled(power(coefficient, exponent), raised(monomial, exponent))
         else:
             direction = fmpq(self.sign())
             modulus = Germ((self * direction).log().factor.scaled(exponent)).exp()
-            return modulus._with(modulus.factor.scaled(elementary.power(direction, exponent)))
+            return modulus._with(modulus.factor.scaled(power(direction, exponent)))
         offset = ZERO if self.offset == 0 else self.offset * exponent
         return Germ(factor, self.exponent and self.exponent.scaled(exponent), offset)
 
@@ -206,7 +210,9 @@ class Germ(Varying):
         limit = without_form(bounded.coefficient(UNIT))
         if not absolute(limit) < _LARGEST_PLAIN_EXPONENT and not (bounded.loose and len(bounded.terms) == 1):
             bounded, offset = bounded.select(lambda m: m < UNIT), limit
-        factor = bounded.composed(_exp_taylor).scaled(ONE, raised((a, b, 0), ONE))
+        factor = bounded.composed(partial(_exp_taylor, self.tail.constants)).scaled(
+            ONE, raised((a, b, 0), ONE)
+        )
         return Germ(factor, argument.select(lambda m: m > UNIT and m not in moved), offset)
 
     def _exp_of_exponential(self) -> Germ:
@@ -223,7 +229,7 @@ class Germ(Varying):
         if monomial[2]:
             raise Undecided("logarithms are nested too deeply")
         varies = self.factor.loose and len(self.factor.terms) == 1
-        constant = self.tail.term(logarithm(coefficient) + self.offset, loose=varies)
+        constant = self.tail.term(self.tail.constants.log(coefficient) + self.offset, loose=varies)
         return Germ(self.growth() + constant + self.factor.normalised().composed(_log_taylor))
 
     def special(self, name: str, *constants: Finite) -> Any:
@@ -240,6 +246,6 @@ class Germ(Varying):
             raise Undecided("a value has no known limit")
         return Germ(self.tail.term(limit) + factor.select(lambda m: m < UNIT))
 
-    def composed(self, taylor: monomials.Taylor) -> Germ:
+    def composed(self, taylor: Taylor) -> Germ:
         """A smooth function of a bounded germ, given by its Taylor coefficients."""
         return Germ(self.flattened().composed(taylor))

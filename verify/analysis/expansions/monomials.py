@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
+from verify.analysis.expansions.constants import BALLS, Taylor
 from verify.analysis.expansions.power_series import composition, valuation
 from verify.kernel.numbers.reals import ONE, ZERO, Finite, finite, sign
 from verify.kernel.numbers.truth import Undecided
@@ -17,8 +18,6 @@ from verify.kernel.numbers.truth import Undecided
 # The exact powers (a, b, c). Tuples compare as the monomials do for large t.
 Monomial: TypeAlias = tuple[Any, Any, Any]
 Term: TypeAlias = tuple[Monomial, Finite]
-# The first so many Taylor coefficients of a function at a point, or over a ball.
-Taylor: TypeAlias = Callable[[Finite, int], list[Finite]]
 
 UNIT, LINEAR, LOG, LOG_LOG = (0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)
 UP_TO_ONE = arb(0.5, 0.5)
@@ -42,6 +41,8 @@ def raised(m: Monomial, power: Finite) -> Monomial:
 
 class Tail:
     """The set t ≥ T, given by log T > 1, and how many terms an expansion on it keeps."""
+
+    constants = BALLS
 
     def __init__(self, log_start: arb, order: int, *, integer: bool = False) -> None:
         self.order, self.integer = order, integer
@@ -179,7 +180,7 @@ class Expansion:
             return tail.term(taylor(limit, 1)[0], loose=self.loose)
         remainder = finite(taylor(values.union(arb(limit)), tail.order + 1)[-1])
         coefficients = list(map(finite, taylor(limit, tail.order)))
-        if polynomial := step._as_polynomial():
+        if {fmpq, arb}.issuperset(map(type, coefficients)) and (polynomial := step._as_polynomial()):
             return step._composed_polynomial([*coefficients, remainder], *polynomial)
         total, power = tail.term(ZERO), tail.term(ONE)
         for coefficient in coefficients:

@@ -71,13 +71,13 @@ def special(name: str, z: Germ, *constants: Finite) -> Any:
             return shifted - z.log()
         return shifted * z.power(-ONE) if name == "gamma" else shifted - z.power(-ONE)
     if name in _TAYLOR:
-        return z.composed(partial(_TAYLOR[name], *constants))
+        return z.composed(z.tail.constants.taylor(name, partial(_TAYLOR[name], *constants), *constants))
     if not ((operator := OPERATORS.get(name)) and operator.series and (branch := operator.branch)):
         raise Undecided(f"{name} has no known expansion")
     # Between its poles gamma is analytic, and at one its series is not finite.
     if name != "gamma" and less(branch.lower, flat.range()) & less(flat.range(), branch.upper) is not TRUE:
         raise Undecided(f"{name} may be singular")
-    return z.composed(partial(taylor_coefficients, operator.series))
+    return z.composed(z.tail.constants.taylor(name, partial(taylor_coefficients, operator.series)))
 
 
 def _enveloped(inverse: Germ, coefficient: Callable[[int], fmpq]) -> Germ:
@@ -107,21 +107,22 @@ def _at_infinity(name: str, z: Germ, *constants: Finite) -> Any:
     if name == "floor":
         return z - z.constant(UP_TO_ONE, loose=True)
     direction, inverse = z.sign(), z.power(-ONE)
+    numbers = z.tail.constants
     match name, direction:
         case "atan", _:
-            return special("atan", inverse) * -ONE + direction * arb.pi() / 2
+            return special("atan", inverse) * -ONE + direction * numbers.pi() / 2
         case "erf", _:
             return (_at_infinity("erfc", z * fmpq(direction)) - ONE) * fmpq(-direction)
         case "erfc", -1:
             return _at_infinity("erfc", z * -ONE) * -ONE + 2 * ONE
         case "erfc", 1:
             series = _enveloped(inverse, lambda j: math.prod(range(1, 2 * j, 2)) * (-HALF) ** j)
-            return (z * z * -ONE).exp() * inverse * series * arb.pi().rsqrt()
+            return (z * z * -ONE).exp() * inverse * series * numbers.power(numbers.pi(), -HALF)
         case "gamma", 1:
             return _at_infinity("loggamma", z).exp()
         case "loggamma", 1:
             series = _enveloped(inverse, lambda j: fmpq.bernoulli(2 * j + 2) / ((2 * j + 2) * (2 * j + 1)))
-            return (z - HALF) * z.log() - z + (2 * arb.pi()).log() / 2 + inverse * series
+            return (z - HALF) * z.log() - z + numbers.log(2 * numbers.pi()) / 2 + inverse * series
         case "digamma", 1:
             series = _enveloped(inverse, lambda j: fmpq.bernoulli(2 * j + 2) / (2 * j + 2))
             return z.log() - inverse * HALF - inverse * inverse * series

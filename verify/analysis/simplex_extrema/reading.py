@@ -92,8 +92,10 @@ def _ratio(a: Any, b: Any) -> fmpq | None:
     above, below = (x.corners if isinstance(x, Form) else [x] for x in (a, b))
     if set(map(type, [*above, *below])) != {fmpq}:
         return None
-    ratio: fmpq = sum(above, ZERO) / sum(below, ZERO)
-    return ratio if ratio > 0 and above == [ratio * corner for corner in below] else None
+    ratio = sum(above, ZERO) / sum(below, ZERO)
+    return (
+        ratio if type(ratio) is fmpq and ratio > 0 and above == [ratio * corner for corner in below] else None
+    )
 
 
 def _exp(x: Any) -> Any:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 from itertools import combinations
 
 from flint import fmpq
 
+from verify.analysis.derivatives import slope
 from verify.analysis.extrema import Supremum
 from verify.analysis.memory import remembered
 from verify.analysis.simplex_extrema.atoms import Exp, Larger, Log, Power, monomial
@@ -150,24 +151,25 @@ class SimplexSupremum(Binder):
     name, letters = "simplex_supremum", "rsuw"
 
     @cached_property
-    def is_linear_but_for_entropy(self) -> bool:
-        """Whether the objective is written as r@h + Σ cᵢ·rᵢ·log(rᵢ/pᵢ), as in a PAC-Bayes bound."""
-        entries = self.function.inputs[: self.function.arity]
-        varying = set(entries)
-        for node in walk(self.function.body):
+    def temperature(self) -> Lambda | None:
+        """c, if the objective is written as r@h − c·kl(r, p), as in a PAC-Bayes bound. It takes all inputs."""
+        body, entries = self.function.body, self.function.inputs[: self.function.arity]
+        varying, weights = set(entries), dict.fromkeys(entries, as_expr(0))
+        for node in walk(body):
             if places := [index for index, argument in enumerate(node.args) if argument in varying]:
                 varying.add(node)
                 match node.op, places:
                     case ("+" | "-" | "neg" | "call", _) | ("*", [_]) | ("/", [0]):
                         pass
                     case "xlog_ratio", [0, 1] if node.args[0] is node.args[1] and node.args[0] in entries:
-                        pass
+                        weights[node.args[0]] -= slope(body, node)
                     case _:
-                        return False
-        return True
+                        return None
+        c, *others = set(weights.values())
+        return None if others else replace(self.function, body=c)
 
     def cost(self, node: Expr) -> Cost:
-        return super().cost(node) if self.is_linear_but_for_entropy else Cost.INTEGRATED
+        return super().cost(node) if self.temperature else Cost.INTEGRATED
 
     @remembered
     def enclose(self, *parameters: Real) -> Real:
