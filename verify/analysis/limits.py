@@ -38,7 +38,7 @@ _Pin = tuple[Expr, dict[str, fmpq]]
 
 
 class _Shifted(NamedTuple):
-    """constant + germ, kept apart because a sum would drown the tail of 1 − normal_cdf(x) in its remainder."""
+    """constant + germ, kept apart because a sum would lose the tail of 1 − normal_cdf(x) in its remainder."""
 
     constant: Any
     germ: Germ

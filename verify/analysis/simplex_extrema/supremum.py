@@ -152,7 +152,7 @@ class SimplexSupremum(Binder):
 
     @cached_property
     def temperature(self) -> Lambda | None:
-        """c, if the objective is written as r@h − c·kl(r, p), as in a PAC-Bayes bound. It takes all inputs."""
+        """c, if the objective is written as r@h − c·kl(r, p), as in a PAC-Bayes bound, with its inputs."""
         body, entries = self.function.body, self.function.inputs[: self.function.arity]
         varying, weights = set(entries), dict.fromkeys(entries, as_expr(0))
         for node in walk(body):
@@ -161,7 +161,7 @@ class SimplexSupremum(Binder):
                 match node.op, places:
                     case ("+" | "-" | "neg" | "call", _) | ("*", [_]) | ("/", [0]):
                         pass
-                    case "xlog_ratio", [0, 1] if node.args[0] is node.args[1] and node.args[0] in entries:
+                    case "xlog_ratio", [0, 1] if node.args[0] is node.args[1] and node.args[0] in weights:
                         weights[node.args[0]] -= slope(body, node)
                     case _:
                         return None

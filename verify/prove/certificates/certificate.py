@@ -34,7 +34,8 @@ _RESERVED = ("sys", "CLAIM", "WITNESS", "RECORD", "ORIGIN", "hypotheses", "concl
 _ESTIMATED = "Integrals and infinite series are NUMERICAL estimates by mpmath, not enclosures."
 _ROOTS = "Roots are enclosed by a change of sign. That each is the only one is not checked again here."
 _SOLVED = "A value `root near` is an exact solution of the equations among the hypotheses, enclosed here."
-_NOTES = {"estimate": _ESTIMATED, "root": _ROOTS, "certified_root": _SOLVED}
+_SAMPLED = "Limits and general extrema over a simplex are NUMERICAL estimates from values, not enclosures."
+_NOTES = {"numerical": _ESTIMATED, "sampled": _SAMPLED, "root": _ROOTS, "certified_root": _SOLVED}
 _MAIN = """\
 for ctx.prec in {ladder}:
     try:
@@ -88,7 +89,7 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
     reader = "first_guess" if isinstance(formula, Chart) else "number"
     imports, helpers = preamble(f"{reader} ctx {code}")
     notes = [note for name, note in _NOTES.items() if name in helpers]
-    is_numerical = "estimate" in helpers
+    is_numerical = bool(helpers.keys() & {"estimate", "sampled"})
     top = 8 if is_numerical else 13 if helpers.keys() & {"root", "tilt"} else 17
     success = f"confirmed{' numerically' * is_numerical}: the witness is in the domain and breaks the claim"
     ladder = (64, 128, 256) if is_numerical else tuple(2**k for k in range(7, top + 1, 2))
@@ -100,7 +101,7 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
     blocks = [
         [
             FIRST_LINE,
-            f"# It needs python-flint{' and mpmath' * is_numerical}. Q is an exact rational, arb a ball.",
+            f"# It needs python-flint{' and mpmath' * ('estimate' in helpers)}. Q is an exact rational, arb a ball.",
             *(f"# {note}" for note in notes),
             f"CLAIM = {statement!r}",
             f"WITNESS = {example.point!r}",

@@ -388,3 +388,55 @@ def infinite_sum(term: Function, start: Real, *parameters: Real) -> Real:
             return estimate(mpmath.nsum(terms, ends, strict=True), 0)
         except mpmath.mp.NoConvergence:
             return estimate(mpmath.nsum(terms, ends, method="euler-maclaurin"), 0)
+
+
+def gibbs_supremum(function: Function, temperature: Function, size: int, *parameters: Real) -> Real:
+    """Of r@h − c·Σ r·log(r) over the simplex: c·log Σ exp(h/c) for c > 0, and else max(h)."""
+    vertices = [[Q(int(i == k)) for i in range(size)] for k in range(size)]
+    c, heights = temperature(*vertices[0], *parameters), [function(*r, *parameters) for r in vertices]
+    top = -inf
+    for height in heights:
+        top = maximum(top, height)
+    if abs(top) == inf or holds(c, "<=", 0):
+        return top
+    return top + c * log(sum(exp(over(height - top, c)) for height in heights))
+
+
+def sampled(value: Real, error: Real) -> Real:
+    """NOT an enclosure: a value nearby, with a wide margin around a guess at its error."""
+    return finite(value + arb(0, 1) * (100 * abs(error) + abs(value) / 2 ** (ctx.prec // 4)))
+
+
+def simplex_supremum(function: Function, size: int, *parameters: Real) -> Real:
+    """Climbs from the best of a few points, by moving ever less weight from one entry to another."""
+
+    def scored(r: Any) -> Any:
+        try:
+            return (arb(function(*r, *parameters)).mid() if min(r) >= 0 else -inf), r
+        except ArithmeticError:
+            return -inf, r
+
+    indices = range(size)
+    pairs = [(i, j) for i in indices for j in indices]
+    starts = [[Q((k == i) + (k == j), 2) for k in indices] for i, j in pairs]
+    best, r = max(map(scored, [[Q(1, size)] * size, *starts]))
+    for depth in range(1, ctx.prec // 2):
+        before, step = best, Q(1, 2**depth)
+        for i, j in pairs * 8:
+            moved = [x + min(step, r[j]) * ((k == i) - (k == j)) for k, x in enumerate(r)]
+            best, r = max((best, r), scored(moved), key=lambda pair: pair[0])
+    return sampled(best, best - before)
+
+
+def limit(function: Function, side: int, at: Real, *parameters: Real) -> Real:
+    """By the values at two points, the second far closer to the place than the first."""
+    for direction in [side] if side else [1, -1]:
+        steps = [direction * Q(1, 2 ** (ctx.prec // share)) for share in (8, 4)]
+        points = [(1 if at > 0 else -1) / abs(step) if abs(at) == inf else at + step for step in steps]
+        try:
+            with ctx.workprec(8 * ctx.prec):
+                far, near = (arb(finite(function(x, *parameters))) for x in points)
+        except ArithmeticError:
+            continue
+        return sampled(near, near - far)
+    raise ArithmeticError("no value near the place of a limit")

@@ -14,11 +14,13 @@ from itertools import count
 from typing import NamedTuple
 
 from verify.analysis.integrals import Integral
+from verify.analysis.limits import Limit
 from verify.analysis.matrices import Determinant, Inverse
 from verify.analysis.polytopes import facets
 from verify.analysis.roots.root import Root
 from verify.analysis.roots.systems import Solution, System
 from verify.analysis.series import Series
+from verify.analysis.simplex_extrema import SimplexSupremum
 from verify.kernel.binders import Lambda
 from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_expr, as_written, inf, walk
 from verify.kernel.numbers.digits import exact_text
@@ -73,7 +75,9 @@ def preamble(code: str) -> tuple[list[str], dict[str, str]]:
 
 def is_estimated(node: Expr) -> bool:
     """Whether a script leaves this node to mpmath."""
-    return isinstance(node.data, Integral) or (isinstance(node.data, Series) and node.args[1] is inf)
+    if isinstance(node.data, SimplexSupremum):
+        return node.data.temperature is None
+    return isinstance(node.data, Integral | Limit) or (isinstance(node.data, Series) and node.args[1] is inf)
 
 
 class _Code(NamedTuple):
@@ -211,7 +215,7 @@ class Writer:
                 return _Code(f"{args[0].within(ATOM)}[{node.args[1].integer}]")
             case "routine":
                 name, *texts = self._routine(node, [argument.text for argument in args])
-                return call(name, *texts)._replace(may_be_infinite=name == "finite_sum")
+                return call(name, *texts)._replace(may_be_infinite=name in ("finite_sum", "gibbs_supremum"))
             case "floor" | "ceil" | "min" | "max":
                 return call(_RENAMED.get(op, op))._replace(is_exact=is_exact)
             case _ if method := operator_of(node).method:
@@ -233,6 +237,12 @@ class Writer:
                 return ["certified_root", self._equations(system), str(len(system.gaps)), str(index), *texts]
             case Determinant() | Inverse():
                 return [routine.name, *texts]
+            case Limit():
+                return ["limit", self._function(routine.function), str(routine.side), *texts]
+            case SimplexSupremum(function, temperature=Lambda() as c):
+                return ["gibbs_supremum", *map(self._function, (function, c)), str(function.arity), *texts]
+            case SimplexSupremum(function):
+                return ["simplex_supremum", self._function(function), str(function.arity), *texts]
             case Polygamma():
                 return ["polygamma", str(routine.order), *texts]
             case MeanInverse(family):
