@@ -80,7 +80,7 @@ class ModelCall:
     # Given a converter from expressions and models to mpmath, the value by the independent reference.
     reference: Callable[[Any], Any] | None = None
     # The family or the prior that it is a call of. It tells apart two calls with the same arguments.
-    model: object = field(default=None, repr=False)
+    model: object = field(default=None, repr=False, metadata={"stated": False})
 
 
 # The `data` of a "number", a "variable", a "truth", a "call", and a "routine" or "test".
