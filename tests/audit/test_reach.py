@@ -6,7 +6,12 @@ import numpy as np
 import pytest
 from scipy import special
 
-from verify import InputError
+from verify import InputError, exp, log
+from verify.audit.truth.infinities import Limits
+from verify.kernel.graph import variable
+from verify.kernel.numbers.reals import NEG_INF
+from verify.kernel.numbers.truth import Undefined
+from verify.kernel.vectors import Vector, total
 
 # An array hides these from the reading of a function's constants.
 HOLE = np.array([30, 40, 50, 60])
@@ -79,6 +84,13 @@ def test_the_true_value_at_infinity_is_the_limit(audit, formula, where, limit):
 )
 def test_nan_is_no_fault_where_there_is_no_limit(audit, function, formula, options):
     assert audit(function, formula, **options).verdict == "agrees"
+
+
+def test_two_fully_masked_vectors_have_no_divergence():
+    a, b = (Vector(variable(f"{name}{index}") for index in range(2)) for name in "ab")
+    divergence = total(exp(a) / total(exp(a)) * (a - b + log(total(exp(b))) - log(total(exp(a)))))
+    with pytest.raises(Undefined):
+        Limits([divergence], [*a, *b])([NEG_INF] * 4)
 
 
 def test_a_limit_that_is_not_found_is_no_pass(audit):

@@ -19,8 +19,9 @@ from verify.kernel.graph import Expr, walk
 from verify.kernel.numbers.reals import ONE, Infinity, Real, equal, finite, sign
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 
-# Of several infinite entries in turn: the power of t with which each goes to infinity.
-_PACES = ((1, 1), (1, 2), (2, 1))
+# Of several infinite entries in turn: the power of t with which each goes to infinity, and whether they
+# keep different distances from it, which decides a softmax.
+_PATHS = (((1, 1), False), ((1, 2), False), ((2, 1), False), ((1, 1), True))
 _FAR, _SWING = fmpq(10**30, 7), 2**-10
 
 
@@ -70,17 +71,18 @@ class Limits:
         with suppress(Undefined, Undecided):
             return _values(self._extended, point)
         count = sum(type(entry) is Infinity for entry in point)
-        first, *others = (self._along(point, paces) for paces in _PACES[: None if count > 1 else 1])
+        first, *others = (self._along(point, *path) for path in _PATHS[: None if count > 1 else 1])
         if any(equal(a, b) is FALSE for other in others for a, b in zip(first, other, strict=True)):
             raise Undefined("the formula has no limit")
         return first
 
-    def _along(self, point: Sequence[Real], paces: tuple[int, int]) -> list[Real]:
+    def _along(self, point: Sequence[Real], paces: tuple[int, int], is_spread: bool) -> list[Real]:
         for order in ORDERS:
             tail, path, count = far_tail(order), list[Any](point), 0
             for index, entry in enumerate(point):
                 if type(entry) is Infinity:
-                    path[index] = Germ(tail.term(ONE * entry.direction, (paces[count % 2], 0, 0)))
+                    lead = Germ(tail.term(ONE * entry.direction, (paces[count % 2], 0, 0)))
+                    path[index] = lead + fmpq(1, count + 1) if is_spread else lead
                     count += 1
             with suppress(Undecided):
                 limits = list(map(limit_of, _values(self._expanded, path)))
