@@ -44,9 +44,14 @@ class FormulaCommand(click.Command):
         return []
 
 
-def _save(path: Path, source: str) -> None:
+def _require_new(path: Path) -> None:
     if path.suffix != ".py":
         raise InputError(f"the name of a claim file ends in .py, unlike {path}")
+    if path.exists():
+        raise InputError(f"cannot write to {path}: it exists already; choose another name")
+
+
+def _save(path: Path, source: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -59,36 +64,49 @@ def _save(path: Path, source: str) -> None:
 @click.command(cls=FormulaCommand)
 @click.argument("relation")
 @options.domain
+@click.option("--best", metavar="NAME", help="Find the best value of this constant.")
 @options.settings(options.any_profile, options.cases, options.no_proofs)
 @options.as_json
 @options.out()
 @options.path("--save", metavar="FILE.py", help="Write a new claim file.")
-def claim(settings: Settings, as_json: bool, out: Path | None, save: Path | None, **texts: Any) -> int:
+def claim(
+    settings: Settings, as_json: bool, out: Path | None, save: Path | None, best: str | None, **texts: Any
+) -> int:
     """Judge one typed claim.
 
     \b
     verify claim "binary_kl(p,q) >= 2*(p-q)^2" --where "0<p<1" --where "0<q<1"
     verify claim "kl(p@W, q@W) <= kl(p, q)" --simplex p --simplex q --stochastic W
+    verify claim "kl(p, q) >= C*tv(p, q)^2" --simplex p --simplex q --best C
     """
     from verify.cli.progress import keeping_results, ticker
     from verify.report.answer import Question, aligned
     from verify.run.typed_claims import claim_file
     from verify.syntax.typed.arguments import Typed
 
-    question = Question(Typed.from_dict(texts))
+    question = Question(Typed.from_dict(texts), best)
     if save:
+        _require_new(save)
+    if save and best is None:
         _save(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)
     keeping_results()
     with ticker():
         answer = question.answer(settings, fork=True)
+    if save and answer.best and answer.best.value:
+        _save(save, claim_file(Typed.from_dict(answer.result.origin["typed"])))
     if out:
         from verify.report.document import Run
         from verify.report.files import write_reports
 
-        answer = replace(answer, result=write_reports(Run(settings, [answer.result]), out).results[0])
+        result, *others = write_reports(Run(settings, answer.results), out).results
+        answer = replace(answer, result=result, refutation=next(iter(others), None))
     click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
-    written = {"saved": save, "reports": out and out / "index.html"}
+    is_saved = not answer.best or answer.best.value
+    written = {
+        "saved": save and (save if is_saved else "nothing, as no best constant was found"),
+        "reports": out and out / "index.html",
+    }
     for name, path in written.items():
         if path:
             click.echo(aligned([(name, str(path))]), err=as_json)
