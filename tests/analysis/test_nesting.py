@@ -38,6 +38,7 @@ from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import as_expr, substitute, variable
 from verify.kernel.numbers.reals import INF, Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
+from verify.kernel.operators.special import betainc, gammaincc
 
 HALF, THIRD = rational("1/2"), rational("1/3")
 
@@ -96,6 +97,12 @@ KNOWN = {
     "by a box": (exponentials(lambda x, y: log(1 + x + y)), 1),
     "by a primitive": (gammas(lambda x, y: one_if(x < y)), HALF),
     "integral in a sum": (series(lambda k: integral(lambda t: t**k, 0, HALF), 0, inf), log(2)),
+    "incomplete gamma": (
+        integral(lambda x: sqrt(x) * exp(-x) * gammaincc(3 * HALF, x), 0, inf),
+        gamma(3 * HALF) / 2,
+    ),
+    "incomplete beta": (integral(lambda x: betainc(HALF, 3 * HALF, x), 0, 1), rational("3/4")),
+    "an infinite bound": (integral(lambda x: exp(-minimum(inf, maximum(-inf, x))), 0, inf), 1),
     "triangle": (integral(lambda x: integral(lambda y: x * y, 0, x), 0, 1), rational("1/8")),
     "ends that cross": (integral(lambda x: integral(lambda y: y, x, 1), 0, 3), -3),
     "quotient": (square(lambda x, y: 1 / (1 + x * y)), pi**2 / 12),

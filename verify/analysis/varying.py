@@ -136,6 +136,9 @@ def _sign(x: Any) -> int:
 def _add(a: Any, b: Any) -> Any:
     if not isinstance(a, Varying):
         a, b = b, a
+    if type(b) is Infinity:
+        # What varies is finite.
+        return b
     return a + b if isinstance(b, Varying) or not finite(b) == 0 else a  # noqa: SIM201
 
 

@@ -10,6 +10,9 @@ from verify.kernel.graph import Cost, Expr, walk
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undecided
 
+# Operators that are the integral of their derivative in the last argument.
+DISTRIBUTION_FUNCTIONS = frozenset({"gammainc", "gammaincc", "betainc"})
+
 
 @lru_cache(maxsize=512)
 def _inner(function: Lambda) -> tuple[Expr, ...]:
@@ -18,7 +21,8 @@ def _inner(function: Lambda) -> tuple[Expr, ...]:
     for node in walk(function.body):
         if any(argument in varying for argument in node.args):
             varying.add(node)
-            if isinstance(node.data, Binder) and node.name in ("integral", "series"):
+            is_binder = isinstance(node.data, Binder) and node.name in ("integral", "series")
+            if is_binder or node.op in DISTRIBUTION_FUNCTIONS:
                 found.append(node)
     return tuple(found)
 
@@ -36,7 +40,7 @@ def perhaps_nested(binder: Binder, directly: Callable[..., Real], *arguments: Re
         try:
             return nested_value(binder, arguments)
         except Undecided:
-            # Short sums can also be analysed as they stand.
+            # Short sums and operators can also be analysed as they stand.
             if any(node.cost is Cost.INTEGRATED for node in inner):
                 raise
     return directly(*arguments)

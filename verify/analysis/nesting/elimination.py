@@ -16,6 +16,7 @@ from verify.analysis.integration.end_values import Pin, pins_at
 from verify.analysis.integration.integrand import Integrand
 from verify.analysis.integration.singularities import simplest_between
 from verify.analysis.nesting.closed_forms import Closed, integral_of, sum_of
+from verify.analysis.nesting.detection import DISTRIBUTION_FUNCTIONS
 from verify.analysis.nesting.remaining import PartialSum, PlainIntegral, PlainSeries, Primitive
 from verify.analysis.nesting.scope import Scope, is_infinity, times, total
 from verify.analysis.nesting.terms import Expander, Term, depends, has_exponential_factor, logarithm
@@ -35,7 +36,9 @@ from verify.kernel.graph import (
 )
 from verify.kernel.numbers.reals import HALF, INF, ZERO, Infinity, exact_if_possible, finite
 from verify.kernel.operators.arithmetic import ceil, floor, maximum, minimum
+from verify.kernel.operators.elementary import exp
 from verify.kernel.operators.record import operator_of
+from verify.kernel.operators.special import gamma
 
 _MOST_WRITTEN_OUT = 600
 _WRITTEN_OUT = frozenset({"min", "max", "sqrt", "sinh", "cosh", "expm1"})
@@ -62,6 +65,8 @@ def _rewritten(scope: Scope, node: Expr) -> Expr:
     if node.op in _WRITTEN_OUT and (definition := operator_of(node).definition):
         if all(map(scope.is_never_infinite, args)):
             return simplified(scope, definition(*args), {argument: argument for argument in args})
+    elif node.op in DISTRIBUTION_FUNCTIONS:
+        return _as_integral(scope, node)
     elif node.op == "abs":
         return scope.folded(Expr("if", (scope.folded(args[0] < 0), -args[0], args[0])))
     elif node.op == "**" and args[0] is _0:
@@ -69,6 +74,20 @@ def _rewritten(scope: Scope, node: Expr) -> Expr:
     elif node.op == "log" and has_exponential_factor(args[0]) and scope.sign(args[0]) == 1:
         return logarithm(scope, args[0])
     return scope.folded(node)
+
+
+def _as_integral(scope: Scope, node: Expr) -> Expr:
+    """An incomplete gamma or beta function of fixed shape, where its argument is inside its range."""
+    *shapes, u = node.args
+    positive = [*shapes, u, *([1 - u] if node.op == "betainc" else [])]
+    if not (all(shape.is_constant for shape in shapes) and all(scope.sign(part) == 1 for part in positive)):
+        return node
+    y, a, b = fresh_variable(), shapes[0], shapes[-1]
+    if node.op == "betainc":
+        density = gamma(a + b) / (gamma(a) * gamma(b)) * y ** (a - 1) * (1 - y) ** (b - 1)
+    else:
+        density = y ** (a - 1) * exp(-y) / gamma(a)
+    return _Integrals(scope, y)(density, *((u, inf) if node.op == "gammaincc" else (_0, u)))
 
 
 def eliminated(scope: Scope, binder: Integral | Series, args: Sequence[Expr]) -> Expr:
@@ -179,7 +198,8 @@ class _Integrals:
         for relation, coefficients in _relations(expander, body):
             if _chooses(relation, body, self.y) and (cases := self._cases(body, relation, *coefficients)):
                 return cases(lower, upper)
-        return self._by_terms(expander, body, lower, upper)
+        scale, rest = _without_scale(self.scope, body)
+        return times(scale, self._by_terms(expander, rest, lower, upper))
 
     def _cases(
         self, body: Expr, relation: Expr, c: Expr, b: Expr, a: Expr
@@ -381,6 +401,19 @@ class _Sums(_Integrals):
             for end in (lower, upper)
         ]
         return ends[1] - ends[0]
+
+
+def _without_scale(scope: Scope, node: Expr) -> tuple[Expr, Expr]:
+    """A positive constant and the other factor. The ball of the first would keep terms from cancelling."""
+    if node.is_constant and scope.sign(node) == 1 and scope.is_defined(node):
+        return node, _1
+    if node.op == "*":
+        (a, b), (c, d) = (_without_scale(scope, argument) for argument in node.args)
+        return times(a, c), times(b, d)
+    if node.op == "/":
+        (a, b), (c, d) = (_without_scale(scope, argument) for argument in node.args)
+        return a if c is _1 else a / c, b if d is _1 else b / d
+    return _1, node
 
 
 def _is_in(node: Expr, y: Expr) -> bool:

@@ -91,7 +91,7 @@ class PartialSum(Extensible):
         return self._sums[count]
 
     def on_set(self, stop: Any) -> Any:
-        if not (isinstance(stop, Germ) and stop.tail.integer):
+        if not isinstance(stop, Germ):
             raise Undecided("a sum with a varying end cannot be analysed")
         return stop.constant(arb(0, self.bound.upper()), loose=True)
 

@@ -141,6 +141,12 @@ class Scope:
                 return then if truth else otherwise
             case "and" | "or", [first, second]:
                 return first if bool(first) == (node.op == "or") else second
+            case "floor" | "ceil", [Range() as x] if Infinity in map(type, x):
+                return (
+                    open_range(x.lower - 1, x.upper)
+                    if node.op == "floor"
+                    else open_range(x.lower, x.upper + 1)
+                )
             case "binomial", [fmpq() as n, Range() as k] if (
                 reals.less(-ONE, reals.minimum(k.lower, n - k.upper)) is TRUE and n >= 0
             ):
@@ -160,7 +166,7 @@ class Scope:
         return None if isinstance(result := self._evaluated(node), Exception) else result
 
     def is_defined(self, node: Expr) -> bool:
-        """Whether it is finite and continuous all over the scope."""
+        """Whether it has a finite value all over the scope."""
         known = self.known(node)
         return type(known) in (Range, fmpq) or (type(known) is arb and known.is_finite())
 
