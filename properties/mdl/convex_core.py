@@ -28,6 +28,7 @@ from verify import (
     exp,
     families,
     hyp0f1,
+    inf,
     integers,
     log,
     maximum,
@@ -36,6 +37,7 @@ from verify import (
     total,
     where,
 )
+from verify.analysis.limits import limit
 
 from ..sources import mdl
 from .exponential_families import MEANS, is_finite, some_families
@@ -245,3 +247,25 @@ def endpoint_point_mass_without_gap(let: Let, family: Family) -> Expr:
     b = let("b", reals(below=-2))
     odds = _odds_against(family, 0, 1, b)
     return (-4 / b < odds) & (odds < -4 / (b + 2))
+
+
+@claim(
+    "endpoint-point-mass-limit",
+    names="The mass of an atom that ends the support has the limit 1",
+    source=_END,
+    covers=["endpoint-point-mass"],
+    uses=["family-normalized"],
+    family=some_families(
+        "bernoulli", "binomial", "poisson", "geometric", "negative-binomial", "random-1d", "tweedie"
+    ),
+    is_right=st.booleans(),
+    variants={"b runs off to the other side": {"outward": -1}},
+)
+def endpoint_point_mass_limit(let: Let, family: Family, is_right: bool, *, outward: int = 1) -> Expr:
+    """If the support ends in an atom a, the probability of a under the member with the canonical parameter b
+    tends to 1 as b runs off to that side, from wherever it starts.
+    """
+    start = let("b", family.parameters)
+    end, inward, _ = (0, 1, 0) if isinstance(family, Tweedie) else _end_and_gap(family, is_right)
+    mass = 1 if isinstance(family, Tweedie) else family.base.density(end)
+    return limit(lambda s: mass * exp(family.log_likelihood(start - outward * s * inward, end)), inf) == 1

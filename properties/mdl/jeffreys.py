@@ -145,7 +145,7 @@ def _bessel_i(order: Fraction, z: Value) -> Value:
     return (z / 2) ** order * hyp0f1(order + 1, z**2 / 4) / gamma(order + 1)
 
 
-def closed_jeffreys_integral(family: Family, x: Value, m: int | Fraction) -> Value:
+def closed_jeffreys_integral(family: Family, x: Value, m: int | Fraction | Expr) -> Value:
     """J_m(x) without quadrature, in every family but the random ones."""
     match family:
         case Binomial(trials=n):

@@ -24,11 +24,12 @@ from verify import (
     Prior,
     Value,
     Vector,
-    all_of,
+    asin,
     check,
     derivative,
     exp,
     gamma,
+    implies,
     inf,
     jeffreys_integral,
     jeffreys_prior,
@@ -46,14 +47,15 @@ from verify import (
     sqrt,
     total,
 )
+from verify.analysis.limits import limit
 
 from ..plots import regret_and_expansion
 from ..sources import mdl
 from .jeffreys import NAMED_ON_THE_LINE, ON_THE_LINE, as_number, as_point, ends_of_means, kinds
 from .regret_samples import observed
 
-_EXPANSION = mdl("equations (2) and (3)", "Of central importance for our approach")
-_ATTAINED = mdl("after equation (3)", "Moreover, the same asymptotic regret")
+EXPANSION = mdl("equations (2) and (3)", "Of central importance for our approach")
+ATTAINED = mdl("after equation (3)", "Moreover, the same asymptotic regret")
 Expansion = Callable[[Family, int, Expr], Expr]
 
 _SLIPS: dict[str, dict[str, Expansion]] = {
@@ -62,7 +64,6 @@ _SLIPS: dict[str, dict[str, Expansion]] = {
     "n + 2 for n": {"expansion": lambda family, n, J: regret_expansion(family, n + 2, J)},
 }
 _CELLS = kinds("categorical")
-_SLOWEST_RATE = "A remainder of at most 1/ln n, which is slower than any power of n."
 
 
 def distinct_marks(count: int) -> st.SearchStrategy[list[int]]:
@@ -104,7 +105,7 @@ def laplace_error(family: Family, x: Value, n: int | Fraction) -> Value:
         "asymptotics of the Shtarkov sum",
     ],
     plot=regret_and_expansion,
-    source=_EXPANSION,
+    source=EXPANSION,
     uses=["nml-minimax", "jeffreys-compact-finite"],
     asymptotic="With L = J_K·√(n/2π), exp(C_n) = 1 + L·(1 + θ·κ/(4n)), where |θ| ≤ 1 and κ is the greatest "
     "(1 + V′²)/V on K. On the whole simplex of k ≤ 5 cells, the remainder is within max(k, 2k − 4)/(16n) of "
@@ -141,10 +142,55 @@ def minimax_regret_expansion(
     return abs((shtarkov_sum(family, n, over=K) - 1) / L - 1) <= kappa / (4 * n)
 
 
+def _arc(a: Fraction, b: Fraction) -> Expr:
+    """The Jeffreys integral over the Bernoulli means from a to b."""
+    return 2 * (asin(sqrt(b)) - asin(sqrt(a)))
+
+
+def _most_shtarkov(a: Fraction, b: Fraction, n: Expr | int, share: Fraction = Fraction(1, 2)) -> Expr:
+    # The sum is 1 + ∫ n·E|x̄ − y|/(2V(y)) dy over K, and E|x̄ − y| ≤ √(V(y)/n).
+    return 1 + share * _arc(a, b) * sqrt(n)
+
+
+def _least_ratio_on_zeros(a: Fraction, b: Fraction, n: Expr | int) -> Expr:
+    # Jeffreys' density is greatest at an end of K, and (1 − y)ⁿ has the integral (1 − a)ⁿ⁺¹/(n + 1) above a.
+    return (n + 1) * _arc(a, b) * sqrt(min(a * (1 - a), b * (1 - b))) / (1 - a)
+
+
+@check(
+    "regret-bounds-on-an-interval",
+    names="Closed bounds on the minimax regret and on Jeffreys' regret, for Bernoulli means in an interval",
+    source=EXPANSION,
+    covers=(),
+    reconstructed=True,
+    uses=["nml-minimax"],
+    costly=True,
+    family=Bernoulli(),
+    marks=distinct_marks(2),
+    n=sizes(1, 300),
+    variants={"a third for a half": {"share": Fraction(1, 3)}, "twice the ratio": {"scale": 2}},
+)
+def regret_bounds_on_an_interval(
+    family: Family, marks: list[int], n: int, *, share: Fraction = Fraction(1, 2), scale: int = 1
+) -> Expr:
+    """Let K = [a, b] be a set of Bernoulli means, J_K its Jeffreys integral, and V the least variance on it.
+    For every n, the minimax regret C_n over K has exp(C_n) ≤ 1 + J_K·√n/2. On n zeros, the mixture with
+    Jeffreys' prior on K has a regret REG with exp(REG) ≥ (n + 1)·J_K·√V/(1 − a).
+
+    These bounds are not in the text. Their limits refute two of its statements.
+    """
+    a, b = (Fraction(mark, 20) for mark in sorted(marks))
+    K = reals(at_least=a, at_most=b)
+    REG = mixture_regret(jeffreys_prior(family, K), 0, n, over=K)
+    is_below = shtarkov_sum(family, n, over=K) <= _most_shtarkov(a, b, n, share)
+    return is_below & (exp(REG) >= scale * _least_ratio_on_zeros(a, b, n))
+
+
 @check(
     "minimax-regret-expansion-as-printed",
     names="The asymptotic minimax regret with J over all means, as printed",
-    source=_EXPANSION,
+    source=EXPANSION,
+    uses=["regret-bounds-on-an-interval"],
     erratum=Erratum(
         "E6",
         "missing hypothesis",
@@ -153,7 +199,6 @@ def minimax_regret_expansion(
         "from equation (3), which integrates over the whole family. For Bernoulli means in [1/4, 3/4] "
         "the constant is ln(π/3) and not ln π, and for a single mean the regret is 0.",
     ),
-    asymptotic=_SLOWEST_RATE,
     family=Bernoulli(),
     a=Fraction(1, 4),
     b=Fraction(3, 4),
@@ -163,10 +208,13 @@ def minimax_regret_expansion_as_printed(family: Family, a: Fraction, b: Fraction
     """In d dimensions, the minimax regret of n observations over any non-empty compact set K of means is
     (d/2)·ln(n/2π) + ln J + o(1), with J taken over all means.
 
-    It is tested for Bernoulli means in K = [1/4, 3/4] at n = 300, allowing 1/ln n for the o(1).
+    It is tested for Bernoulli means in K = [1/4, 3/4]. There the minimax regret is at most ln(1 + J_K·√n/2)
+    for every n, which is confirmed at n = 300. So the limit of that bound, less (1/2)·ln(n/2π), would have to
+    be at least ln J.
     """
-    minimax = log(shtarkov_sum(family, n, over=reals(at_least=a, at_most=b)))
-    return all_of([abs(minimax - regret_expansion(family, n, jeffreys_integral(family))) <= 1 / log(n)])
+    is_bound = shtarkov_sum(family, n, over=reals(at_least=a, at_most=b)) <= _most_shtarkov(a, b, n)
+    most = limit(lambda n: log(_most_shtarkov(a, b, n)) - regret_expansion(family, n, 1), inf)
+    return implies(is_bound, most >= log(jeffreys_integral(family)))
 
 
 @check(
@@ -175,7 +223,7 @@ def minimax_regret_expansion_as_printed(family: Family, a: Fraction, b: Fraction
         "Jeffreys' mixture attains the minimax regret in the interior",
         "asymptotic minimaxity of Jeffreys' prior",
     ],
-    source=_ATTAINED,
+    source=ATTAINED,
     uses=["minimax-regret-expansion", "posterior-sufficiency"],
     asymptotic="The regret exceeds (1/2)·ln(n/2π) + ln J_K by an r with r ≥ −ε and "
     "exp(−r) ≥ exp(−ε) − √2·exp(2ε − n·δ/2). Here ε = (h² + V′²)/(12n·V) at x̄, and δ is the least "
@@ -214,8 +262,8 @@ def jeffreys_regret(
 @check(
     "jeffreys-regret-as-printed",
     names="Jeffreys' mixture attains the minimax regret on every sequence, as printed",
-    source=_ATTAINED,
-    uses=["minimax-regret-expansion-as-printed"],
+    source=ATTAINED,
+    uses=["minimax-regret-expansion-as-printed", "regret-bounds-on-an-interval"],
     erratum=Erratum(
         "E7",
         "missing hypothesis",
@@ -224,7 +272,6 @@ def jeffreys_regret(
         "compact set K of means, with no condition on the data. For Bernoulli means in [1/4, 3/4] and "
         "n zeros, its regret grows like ln n, which is twice the minimax rate.",
     ),
-    asymptotic=_SLOWEST_RATE,
     family=Bernoulli(),
     a=Fraction(1, 4),
     b=Fraction(3, 4),
@@ -235,11 +282,15 @@ def jeffreys_regret_as_printed(family: Family, a: Fraction, b: Fraction, average
     """On every sequence of n observations, the mixture with Jeffreys' prior on a compact set K of means has
     at most the minimax regret over K, up to o(1).
 
-    It is tested for Bernoulli means in K = [1/4, 3/4] on n = 300 zeros, allowing 1/ln n for the o(1).
+    It is tested for Bernoulli means in K = [1/4, 3/4] on n zeros. For every n, the minimax regret is at most
+    ln(1 + J_K·√n/2), and the mixture's regret is at least ln((n + 1)·J_K/√3), which is confirmed at
+    n = 300. So the quotient of the two arguments would need a limit of at least 1.
     """
-    over = reals(at_least=a, at_most=b)
-    mixture = mixture_regret(jeffreys_prior(family, over), average, n, over=over)
-    return all_of([mixture <= log(shtarkov_sum(family, n, over=over)) + 1 / log(n)])
+    K = reals(at_least=a, at_most=b)
+    REG = mixture_regret(jeffreys_prior(family, K), average, n, over=K)
+    is_below = shtarkov_sum(family, n, over=K) <= _most_shtarkov(a, b, n)
+    quotient = limit(lambda n: _most_shtarkov(a, b, n) / _least_ratio_on_zeros(a, b, n), inf)
+    return implies(is_below & (exp(REG) >= _least_ratio_on_zeros(a, b, n)), quotient >= 1)
 
 
 def _regret_after(prior: Prior, start: list[Any], rest: list[Any]) -> Value:
@@ -289,5 +340,5 @@ def jeffreys_conditional_regret(
     start, rest = observed(family, first), observed(family, [*marks, *range(family.dimension + 1)]) * repeats
     m, u, n, average = len(start), mean(start), len(start + rest), mean(start + rest)
     REG = _regret_after(jeffreys_prior(family), start, rest)
-    limit = expansion(family, n, jeffreys_integral(family, u, m)) + sequence_log_likelihood(family, start, u)
-    return abs(REG - limit) <= laplace_error(family, average, n)
+    level = expansion(family, n, jeffreys_integral(family, u, m)) + sequence_log_likelihood(family, start, u)
+    return abs(REG - level) <= laplace_error(family, average, n)

@@ -20,9 +20,11 @@ from verify import (
     all_of,
     any_of,
     beta,
+    binary_entropy,
     check,
     exp,
     iff,
+    inf,
     jeffreys_prior,
     log,
     loggamma,
@@ -33,9 +35,11 @@ from verify import (
     sizes,
     sqrt,
 )
+from verify.analysis.limits import limit
 
 from ..sources import mdl
 from .jeffreys import NAMED_ON_THE_LINE, closed_jeffreys_integral
+from .regret_in_the_limit import EXPANDABLE, agree
 from .regret_limits import distinct_marks, laplace_error, mean_at
 
 _OPTIMALITY = "the optimality of Jeffreys' prior"
@@ -72,6 +76,13 @@ class ConjugatePrior(Model):
         a, b = self.a, self.b
         return log(beta(a + 1, b)) if self._is_beta else loggamma(a + 1) - (a + 1) * log(b + 1)
 
+    def log_integral(self, x: Value, n: Expr | int) -> Value:
+        """ln I_n(x), as a beta or gamma integral."""
+        a, b = self.a + n * x, self.b + (n * (1 - x) if self._is_beta else n)
+        if self._is_beta:
+            return n * binary_entropy(x) + loggamma(a) + loggamma(b) - loggamma(a + b)
+        return n * x * (1 - log(x)) + loggamma(a) - a * log(b)
+
     def remainder_bound(self, x: Value, n: int) -> Value:
         """Each ln Γ(z + c) in the evidence is within (c² + 1)/(2z) of (z + c − ½)·ln z − z + ½·ln 2π."""
         a, b = self.a, self.b
@@ -101,7 +112,7 @@ class TiltedJeffreys(Model):
     def prior(self) -> Prior:
         return Prior(self.family, Density(self.log_density, *self.family.means.coordinates))
 
-    def _pooled(self, x: Value | int, n: int) -> Value:
+    def _pooled(self, x: Value | int, n: Expr | int) -> Value:
         return (n * x + self.k * self.z) / (n + self.k)
 
     def log_evidence_of_one(self) -> Value:
@@ -109,6 +120,11 @@ class TiltedJeffreys(Model):
         family, u = self.family, self._pooled(1, 1)
         at_u = sequence_log_likelihood(family, [1], u) - self.k * family.divergence(self.z, u)
         return at_u + log(closed_jeffreys_integral(family, u, 1 + self.k))
+
+    def log_integral(self, x: Value, n: Expr | int) -> Value:
+        """ln I_n(x), by the conditional Jeffreys integral at the average u that pools x and z."""
+        u, D = self._pooled(x, n), self.family.divergence
+        return log(closed_jeffreys_integral(self.family, u, n + self.k)) - n * D(x, u) - self.k * D(self.z, u)
 
     def remainder_bound(self, x: Value, n: int) -> Value:
         """I_n(x)/(w(x)·√V(x)) = exp((n + k)·D(u‖x))·J_(n+k)(u), where u pools the averages x and z."""
@@ -170,10 +186,10 @@ def jeffreys_unique(
     def ratio_to_jeffreys(y: Value) -> Value:
         return exp(w.log_density(y)) * spread(w.family.variance(y))
 
-    REG, limit = mixture_regret(w.prior, x, n, given=[1]), c - log(ratio_to_jeffreys(x))
+    REG, level = mixture_regret(w.prior, x, n, given=[1]), c - log(ratio_to_jeffreys(x))
     # No other prior of these sorts has one ratio at three points.
     is_constant = all_of(ratio_to_jeffreys(x) == ratio_to_jeffreys(y) for y in others)
-    return (abs(REG - log(n) / 2 - limit) <= w.remainder_bound(x, n)) & iff(is_constant, w.is_jeffreys)
+    return (abs(REG - log(n) / 2 - level) <= w.remainder_bound(x, n)) & iff(is_constant, w.is_jeffreys)
 
 
 @check(
@@ -210,3 +226,70 @@ def jeffreys_optimal(
 
     means = [mean_at(w.family, Fraction(20 * percent, 100)) for percent in (1, 99, 50)]
     return somewhere(excess(x) > w.remainder_bound(x, n) + laplace_error(w.family, x, n) for x in means)
+
+
+@check(
+    "jeffreys-unique-limit",
+    names="The limit of the regret of any prior",
+    source=mdl(_OPTIMALITY, "The following theorem states that an exponential prediction"),
+    covers=["jeffreys-unique"],
+    uses=["regret-ratio", "conditional-jeffreys"],
+    reconstructed=True,
+    costly=True,
+    w=Kinds(
+        {name: _tilted(name, least_quarters=0) for name in EXPANDABLE.options}
+        | {"bernoulli": _BETAS, "poisson": _GAMMAS}
+    ),
+    mark=sizes(1, 19),
+    variants={"V for its root": {"spread": lambda V: V}},
+)
+def jeffreys_unique_limit(
+    w: ConjugatePrior | TiltedJeffreys, mark: int, *, spread: Callable[[Value], Value] = sqrt
+) -> Expr:
+    """On the line, take a continuous prior density w > 0, and the initial observation 1, whose marginal
+    likelihood is Q. At the average x, REG − (1/2)·ln n has the limit ln(Q/√(2π)) − ln(w(x)·√V(x)).
+
+    The limit is that of a closed form of REG, which must agree with the mixture's own regret at n = 100.
+    """
+    x, evidence = mean_at(w.family, mark), w.log_evidence_of_one()
+
+    def REG(n: Expr | int) -> Value:
+        return evidence - w.log_integral(x, n)
+
+    level = evidence - log(2 * pi) / 2 - w.log_density(x) - log(spread(w.family.variance(x)))
+    is_regret = agree(REG(100), mixture_regret(w.prior, x, 100, given=[1]))
+    return is_regret & (limit(lambda n: REG(n) - log(n) / 2, inf) == level)
+
+
+@check(
+    "jeffreys-optimal-limit",
+    names="In the limit, every other prior has a greater regret than Jeffreys' prior somewhere",
+    source=mdl(_OPTIMALITY, "Since Jeffreys prior has regret that is asymptotically"),
+    covers=["jeffreys-optimal"],
+    uses=["jeffreys-unique-limit"],
+    reconstructed=True,
+    costly=True,
+    w=Kinds(
+        {
+            "bernoulli": _BETAS.filter(lambda w: not w.is_jeffreys),
+            "binomial": _tilted("binomial", least_quarters=1),
+        }
+    ),
+    variants={"at every mean": {"somewhere": all_of}, "of mass 4": {"mass": 4}},
+)
+def jeffreys_optimal_limit(
+    w: ConjugatePrior | TiltedJeffreys, *, somewhere: Callable[[Iterable[Expr]], Expr] = any_of, mass: int = 1
+) -> Expr:
+    """If J is finite, take any other continuous prior density of mass 1. At some mean, its regret less that
+    of Jeffreys' prior has a positive limit.
+
+    The test looks at the middle mean and at 1/100 of the way from each end.
+    """
+
+    def excess(x: Value) -> Expr:
+        def gap(n: Expr | int) -> Value:
+            return log(closed_jeffreys_integral(w.family, x, n)) - w.log_integral(x, n)
+
+        return limit(lambda n: gap(n) - gap(0), inf) - log(mass)
+
+    return somewhere(excess(mean_at(w.family, Fraction(percent, 5))) > 0 for percent in (1, 99, 50))

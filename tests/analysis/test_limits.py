@@ -89,7 +89,7 @@ def test_a_rational_or_infinite_limit_is_exact(function, at, value):
 )
 def test_a_limit_agrees_with_mpmath(function, at, value):
     with mpmath.workdps(60):
-        assert abs(enclose(limit(function, at) - rational(mpmath.nstr(value(), 55)))) < 1e-50
+        assert abs(enclose(limit(function, at) - rational(mpmath.nstr(value(), 55)))) < fmpq(1, 10**50)
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,10 @@ import pytest
 import verify as v
 from verify.analysis.derivatives import derivative
 from verify.analysis.integrals import converges, integral
+from verify.analysis.limits import limit
 from verify.analysis.roots.root import root
 from verify.analysis.series import series
+from verify.analysis.simplex_extrema import simplex_supremum
 from verify.kernel.evidence import Counterexample
 from verify.kernel.graph import apply, rational
 from verify.kernel.judge import BROKEN, HOLDS, Judge
@@ -94,6 +96,20 @@ CASES = {
         "1.01",
     ),
     "singular integral": (lambda x: integral(lambda t: t**-x, 0, 1) < Fraction(199, 100), "1/2", "0.49"),
+    "estimated limit": (lambda x: limit(lambda n: (1 + x / n) ** n, v.inf) < Fraction(271, 100), "1", "0.99"),
+    "Gibbs": (
+        lambda x: (
+            simplex_supremum(lambda r: r @ [x, 0, 9] - 2 * v.kl(r, [x / 4, 1 - x / 4, 0]), 3)
+            < Fraction(3, 10)
+        ),
+        "1",
+        "0.99",
+    ),
+    "estimated maximum": (
+        lambda x: simplex_supremum(lambda r: x * v.product(r), 3) < Fraction(37, 1000),
+        "1",
+        "0.99",
+    ),
     "series": (lambda x: series(lambda k: k**-x, 1, v.inf) < Fraction(164, 100), "2", "3"),
 }
 
@@ -108,7 +124,7 @@ def test_a_script_confirms_its_witness_and_no_other_point():
         (code, output), (at_other, _), (outside, _) = next(results), next(results), next(results)
         assert code == 0, (name, code)
         assert "left =" in output
-        assert ("NUMERICAL" in output) == ("integral" in name or name == "series")
+        assert ("NUMERICAL" in output) == bool(re.search("integral|series|estimated", name))
         assert str(at_other).startswith("NOT confirmed"), name
         assert "outside the domain" in outside
 

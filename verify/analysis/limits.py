@@ -14,8 +14,8 @@ from flint import arb, ctx, fmpq
 from verify.analysis.algebra.exact_cases import HasClosedForm
 from verify.analysis.expansions.closed_forms import Closed, ClosedForms, formula_of, plain
 from verify.analysis.expansions.germs import Germ
-from verify.analysis.expansions.monomials import LINEAR, LOG, UNIT, Monomial, over
-from verify.analysis.expansions.tails import ORDERS, far_tail, limit_of
+from verify.analysis.expansions.monomials import LINEAR, LOG, UNIT, Monomial, Tail, over
+from verify.analysis.expansions.tails import limit_of
 from verify.analysis.memory import remembered
 from verify.analysis.varying import lowered, varying_arithmetic
 from verify.kernel.binders import Binder, Lambda
@@ -28,8 +28,9 @@ from verify.kernel.numbers.truth import FALSE, TRUE, UNKNOWN, TooLong, Undecided
 
 _GUARD_BITS = 64
 _MOST_TERMS = 64
-# What stands for 1/distance, and how many terms to keep. With log t, exp(−x) is a power and can cancel.
-_ATTEMPTS = ((LINEAR, ORDERS[0]), (LINEAR, ORDERS[1]), (LOG, ORDERS[1]), (LINEAR, ORDERS[2]))
+# What stands for 1/distance, how many terms to keep, and log₂ log T. With log t, exp(−x) is a power and can
+# cancel. On the later tail even 10⁻⁹⁰⁰·log t outweighs a constant.
+_ATTEMPTS = ((LINEAR, 4, 120), (LINEAR, 10, 120), (LOG, 10, 120), (LINEAR, 4, 4000), (LINEAR, 24, 120))
 # Points of the unit circle.
 _PHASES = [
     {"cos": fmpq(cosine, 5), "sin": fmpq(sine, 5)} for cosine, sine in ((5, 0), (0, 5), (-5, 0), (3, -4))
@@ -133,8 +134,11 @@ class _Expander:
         finally:
             self._pin = pin
 
-    def _germ(self, place: Any, side: int, scale: Monomial, order: int, pin: _Pin | None = None) -> Any:
-        tail = far_tail(order)
+    def _germ(
+        self, place: Any, side: int, attempt: tuple[Monomial, int, int], pin: _Pin | None = None
+    ) -> Any:
+        scale, order, lateness = attempt
+        tail = Tail(arb(2) ** lateness, order)
         tail.constants, self._pin = self.forms, pin
         meter.work += order**2 * len(walk(self.function.body))
         if type(place) is Infinity:
@@ -146,9 +150,9 @@ class _Expander:
     def one_sided(self, place: Any, side: int) -> Any:
         """The limit from one side, or None if the function has no value anywhere near the place there."""
         reasons = []
-        for scale, order in _ATTEMPTS:
+        for attempt in _ATTEMPTS:
             try:
-                return _limit(self._germ(place, side, scale, order))
+                return _limit(self._germ(place, side, attempt))
             except Undefined:
                 return None
             except TooLong:
@@ -171,7 +175,7 @@ class _Expander:
             values = []
             for phase in _PHASES:
                 with suppress(Undecided, Undefined):
-                    values.append(plain(limit_of(self._germ(place, side, LINEAR, ORDERS[0], (angle, phase)))))
+                    values.append(plain(limit_of(self._germ(place, side, _ATTEMPTS[0], (angle, phase)))))
             if any(reals.equal(a, b) is FALSE for a, b in combinations(values, 2)):
                 return True
         return False

@@ -89,7 +89,8 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
     reader = "first_guess" if isinstance(formula, Chart) else "number"
     imports, helpers = preamble(f"{reader} ctx {code}")
     notes = [note for name, note in _NOTES.items() if name in helpers]
-    is_numerical = bool(helpers.keys() & {"estimate", "sampled"})
+    needs_mpmath = "estimate" in helpers
+    is_numerical = needs_mpmath or "sampled" in helpers
     top = 8 if is_numerical else 13 if helpers.keys() & {"root", "tilt"} else 17
     success = f"confirmed{' numerically' * is_numerical}: the witness is in the domain and breaks the claim"
     ladder = (64, 128, 256) if is_numerical else tuple(2**k for k in range(7, top + 1, 2))
@@ -101,7 +102,7 @@ def certificate(claim: Statement, formula: Formula, point: Point, example: Count
     blocks = [
         [
             FIRST_LINE,
-            f"# It needs python-flint{' and mpmath' * ('estimate' in helpers)}. Q is an exact rational, arb a ball.",
+            f"# It needs python-flint{' and mpmath' * needs_mpmath}. Q is an exact rational, arb a ball.",
             *(f"# {note}" for note in notes),
             f"CLAIM = {statement!r}",
             f"WITNESS = {example.point!r}",
