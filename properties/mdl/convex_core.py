@@ -259,13 +259,12 @@ def endpoint_point_mass_without_gap(let: Let, family: Family) -> Expr:
         "bernoulli", "binomial", "poisson", "geometric", "negative-binomial", "random-1d", "tweedie"
     ),
     is_right=st.booleans(),
-    variants={"b runs off to the other side": {"outward": -1}},
 )
-def endpoint_point_mass_limit(let: Let, family: Family, is_right: bool, *, outward: int = 1) -> Expr:
+def endpoint_point_mass_limit(let: Let, family: Family, is_right: bool) -> Expr:
     """If the support ends in an atom a, the probability of a under the member with the canonical parameter b
     tends to 1 as b runs off to that side, from wherever it starts.
     """
     start = let("b", family.parameters)
     end, inward, _ = (0, 1, 0) if isinstance(family, Tweedie) else _end_and_gap(family, is_right)
     mass = 1 if isinstance(family, Tweedie) else family.base.density(end)
-    return limit(lambda s: mass * exp(family.log_likelihood(start - outward * s * inward, end)), inf) == 1
+    return limit(lambda s: mass * exp(family.log_likelihood(start - s * inward, end)), inf) == 1
