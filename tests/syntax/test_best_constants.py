@@ -11,6 +11,8 @@ import pytest
 from verify import InputError, check_claim
 
 LAWS = {"simplex": "p,q", "dim": "2,3"}
+# Its best case lies on a jump, and the constant is the least of −log(1 − t)/t².
+TAIL = "sum(a*(1 if b - p@x >= t else 0) for a, b in zip(p, x)) <= exp(-C*t^2)"
 HOEFFDING = "log(p*exp(t*(1-p)) + (1-p)*exp(-t*p)) <= C*t^2"
 
 
@@ -26,6 +28,13 @@ HOEFFDING = "log(p*exp(t*(1-p)) + (1-p)*exp(-t*p)) <= C*t^2"
         ("cosh(x) <= exp(x^2/C)", {"where": "C > 0"}, "2", 2),
         ("x^2 >= C*x", {"where": "x > 0"}, "0", 0),
         ("x^3 >= 2", {"where": "x >= C"}, "1.25992", 2 ** (1 / 3)),
+        ("exp(x) >= x^3", {"where": "x >= C"}, "4.53640", 4.536403654973528),
+        (
+            TAIL,
+            {"simplex": "p", "vector": "x", "where": ["0 <= x <= 1", "t > 0"], "dim": 3},
+            "2.45541",
+            2.4554074822,
+        ),
         ("2^n >= n^3", {"where": "n >= C", "int": "n,C"}, "10", 10),
         ("log(x) <= C*x^0.01", {"where": "x > 0"}, "36.7879", 100 / math.e),
         ("exp(-x) >= C", {"where": "0 <= x <= 100"}, "3.72008e-44", math.exp(-100)),

@@ -194,6 +194,7 @@ class _Search:
         contest.explore()
         for attempt in range(_MOST_VERDICTS):
             is_settled = not contest.ranking or contest.settle(contest.ranking[0])
+            is_confirmed = not (is_settled and contest.ranking) or contest.confirm()
             level = contest.ranking[0].best.level if contest.ranking else None
             if level is not None and level >= contest.span.high:
                 return self._always_refuted()
@@ -202,6 +203,8 @@ class _Search:
             )
             if not (is_settled or is_zero):
                 return self._none("it was still moving where the search ended", self._growth())
+            if not (is_confirmed or is_zero):
+                return self._none("searches along an edge did not agree to six digits", self._growth())
             if growth := self._growth_with_size():
                 return self._none("it moves with the size; give the sizes with --dim", growth)
             inside = contest.span.low if level is None else self._inside(level, is_zero=is_zero)

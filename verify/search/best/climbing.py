@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from random import Random
 from typing import NamedTuple, cast
@@ -15,7 +15,7 @@ from verify.kernel.numbers.reals import ONE, ZERO
 from verify.kernel.numbers.truth import Undecided
 from verify.kernel.statement import Point
 from verify.search.best.evolution import Strategy
-from verify.search.best.thresholds import LARGEST, Thresholds
+from verify.search.best.thresholds import Thresholds
 from verify.search.points.descent import Descent
 from verify.search.points.newton import LONGEST_COORDINATE, rounded
 from verify.search.points.shrinking import shrink
@@ -26,9 +26,9 @@ from verify.search.points.space import Coordinates
 NEGLIGIBLE, VISIBLE = fmpq(1, 10**9), fmpq(1, 10**7)
 _MOST_EVOLVED_AXES = 24
 _MOST_PUSHES = 16
-# A fall of this many times the recent gains is a jump.
-_CLIFF = 60
-_NOISE = fmpq(1, 10**24)
+# A generation whose better half is this close together has converged.
+_FLAT = fmpq(1, 10**10)
+_MARGIN = fmpq(1, 2**40)
 
 
 class Case(NamedTuple):
@@ -120,7 +120,7 @@ class Climber:
                     level, evaluations // 3, fmpq(1, 10 ** self._random.choice((2, 6))), [coordinates]
                 )
             elif step in (1, 2):
-                self._evolve(evaluations // 3, is_fine=step == 2)
+                self.evolve(evaluations // 3, is_fine=step == 2)
             elif step == 3:
                 self._push()
         return exceeds(self.cases[-1].level, before, NEGLIGIBLE)
@@ -146,8 +146,7 @@ class Climber:
             return thresholds.estimate(point, level)
         if thresholds.outcome(point, level) is UNDECIDED:
             raise Undecided
-        is_near = thresholds.breaks(point, thresholds.span.nearest(level - abs(level) / 8 - 1 / LARGEST))
-        return thresholds.threshold(point, level) if is_near else None
+        return thresholds.threshold(point, level, is_rough=True)
 
     def _anchors(self, coordinates: Coordinates, index: int) -> list[fmpq]:
         """What a coordinate may be close to: its ends, 0, and the nearest other one."""
@@ -155,49 +154,78 @@ class Climber:
         others = sorted((coordinates[i] for i in self._axes if i != index), key=lambda other: abs(other - x))
         return [anchor for anchor in (*ends, ZERO, *others[:1]) if anchor is not None and anchor != x]
 
-    def _evolve(self, evaluations: int, *, is_fine: bool) -> None:
-        """Fine steps are sized by the distance to an anchor, and the others by the numbers themselves."""
-        level, best = self.cases[-1]
-        ends = self._space.ends(best)
-        axes = [
-            i for i in self._axes if not (self._space.axes[i].integer or (is_fine and best[i] in ends[i]))
-        ]
-        axes = self._random.sample(axes, min(len(axes), _MOST_EVOLVED_AXES))
-        units = [
-            min((abs(best[i] - anchor) for anchor in self._anchors(best, i)), default=ONE)
+    def _units(self, coordinates: Coordinates, *, is_fine: bool) -> dict[int, fmpq]:
+        """For each real axis a step: the size of its number or, if fine, its distance from an anchor."""
+        ends = self._space.ends(coordinates)
+        return {
+            i: min((abs(x - anchor) for anchor in self._anchors(coordinates, i)), default=ONE)
             if is_fine
-            else abs(best[i]) or ONE
-            for i in axes
-        ]
-        strategy, until = Strategy(len(axes), self._random), self.thresholds.effort + evaluations
-        height, gain, last_gain = level, None, self.thresholds.effort
-        while axes and self.thresholds.effort < until and not strategy.has_converged:
-            trial = list(best)
-            for index, unit, step in zip(axes, units, strategy.step(), strict=True):
-                trial[index] = self._within(trial[index] + rounded(arb(unit) * step, 20), index, ends[index])
-            self.thresholds.effort += 0.25
-            found = None
-            with suppress(Undecided):
-                found = self._height(trial, level)
-            if found is None or (gain and height - found > _CLIFF * gain):
-                strategy.blocked()
-                continue
-            strategy.taken(is_better := exceeds(found, height, _NOISE))
-            if is_better:
-                gain = rounded(arb(found - height if gain is None else (3 * gain + found - height) / 4), 20)
-                last_gain = self.thresholds.effort if gain > abs(found) * NEGLIGIBLE**2 else last_gain
-                best, height, ends = trial, found, self._space.ends(trial)
-                if (
-                    height >= self.thresholds.span.high
-                    or self.thresholds.effort - last_gain > evaluations / 8
-                ):
-                    break
-        self.offer(best, height)
+            else abs(x) or ONE
+            for i, x in enumerate(coordinates)
+            if i != self._own and not (self._space.axes[i].integer or (is_fine and x in ends[i]))
+        }
 
-    def _within(self, x: fmpq, index: int, ends: tuple[fmpq | None, fmpq | None]) -> fmpq:
-        interval, (lower, upper) = self._space.axes[index].interval, ends
-        x = max(x, lower) if lower is not None and interval.lower_closed else x
-        return min(x, upper) if upper is not None and interval.upper_closed else x
+    def _moved(self, coordinates: Coordinates, steps: Mapping[int, fmpq]) -> Coordinates:
+        """A step beyond an end stops at that end, or just before an open one."""
+        moved = [x + steps.get(index, ZERO) for index, x in enumerate(coordinates)]
+        for index, (lower, upper) in enumerate(self._space.ends(moved)):
+            interval, x = self._space.axes[index].interval, moved[index]
+            for end, is_closed, side in (
+                (lower, interval.lower_closed, 1),
+                (upper, interval.upper_closed, -1),
+            ):
+                if index in steps and end is not None and side * (x - end) <= 0:
+                    moved[index] = end if is_closed else end + side * abs(coordinates[index] - end) * _MARGIN
+        return moved
+
+    def _measured(self, coordinates: Coordinates, level: fmpq) -> fmpq | None:
+        self.thresholds.effort += 0.25
+        with suppress(Undecided):
+            return self._height(coordinates, level)
+        return None
+
+    def evolve(self, evaluations: int, *, is_fine: bool = False) -> fmpq | None:
+        """Stray from the best case, and converge again. Gives the highest level that it met on the way."""
+        level, start = self.cases[-1]
+        units = self._units(start, is_fine=is_fine)
+        axes = self._random.sample(list(units), min(len(units), _MOST_EVOLVED_AXES))
+        if not axes:
+            return level
+        strategy, until = Strategy(len(axes), self._random), self.thresholds.effort + evaluations
+        best: Case | None = None
+        while self.thresholds.effort < until and not strategy.has_ended:
+            trials = [
+                self._moved(
+                    start, {i: units[i] * rounded(arb(x), 53) for i, x in zip(axes, offset, strict=True)}
+                )
+                for offset in strategy.offspring()
+            ]
+            aim = level if best is None else best.level
+            heights = [self._measured(trial, aim) for trial in trials]
+            found = {index: height for index, height in enumerate(heights) if height is not None}
+            order = sorted(found, key=found.__getitem__, reverse=True)
+            strategy.select(order + [index for index in range(len(trials)) if index not in found])
+            if order and (best is None or found[order[0]] > best.level):
+                best = Case(self.thresholds.span.nearest(found[order[0]]), trials[order[0]])
+            is_level = 2 * len(order) > len(trials) and not exceeds(
+                found[order[0]], found[order[len(trials) // 2]], _FLAT
+            )
+            if is_level or (best and best.level >= self.thresholds.span.high):
+                break
+        if best is None:
+            return None
+        self.offer(best.coordinates, best.level)
+        return self.thresholds.threshold(self._space.point(best.coordinates), best.level)
+
+    def is_on_an_edge(self) -> bool:
+        """Whether the level falls steeply beside the best case. There a search may stall short of the top."""
+        level, start = self.cases[-1]
+        units = self._units(start, is_fine=True)
+        beside = (
+            self._moved(start, {i: unit * way}) for i, unit in units.items() for way in (VISIBLE, -VISIBLE)
+        )
+        heights = (self._measured(coordinates, level) for coordinates in beside)
+        return len(units) > 1 and any(h is None or exceeds(level, h, NEGLIGIBLE) for h in heights)
 
     def _push(self) -> None:
         """Step integers, and make small or large distances ever more so, for as long as that gains."""
@@ -205,7 +233,10 @@ class Climber:
         coordinates = self.cases[-1].coordinates
         for index in self._axes:
             if self._space.axes[index].integer:
-                self._step_integer(index)
+                self._walk(index, ONE, ONE)
+        if len(units := self._units(coordinates, is_fine=True)) == 1:
+            [(index, unit)] = units.items()
+            self._walk(index, rounded(arb(unit) / 8, 8) or ONE, unit * _FLAT)
         rays = [(i, a) for i in self._axes for a in dict.fromkeys(self._anchors(coordinates, i))]
         extreme = {
             i: a for i, a in rays if abs(magnitude(coordinates[i] - a)) > 2 and a in (0, *self._ends(i))
@@ -217,14 +248,14 @@ class Climber:
     def _ends(self, index: int) -> tuple[fmpq | None, fmpq | None]:
         return self._space.ends(self.cases[-1].coordinates)[index]
 
-    def _step_integer(self, index: int) -> None:
-        step = 1
+    def _walk(self, index: int, step: fmpq, least: fmpq) -> None:
+        """Along one axis, with a step that doubles while it gains and else halves."""
         for _ in range(8 * _MOST_PUSHES):
             before = self.cases[-1]
             for move in (step, -step):
                 self.offer([x + move * (i == index) for i, x in enumerate(before.coordinates)])
-            step = 2 * step if exceeds(self.cases[-1].level, before.level, NEGLIGIBLE) else step // 2
-            if not step:
+            step = 2 * step if exceeds(self.cases[-1].level, before.level, NEGLIGIBLE) else step / 2
+            if step < least:
                 return
 
     def _farther(self, anchors: dict[int, fmpq], power: fmpq) -> Coordinates:

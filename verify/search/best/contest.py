@@ -14,7 +14,7 @@ from verify.kernel.numbers.digits import decimal_text
 from verify.kernel.numbers.reals import ONE
 from verify.kernel.numbers.truth import Undecided
 from verify.kernel.statement import Point, Statement
-from verify.search.best.climbing import Case, Climber
+from verify.search.best.climbing import VISIBLE, Case, Climber, exceeds
 from verify.search.best.thresholds import NotMonotone, Span, Thresholds
 from verify.search.encoding import fingerprint
 from verify.search.equations.sweeps import sweeps_of
@@ -25,11 +25,12 @@ from verify.search.settings import Settings
 from verify.search.structures import Structure
 
 # In units of the work of a profile's search, shared among the kinds.
-_EXPLORING, _FIRST_CLIMB, _CLIMB = 2, 2, 1
+_EXPLORING, _FIRST_CLIMB, _CLIMB, _CONFIRMING = 2, 2, 1, 48
 _LEAST_EVALUATIONS = {Cost.CLOSED: 600, Cost.SOLVED: 600, Cost.INTEGRATED: 120}
 _MOST_EVALUATIONS = 4000
 _PROBES = {Cost.CLOSED: 60, Cost.SOLVED: 14, Cost.INTEGRATED: 3}
-_MOST_ROUNDS = 8
+_MOST_ROUNDS, _MOST_RESTARTS = 8, 9
+_NEAR = fmpq(1, 50)
 _TINY = fmpq(1, 10**200)
 
 
@@ -82,7 +83,9 @@ class Contest:
     def _evaluations(self, entrant: Entrant, units: int, shares: int = 1) -> int:
         formula, search = entrant.sweep.formula, self._settings.budget.search
         most = _MOST_EVALUATIONS * search // Settings().budget.search
-        least = _LEAST_EVALUATIONS[formula.cost]
+        # Without a slack, a threshold takes a bisection.
+        most *= 1 if entrant.climber.thresholds.has_slack else 4
+        least = _LEAST_EVALUATIONS[formula.cost] * (5 if units == _CONFIRMING else 1)
         return max(min(units * search // formula.work, units * most), least) // shares
 
     def probe(self) -> None:
@@ -168,6 +171,26 @@ class Contest:
             if climber.is_at_top or climber.is_at_frontier or not has_gained:
                 self.learn(entrant, entrant.best.coordinates, entrant.best.level)
                 return not (climber.is_at_top or climber.is_at_frontier)
+        return False
+
+    def confirm(self) -> bool:
+        """On an edge, whether two searches that stray from their starts converge on the highest level."""
+        leader = self.ranking[0]
+        if not leader.climber.is_on_an_edge():
+            return True
+        reached: list[fmpq] = []
+        left = float(self._evaluations(leader, _CONFIRMING))
+        for turn in range(_MOST_RESTARTS):
+            top = self.ranking[0]
+            near = [e for e in self.ranking if not exceeds(top.best.level, e.best.level, _NEAR)]
+            # Few coordinates converge soonest.
+            entrant = top if turn % 3 == 2 else min(near, key=lambda e: len(e.best.coordinates))
+            before = entrant.climber.thresholds.effort
+            if (level := entrant.climber.evolve(int(left / 2))) is not None:
+                reached.append(level)
+            left -= entrant.climber.thresholds.effort - before
+            if sum(not exceeds(self.ranking[0].best.level, level, 2 * VISIBLE) for level in reached) > 1:
+                return True
         return False
 
     def failures(self, variant: Statement, kind: str) -> Iterator[tuple[Entrant, Coordinates]]:

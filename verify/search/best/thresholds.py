@@ -28,8 +28,9 @@ LARGEST = fmpq(10) ** 300
 # Thresholds are found to this relative accuracy.
 _RESOLUTION = fmpq(1, 10**13)
 _SIZES = "1e-300 1e-30 1e-6 0.01 0.1 0.5 1 2 3 5 10 100 1e6 1e30 1e300"
-_NEARBY = [fmpq(1, 10**digits) for digits in (12, 8, 4, 1)]
+_NEARBY = [fmpq(1, 10**digits) for digits in (12, 9, 7, 5, 3, 1)]
 _SECANT_STEPS = 6
+_ROUGH = 32
 
 
 class NotMonotone(Exception):
@@ -53,7 +54,7 @@ class Span:
     def beside(self, value: fmpq) -> list[fmpq]:
         """A grid over the whole span, which is finer near `value`."""
         near = [value + sign * value * share for share in _NEARBY for sign in (1, -1)]
-        return sorted({*self.grid, *map(self.nearest, near)})
+        return sorted([*self.grid, *map(self.nearest, near)])
 
     @cached_property
     def grid(self) -> list[fmpq]:
@@ -116,8 +117,11 @@ class Thresholds:
             for is_broken, stretch in groupby(known, key=lambda pair: pair[0] is BROKEN)
         ]
 
-    def threshold(self, point: Point, guess: fmpq) -> fmpq | None:
-        """The highest level at which the case was seen to break the claim, if there is one."""
+    def threshold(self, point: Point, guess: fmpq, *, is_rough: bool = False) -> fmpq | None:
+        """The highest level at which the case was seen to break the claim, if there is one.
+
+        A rough one is only close compared with its distance from `guess`.
+        """
         guess = self.span.nearest(guess)
         levels, rises = self.span.beside(guess), self.breaks(point, guess)
         last = guess
@@ -129,6 +133,8 @@ class Thresholds:
             return last if rises else None
         low, high = sorted((last, level))
         while (middle := self.span.middle(low, high)) is not None:
+            if is_rough and (high - low) * _ROUGH < min(abs(low - guess), abs(high - guess)):
+                break
             low, high = (middle, high) if self.breaks(point, middle) else (low, middle)
         return low
 
