@@ -194,14 +194,16 @@ class _Search:
         contest.explore()
         for attempt in range(_MOST_VERDICTS):
             is_settled = not contest.ranking or contest.settle(contest.ranking[0])
-            is_confirmed = not (is_settled and contest.ranking) or contest.confirm()
+            is_confirmed = not contest.ranking or contest.confirm()
+            if is_confirmed and not is_settled and not contest.ranking[0].climber.is_at_frontier:
+                is_settled = contest.settle(contest.ranking[0])
             level = contest.ranking[0].best.level if contest.ranking else None
             if level is not None and level >= contest.span.high:
                 return self._always_refuted()
             is_zero = level is not None and self._tends_to_zero(
                 level, is_rising=attempt > 0 or not is_settled
             )
-            if not (is_settled or is_zero):
+            if is_confirmed and not (is_settled or is_zero):
                 return self._none("it was still moving where the search ended", self._growth())
             if not (is_confirmed or is_zero):
                 return self._none("searches along an edge did not agree to six digits", self._growth())

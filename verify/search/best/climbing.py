@@ -255,7 +255,7 @@ class Climber:
             for move in (step, -step):
                 self.offer([x + move * (i == index) for i, x in enumerate(before.coordinates)])
             step = 2 * step if exceeds(self.cases[-1].level, before.level, NEGLIGIBLE) else step / 2
-            if step < least:
+            if step < least or before.coordinates[index].height_bits() > LONGEST_COORDINATE // 2:
                 return
 
     def _farther(self, anchors: dict[int, fmpq], power: fmpq) -> Coordinates:
@@ -292,7 +292,7 @@ class Climber:
         with suppress(Undecided):
             earlier = self._height(self._farther(anchors, fmpq(1, 2)), level)
             return earlier is None or exceeds(level, earlier, VISIBLE)
-        return False
+        return True
 
     def _is_past_the_peak(self, anchors: dict[int, fmpq]) -> bool:
         with suppress(Undecided):

@@ -176,7 +176,7 @@ class Contest:
     def confirm(self) -> bool:
         """On an edge, whether two searches that stray from their starts converge on the highest level."""
         leader = self.ranking[0]
-        if not leader.climber.is_on_an_edge():
+        if leader.climber.is_at_top or leader.climber.is_at_frontier or not leader.climber.is_on_an_edge():
             return True
         reached: list[fmpq] = []
         left = float(self._evaluations(leader, _CONFIRMING))

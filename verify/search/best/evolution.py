@@ -16,7 +16,7 @@ _FIRST_LENGTH, _LAST_LENGTH = 0.05, 1e-13
 
 
 class Strategy:
-    """Call `offspring` for offsets from the start, and then `select` with their indices from the best down."""
+    """Call `offspring` for offsets from the start, then `select` with their indices, best first."""
 
     def __init__(self, size: int, random: Random) -> None:
         self._size, self._random = size, random
