@@ -9,7 +9,7 @@ from scipy import special
 from verify import InputError, exp, log
 from verify.audit.truth.infinities import Limits
 from verify.kernel.graph import variable
-from verify.kernel.numbers.reals import NEG_INF
+from verify.kernel.numbers.reals import NEG_INF, ZERO
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.vectors import Vector, total
 
@@ -86,11 +86,12 @@ def test_nan_is_no_fault_where_there_is_no_limit(audit, function, formula, optio
     assert audit(function, formula, **options).verdict == "agrees"
 
 
-def test_two_fully_masked_vectors_have_no_divergence():
-    a, b = (Vector(variable(f"{name}{index}") for index in range(2)) for name in "ab")
+@pytest.mark.parametrize("other", [[NEG_INF] * 3, [NEG_INF, NEG_INF, ZERO]])
+def test_a_fully_masked_vector_has_no_divergence(other):
+    a, b = (Vector(variable(f"{name}{index}") for index in range(3)) for name in "ab")
     divergence = total(exp(a) / total(exp(a)) * (a - b + log(total(exp(b))) - log(total(exp(a)))))
     with pytest.raises(Undefined):
-        Limits([divergence], [*a, *b])([NEG_INF] * 4)
+        Limits([divergence], [*a, *b])([NEG_INF] * 3 + other)
 
 
 def test_a_limit_that_is_not_found_is_no_pass(audit):

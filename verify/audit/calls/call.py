@@ -18,7 +18,7 @@ from verify.audit.calls.libraries import JAX, NUMPY
 
 CRASH = "crash"
 # The gradient that a backward pass is handed. With 1, one that ignores it would pass. Scaling by it is exact.
-UPSTREAM = -0.5
+UPSTREAM = -1.0
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
@@ -19,9 +19,7 @@ from verify.kernel.graph import Expr, walk
 from verify.kernel.numbers.reals import ONE, Infinity, Real, equal, finite, sign
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 
-# Of several infinite entries in turn: the power of t with which each goes to infinity, and whether they
-# keep different distances from it, which decides a softmax.
-_PATHS = (((1, 1), False), ((1, 2), False), ((2, 1), False), ((1, 1), True))
+_MOST_SINGLED_OUT = 8
 _FAR, _SWING = fmpq(10**30, 7), 2**-10
 
 
@@ -50,6 +48,17 @@ def _extended_arithmetic(node: Expr) -> Callable[..., Any]:
     return power if node.op == "**" and not node.args[1].is_constant else operation
 
 
+def _paths(count: int) -> Iterator[tuple[list[int], bool]]:
+    """The power of t that each infinite entry goes with, and whether they keep different distances."""
+    yield [1] * count, False
+    if count > 1:
+        yield [1] * count, True
+        yield from (([1 + (index + shift) % 2 for index in range(count)], False) for shift in (0, 1))
+    # The entry that falls most slowly takes all of a softmax.
+    for slow in range(count) if 2 < count <= _MOST_SINGLED_OUT else ():
+        yield [1 + (index != slow) for index in range(count)], False
+
+
 def _values(program: Program, point: Sequence[Any]) -> list[Any]:
     memory = program.start(point)
     return [step(memory) for step in program.steps]
@@ -71,17 +80,18 @@ class Limits:
         with suppress(Undefined, Undecided):
             return _values(self._extended, point)
         count = sum(type(entry) is Infinity for entry in point)
-        first, *others = (self._along(point, *path) for path in _PATHS[: None if count > 1 else 1])
-        if any(equal(a, b) is FALSE for other in others for a, b in zip(first, other, strict=True)):
+        found = (self._along(point, *path) for path in _paths(count))
+        first = next(found)
+        if any(equal(a, b) is FALSE for other in found for a, b in zip(first, other, strict=True)):
             raise Undefined("the formula has no limit")
         return first
 
-    def _along(self, point: Sequence[Real], paces: tuple[int, int], is_spread: bool) -> list[Real]:
+    def _along(self, point: Sequence[Real], paces: Sequence[int], is_spread: bool) -> list[Real]:
         for order in ORDERS:
             tail, path, count = far_tail(order), list[Any](point), 0
             for index, entry in enumerate(point):
                 if type(entry) is Infinity:
-                    lead = Germ(tail.term(ONE * entry.direction, (paces[count % 2], 0, 0)))
+                    lead = Germ(tail.term(ONE * entry.direction, (paces[count], 0, 0)))
                     path[index] = lead + fmpq(1, count + 1) if is_spread else lead
                     count += 1
             with suppress(Undecided):

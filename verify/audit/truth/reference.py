@@ -28,6 +28,7 @@ from verify.kernel.statement import Formula, Let
 from verify.kernel.vectors import flatten
 from verify.syntax.typed import limits
 from verify.syntax.typed.reading import Reading
+from verify.syntax.typed.scene import Scene, region_of
 
 # The third level resolves a difference of moderate terms down to the least subnormal.
 _LEVELS = (192, 512, 1400, 4096)
@@ -53,7 +54,8 @@ def _spread(count: int, most: int) -> list[int]:
 
 def _variables(reading: Reading, names: Sequence[str], size: int) -> tuple[list[Expr], list[Expr], Layout]:
     """The inputs, the conditions on them, and their layout."""
-    values, conditions = reading.values(size), [*reading.conditions_at(size).values()]
+    scene = Scene(reading, size)
+    values, conditions = scene.values, [*scene.conditions.values()]
     inputs = [entry for name in names for entry in flatten(values[name])]
     probabilities = frozenset(name for name, shape in reading.shapes.items() if shape != "vector")
     shapes = {name: getattr(values[name], "shape", ()) for name in names}
@@ -68,7 +70,7 @@ class Reference:
     def __init__(self, reading: Reading, size: int, variable: str = "") -> None:
         self.size, self.variable, self.is_long = size, variable, size > limits.DIMENSION
         model_size = _MODEL_SIZE if self.is_long else size
-        region, let = reading.region(model_size), Let()
+        region, let = region_of(reading, model_size), Let()
         if region.determined:
             name = next(iter(region.determined))
             raise InputError(f"no float {name} satisfies the equation for it; define it with --let instead")
@@ -79,7 +81,7 @@ class Reference:
         self.inputs, conditions, self.layout = _variables(reading, [*region.domains], size)
         self.model = _variables(reading, [*region.domains], model_size)[2] if self.is_long else self.layout
 
-        result = reading.interpreter(reading.values(size)).number(reading.relation)
+        result = Scene(reading, size).interpreter.number(reading.relation)
         self.shape: tuple[int, ...] = getattr(result, "shape", ())
         self.entries = flatten(result)
         self.sources = self._sources() if variable else [Source(entry) for entry in range(len(self.entries))]
