@@ -99,4 +99,5 @@ def test_coq_proofs(status, verdict, changes):
 def test_audit_findings(found, verdict, changes, status):
     findings = [Finding(kind, "extreme inputs", {}, "", "", size, True) for kind, size in found.items()]
     result = result_of("log1p", verdict, audit=AuditResult("faulty", "f", "log1p(x)", findings=findings))
-    assert (changes_of(result), result.status) == (changes, status)
+    # Format 1 has no inputs, which is worth a note.
+    assert (changes_of(result), result.status) == (changes | {("format", 0)}, status)
