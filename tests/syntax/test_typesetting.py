@@ -29,6 +29,7 @@ from verify import (
 )
 from verify.kernel.graph import rational, variable
 from verify.run.loading import catalogue_path, load
+from verify.run.typed_claims import claim_of
 from verify.search.formula_trial import FormulaTrial
 from verify.syntax.typed.functions import FUNCTIONS
 from verify.syntax.typeset.formulas import Writer
@@ -198,3 +199,32 @@ def test_the_catalogue_shows_no_python_and_links_only_to_definitions(catalogue):
 )
 def test_running_text_gets_scripts_and_links(text, expected):
     assert prose(text, ["D", "F", "KL"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "conclusion"),
+    [
+        (
+            {"relation": "P(mean(S) <= E[X] - t) <= exp(-2*n*t^2)", "random": ["X", "S ~ iid(X, n)"]},
+            "P(mean(S)≤E[X]−t)≤exp(−2nt^2)",
+        ),
+        ({"relation": "I(X; Y | Z) <= H(X, Y)", "random": "X,Y,Z"}, "I(X;Y∣Z)≤H(X,Y)"),
+        ({"relation": "markov(X, Y, Z) implies independent(X, Z)", "random": "X,Y,Z"}, "X→Y→Z⇒X⊥Z"),
+        ({"relation": "f(E[X]) <= E[f(X)]", "random": "X", "function": "f: convex"}, "f(E[X])≤E[f(X)]"),
+        (
+            {
+                "relation": "maximum(r@h - kl(r, p), r in simplex) == log(p@exp(h))",
+                "simplex": "p",
+                "vector": "h",
+            },
+            "sup_{r∈Δ}(r⋅h−KL(r∥p))=ln(p⋅e^h)",
+        ),
+        (
+            {"relation": "sum(p[i]^2 for i in range(len(p))) <= max(p)", "simplex": "p"},
+            "∑_{i=0}^{len(p)−1}p_i^2≤max_ip_i",
+        ),
+        ({"relation": "limit(sin(x)/x, x, 0) == 1"}, "lim_{t→0}{sin(t)}/t=1"),
+    ],
+)
+def test_a_typed_claim_is_shown_as_it_was_typed(typed, conclusion):
+    assert lines(shown(claim_of(typed)), "conclusions") == [conclusion]

@@ -26,6 +26,7 @@ from verify.kernel.vectors import Vector, as_value, total
 
 MAX_ORDER = 8
 _ZERO, _ONE = as_expr(0), as_expr(1)
+_LINEAR = ("+", "-", "*", "/", "neg", "call", "variable")
 
 
 def derivative(function: Callable[[Expr], Scalar], at: Scalar, order: int = 1) -> Expr:
@@ -107,6 +108,17 @@ def slope(body: Expr, variable: Expr) -> Expr:
                 if argument in slopes
             )
     return slopes.get(body, _ZERO)
+
+
+def line(value: Expr, x: Expr) -> tuple[Expr, Expr] | None:
+    """The slope and the offset of `value`, if it is plainly linear in `x`."""
+    varying = {x}
+    for node in walk(value):
+        if not varying.isdisjoint(node.args):
+            varying.add(node)
+    if any(node.op not in _LINEAR for node in varying) or x in set(walk(rate := slope(value, x))):
+        return None
+    return rate, substitute(value, {x: _ZERO})
 
 
 def _times(a: Expr, b: Expr) -> Expr:

@@ -236,11 +236,23 @@ class Limit(Binder, HasClosedForm):
         return formula_of(value) if type(value) is Closed else None
 
 
-def limit(function: Callable[[Expr], Scalar], at: Scalar, side: int = 0) -> Expr:
+@dataclass(frozen=True)
+class SequenceLimit(Limit):
+    """It equals the real limit where that exists. Elsewhere it may still exist, as for sin(πn)."""
+
+    def enclose(self, at: Real, *parameters: Real) -> Real:
+        try:
+            return super().enclose(at, *parameters)
+        except Undefined:
+            raise Undecided("a limit along the integers is found only if the real limit exists") from None
+
+
+def limit(function: Callable[[Expr], Scalar], at: Scalar, side: int = 0, *, integer: bool = False) -> Expr:
     """The limit of `function` as its real variable tends to `at`. Both may be ±inf.
 
     `side` is 1 for the limit from above and −1 for that from below. With 0 they must agree, but a side
-    without values does not count. A limit that does not exist is undefined.
+    without values does not count. A limit that does not exist is undefined. An `integer` variable
+    tends only to ±inf.
 
     >>> from verify import enclose, inf, log, sin
     >>> enclose(limit(lambda x: (x - sin(x)) / x**3, 0)), enclose(limit(log, 0))
@@ -251,6 +263,8 @@ def limit(function: Callable[[Expr], Scalar], at: Scalar, side: int = 0) -> Expr
     if type(side) is not int or abs(side) > 1:
         raise ValueError(f"side must be 1 (from above), -1 (from below) or 0 (both), got {side!r}")
     x, at = fresh_variable(), as_expr(at)
+    if integer and not isinstance((at.args[0] if at.op == "neg" else at).data, Infinity):
+        raise ValueError("an integer can tend only to inf or -inf")
     body = as_expr(function(x))
     # Only variables become parameters. As one, log(2π) would arrive as a ball that cancels with nothing.
     parameters = [free for free in free_variables(body, at) if free is not x]
@@ -260,4 +274,6 @@ def limit(function: Callable[[Expr], Scalar], at: Scalar, side: int = 0) -> Expr
         inner = substitute(root, dict(zip((*bound, *parameters), slots, strict=True)))
         return Lambda(inner, len(bound), len(parameters))
 
-    return Expr("routine", (at, *parameters), Limit(closed(body, x), side, closed(at)))
+    return Expr(
+        "routine", (at, *parameters), (SequenceLimit if integer else Limit)(closed(body, x), side, closed(at))
+    )

@@ -54,7 +54,7 @@ def audit(
     if accept and (baseline is None or settings.cases):
         raise InputError("--accept needs --baseline FILE, and does not go with --cases")
     gate = Gate(baseline, settings, accepting=accept) if baseline else None
-    named = {name: given.pop(name) for name in [*given] if name not in (*LISTS, "dim")}
+    named = {name: given.pop(name) for name in [*given] if name not in {*LISTS, "dim"} - {"function"}}
     claim = claim_for(folder=Path(), known=(), domain=given, **named)
     keeping_results()
     with ticker():

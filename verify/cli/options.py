@@ -82,6 +82,23 @@ def settings(*others: _Function) -> Callable[[_Function], _Function]:
     return decorate
 
 
+def _repeated(command: _Function, options: list[tuple[str, str, str]]) -> _Function:
+    for name, metavar, meaning in reversed(options):
+        command = click.option(name, multiple=True, metavar=metavar, help=f"{meaning} Repeats.")(command)
+    return command
+
+
+def claim_domain(command: _Function) -> _Function:
+    """`domain`, and what only a claim can range over."""
+    further = [
+        ("--matrix", "NAME", "A matrix of reals, which may be rectangular."),
+        ("--posdef", "NAME", "A symmetric positive-definite matrix."),
+        ("--random", "NAME[~LAW]", 'A random variable, as in "X,Y", "X ~ Normal(0, 1)" or "S ~ iid(X, n)".'),
+        ("--function", "NAME:CLASS", 'Any function of a class, as in "f: convex".'),
+    ]
+    return domain(_repeated(command, further))
+
+
 def domain(command: _Function) -> _Function:
     """The options that say what typed variables range over."""
     repeated = [
@@ -95,7 +112,4 @@ def domain(command: _Function) -> _Function:
     sizes = click.option(
         "--dim", default="", metavar="SIZES", help="Sizes of vectors. Without it, 2..8 are tried."
     )
-    command = sizes(command)
-    for name, metavar, meaning in reversed(repeated):
-        command = click.option(name, multiple=True, metavar=metavar, help=f"{meaning} Repeats.")(command)
-    return command
+    return _repeated(sizes(command), repeated)

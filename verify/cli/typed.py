@@ -63,7 +63,7 @@ def _save(path: Path, source: str) -> None:
 
 @click.command(cls=FormulaCommand)
 @click.argument("relation")
-@options.domain
+@options.claim_domain
 @click.option("--best", metavar="NAME", help="Find the best value of this constant.")
 @options.settings(options.any_profile, options.cases, options.no_proofs)
 @options.as_json

@@ -45,6 +45,8 @@ class Counterexample:
     # A standalone script that confirms a refutation, where there can be one.
     script: str | None = None
     format: int = WITNESS_FORMAT
+    # Such as the law of its random variables. The first row of each has the heads.
+    tables: list[list[list[str]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,10 @@ class Kinds:
     """
 
     options: Mapping[str, Any]
+    # Further tries, which count only if they give an answer.
+    optional: frozenset[str] = field(default=frozenset(), repr=False)
+    # Whether a kind in which nothing meets the hypotheses is left out too.
+    may_be_empty: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.options:
@@ -137,12 +141,23 @@ class Hypothesis:
     condition: Expr
 
 
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    heads: Sequence[str]
+    rows: Sequence[Sequence[Expr]]
+
+
 class Let:
     """What the body of a formula declares its variables and hypotheses with."""
 
     def __init__(self) -> None:
         self.variables: list[Variable] = []
         self.hypotheses: list[Hypothesis] = []
+        self.exhibits: list[Exhibit] = []
+
+    def exhibit(self, heads: Sequence[str], rows: Sequence[Sequence[Expr]]) -> None:
+        """A table, such as that of a law, for a witness to print."""
+        self.exhibits.append(Exhibit(heads, rows))
 
     def __call__(
         self, name: str, domain: Domain, *, size: int | None = None, near: Iterable[Scalar] = ()
@@ -188,6 +203,7 @@ class Formula:
     hypotheses: tuple[Hypothesis, ...]
     conclusion: Expr
     trivial: Expr | None = None
+    exhibits: tuple[Exhibit, ...] = ()
 
     @cached_property
     def inputs(self) -> list[Expr]:
@@ -283,7 +299,8 @@ def trace(claim: Statement, structure: Mapping[str, Any]) -> Formula:
         raise TypeError("the claim returned None: end it with `return a <= b`, not with an assert")
     conclusion = as_condition(result.conclusion if isinstance(result, TrivialIf) else result)
     # A false premise is no evidence, so it discards the case.
-    formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial).with_premises()
+    formula = Formula(tuple(let.variables), tuple(let.hypotheses), conclusion, trivial, tuple(let.exhibits))
+    formula = formula.with_premises()
     if strays := {node for node in formula.nodes if node.op == "variable"} - set(formula.inputs):
         raise ValueError(f"{min(stray.name for stray in strays)} is not declared with let()")
     return formula if claim.dropped is None else formula.droppable().get(claim.dropped, formula)

@@ -134,7 +134,10 @@ def attempt_proofs(trials: Sequence[FormulaTrial], work: int) -> Attempts:
             inside.append(setting)
             proved.setdefault("symbolic", [])
         kinds |= {trial.kind} if is_whole else set()
-    is_whole = len(kinds) == len(trials) and not any(trial.claim.has_default_sizes for trial in trials)
+    # The laws and the functions that a search ranges over are not all that the claim is about.
+    is_sampled = any(formula.exhibits for trial in trials for _, formula in trial.formulas)
+    has_default_sizes = any(trial.claim.has_default_sizes for trial in trials)
+    is_whole = len(kinds) == len(trials) and not (is_sampled or has_default_sizes)
     proofs = []
     for method, settings in proved.items():
         scope = _scope(

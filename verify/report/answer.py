@@ -13,7 +13,7 @@ from verify.run.results import Result
 from verify.run.typed_claims import TypedBody, claim_of, examine_guarded
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
-from verify.syntax.typed.echo import Echo, echo
+from verify.syntax.typed.echo import Echo
 
 _COLOURS = {0: "#1a7f37", 1: "#cf222e", 3: "#9a6700"}
 _LONGEST_PLACE = 400
@@ -105,7 +105,7 @@ class Question:
     def __init__(self, typed: Typed, best: str | None = None) -> None:
         self.typed, self.claim = typed, claim_of(typed.to_dict())
         assert isinstance(self.claim.body, TypedBody)
-        self.reading = echo(self.claim.body.reading)
+        self.reading = self.claim.body.echo
         self.constant = None if best is None else Constant.of(typed, best)
 
     def answer(self, settings: Settings, *, fork: bool = False) -> Answer:
@@ -129,8 +129,9 @@ def check_claim(
 ) -> Answer:
     """What `verify claim` does. Text that cannot be read raises `InputError`.
 
-    `domain` takes `where`, `int`, `vector`, `simplex`, `stochastic` and `let`, each a text or a list of
-    texts, and `dim`. With `best`, the name of a constant, the answer's `best` has its best value.
+    `domain` takes `where`, `int`, `vector`, `simplex`, `stochastic`, `matrix`, `posdef`, `random`, `function`
+    and `let`, each a text or a list of texts, and `dim`. With `best`, the name of a constant, the
+    answer's `best` has its best value.
 
     >>> check_claim("log(t) > 1 - 1/t", where="t > 0").witness
     {'t': '1'}

@@ -172,6 +172,13 @@ def _audit_lines(audit: AuditResult) -> list[tuple[str, str]]:
     return lines + [("note", note) for note in audit.notes]
 
 
+def _table_lines(table: list[list[str]]) -> list[tuple[str, str]]:
+    if len(table[0]) == 1:
+        return [("function", f"{table[0][0]} = {table[1][0]}")]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return [("law", "  ".join(map(str.ljust, row, widths)).rstrip()) for row in table]
+
+
 def details(result: Result) -> list[tuple[str, str]]:
     """The evidence for a verdict as labelled lines: the witness, both sides, the proofs and the cases."""
     lines = [("statement", " ".join(result.statement.split())), ("reason", result.reason)]
@@ -187,7 +194,9 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines += [
             ("kind", "" if example.kind == ANY_KIND else example.kind),
             ("witness", assignments(example.setting | example.point)),
-            ("fails", example.part or ""),
+            *(line for table in example.tables for line in _table_lines(table)),
+            # Written out over a law, the part is no longer what was typed.
+            ("fails", "" if example.tables else example.part or ""),
             ("left", example.left or ""),
             ("right", example.right or ""),
         ]

@@ -36,6 +36,8 @@ from verify.search.settings import Settings
 from verify.search.trial import Trial, described, explain_exception
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.reading import Reading
+from verify.syntax.typed.scene import region_of
+from verify.syntax.typed.settings import settings_of
 from verify.syntax.typed.tokens import spelled_out
 
 DIGITS = 6
@@ -131,11 +133,12 @@ class Constant:
                 raise InputError(f"--best {found} cannot be in an equation, as in {text}; use --let")
             own += [text] * (names == {found})
             is_shared |= found in names and len(names) > 1
-        domain = reading.region(max(reading.sizes, default=0)).domains.get(found)
+        setting = settings_of(reading)[0][0]
+        domain = region_of(reading, setting.size, setting.law).domains.get(found)
         if not isinstance(domain, Interval):
             raise InputError(f"--best needs a number that is not random, which {found} is not")
         alone = Typed(f"{found} > 0", tuple(own), (found,) * domain.integer, let=typed.let)
-        region = Reading(alone).region(0)
+        region = region_of(Reading(alone), 0)
         if region.hypotheses or not isinstance(interval := region.domains.get(found), Interval):
             raise InputError(f'give {found} one interval that is not empty, as in --where "{found} > 0"')
         low = _end(interval.lower, interval.lower_closed, interval.integer)

@@ -12,6 +12,7 @@ from typing import Any
 from verify.kernel.evidence import Counts, Evidence, KindEvidence
 from verify.kernel.graph import Cost
 from verify.kernel.judge import BROKEN
+from verify.kernel.statement import Kinds
 from verify.kernel.verdict import Ruling, Verdict, rule
 from verify.prove.attempts import Attempts, attempt_proofs
 from verify.prove.certificates.certificate import certified
@@ -87,7 +88,11 @@ def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings)
     # The cases may change the data that it reads, as by filling a cache.
     ranges = "" if settings.memories is None else ranges_digest(claim)
     formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
-    tightness = _try_formula(claim, formula_trials) if claim.is_formula else None
+    tightness, remark = None, ""
+    if claim.is_formula:
+        _run_formula(claim, formula_trials)
+        trials, remark = formula_trials, _leave_out_further_tries(claim, formula_trials)
+        tightness = _finish_formula(claim, formula_trials)
     for trial in trials:
         if isinstance(trial, CheckTrial):
             with _blaming(trial):
@@ -127,7 +132,7 @@ def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings)
                 kept.witness = memory.witness
             elif deciding.witness and deciding.witness.example:
                 kept.witness = storable(claim, deciding.witness.example)
-    return Examination(evidence, details)
+    return Examination(evidence, details, remark * (verdict is not Verdict.REFUTED))
 
 
 @contextmanager
@@ -138,19 +143,53 @@ def _blaming(trial: Trial) -> Iterator[None]:
         trial.error = explain_exception(error)
 
 
-def _try_formula(claim: Claim, trials: Sequence[FormulaTrial]) -> Tightness | None:
+def _kinds_of(claim: Claim) -> Kinds | None:
+    return next((value for value in claim.parameters.values() if isinstance(value, Kinds)), None)
+
+
+def _leave_out_further_tries(claim: Claim, trials: list[FormulaTrial]) -> str:
+    """Removes the kinds that need not give an answer and gave none, and says which they are."""
+    kinds, rulings = _kinds_of(claim), _ruling(claim, trials).kinds
+    answered = [t for t in trials if rulings[t.kind].verdict in (Verdict.TESTED, Verdict.REFUTED)]
+    if kinds is None or all(trial.kind in kinds.optional and not trial.witness for trial in answered):
+        return ""
+    empty = [
+        t.kind
+        for t in trials
+        if kinds.may_be_empty and not t.error and (t.is_empty or t.may_have_unseen_points)
+    ]
+    silent = [
+        t.kind for t in trials if t.kind in kinds.optional and t not in answered and t.kind not in empty
+    ]
+    trials[:] = [trial for trial in trials if trial in answered or trial.kind not in (*empty, *silent)]
+    parts = (
+        ("no case met the hypotheses with", empty),
+        ("there was no answer, and so no evidence, with", silent),
+    )
+    return "; ".join(f"{words} {', '.join(names)}" for words, names in parts if names)
+
+
+def _run_formula(claim: Claim, trials: Sequence[FormulaTrial]) -> None:
     for trial in trials:
         with _blaming(trial):
             trial.prepare()
     closed_kinds = sum(trial.cost is Cost.CLOSED for trial in trials)
+    kinds = _kinds_of(claim)
     for trial in trials:
-        if not trial.error:
+        # One law that breaks it is enough.
+        is_needless = (
+            kinds is not None and kinds.may_be_empty and any(other.failure is BROKEN for other in trials)
+        )
+        if not (trial.error or is_needless):
             with _blaming(trial):
                 trial.run(closed_kinds)
     for trial in trials if claim.expected == "refuted" else ():
         if not any(other.failure or other.error for other in trials):
             with _blaming(trial):
                 trial.run(closed_kinds, effort=_PERSISTENCE)
+
+
+def _finish_formula(claim: Claim, trials: Sequence[FormulaTrial]) -> Tightness | None:
     for trial in trials:
         if trial.may_have_unseen_points and not trial.error:
             with _blaming(trial):

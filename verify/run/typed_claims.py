@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import hashlib
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -16,10 +16,15 @@ from verify.run.examine import gather
 from verify.run.guard.process import direct_start
 from verify.run.guard.worker import guarded
 from verify.run.results import Examination, Result
+from verify.search.mutants.mutation import WITHOUT
 from verify.search.settings import Settings
 from verify.syntax.typed.arguments import Typed
-from verify.syntax.typed.echo import echo
+from verify.syntax.typed.echo import Echo, echo
+from verify.syntax.typed.parser import written
 from verify.syntax.typed.reading import Reading
+from verify.syntax.typed.scene import Scene, region_of
+from verify.syntax.typed.settings import Setting, settings_of
+from verify.syntax.typed.sizes import Size
 from verify.syntax.typed.tokens import spelled_out
 
 
@@ -29,13 +34,17 @@ class TypedBody:
 
     reading: Reading
     tree: ast.expr
+    echo: Echo
 
-    def __call__(self, let: Let, dim: int = 0) -> Expr:
-        region = self.reading.region(dim)
-        values = {name: let(name, domain) for name, domain in region.domains.items()}
+    def __call__(self, let: Let, dim: Size = 0, law: str = "", case: tuple[Size, str] | None = None) -> Expr:
+        """A claim over both sizes and laws gets them as one `case`."""
+        dim, law = case or (dim, law)
+        region = region_of(self.reading, dim, law)
+        for name, domain in region.domains.items():
+            let(name, domain)
         for label, condition in region.hypotheses.items():
             let.assume(condition, label=label)
-        return self.reading.interpreter(values | region.determined).condition(self.tree)
+        return Scene(self.reading, dim, law, region.determined).conclusion(self.tree, let)
 
     def rewritten(self, tree: ast.AST) -> TypedBody:
         assert isinstance(tree, ast.expr)
@@ -45,32 +54,56 @@ class TypedBody:
 def claim_of(record: Mapping[str, Any]) -> Claim:
     """The claim for `Typed.to_dict()`, which is also `origin["typed"]` of its result."""
     reading = Reading(Typed.from_dict(record))
-    body = TypedBody(reading, reading.relation)
     # Text without a meaning is bad input, to be refused now rather than judged an error.
-    for size in reversed(reading.sizes or [0]):
-        body(Let(), size)
-    read = echo(reading)
+    settings, is_whole = settings_of(reading)
+    read = echo(reading, settings)
+    body = TypedBody(reading, reading.relation, read)
     clauses = [
         ("with", read.definitions),
         ("where", [" and ".join(read.conditions)] if read.conditions else []),
-        ("for", [f"{name}: {read.domain[name]}" for name in (*reading.integers, *reading.shapes)]),
+        (
+            "for",
+            [
+                f"{name}: {read.domain[name]}"
+                for name in (*reading.integers, *reading.shapes)
+                if name in read.domain
+            ],
+        ),
+        (
+            "random",
+            [f"{name} ~ {written(law)}" if law else name for name, law in reading.random.laws.items()],
+        ),
+        ("with", [f"{name}: {shape}" for name, shape in reading.functions.items()]),
     ]
     statement = "; ".join(
         [read.statement, *(f"{word} {'; '.join(parts)}" for word, parts in clauses if parts)]
     )
     # The id seeds the search, so it must not depend on the spelling.
     id = "typed-" + hashlib.sha256(spelled_out(statement).encode()).hexdigest()[:8]
-    parameters = {"dim": Kinds({f"dim={size}": size for size in reading.sizes})} if reading.sizes else {}
+    # No hypothesis stands for what the laws are built to meet, so there is none to drop.
+    variants = {
+        WITHOUT + label: replace(body, reading=reading.without(label)) for label in reading.constructed
+    }
     return Claim(
         id,
         statement,
         body,
         True,
-        parameters,
-        has_default_sizes=reading.has_default_sizes,
+        _parameters(reading, settings),
+        has_default_sizes=not is_whole,
         syntax=body,
+        variants=variants,
         made_at=("", 0),
     )
+
+
+def _parameters(reading: Reading, settings: Sequence[Setting]) -> dict[str, Kinds]:
+    if not (reading.sizes or reading.random.bare):
+        return {}
+    name = "dim" if not reading.random.bare else "case" if reading.sizes else "law"
+    options = {s.name: {"dim": s.size, "law": s.law, "case": (s.size, s.law)}[name] for s in settings}
+    optional = frozenset(setting.name for setting in settings if setting.is_optional)
+    return {name: Kinds(options, optional, may_be_empty=bool(reading.random.bare))}
 
 
 def _gathered(typed: Typed, settings: Settings) -> Generator[Examination, None, None]:

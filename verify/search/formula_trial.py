@@ -29,6 +29,7 @@ _FEW_KINDS = 10
 _MOST_LISTED = 1000
 _SMALL_WORK = 200
 _MOST_CHARTS = 4
+_JUMP_EFFORT = 10
 
 
 class FormulaTrial(Trial):
@@ -109,6 +110,7 @@ class FormulaTrial(Trial):
         """Look for a failure where random cases would miss it. `sweep` is one of `sweeps`."""
         kinds = len(self.claim.kinds)
         sweep.tighten(self.tally, int(effort * self.budget.search / shares))
+        sweep.look_beside_jumps(self.tally, int(_JUMP_EFFORT * effort * self.budget.search / shares))
         # Far points are dear, so a claim gets them at one structure.
         if kinds == 1 and sweep is sweeps[-1] and self.cost is not Cost.CLOSED:
             if not sweep.exhausted:

@@ -15,6 +15,7 @@ from verify.kernel.judge import BROKEN, UNDEFINED, Judge, Outcome
 from verify.kernel.statement import Point, Statement
 from verify.search.encoding import describe, encode, numbers_of
 from verify.search.equations.witnesses import plainest, remark_on
+from verify.search.exhibits import tables_at
 from verify.search.families_tried import FamilyCases, families_in
 from verify.search.settings import Settings
 from verify.search.structures import Structure
@@ -47,6 +48,7 @@ def counterexample_at(
         encode(structure)["dict"],
         judge.formula.values(point) if judge else {},
         **(asdict(judge.violation(point)) if judge and outcome is BROKEN else {}),
+        tables=tables_at(judge.formula, point) if judge else [],
     )
 
 

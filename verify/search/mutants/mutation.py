@@ -89,11 +89,11 @@ def mutants_of(
     claim: Statement, traced: Sequence[tuple[Structure, Formula]] | None = None
 ) -> dict[str, Statement]:
     """Each mutant by name. `traced` saves tracing `claim` again, at the simplest structure of each kind."""
+    mutants = {name: replace(claim, body=body) for name, body in claim.variants.items()}
     if not claim.is_formula:
-        return {name: replace(claim, body=body) for name, body in claim.variants.items()}
+        return mutants
     traced = list(_simplest(claim)) if traced is None else traced
     source = claim.syntax or source_of(claim.body)
-    mutants = {}
     if source is not None:
         integers = {
             name for structure, _ in traced for name, value in structure.items() if type(value) is int

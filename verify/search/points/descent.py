@@ -10,6 +10,7 @@ from random import Random
 
 from flint import arb, fmpq
 
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import HALF, ONE, ZERO, precision
 from verify.search.points.newton import LONGEST_COORDINATE, newton_directions, rounded, toward_zero
 from verify.search.points.sampling import Sampler
@@ -119,8 +120,9 @@ class Descent:
         return level if abs(slack.left - level) < abs(level) * _MEETING.sqrt() else None
 
     def _try(self, coordinates: Coordinates) -> None:
-        self._gauge.effort += self._gauge.case_cost
-        if self._fails(coordinates):
+        before, fails = meter.work, self._fails(coordinates)
+        self._gauge.effort += self._gauge.case_cost + (meter.work - before) / self._gauge.work
+        if fails:
             self.witness = coordinates
             raise _Stop
 

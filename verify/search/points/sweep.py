@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from verify.analysis.lattice import integer_points, smallest_integer_points
@@ -25,6 +25,7 @@ from verify.search.targets.hazards import (
     infeasibilities,
 )
 from verify.search.targets.irrational_points import EVALUATIONS
+from verify.search.targets.jumps import at_long_sizes, at_short_sizes, has_jumps
 from verify.search.targets.restrictions import Restriction, least_sizes, two_point_laws
 
 _BATCH = 512
@@ -42,6 +43,8 @@ _SHORT_DESCENT = 50
 # A formula of more than about 60 operations gets fewer points.
 _MOST_LISTED, _LISTING_WORK = 32_768, 2_000_000
 _MOST_UNSCREENED = 1000
+# Beside one jump, for each coordinate.
+_SHORT_EVALUATIONS, _LONG_EVALUATIONS = 80, 400
 
 
 class Sweep(Descents):
@@ -124,6 +127,23 @@ class Sweep(Descents):
             self._visit_centres(tally, work // 8)
         self.follow_boundaries(tally, work // 4)
         self.look_within_ties(tally, work // 2)
+
+    def look_beside_jumps(self, tally: Tally, work: int) -> None:
+        """Descend along the jumps of a probability: `work` operations at short sizes, and as many at long."""
+        if self.failure is None and not self.exhausted and has_jumps(self.formula.conclusion):
+            self._descend_parts(tally, at_short_sizes(self.formula, self.space), work, _SHORT_EVALUATIONS)
+            self._descend_parts(tally, at_long_sizes(self.formula, self.space), work, _LONG_EVALUATIONS)
+
+    def _descend_parts(self, tally: Tally, parts: Iterable[Restriction], work: int, evaluations: int) -> None:
+        for formula, lifted in parts:
+            if self.failure is not None or work <= 0:
+                return
+            share = evaluations * len(self.space.axes) * formula.work
+            work -= share
+            search = Sweep(formula, str(self._random.random()), (BROKEN,))
+            search._descend(Tally(), formula.conclusion, share, is_claimed=True)
+            if search.failure is not None:
+                self.judge_batch(tally, map(lifted, (search.shrunk(search.failure, share), search.failure)))
 
     def _search_parts(
         self, tally: Tally, parts: list[Restriction], work: int, failing: Collection[Outcome]

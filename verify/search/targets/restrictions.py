@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import is_not
 from random import Random
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.operators.logic import where
 from verify.kernel.statement import Formula, Variable
 from verify.kernel.vectors import flatten, total
-from verify.search.points.space import Coordinates, Space
+from verify.search.points.space import Bound, Coordinates, Space
 
 _SIZES = 3
 _MOST_TERMS = 12
@@ -32,7 +33,7 @@ class Restriction(NamedTuple):
     lifted: Callable[[Coordinates], Coordinates] = list
 
 
-def _is_sum(node: Expr) -> bool:
+def is_sum(node: Expr) -> bool:
     return isinstance(node.data, Binder) and node.data.is_sum
 
 
@@ -47,7 +48,8 @@ def _terms(binder: Binder, start: Expr, stop: Expr, *parameters: Expr) -> list[E
     """Of a short sum. Where one end still moves, they are the natural numbers that the other end allows."""
     first, last = _small_integer(start), _small_integer(stop)
     if last is None:
-        if first is None or stop.is_constant:
+        # Cut off at each level, nested sums would still be long.
+        if first is None or stop.is_constant or any(map(is_sum, walk(binder.function.body))):
             return None
         last = first + _MOST_TERMS
     elif first is None and start.is_constant:
@@ -80,22 +82,32 @@ def _substituted(formula: Formula, variables: Sequence[Variable], values: Mappin
     return Formula(tuple(variables), hypotheses, rewritten(formula.conclusion))
 
 
+def with_sizes(formula: Formula, space: Space, steps: Iterable[int]) -> Iterator[Formula]:
+    """With the lengths of its sums so far above their least values, or else at their greatest."""
+    lengths = set(free_variables(*(end for node in formula.nodes if is_sum(node) for end in node.args[:2])))
+    ranges = {
+        index: ends
+        for index, (variable, block) in enumerate(zip(formula.variables, space.blocks, strict=True))
+        if isinstance(variable.domain, Interval) and variable.domain.integer and variable.value in lengths
+        if (ends := space.axes[block.span.start].fixed_ends)
+    }
+
+    def size(step: int, lower: Bound, upper: Bound) -> fmpq:
+        wanted = max(lower or ZERO, ZERO) + step
+        return wanted if upper is None else min(wanted, upper)
+
+    for sizes in dict.fromkeys(tuple(size(step, *ends) for ends in ranges.values()) for step in steps):
+        variables, values = list(formula.variables), {}
+        for index, own in zip(ranges, map(as_expr, sizes), strict=True):
+            values[as_expr(variables[index].value)] = own
+            variables[index] = replace(variables[index], domain=integers(at_least=own, at_most=own))
+        yield _substituted(formula, variables, values)
+
+
 def least_sizes(formula: Formula, space: Space) -> Iterator[Restriction]:
     """With the lengths of its sums fixed at their first values, a formula is closed, and cheap to search."""
-    lengths = set(free_variables(*(end for node in formula.nodes if _is_sum(node) for end in node.args[:2])))
-    ranges = {
-        block: space.axes[block.span.start].fixed_ends
-        for variable, block in zip(formula.variables, space.blocks, strict=True)
-        if isinstance(variable.domain, Interval) and variable.domain.integer and variable.value in lengths
-    }
-    for step in range(_SIZES if ranges else 0):
-        variables, values = list(formula.variables), {}
-        for index, block in enumerate(space.blocks):
-            if ends := ranges.get(block):
-                size = as_expr((ZERO if ends[0] is None else max(ends[0], ZERO)) + step)
-                values[as_expr(variables[index].value)] = size
-                variables[index] = replace(variables[index], domain=integers(at_least=size, at_most=size))
-        if (fixed := _substituted(formula, variables, values)).cost is Cost.CLOSED:
+    for fixed in with_sizes(formula, space, range(_SIZES)) if formula.cost is not Cost.CLOSED else ():
+        if fixed.cost is Cost.CLOSED and any(map(is_not, fixed.variables, formula.variables)):
             yield Restriction(fixed)
 
 

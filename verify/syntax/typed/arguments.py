@@ -11,7 +11,7 @@ from verify.errors import InputError
 from verify.search.settings import Settings
 from verify.shell import command_line
 
-LISTS = ("where", "int", "vector", "simplex", "stochastic", "let")
+LISTS = ("where", "int", "vector", "simplex", "stochastic", "let", "matrix", "posdef", "random", "function")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Typed:
     let: tuple[str, ...] = ()
     # Empty if no size was asked for.
     dim: str = ""
+    matrix: tuple[str, ...] = ()
+    posdef: tuple[str, ...] = ()
+    random: tuple[str, ...] = ()
+    function: tuple[str, ...] = ()
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Typed:

@@ -1,4 +1,4 @@
-"""The typed forms that bind a real variable: diff, integral, maximum, minimum and root."""
+"""The typed forms that bind a variable: diff, integral, limit, maximum, minimum and root."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Any
 from verify.analysis.extrema import infimum, supremum
 from verify.analysis.integrals import integral
 from verify.analysis.roots.root import root
+from verify.analysis.simplex_extrema import simplex_infimum, simplex_supremum
 from verify.kernel.graph import Expr, NotDifferentiable, Routine
 from verify.kernel.numbers.reals import Real
 from verify.kernel.numbers.truth import Undecided
@@ -21,23 +22,26 @@ OVER_INTERVAL: dict[str, Callable[..., Expr]] = {
     "minimum": infimum,
     "root": root,
 }
+OVER_SIMPLEX = {"maximum": simplex_supremum, "minimum": simplex_infimum}
 CONVENTIONS = {
     "integral": "an integral is never a principal value",
     "maximum": "maximum is the supremum, ends included",
     "minimum": "minimum is the infimum, ends included",
     "root": "root is the only root strictly between the ends",
+    "limit": "a limit is two-sided, except at an end of the domain, and its variable is real unless declared",
     "diff": "diff holds the other variables fixed",
 }
+_USAGES = {"diff": ("E, x, n", (2, 3)), "limit": ("E, x, a", (3,))}
 _OTHERWISE = {
-    "maximum": "; for the larger of two numbers write max(a, b)",
-    "minimum": "; for the smaller of two numbers write min(a, b)",
+    "maximum": "; or maximum(E, r in simplex); for the larger of two numbers write max(a, b)",
+    "minimum": "; or minimum(E, r in simplex); for the smaller of two numbers write min(a, b)",
     "root": "; for a radical write sqrt(x) or x^(1/n)",
 }
 
 
 def bound_name(form: str, node: ast.Call) -> str:
     """The variable that a call of `form` binds. Raises ValueError if its arguments do not fit."""
-    usage, counts = ("E, x, n", (2, 3)) if form == "diff" else ("E, x, a, b", (4,))
+    usage, counts = _USAGES.get(form, ("E, x, a, b", (4,)))
     if len(node.args) in counts and isinstance(name := node.args[1], ast.Name) and name.id != "inf":
         return name.id
     if len(node.args) > counts[-1]:
@@ -70,12 +74,20 @@ def mentions(
     match node:
         case ast.Name(id=name) if name not in bound:
             yield node, False
-        case ast.Call(ast.Name(id=name) as function, [body, ast.Name(id=x), _, _]) if (
-            name in OVER_INTERVAL and name not in defined
+        case ast.Call(ast.Name(id=name) as function, [body, ast.Name(id=x), *ends]) if (
+            name not in defined
+            and ((name in OVER_INTERVAL and len(ends) == 2) or (name == "limit" and len(ends) == 1))
         ):
             yield function, True
             yield from mentions(body, bound | {x}, defined)
             children = children[3:]
+        case ast.Call(ast.Name() as function, [body, ast.Compare(ast.Name(id=x), [ast.In()], [simplex])]):
+            yield function, True
+            yield from mentions(body, bound | {x}, defined)
+            children = list(getattr(simplex, "args", []))
+        case ast.Subscript(ast.Name() as head) if vars(head).get("is_operator"):
+            yield head, True
+            children = children[1:]
         case ast.Call(func=ast.Name() as function):
             yield function, True
             children = children[1:]

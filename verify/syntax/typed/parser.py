@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 
 from verify.errors import InputError
 from verify.syntax.typed import limits
+from verify.syntax.typed.grouping import SEMICOLON, grouped
 from verify.syntax.typed.tokens import Source, Token, spelled_out, tokens_of
 
 _ALLOWED = (
@@ -75,9 +76,9 @@ class Parser:
         self._spellings: dict[str, str] = {}
         self._letters: dict[str, str] = {}
 
-    def expression(self, source: Source) -> ast.expr:
-        """The syntax tree of a text."""
-        return self._parse(source, tokens_of(source))
+    def expression(self, source: Source, start: int = 0) -> ast.expr:
+        """The syntax tree of a text, from `start` on."""
+        return self._parse(source, tokens_of(source, start))
 
     def definition(self, source: Source) -> tuple[ast.expr, ast.expr]:
         """The two sides of NAME = EXPR or NAME(a, b) = EXPR."""
@@ -89,6 +90,7 @@ class Parser:
         return self._parse(source, head), self._parse(source, tokens[at + 1 :])
 
     def _parse(self, source: Source, tokens: list[Token]) -> ast.expr:
+        tokens = grouped(source, tokens)
         for token in (token for token in tokens if token.kind == "name"):
             if (first := self._letters.setdefault(token.text, token.letters)) != token.letters:
                 advice = "spell them alike if they are one, and else rename one"
@@ -130,7 +132,7 @@ class Parser:
                     setattr(node, field, restored(value, node, depth + 1))
             if isinstance(node, ast.Compare):
                 _refuse_factorial(node)
-            if isinstance(node, ast.Tuple) and not isinstance(parent, ast.Subscript | ast.comprehension):
+            if isinstance(node, ast.Tuple) and not _may_hold_tuple(parent):
                 refuse_decimal_comma(node)
                 raise refusal(node, 'a comma is not read here: write "0 < p < 1 and 0 < q < 1"')
             return node
@@ -151,10 +153,25 @@ class Parser:
         return ast.Name(self._spellings.setdefault(spelled_out(token.text), token.text), ast.Load())
 
 
+def _may_hold_tuple(parent: ast.AST | None) -> bool:
+    is_bar = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.BitOr | ast.BitAnd)
+    return is_bar or isinstance(parent, ast.Subscript | ast.comprehension)
+
+
+def written(node: ast.AST) -> str:
+    """In standard spelling."""
+    return ast.unparse(node).replace(f" {SEMICOLON} ", "; ")
+
+
 def _require_allowed(node: ast.expr, parent: ast.AST | None, tokens: list[Token]) -> None:
     if not isinstance(node, _ALLOWED):
         raise refusal(node, "this cannot be read: a value is missing or misplaced")
     match node:
+        # As in maximum(E, r in simplex).
+        case ast.Compare(ast.Name(), [ast.In()]) if isinstance(parent, ast.Call) and parent.args[1:] == [
+            node
+        ]:
+            pass
         case ast.Compare(ops=ops) if any(isinstance(op, ast.In | ast.NotIn) for op in ops):
             raise refusal(node, "`in` is not read in a condition: write a range as 0 <= x <= 1")
         case ast.Attribute(attr=placeholder):

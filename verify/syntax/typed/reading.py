@@ -4,38 +4,40 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 
+from verify.analysis.function_classes import CLASSES
+from verify.analysis.matrices import PositiveDefinite
 from verify.errors import InputError
 from verify.kernel.domains import Domain, Simplex, Vectors, integers, reals
-from verify.kernel.graph import Expr, Value
 from verify.syntax.typed import limits
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.binders import mentions
 from verify.syntax.typed.functions import ALIASES, FUNCTIONS
-from verify.syntax.typed.interpreter import CONSTANTS, Definition, Interpreter
-from verify.syntax.typed.parser import Parser, conjuncts, refusal
-from verify.syntax.typed.region import Region, region
+from verify.syntax.typed.interpreter import CONSTANTS, Context, Definition
+from verify.syntax.typed.parser import Parser, conjuncts, refusal, written
+from verify.syntax.typed.random.declarations import Declarations, mark_operators
+from verify.syntax.typed.sizes import DEFAULT_SIZES, Size, axes_of, read_sizes
 from verify.syntax.typed.tokens import Source
 
-DEFAULT_SIZES = "2..8"
-_SHAPES = ("vector", "simplex", "stochastic")
-_ALSO_VARIABLES = {"gamma", "beta", "mean", "hyp0f1"}
+_SHAPES = ("vector", "simplex", "stochastic", "matrix", "posdef")
+# Names of functions that are common names of variables too.
+_ALSO_VARIABLES = {
+    "gamma",
+    "beta",
+    "mean",
+    "hyp0f1",
+    "js",
+    "det",
+    "inv",
+    "trace",
+    "renyi",
+    "chi2",
+    "hellinger2",
+}
+_ALSO_VARIABLES |= {"logdet", "gammainc", "gammaincc", "betainc"}
 _NOT_VARIABLES = {*FUNCTIONS, "ln", "√", "range", "True", "False", "None", "nan"} - _ALSO_VARIABLES
-
-
-def _sizes(text: str, largest: int) -> list[int]:
-    sizes: set[int] = set()
-    for part in text.split(","):
-        found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:(?:\.\.\.?|[-–…])\s*([0-9]{1,9})\s*)?", part)
-        if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= largest:
-            raise InputError(f"--dim takes sizes from 1 to {largest}, as in 4, 2..8 or 2,3,5")
-        sizes.update(range(int(found[1]), int(found[2] or found[1]) + 1))
-    if sum(size > limits.DIMENSION for size in sizes) > limits.LONG_SIZES:
-        raise InputError(
-            f"--dim takes at most {limits.LONG_SIZES} sizes above {limits.DIMENSION}, as in 2..8,1000"
-        )
-    return sorted(sizes)
 
 
 class Reading:
@@ -53,51 +55,109 @@ class Reading:
         for text in typed.let:
             self._define(Source(text, "--let"))
         self._respell_aliases()
-        self.conditions = {ast.unparse(part): part for node in self.where for part in conjuncts(node)}
+        self.conditions = {written(part): part for node in self.where for part in conjuncts(node)}
+        self.random = Declarations(typed.random, self._parser)
+        self.functions = self._functions(typed.function)
         self.integers = self._names(typed.int, "--int")
         self.shapes: dict[str, str] = {}
         for shape in _SHAPES:
             for name in self._names(getattr(typed, shape), f"--{shape}"):
                 if self.shapes.setdefault(name, shape) != shape or (
-                    name in self.integers and shape != "vector"
+                    name in self.integers and shape not in ("vector", "matrix")
                 ):
                     raise InputError(f"{name} is declared in two ways, one of them --{shape}")
         self.arguments = self._names(tuple(arguments), "--args")
+        own = [*self.definitions, *self.functions, *self.random.laws, *self.shapes]
+        if twice := [
+            name
+            for name in own
+            if own.count(name) > 1 or (name in self.random.laws and name in self.integers)
+        ]:
+            raise InputError(f"{twice[0]} is declared in two ways")
+        if arguments and (self.random.laws or self.functions or typed.matrix or typed.posdef):
+            raise InputError("an audit takes numbers, vectors and stochastic matrices")
+        mark_operators(self.nodes(), [*self.definitions, *self.functions, *self.shapes, *self.random.samples])
+        self.integers += [
+            name for name in dict.fromkeys(self.random.counts) if name not in (*own, *self.integers)
+        ]
         is_short = not arguments or "stochastic" in self.shapes.values()
-        sizes = _sizes(typed.dim or DEFAULT_SIZES, limits.DIMENSION if is_short else limits.AUDITED_DIMENSION)
+        sizes = read_sizes(
+            typed.dim or DEFAULT_SIZES, limits.DIMENSION if is_short else limits.AUDITED_DIMENSION
+        )
         if not self.shapes and typed.dim not in ("", DEFAULT_SIZES):
             raise InputError("--dim needs a variable declared with --vector, --simplex or --stochastic")
         self.sizes = sizes if self.shapes else []
         self.has_default_sizes = bool(self.shapes) and not typed.dim
         self.variables = self._variables()
+        self.moments = self._moments()
+        self.context = self._context()
+        # By label, what conditions such as markov(X, Y, Z) say. The laws are built to meet them.
+        stated = {
+            label: self.random.independences(node)
+            for label, node in (self.conditions | self._premises()).items()
+        }
+        self.independences = {label: parts for label, parts in stated.items() if parts}
+
+    @property
+    def constructed(self) -> list[str]:
+        """The labels of the conditions that the laws are built to meet."""
+        return [label for label in self.conditions if label in self.independences or label in self.moments]
+
+    def without(self, label: str) -> Reading:
+        weaker = copy(self)
+        for name in ("conditions", "independences", "moments"):
+            setattr(weaker, name, {own: part for own, part in getattr(self, name).items() if own != label})
+        return weaker
+
+    def _moments(self) -> dict[str, tuple[str, str, ast.expr]]:
+        """By label, the first equation for the mean of each bare name, and the first for its spread."""
+        found: dict[tuple[str, bool], tuple[str, tuple[str, str, ast.expr]]] = {}
+        for label, node in self.conditions.items():
+            if (own := self.random.moment(node)) and self.free_names(own[2]).keys().isdisjoint(
+                self.random.laws
+            ):
+                found.setdefault((own[0], own[1] == "mean"), (label, own))
+        return dict(found.values())
+
+    def _premises(self) -> dict[str, ast.expr]:
+        match self.relation:
+            case ast.Call(ast.Name("implies"), [premise, _]) if "implies" not in self.definitions:
+                return {written(part): part for part in conjuncts(premise)}
+        return {}
+
+    def _context(self) -> Context:
         trees = (self.relation, *self.where)
-        self._mentioned = {name.id for tree in trees for name, _ in mentions(tree, defined=self.definitions)}
-        self._mentioned.update(self.integers, self.shapes, self.arguments)
-        self._regions: dict[int, Region] = {}
+        mentioned = {name.id for tree in trees for name, _ in mentions(tree, defined=self.definitions)}
+        mentioned.update(self.integers, self.shapes, self.arguments)
+        given = [node for nodes in self.random.parameters.values() for node in nodes]
+        given += [node for *_, node in self.moments.values()]
+        parameters = {name for node in given for name in self.free_names(node)} - {*self.random.laws}
+        return Context(mentioned, parameters, {*self.random.laws}, [*self.conditions.values()], self.integers)
 
-    def region(self, size: int) -> Region:
-        """The domain when vectors have `size` entries."""
-        if size not in self._regions:
-            declared = {name: self._declared(name, size) for name in self.variables}
-            self._regions[size] = region(declared, self.conditions_at(size))
-        return self._regions[size]
+    def _functions(self, texts: tuple[str, ...]) -> dict[str, str]:
+        functions: dict[str, str] = {}
+        for heads, _, shape in (text.partition(":") for text in texts):
+            if (shape := shape.strip() or "any") not in CLASSES:
+                raise InputError(f'write --function "f: convex"; the classes are {", ".join(CLASSES)}')
+            for name in self._names((heads,), "--function"):
+                if functions.setdefault(name, shape) != shape:
+                    raise InputError(f"{name} is declared in two ways; a function has one class")
+        return functions
 
-    def values(self, size: int) -> dict[str, Value]:
-        """The variables, where vectors have `size` entries."""
-        return {name: self._declared(name, size).declare(name) for name in self.variables}
+    def domains(self, size: Size) -> dict[str, Domain]:
+        """Of the variables, before any condition."""
+        axes = axes_of(self.shapes)
+        lengths: dict[str, list[int]] = {}
+        for name, length in zip(axes, [size] * len(axes) if isinstance(size, int) else size, strict=True):
+            lengths.setdefault(name, []).append(length)
+        return {name: self._declared(name, *lengths.get(name, [0])) for name in self.variables}
 
-    def conditions_at(self, size: int) -> dict[str, Expr]:
-        """The conditions as they were typed, by label."""
-        interpreter = self.interpreter(self.values(size))
-        return {label: interpreter.condition(node) for label, node in self.conditions.items()}
-
-    def interpreter(self, values: Mapping[str, Value]) -> Interpreter:
-        """An interpreter with these definitions, in which the variables have `values`."""
-        return Interpreter(values, self.definitions, mentioned=self._mentioned)
+    def trees(self) -> list[ast.expr]:
+        return [self.relation, *self.where, *(entry.body for entry in self.definitions.values())]
 
     def nodes(self) -> Iterator[ast.AST]:
         """Every node of the relation, the conditions and the definitions."""
-        for tree in (self.relation, *self.where, *(entry.body for entry in self.definitions.values())):
+        for tree in self.trees():
             yield from ast.walk(tree)
 
     def free_names(self, node: ast.expr) -> dict[str, ast.Name]:
@@ -162,16 +222,20 @@ class Reading:
         )
 
     def _variables(self) -> list[str]:
-        declared = {*self.integers, *self.shapes, *self.arguments}
+        declared = {*self.integers, *self.shapes, *self.arguments, *self.random.laws}
         constants = {
             name
             for name in CONSTANTS
             if name == "inf" or not (name in declared or self._is_bounded_by_number(name))
         }
-        groups = [
-            {name: node for name, node in self.free_names(tree).items() if name not in constants}
-            for tree in (*self.conditions.values(), self.relation)
-        ]
+
+        def named(*trees: ast.expr) -> dict[str, ast.Name]:
+            found = {name: node for tree in trees for name, node in self.free_names(tree).items()}
+            return {name: node for name, node in found.items() if name not in constants}
+
+        # A random variable links the parameters of its law to the claim.
+        groups = [named(ast.Name(name), *nodes) for name, nodes in self.random.parameters.items()]
+        groups += map(named, (*self.conditions.values(), self.relation))
         names = {name: node for group in groups for name, node in group.items()}
         names |= {name: ast.Name(name) for name in self.arguments if name not in names}
         if len(names) > limits.VARIABLES:
@@ -184,19 +248,33 @@ class Reading:
                 advice = f"write {'*'.join(name)} for a product, or give {name} a range with --where"
                 raise refusal(names[name], f"{name} would be a variable of its own: {advice}")
         # A name that has no bearing on the claim is a slip, which leaves the intended variable unbounded.
-        linked = {*groups[-1], *self.arguments}
+        linked = {*groups[-1], *self.arguments, *self._limit_variables()}
         while more := {name for group in groups if linked & group.keys() for name in group} - linked:
             linked |= more
         theirs = f"its variables are {', '.join(groups[-1])}" if groups[-1] else "it has no variables"
         for name in (name for name in (*names, *sorted(declared)) if name not in linked):
             raise refusal(names.get(name, ast.Name(name)), f"{name} does not occur in the claim; {theirs}")
-        return list(names)
+        called = {name.id for tree in self.trees() for name, is_called in mentions(tree) if is_called}
+        if unused := [name for name in self.functions if name not in called]:
+            raise InputError(f"the function {unused[0]} does not occur in the claim")
+        return [name for name in names if name not in self.random.laws and name not in self.functions]
 
-    def _declared(self, name: str, size: int) -> Domain:
+    def _limit_variables(self) -> Iterator[str]:
+        """A condition on one says from which side it comes."""
+        for node in self.nodes():
+            match node:
+                case ast.Call(ast.Name("limit"), [_, ast.Name(name), _]) if "limit" not in self.definitions:
+                    yield name
+
+    def _declared(self, name: str, size: int, columns: int = 0) -> Domain:
         numbers = integers() if name in self.integers else reals()
-        return {
-            None: numbers,
-            "vector": Vectors(numbers, size),
-            "simplex": Simplex(size),
-            "stochastic": Vectors(Simplex(size), size),
-        }[self.shapes.get(name)]
+        match self.shapes.get(name):
+            case None:
+                return numbers
+            case "simplex":
+                return Simplex(size)
+            case "posdef":
+                return PositiveDefinite(size)
+            case shape:
+                rows = {"vector": numbers, "matrix": Vectors(numbers, columns), "stochastic": Simplex(size)}
+                return Vectors(rows[shape], size)

@@ -19,7 +19,7 @@ from verify.kernel.numbers.reals import NEG_INF
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.logic import all_of
 from verify.kernel.operators.record import operator_of
-from verify.kernel.vectors import Vector, flatten
+from verify.kernel.vectors import Vector, flatten, total
 from verify.search.points.space import approximation
 from verify.syntax.typed.bounds import Bound, atoms, certainly, signs_of, solve
 
@@ -28,12 +28,19 @@ _MOST_IMPLIED = 9
 _MOST_ATOMS = 1100
 
 
+def _alike(interval: Interval, count: int, columns: int) -> Vectors:
+    return Vectors(Vectors(interval, columns), count // columns) if columns else Vectors(interval, count)
+
+
 @dataclass(frozen=True, eq=False)
 class Entries(Domain):
     """Vectors with an interval for each entry. An equation may fix one entry by the others."""
 
     intervals: tuple[Interval, ...]
     fixed: tuple[int, Callable[[Sequence[fmpq]], fmpq | None]] | None = None
+    # Of a matrix: the length of its rows, and whether it is a table of probabilities.
+    columns: int = 0
+    has_unit_sum: bool = False
 
     @property
     def coordinates(self) -> Sequence[Interval]:
@@ -42,12 +49,16 @@ class Entries(Domain):
     parts = coordinates
 
     def declare(self, name: str) -> Vector:
-        return Vectors(self.intervals[0], len(self.intervals)).declare(name)
+        return _alike(self.intervals[0], len(self.intervals), self.columns).declare(name)
 
     def contains(self, value: Value) -> Expr:
-        return all_of(interval.contains(entry) for interval, entry in zip(self.intervals, value, strict=True))
+        return all_of(
+            interval.contains(entry) for interval, entry in zip(self.intervals, flatten(value), strict=True)
+        )
 
     def place(self, coordinates: Sequence[fmpq]) -> Sequence[fmpq]:
+        if self.has_unit_sum:
+            return Simplex(len(coordinates)).place(coordinates)
         if self.fixed is None:
             return coordinates
         index, formula = self.fixed
@@ -175,23 +186,27 @@ class _Elimination:
         )
         if isinstance(declared, Interval):
             return intervals[0]
+        columns = getattr(getattr(declared, "entry", None), "size", 0)
+        is_table = columns and all(interval.lower.integer == 0 for interval in intervals)
+        if is_table and any(atom.condition is (total(entries) == 1) for atom in about):
+            return Entries(intervals, None, columns, has_unit_sum=True)
         for atom, index in product(about, reversed(range(len(entries)))):
             own = atom.condition.op == "==" and len(atom.variables) > 1 and atom.variables <= set(entries)
             if own and (bounds := solve(atom.condition, entries[index], self._signs)):
-                return Entries(intervals, (index, approximation(bounds[0].end, entries)))
+                return Entries(intervals, (index, approximation(bounds[0].end, entries)), columns)
         # Equal expressions are one object.
         distinct = {(id(i.lower), id(i.upper), i.lower_closed, i.upper_closed) for i in intervals}
         alike = len(distinct) == 1 and not free_variables(intervals[0].lower, intervals[0].upper)
-        return Vectors(intervals[0], len(entries)) if alike else Entries(intervals)
+        return _alike(intervals[0], len(entries), columns) if alike else Entries(intervals, None, columns)
 
     def _probabilities(self, declared: Domain, entries: list[Expr], about: list[_Atom]) -> Domain:
         positive = {rational(0) < entry for entry in entries}
-        if not positive <= {atom.condition for atom in about}:
+        if not isinstance(declared.parts[0], Simplex) or not positive <= {atom.condition for atom in about}:
             self._assumed += about
             return declared
         self._assumed += [atom for atom in about if atom.condition not in positive]
         rows = Simplex(len(declared.parts[0].coordinates), interior=True)
-        return rows if isinstance(declared, Simplex) else Vectors(rows, rows.size)
+        return rows if isinstance(declared, Simplex) else Vectors(rows, len(declared.parts))
 
     def _interval(self, found: list[tuple[_Atom, Bound]], integer: bool) -> Interval:
         # An equation leaves one value, which the other conditions only accept or reject.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -13,7 +13,10 @@ from verify.errors import InputError
 from verify.syntax.typed import limits
 
 _SYMBOLS = {
-    **{symbol: symbol for symbol in ("**", "//", "<=", ">=", "==", "!=", *"+-*/%@<>()[],:.")},
+    **{symbol: symbol for symbol in ("**", "//", "<=", ">=", "==", "!=", *"+-*/%@<>()[],:.|;")},
+    "∣": "|",
+    **dict.fromkeys(("⇒", "⟹"), "implies"),
+    **dict.fromkeys(("⇔", "⟺"), "iff"),
     **dict.fromkeys("−–—‐‑－", "-"),
     **dict.fromkeys("×·⋅∙∗•", "*"),
     **dict.fromkeys("÷⁄∕", "/"),
@@ -35,17 +38,31 @@ _NUMBER = re.compile(
 )
 _SUPERSCRIPT = re.compile(f"[⁻⁺]?[{_RAISED}]+")
 _QUOTES = "\"'`‘’“”„«»"
+_FOR_ALL = 'a claim is about all values of its variables: leave out "for all x > 0", and give --where "x > 0"'
+_EXISTS = (
+    "`there exists` is not read: for a constant C, leave it out and give --best C, which finds the best one"
+)
+_QUANTIFIERS = {
+    re.compile(r"\b(forall\s+\w|for\s+(all|every|each|any)\b(?!\s*(in\b|,)))", re.IGNORECASE): _FOR_ALL,
+    re.compile(
+        r"\b((there\s+)?exists?\s+(?!(and|or|if|else|for|in)\b)\w|there\s+is\s|for\s+some\b(?!\s*in\b))",
+        re.IGNORECASE,
+    ): _EXISTS,
+}
+# From the loosest up. They are names, except between two values.
+CONNECTIVES = ("iff", "implies")
 _ADVICE = {
     **dict.fromkeys("\\{}$", "LaTeX is not read: write a/b, sqrt(x), log(x), x^(n+1) and <="),
-    **dict.fromkeys("|∣‖", "write abs(x) for |x|, kl(p, q) for a divergence, and `or` between conditions"),
+    "‖": "write kl(p, q) for a divergence, and sqrt(v@v) for a norm",
+    "∀": _FOR_ALL,
+    "∃": _EXISTS,
     **dict.fromkeys(_QUOTES + "′", "quotes and primes are not read: use plain quotes around the whole text"),
     **dict.fromkeys("∑Σ", "write sum(E for k in range(a, b)), or sum(v) for a vector"),
-    **dict.fromkeys(("=>", "->", "⇒", "⟹", "→"), "write >= to compare, and give a premise with --where"),
+    **dict.fromkeys(("=>", "->", "→"), "write >= to compare, `A implies B`, or limit(E, x, a)"),
     "=<": "write <=",
     "!": "write factorial(n) for n!, and `not` for a negation",
     "&": "write `and`",
-    "~": "write `not`",
-    ";": "join relations with `and`",
+    "~": 'write `not`, or give a law with --random "X ~ Normal(0, 1)"',
     "∈": "write a range as 0 <= x <= 1",
     "_": "a name starts with a letter",
 }
@@ -128,8 +145,8 @@ def _number(source: Source, found: re.Match[str]) -> Token:
     return Token("number", found[0].replace("−", "-").replace("_", ""), found.start())
 
 
-def _scan(source: Source) -> Iterator[Token]:
-    text, at = source.text, 0
+def _scan(source: Source, start: int) -> Iterator[Token]:
+    text, at = source.text, start
     while at < len(text):
         character, end = text[at], at + 1
         if character.isspace() or unicodedata.category(character) == "Cf":
@@ -178,17 +195,26 @@ def _require_balance(source: Source, tokens: list[Token]) -> None:
         raise source.error(f"this {opened[-1].text} is never closed", opened[-1].start)
 
 
-def tokens_of(source: Source) -> list[Token]:
-    """The tokens of a text. Unbalanced brackets and a missing operator raise `InputError`."""
+def _ends_value(token: Token) -> bool:
+    return token.kind != "symbol" or token.text in (")", "]")
+
+
+def tokens_of(source: Source, start: int = 0) -> list[Token]:
+    """The tokens of a text from `start` on. Unbalanced brackets and a missing operator raise `InputError`."""
     if len(source.text) > limits.LENGTH:
         raise source.error(f"the text is longer than {limits.LENGTH} characters")
-    tokens = list(_scan(source))
+    for pattern, advice in _QUANTIFIERS.items():
+        if found := pattern.search(source.text):
+            raise source.error(advice, found.start())
+    tokens = list(_scan(source, start))
+    for index, token in enumerate(tokens[1:], 1):
+        if token.text in CONNECTIVES and _ends_value(tokens[index - 1]):
+            tokens[index] = replace(token, kind="symbol")
     if not tokens:
         raise source.error("the text is empty")
     _require_balance(source, tokens)
     for before, after in pairwise(tokens):
-        ends_value = before.kind != "symbol" or before.text in (")", "]")
-        if ends_value and (after.kind != "symbol" or (after.text == "(" and before.kind != "name")):
+        if _ends_value(before) and (after.kind != "symbol" or (after.text == "(" and before.kind != "name")):
             advice = f"write {before.text}*{after.text} for a product"
             if before.kind == "name":
                 advice += f", or {before.text}({after.text}) for a function"

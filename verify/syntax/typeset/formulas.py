@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from verify.kernel.binders import opened_binder
+from verify.analysis.limits import Limit
+from verify.kernel.binders import Binder, opened_binder
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors
 from verify.kernel.graph import (
     RELATIONS,
@@ -268,26 +269,47 @@ class Writer:
         rows = (tag("mtr", tag("mtd", v.row), tag("mtd", t.row)) for v, t in zip(values, tests, strict=True))
         return whole(tag("mrow", leaf("mo", "{"), tag("mtable", *rows)), IF)
 
+    def last_before(self, stop: Expr) -> Written:
+        return self.write(stop if stop is inf else _before(stop))
+
+    def bound(self, name: str, term: Written, x: Written, ends: Sequence[Written]) -> Written:
+        """What binds a real variable, by its name in a graph or in typed text."""
+        differential = filled(r"\,\op{d}#0", x)
+        match name:
+            case "supremum" | "maximum" | "minimum":
+                sign = "inf" if name == "minimum" else "sup"
+                return self.big_operator(filled(rf"\op{{{sign}}}_{{#1≤#0≤#2}}", x, *ends), term)
+            case "limit":
+                return self.big_operator(filled(r"\op{lim}_{#0→#1}", x, *ends), term)
+            case "diff":
+                sign = r"\frac{∂^{#1}}{∂#0^{#1}}" if ends else r"\frac{∂}{∂#0}"
+                return self.big_operator(filled(sign, x, *ends), term)
+            case "root":
+                return fenced(filled(r"\text{the }#0 ∈ (#1,#2)\text{ with }#3 = 0", x, *ends, term))
+            case "converges":
+                finite = self.big_operator(filled("∫_{#0}^{#1}", *ends), fenced(term, "||"), differential)
+                return infix(finite, "<", markup.number("inf"), RELATION)
+            case "integral":
+                return self.big_operator(filled("∫_{#0}^{#1}", *ends), term, differential)
+        raise NoNotation
+
     def _binder(self, node: Expr, bound: Expr, body: Expr, ends: tuple[Expr, ...]) -> Written:
+        arity = node.data.function.arity if isinstance(node.data, Binder) else 0
+
         def written(own: Expr) -> Written:
-            term, x = self.write(substitute(body, {bound: own})), self.write(own)
+            entries = {variable(f"{bound.name}[{at}]"): variable(f"{own.name}[{at}]") for at in range(arity)}
+            term, x = self.write(substitute(body, {bound: own, **entries})), self.write(own)
             if node.name == "integrand":
                 return self.write(substitute(body, {bound: ends[0]}))
-            a, b = map(self.write, ends)
             if node.name == "series":
-                last = b if ends[1] is inf else self.write(_before(ends[1]))
-                return self.big_operator(filled("∑_{#0=#1}^{#2}", x, a, last), term)
-            if node.name == "supremum":
-                return self.big_operator(filled(r"\op{sup}_{#1≤#0≤#2}", x, a, b), term)
-            if node.name == "root":
-                return fenced(filled(r"\text{the }#0 ∈ (#1,#2)\text{ with }#3 = 0", x, a, b, term))
-            sign, differential = filled("∫_{#0}^{#1}", a, b), filled(r"\,\op{d}#0", x)
-            if node.name == "converges":
-                finite = self.big_operator(sign, fenced(term, "||"), differential)
-                return infix(finite, "<", markup.number("inf"), RELATION)
-            if node.name != "integral":
-                raise NoNotation
-            return self.big_operator(sign, term, differential)
+                sign = filled("∑_{#0=#1}^{#2}", x, self.write(ends[0]), self.last_before(ends[1]))
+                return self.big_operator(sign, term)
+            if node.name == "simplex_supremum":
+                return self.big_operator(filled(r"\op{sup}_{#0 ∈ \def{simplex}\op{Δ}}", x), term)
+            places = list(map(self.write, ends))
+            if side := isinstance(node.data, Limit) and node.data.side:
+                places = [self.noted(("@0^+" if side > 0 else "@0^−", POWER), places)]
+            return self.bound(node.name, term, x, places)
 
         return self.with_bound([bound.name.rstrip("'"), *getattr(node.data, "letters", "")], written)
 

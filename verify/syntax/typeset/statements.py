@@ -18,12 +18,15 @@ from verify.search.abstraction import Case, statement_with_abstract, varying_par
 from verify.search.formula_trial import FormulaTrial
 from verify.search.structures import every_structure
 from verify.strategies import families_with_boundary
+from verify.syntax.typed.parser import conjuncts
+from verify.syntax.typed.reading import Reading
 from verify.syntax.typeset import markup
 from verify.syntax.typeset.formulas import Writer
 from verify.syntax.typeset.general.quantifiers import declared, needed, quantifiers
 from verify.syntax.typeset.general.writer import GeneralWriter
 from verify.syntax.typeset.markup import TooLongToShow, Written, leaf, whole
 from verify.syntax.typeset.templates import filled, linked_letters
+from verify.syntax.typeset.typed import TypedWriter
 
 _MOST_LINES = 40
 # In characters. One case of a general claim is only worth showing if it is short.
@@ -125,6 +128,13 @@ def _in_one_case(kind: str, case: Case, longest: float) -> Typeset:
     return replace(written, case=_markup(_case_words(kind, structure)))
 
 
+def _as_typed(reading: Reading) -> Typeset:
+    writer = TypedWriter(reading)
+    parts = reading.conditions.values(), conjuncts(reading.relation)
+    hypotheses, conclusions = (_markup(map(writer.shown, nodes)) for nodes in parts)
+    return Typeset({}, _markup(writer.declarations()), hypotheses, conclusions, _markup(writer.definitions()))
+
+
 def _room(claim: Statement, case: Case) -> float:
     """How long one case may be. A model that is written out shows its closed forms, and not the claim."""
     structure, formula = case
@@ -164,6 +174,9 @@ def typeset(claim: Statement, trials: Sequence[FormulaTrial], *, is_for_all: boo
     ]
     # Neither a long formula nor a body that cannot be traced may cost a claim its verdict.
     with suppress(Exception, NotGeneral):
+        reading = getattr(claim.syntax, "reading", None)
+        if reading and (reading.shapes or reading.random.laws or reading.functions):
+            return _as_typed(reading)
         if cases and claim.syntax is None and (abstract := [*varying, *models]):
             general = statement_with_abstract(claim, abstract, [case for _, case in cases])
             is_general = {

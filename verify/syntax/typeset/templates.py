@@ -13,7 +13,7 @@ from html import escape
 from verify.syntax.typeset.markup import ATOM, THIN_SPACE, Written, fence, leaf, linked, side_by_side, tag
 
 _TOKEN = re.compile(r"\\(?:op|text|def)\{[^}]*\}|\\frac|\\bar|\\,|#\d|\d+|\S")
-_WITH_LIMITS = ("∑", "∏", ">sup<", ">max<", ">min<", ">lim<")
+_WITH_LIMITS = ("∑", "∏", ">sup<", ">inf<", ">max<", ">min<", ">lim<")
 _RELATIONS = "=≠<≤>≥∈∉≪⇒⇔"
 
 

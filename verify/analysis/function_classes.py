@@ -1,0 +1,41 @@
+"""Any function of a class, as a search can range over it: a line with hinges, steps and a parabola."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from verify.kernel.domains import reals
+from verify.kernel.graph import Expr, Value, ValueLike, as_expr, variable
+from verify.kernel.operators.arithmetic import maximum, minimum
+from verify.kernel.operators.logic import where
+from verify.kernel.statement import Let
+from verify.kernel.vectors import entrywise, total
+
+CLASSES = ("convex", "concave", "increasing", "decreasing", "any")
+_KNOTS = 2
+
+
+def any_function(let: Let, name: str, shape: str) -> Callable[[ValueLike], Value]:
+    """A function on the reals whose coefficients are variables. A monotone one need not be strictly so."""
+    if shape not in CLASSES:
+        raise ValueError(f"a function is {', '.join(CLASSES[:-1])} or {CLASSES[-1]}, not {shape!r}")
+    is_monotone, sign = shape.endswith("creasing"), -1 if shape in ("concave", "decreasing") else 1
+    free = let(f"{name}_line", reals(), size=1 if is_monotone else 2)
+    weights = let(f"{name}_weights", reals() if shape == "any" else reals(at_least=0), size=_KNOTS + 2)
+    knots = let(f"{name}_knots", reals(), size=_KNOTS)
+
+    def parts(x: Expr) -> list[Value]:
+        first, second = knots
+        if is_monotone:
+            return [maximum(x - first, 0), minimum(x - second, 0), where(x >= first, 1, 0), x**3]
+        last = where(x >= first, 1, 0) if shape == "any" else maximum(x - second, 0) ** 3
+        return [abs(x - first), maximum(second - x, 0), x**2, last]
+
+    def value(x: Expr) -> Expr:
+        bends = total(weight * part for weight, part in zip(weights, parts(x), strict=True))
+        straight = free[0] if is_monotone else free[0] + free[1] * x
+        return as_expr(straight + bends if sign > 0 else straight - bends)
+
+    # No typed name has this letter, so no variable of the claim stands in for it.
+    let.exhibit((f"{name}(𝑥)",), [(value(variable("𝑥")),)])
+    return lambda x: entrywise(value, x)

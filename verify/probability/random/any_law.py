@@ -1,0 +1,173 @@
+"""The search over laws: finite supports first, where counterexamples nearly always are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product as combinations
+from operator import call
+
+from verify.kernel.domains import Domain, Simplex, Vectors, reals
+from verify.kernel.graph import Expr, Scalar, Value, as_expr, variable
+from verify.kernel.operators.logic import all_of
+from verify.kernel.statement import Kinds
+from verify.kernel.vectors import flatten, product
+from verify.probability.random.continuous import Continuous
+from verify.probability.random.laws import Exponential, Law, Normal, ParetoShape, Uniform
+from verify.probability.random.moments import Moments
+from verify.probability.random.networks import Independence, Parents, network
+from verify.probability.random.sources import Outcome, Source, Table
+
+Declare = Callable[[str, Domain], Value]
+MOST_VARIABLES = 6
+_MOST_CELLS = 81
+# With the mean and the variance.
+_STANDARD: dict[str, tuple[Law, Scalar, Scalar]] = {
+    "uniform": (Uniform(0, 1), Fraction(1, 2), Fraction(1, 12)),
+    "normal": (Normal(0, 1), 0, 1),
+    "exponential": (Exponential(1), 1, 1),
+}
+_CONTINUOUS = (*_STANDARD, "Pareto", "mirrored Pareto")
+_POINTS, _GRID, _ALPHABET = "{} points", "{} values each", "{} symbols"
+
+
+def any_law(
+    variables: int = 1,
+    *,
+    numbers: bool = True,
+    symbols: bool = False,
+    independences: bool = False,
+    samples: bool = False,
+) -> Kinds:
+    """The sorts of law to try for so many variables of an `Experiment`.
+
+    Their values count as `numbers`, or as `symbols` as they do in an entropy, or as both. The other two say
+    whether the claim declares `independences`, and whether it draws `samples`.
+    """
+    if not 1 <= variables <= MOST_VARIABLES:
+        raise ValueError(f"from 1 to {MOST_VARIABLES} variables can have any law, not {variables}")
+    sizes = [
+        size
+        for size in ((2, 3, 5, 12, 64) if variables == 1 else (2, 3, 4, 8))
+        if size**variables <= _MOST_CELLS
+    ]
+    sizes = sizes[: 2 if variables > 2 or samples else None]
+    points = [_POINTS.format(size) for size in (2, 3, 4)] * (numbers and not independences)
+    grids = [_GRID.format(size) for size in sizes[: 1 + independences]] * (numbers and variables > 1)
+    alphabets = [_ALPHABET.format(size) for size in sizes] * symbols
+    continuous = [*_CONTINUOUS] * (numbers and variables == 1 and not symbols)
+    names = [*points, *grids, *alphabets, *continuous]
+    # A sample from a larger support can be summed only while it is short.
+    further = [name for name in names if samples and not is_smallest(name)]
+    return Kinds({name: name for name in names}, frozenset([*continuous, *further]), may_be_empty=True)
+
+
+def is_smallest(kind: str) -> bool:
+    """Whether each variable has two values at most."""
+    return kind.startswith("2 ")
+
+
+def has_free_grid(kind: str) -> bool:
+    return kind.endswith(_GRID.format(""))
+
+
+def _masses_name(names: Sequence[str], given: Sequence[str] = ()) -> str:
+    return f"P({','.join(names)}{'|' * bool(given)}{','.join(given)})"
+
+
+@lru_cache(maxsize=64)
+def _network(names: tuple[str, ...], independences: tuple[Independence, ...]) -> Parents:
+    return network(names, independences)
+
+
+def _cell_masses(
+    declare: Declare, names: Sequence[str], size: int, independences: Sequence[Independence]
+) -> list[Expr]:
+    """Of each cell in dictionary order. With independences it is a product of conditional masses."""
+    if not independences:
+        return flatten(declare(_masses_name(names), Simplex(size ** len(names))))
+    factors = []
+    for name, parents in _network(tuple(names), tuple(independences)).items():
+        given = [other for other in names if other in parents]
+        rows = Vectors(Simplex(size), size ** len(given)) if given else Simplex(size)
+        factors.append(
+            (
+                names.index(name),
+                [names.index(other) for other in given],
+                declare(_masses_name([name], given), rows),
+            )
+        )
+
+    def factor(cell: Sequence[int], own: int, given: Sequence[int], masses: Value) -> Expr:
+        row = sum(cell[place] * size**power for power, place in enumerate(reversed(given)))
+        return as_expr((masses[row] if given else masses)[cell[own]])
+
+    return [
+        product(factor(cell, *part) for part in factors)
+        for cell in combinations(range(size), repeat=len(names))
+    ]
+
+
+def _continuous(declare: Declare, name: str, kind: str, moments: Moments | None) -> tuple[Source, Expr]:
+    """With the condition under which it has these `moments`."""
+    location, scale = (
+        as_expr(declare(f"{name}_{part}", domain))
+        for part, domain in (("location", reals()), ("scale", reals(above=0)))
+    )
+    if kind.endswith("Pareto"):
+        least = 0 if moments is None else 1 if moments.variance is None and moments.square is None else 2
+        index = as_expr(declare(f"{name}_tail_index", reals(above=least, at_most=8)))
+        shape, mean, variance = ParetoShape(index), 1 / (index - 1), index / ((index - 1) ** 2 * (index - 2))
+    else:
+        law, first, second = _STANDARD[kind]
+        shape, mean, variance = vars(law.source(variable(name)))["shape"], as_expr(first), as_expr(second)
+    sign, exists = -1 if kind.startswith("mirrored") else 1, all_of([])
+    if moments:
+        fit, exists = moments.fitted(location + sign * scale * mean, scale**2 * variance)
+        location, scale = fit(location), fit(location + scale) - fit(location)
+        exists &= scale > 0
+    return Continuous(variable(name), shape, location, scale if sign > 0 else -scale), exists
+
+
+def _fitted(table: Table, moments: Mapping[str, Moments]) -> tuple[Table, Expr]:
+    fits, conditions = [], []
+    for own in table.variables:
+        mean = table.expectation(own)
+        fit, exists = moments.get(own.name, Moments()).fitted(mean, table.expectation((own - mean) ** 2))
+        fits.append(fit)
+        conditions.append(exists)
+    outcomes = [Outcome(mass, tuple(map(call, fits, values))) for mass, values in table.outcomes]
+    return replace(table, outcomes=outcomes), all_of(conditions)
+
+
+def source_of(
+    declare: Declare,
+    names: Sequence[str],
+    kind: str,
+    independences: Sequence[Independence],
+    moments: Mapping[str, Moments],
+) -> tuple[Source, Expr]:
+    """The joint law of that kind, and when it exists. Its points and masses become variables of the claim."""
+    if kind in _CONTINUOUS and len(names) == 1:
+        return _continuous(declare, names[0], kind, moments.get(names[0]))
+
+    def points(name: str, size: int) -> list[Expr]:
+        return flatten(declare(f"{name}_unfitted" if name in moments else name, Vectors(reals(), size)))
+
+    found = re.fullmatch(r"(\d+) .*", kind)
+    size, variables = int(found[1]) if found else 0, list(map(variable, names))
+    if kind == _POINTS.format(size) and not independences:
+        values = [points(name, size) for name in names]
+        # Equal points make up for masses that cannot be 0.
+        masses = flatten(declare(_masses_name(names), Simplex(size, interior=True)))
+        outcomes = [Outcome(mass, tuple(own)) for mass, *own in zip(masses, *values, strict=True)]
+        return _fitted(Table(variables, outcomes, may_vanish=False), moments)
+    if kind not in (_GRID.format(size), _ALPHABET.format(size)):
+        raise ValueError(f"{kind!r} is no law for {', '.join(names)}: say in any_law() what the claim needs")
+    symbols = list(map(as_expr, range(size)))
+    axes = [points(name, size) if kind == _GRID.format(size) else symbols for name in names]
+    cells = zip(_cell_masses(declare, names, size, independences), combinations(*axes), strict=True)
+    return _fitted(Table(variables, [Outcome(mass, values) for mass, values in cells]), moments)

@@ -1,0 +1,1 @@
+"""Random variables in typed text."""
