@@ -227,11 +227,12 @@ class RadialGrowth(ImproperPrior):
     a: int
     b: Fraction
     p: Fraction
+    family = MultivariateGaussian(((_ONE, _ZERO), (_ZERO, _ONE)))
     extremes = tuple((u / TINY, v / TINY) for u, v in _DIRECTIONS)
 
     def build(self) -> RadialPrior:
         return RadialPrior(
-            MultivariateGaussian(((_ONE, _ZERO), (_ZERO, _ONE))),
+            self.family,
             lambda r: self.a * r**2 / 2 - self.b * r - (self.p * log(1 + r) if self.p else 0),
         )
 
@@ -267,10 +268,11 @@ class TrianglePoles(ImproperPrior):
     """∏ yᵢ^−aᵢ on three cells. F_m is an open triangle."""
 
     a: tuple[Fraction, Fraction, Fraction]
+    family = Categorical(3)
     extremes = (_ONE, _ZERO, _ZERO), (_ZERO, _ONE, _ZERO), (_ZERO, _ZERO, _ONE)
 
     def build(self) -> StickBreakingPrior:
-        return StickBreakingPrior.from_powers(Categorical(3), [-order for order in self.a])
+        return StickBreakingPrior.from_powers(self.family, [-order for order in self.a])
 
     def _shapes(self, x: Point, m: int) -> list[Fraction]:
         return [m * share - order + 1 for share, order in zip(x, self.a, strict=True)]

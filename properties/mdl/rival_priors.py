@@ -93,12 +93,13 @@ class BetaRivals(Rivals):
     b: int
     atom: Fraction
     weight: Fraction
+    family = Bernoulli()
 
     @property
     def priors(self) -> list[Prior]:
         a, b, scale = self.a, self.b, (1 - self.weight) / beta(self.a, self.b)
         density = Density(lambda y: (a - 1) * log(y) + (b - 1) * log(1 - y) + log(scale), UNIT)
-        return [Prior(Bernoulli(), density + Atoms([self.atom], [self.weight])), FLAT]
+        return [Prior(self.family, density + Atoms([self.atom], [self.weight])), FLAT]
 
     @property
     def typical(self) -> list[Point]:
