@@ -136,7 +136,13 @@ def _import_engine(scratch: str) -> bool:
     # Few claims need NumPy.
     for name in sorted(set(verify.__all__) - {"float64"}):
         getattr(verify, name)
+    # In an editable install, Hypothesis would take the engine for the user's code, and draw its constants.
+    # Reading them takes a second. It passes over a module that has no file, once and for all.
+    own = [module for name, module in sys.modules.items() if name.partition(".")[0] == "verify"]
+    files = [vars(module).pop("__file__") for module in own]
     _warm_up()
+    for module, file in zip(own, files, strict=True):
+        module.__file__ = file
     # Graphs are many small objects without cycles, on which frequent collections spend a tenth of a run.
     gc.freeze()
     gc.set_threshold(500_000)
