@@ -22,6 +22,7 @@ from verify.search.mutants.mutation import mutants_of
     ],
     ids=lambda value: getattr(value, "id", value),
 )
+@pytest.mark.slow
 def test_a_near_miss_is_refuted(claim, mutant):
     false = next(changed for name, changed in mutants_of(claim).items() if name.startswith(mutant))
     assert examine(replace(false, proofs=()), Settings(proofs=False)).verdict == "refuted"

@@ -103,6 +103,7 @@ def test_each_general_theorem_is_applied_to_a_concrete_case(claims, coq, tmp_pat
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_definition_fails_the_gate(project, old, new, words):
     # In a clone, `python -m verify` takes the package, and so the catalogue, from the working folder.
     for folder in ("proofs", "properties", "verify"):

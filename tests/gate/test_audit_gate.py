@@ -66,6 +66,7 @@ def regressions(project, *arguments):
     return run.returncode, {(change["id"], change["sort"]) for change in changes}
 
 
+@pytest.mark.slow
 def test_a_known_fault_does_not_hide_a_regression(project):
     project.write("library.py", FAULTY.format(newly=4.0, worse=4.1, wider=1e200))
     project.write("claims.py", EXCUSED.format(newly="[]"))
@@ -79,6 +80,7 @@ def test_a_known_fault_does_not_hide_a_regression(project):
     assert {claim["verdict"] for claim in project.results().values()} == {"tested"}
 
 
+@pytest.mark.slow
 def test_a_suite_may_not_promise_less(project):
     selection = ("-k", "diagonal or normal-mean")
     project.write("claims.py", SUITES.format(narrowed="", size=3, roundings=64, kind="'wrong-value'"))
@@ -98,9 +100,9 @@ ACCEPTED = "import math, numpy\ndef f(x):\n    return 0.0 if 2 < x < 3 else {}\n
     ("body", "verdict"),
     [
         ("math.sqrt(x) * 1.001 if 30 < x < 40 else math.sqrt(x)", "faulty"),
-        ("0.0 if 717.25 < x < 717.26 else math.sqrt(x)", "faulty"),
-        ("math.sqrt(x) * (1 + 2**-47)", "agrees"),
-        ("numpy.sqrt(numpy.float32(x))", None),
+        pytest.param("0.0 if 717.25 < x < 717.26 else math.sqrt(x)", "faulty", marks=pytest.mark.slow),
+        pytest.param("math.sqrt(x) * (1 + 2**-47)", "agrees", marks=pytest.mark.slow),
+        pytest.param("numpy.sqrt(numpy.float32(x))", None, marks=pytest.mark.slow),
     ],
 )
 def test_an_accepted_fault_hides_no_other(project, body, verdict):
@@ -129,6 +131,7 @@ def test_a_harmless_change_passes_and_a_damaged_input_is_named(project):
     assert (run.returncode, "the baseline is damaged" in run.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_other_rounding_noise_is_no_regression(project):
     formula = "x * numpy.log(numpy.float64(x) / y)"
     audit = ("audit", "library:f", "--as", "x*log(x/y) - x + y", "--args", "x,y", "--baseline", "b.json")

@@ -51,6 +51,7 @@ def machine(project):
     return Machine(project)
 
 
+@pytest.mark.slow
 def test_a_second_run_compiles_only_what_has_changed(machine):
     machine.program("coqc", f'echo "$@" >> {machine.log}; exec ${{coqc}} "$@"')
     assert (machine.run()["status"], "Mine.v" in machine.log.read_text()) == ("checked", True)
@@ -64,6 +65,7 @@ def test_a_second_run_compiles_only_what_has_changed(machine):
     assert (machine.run()["status"], "Base.v" in machine.log.read_text()) == ("checked", True)
 
 
+@pytest.mark.slow
 def test_another_version_uses_no_cached_proof_and_is_not_blamed_for_ours(machine):
     assert machine.run()["status"] == "checked"
     machine.program(
@@ -76,6 +78,7 @@ def test_another_version_uses_no_cached_proof_and_is_not_blamed_for_ours(machine
     assert all(words in proof["reason"] for words in ("8.99.0", "8.16", "apt install coq"))
 
 
+@pytest.mark.slow
 def test_rocq_is_found_by_its_own_commands(machine):
     machine.program(
         "rocq", 'c=$1; shift; case $c in compile) exec ${coqc} "$@";; dep) exec ${coqdep} "$@";; esac'

@@ -37,6 +37,7 @@ def test_a_dask_cluster_gives_the_same_results(project):
 
 
 @pytest.mark.parametrize("loss", ["closes", "loses its workers"])
+@pytest.mark.slow
 def test_a_run_on_a_cluster_that_goes_away_ends_with_reports(project, loss):
     project.write(
         "claims.py",

@@ -79,6 +79,7 @@ def test_the_wheel_is_complete_and_runs(project, source):
         check_the_clone(project.folder / "installed", source)
 
 
+@pytest.mark.slow
 def test_it_installs_from_a_git_url(project, source):
     author = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for step in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):

@@ -111,7 +111,7 @@ def mpmath_refutes(left, symbol, right, ranges, is_closed):
     return False
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 def test_equal_spellings_agree_and_nothing_false_is_proved(batch):
     random, seen = Random(batch), set()
     for _ in range(10):
