@@ -65,6 +65,13 @@ def any_law(
     return Kinds({name: name for name in names}, frozenset([*continuous, *further]), may_be_empty=True)
 
 
+def is_kind(value: object) -> bool:
+    """Whether it names a sort of law."""
+    if not isinstance(value, str):
+        return False
+    return value in _CONTINUOUS or re.sub(r"^\d+", "{}", value) in (_POINTS, _GRID, _ALPHABET)
+
+
 def is_smallest(kind: str) -> bool:
     """Whether each variable has two values at most."""
     return kind.startswith("2 ")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import methodcaller
 from typing import Any, TypeAlias
 
 from verify.kernel.domains import Domain
@@ -37,6 +38,7 @@ from verify.probability.random.laws import Categorical, Counts, Law
 from verify.probability.random.moments import Moments
 from verify.probability.random.samples import Convolved, Sample, Types
 from verify.probability.random.sources import Source, Table, joint
+from verify.probability.random.unknown_law import IS_LAW_UNKNOWN, Declared, UnknownLaw
 
 # Events and random variables.
 Given: TypeAlias = Iterable[Any]
@@ -46,10 +48,14 @@ def _members(groups: Iterable[ValueLike]) -> list[Expr]:
     return [member for group in groups for member in flatten(as_value(group))]
 
 
-def _events_and_variables(given: Given) -> tuple[list[Expr], list[Expr]]:
-    parts = [
+def _parts(given: Given) -> list[Expr]:
+    return [
         part for entry in given for part in flatten(entry if isinstance(entry, Value) else as_value(entry))
     ]
+
+
+def _events_and_variables(given: Given) -> tuple[list[Expr], list[Expr]]:
+    parts = _parts(given)
     return [part for part in parts if part.op in CONDITIONS], [
         part for part in parts if part.op not in CONDITIONS
     ]
@@ -67,6 +73,8 @@ class Experiment:
         self._laws: dict[Expr, Law] = {}
         # Of the variables of any law.
         self._searched: Source | None = None
+        # Only while the claim is traced for all laws at once.
+        self._declared = Declared.on(let, law) if IS_LAW_UNKNOWN.get() else None
 
     def any(
         self,
@@ -96,11 +104,19 @@ class Experiment:
         names: Sequence[str],
         independences: Sequence[networks.Independence],
         moments: Mapping[str, Moments],
+        premises: Sequence[networks.Independence] = (),
     ) -> list[Expr]:
+        """The law is also built to meet `premises`, which the claim has to state itself."""
         if self._searched:
             raise ValueError("declare all variables of any law together, as they share one joint law")
-        self._searched, exists = source_of(self._let, names, self._kind, independences, moments)
-        self._require(exists, "the law can have the given moments")
+        if declared := self._declared:
+            declared.bare, declared.independences = list(map(variable, names)), list(independences)
+            declared.calls.append(methodcaller("constrained", names, independences, moments, premises))
+            self._searched = UnknownLaw(declared.bare, declared.law)
+        else:
+            built_in = [*independences, *premises]
+            self._searched, exists = source_of(self._let, names, self._kind, built_in, moments)
+            self._require(exists, "the law can have the given moments")
         self._sources.append(self._searched)
         if isinstance(self._searched, Table):
             rows = [(*outcome.values, outcome.mass) for outcome in self._searched.outcomes]
@@ -115,6 +131,9 @@ class Experiment:
             if condition.is_constant and decide(condition) is FALSE:
                 raise ValueError(f"there is no such law: {type(law).__name__} needs {words}")
             self._require(condition, f"{name} has {words}")
+        if self._declared:
+            self._declared.named.append((variable(name), law))
+            self._declared.calls.append(methodcaller("named", name, law))
         self._laws[variable(name)] = law
         self._sources.append(law.source(variable(name)))
         return variable(name)
@@ -274,6 +293,8 @@ class Experiment:
     def H(self, *values: ValueLike, given: Given = ()) -> Expr:
         """The joint entropy, in nats."""
         members, given = _members(values), list(given)
+        if self._declared:
+            return self._declared.node("H", [members], _parts(given))
         sources = self._sources_of(*members)
         if (
             not given
@@ -290,24 +311,27 @@ class Experiment:
     def I(self, first: ValueLike, second: ValueLike, given: Given = ()) -> Expr:  # noqa: E743
         """The mutual information. A list of variables stands for them together."""
         groups = [_members([first]), _members([second])]
+        if self._declared:
+            return self._declared.node("I", groups, _parts(given))
         table, known = self._conditioned(groups, given)
         return information.information(table, groups[0], groups[1], known)
 
     def independent(self, *groups: ValueLike) -> Expr:
         members = [_members([group]) for group in groups]
-        return all_of(
-            self._independent(_members(members[:at]), members[at], []) for at in range(1, len(members))
-        )
+        steps = range(1, len(members))
+        return all_of(self.independent_given(_members(members[:at]), members[at], []) for at in steps)
 
     def markov(self, *groups: ValueLike) -> Expr:
         members = [_members([group]) for group in groups]
         steps = range(2, len(members))
         return all_of(
-            self._independent(_members(members[: at - 1]), members[at], members[at - 1]) for at in steps
+            self.independent_given(_members(members[: at - 1]), members[at], members[at - 1]) for at in steps
         )
 
-    def _independent(self, first: list[Expr], second: list[Expr], given: list[Expr]) -> Expr:
+    def independent_given(self, first: Sequence[Expr], second: Sequence[Expr], given: Sequence[Expr]) -> Expr:
         sides = [{id(source) for source in self._sources_of(*side)} for side in (first, second, given)]
         if not sides[0] & (sides[1] | sides[2]) or not sides[1] & (sides[0] | sides[2]):
             return as_condition(True)
+        if self._declared:
+            return self._declared.node("independent", [first, second], given)
         return information.independent(self._table([*first, *second, *given]), first, second, given)

@@ -12,6 +12,7 @@ from verify.kernel.graph import Expr, Scalar, Value
 from verify.kernel.operators.logic import all_of
 from verify.kernel.statement import Hypothesis, Let
 from verify.probability.random.experiment import Experiment
+from verify.probability.random.unknown_law import IS_LAW_UNKNOWN
 from verify.syntax.typed.interpreter import Interpreter
 from verify.syntax.typed.random.meanings import RandomVariables
 from verify.syntax.typed.reading import Reading
@@ -85,4 +86,6 @@ def _region(reading: Reading, size: int | tuple[int, ...], law: str) -> Region:
 
 def region_of(reading: Reading, size: Size, law: str = "") -> Region:
     """A claim's mutants share it."""
+    if IS_LAW_UNKNOWN.get():
+        return Scene(reading, size, law).region
     return _region(reading, size if isinstance(size, int) else tuple(size), law)

@@ -10,6 +10,7 @@ from verify.errors import InputError
 from verify.kernel.graph import conjuncts
 from verify.kernel.statement import Let
 from verify.syntax.typed.bounds import certainly
+from verify.syntax.typed.random.declarations import applied
 from verify.syntax.typed.reading import Reading
 from verify.syntax.typed.scene import Scene
 from verify.syntax.typed.sizes import Size, axes_of, combined, tied_axes
@@ -74,6 +75,7 @@ def settings_of(reading: Reading) -> tuple[list[Setting], bool]:
             certainly(~part) for part in conjuncts(*scene.conditions.values())
         )
         (impossible if is_impossible else found).append(setting)
-    return (found or impossible)[::-1], is_whole and not (
-        kinds or reading.functions or reading.has_default_sizes
-    )
+    # A claim about entropies can be proved for all laws and functions at once, from any one setting.
+    has_entropies = any(use[0] in ("H", "I") for use in map(applied, reading.nodes()) if use)
+    is_sampled = bool(kinds or reading.functions) and (bool(reading.sizes) or not has_entropies)
+    return (found or impossible)[::-1], is_whole and not (is_sampled or reading.has_default_sizes)

@@ -54,9 +54,12 @@ class RandomVariables:
         for name, moment, value in reading.moments.values():
             given.setdefault(name, {})[moment] = as_expr(read(value))
         if bare := declarations.bare:
-            independences = [part for parts in reading.independences.values() for part in parts]
+            stated = [(label, part) for label, parts in reading.independences.items() for part in parts]
+            independences = [part for label, part in stated if label in reading.conditions]
+            premises = [part for label, part in stated if label not in reading.conditions]
             moments = {name: Moments(**own) for name, own in given.items()}
-            values |= zip(bare, self.experiment.constrained(bare, independences, moments), strict=True)
+            variables = self.experiment.constrained(bare, independences, moments, premises)
+            values |= zip(bare, variables, strict=True)
 
         def law_of(node: ast.expr) -> Law | None:
             name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""

@@ -1,0 +1,1 @@
+"""Proves linear claims about entropies from Shannon's inequalities, for every alphabet."""

@@ -1,0 +1,39 @@
+"""A certificate in words, which a reader can check by hand."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from verify.probability.random.unknown_law import written
+from verify.prove.shannon.problem import Certificate, Information, Problem
+from verify.prove.shannon.reading import Goal
+
+
+def _information(information: Information, problem: Problem) -> str:
+    first, second, given = ([own for own in problem.variables if own in group] for group in information)
+    if information.first == information.second:
+        return written("H", [first], given)
+    return written("I", [first, second], given)
+
+
+def _sum(terms: list[tuple[Fraction, str]]) -> str:
+    text = ""
+    for multiple, words in terms:
+        factor = "" if abs(multiple) == 1 and words else f"{abs(multiple)}{'*' * bool(words)}"
+        text += f" {'-' if multiple < 0 else '+'} {factor}{words}"
+    return text.removeprefix(" + ").replace(" - ", "-", text.startswith(" - ")) or "0"
+
+
+def _is_one_term(text: str) -> bool:
+    return text.isidentifier() or (text[:2] in ("H(", "I(") and text.find(")") == len(text) - 1)
+
+
+def derivation(goal: Goal, certificate: Certificate) -> list[str]:
+    """The gap as a sum, and then why each term from a condition is 0 or has its sign."""
+    used = [(multiple, goal.problem.facts[index]) for multiple, index in certificate.facts]
+    terms = [(multiple, _information(own, goal.problem)) for multiple, own in certificate.informations]
+    terms += [(multiple, f.text if _is_one_term(f.text) else f"({f.text})") for multiple, f in used]
+    terms += [(certificate.constant, "")] * bool(certificate.constant)
+    case = f"{', '.join(goal.case)}: " * bool(goal.case)
+    reasons = [f"{fact.text} {'=' if fact.is_equation else '>='} 0, {fact.why}" for _, fact in used]
+    return [f"{case}{goal.gap} = {_sum(terms)}", *reasons]
