@@ -13,6 +13,8 @@ from verify.kernel.vectors import entrywise, total
 
 CLASSES = ("convex", "concave", "increasing", "decreasing", "any")
 _KNOTS = 2
+# Of a function as it is shown. No typed name has this letter, so no variable of the claim stands in for it.
+ARGUMENT = "𝑥"
 
 
 def any_function(let: Let, name: str, shape: str) -> Callable[[ValueLike], Value]:
@@ -36,6 +38,5 @@ def any_function(let: Let, name: str, shape: str) -> Callable[[ValueLike], Value
         straight = free[0] if is_monotone else free[0] + free[1] * x
         return as_expr(straight + bends if sign > 0 else straight - bends)
 
-    # No typed name has this letter, so no variable of the claim stands in for it.
-    let.exhibit((f"{name}(𝑥)",), [(value(variable("𝑥")),)])
+    let.exhibit((f"{name}({ARGUMENT})",), [(value(variable(ARGUMENT)),)])
     return lambda x: entrywise(value, x)

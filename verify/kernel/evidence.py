@@ -69,6 +69,8 @@ class Proof:
     generated: bool = False
     # Why it was not run.
     obstacle: Literal["", "no Coq", "switched off", "time"] = ""
+    # The proof itself, in lines that a reader can check.
+    steps: list[str] = field(default_factory=list, hash=False)
 
     @property
     def is_about_the_claim(self) -> bool:

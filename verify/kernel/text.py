@@ -43,7 +43,7 @@ def _write(node: Expr, written: dict[Expr, tuple[str, int]]) -> tuple[str, int]:
             return words, PRODUCT if "/" in words else SIGN if words[0] == "-" else ATOM
         case "variable" | "pi":
             return node.name, ATOM
-        case "routine" if node.routine and node.routine.is_shown_by_name:
+        case "routine" | "test" if node.routine and node.routine.is_shown_by_name:
             return node.name, ATOM
         case "truth" if isinstance(node.data, Truth):
             return node.data.name.capitalize(), ATOM

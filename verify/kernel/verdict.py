@@ -83,6 +83,8 @@ def rule(statement: Statement, evidence: Evidence) -> Ruling:
 
 def _checker(proofs: Sequence[Proof]) -> str:
     methods = list(dict.fromkeys(proof.method for proof in proofs))
+    if methods == ["shannon"]:
+        return "the exact checker"
     return "Coq" if "coq" in methods else f"the {' and '.join(methods)} prover{'s' * (len(methods) > 1)}"
 
 

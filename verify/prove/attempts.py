@@ -15,6 +15,7 @@ from verify.kernel.numbers import meter
 from verify.kernel.statement import ANY_KIND, Formula, trace
 from verify.probability.model import Model
 from verify.prove import exhaustive, interval, symbolic
+from verify.prove.shannon import prover as shannon
 from verify.search.formula_trial import FormulaTrial
 from verify.search.structures import Structure
 from verify.search.trial import described
@@ -119,6 +120,8 @@ def attempt_proofs(trials: Sequence[FormulaTrial], work: int) -> Attempts:
     inside: list[str] = []
     kinds: set[str] = set()
     reasons: dict[str, str] = {}
+    if proof := shannon.attempt(trials, work, reasons):
+        return Attempts([proof], {trial.kind for trial in trials if proof.whole}, {})
     is_refuted = any(trial.failure for trial in trials)
     for trial in trials:
         tried = _telling(trial, trials)

@@ -208,6 +208,7 @@ def details(result: Result) -> list[tuple[str, str]]:
     for proof in result.proofs:
         remark = proof.reason or scope_words(proof)
         lines.append(("proof", f"{proof.method}, {status_words(proof)}: {remark}"))
+        lines += [("step", step) for step in proof.steps]
     lines += [("theorem", line) for line in theorem_lines(result)]
     lines += [("cases", case_summary(result.cases))]
     lines += [("replay", command) for command in (*result.replay, result.rerun)]

@@ -151,7 +151,9 @@ def _leave_out_further_tries(claim: Claim, trials: list[FormulaTrial]) -> str:
     """Removes the kinds that need not give an answer and gave none, and says which they are."""
     kinds, rulings = _kinds_of(claim), _ruling(claim, trials).kinds
     answered = [t for t in trials if rulings[t.kind].verdict in (Verdict.TESTED, Verdict.REFUTED)]
-    if kinds is None or all(trial.kind in kinds.optional and not trial.witness for trial in answered):
+    # Too few cases are no answer, but they show that the hypotheses can be met, and a proof needs no more.
+    telling = [t for t in trials if t in answered or t.tally.counts.decided]
+    if kinds is None or all(t.kind in kinds.optional and not (t.witness and t in answered) for t in telling):
         return ""
     empty = [
         t.kind

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.graph import CONDITIONS, Expr, conjuncts, free_variables, operands, substitute, walk
-from verify.kernel.statement import Formula, Let, Statement, trace
+from verify.kernel.statement import Exhibit, Formula, Let, Statement, trace
 from verify.probability.random.any_law import is_kind
 from verify.probability.random.experiment import Experiment
 from verify.probability.random.sources import Table
@@ -56,8 +56,15 @@ class General:
     conclusion: Expr
     # The random variables that the claim takes to have finitely many values.
     finite: frozenset[Expr]
-    # The coefficients of the functions that are tried for any function of a class.
-    stand_ins: frozenset[Expr]
+    # What is tried for any function of a class, each as its formula in 𝑥.
+    functions: Sequence[Exhibit]
+
+    @property
+    def stand_ins(self) -> frozenset[Expr]:
+        """The coefficients of those functions, of which a proof may know nothing."""
+        return frozenset(
+            free_variables(*(part for own in self.functions for row in own.rows for part in row))
+        )
 
 
 def _simple(condition: Expr) -> Iterator[Expr]:
@@ -103,13 +110,13 @@ def _why_unusable(root: Expr, declared: Declared, tables: set[Expr]) -> str:
     return ""
 
 
-def general_statement(claim: Statement, structure: Mapping[str, Any]) -> General:
+def general_statement(claim: Statement, structure: Mapping[str, Any], tested: Formula) -> General:
     """Raises `NotProved`.
 
     Python can tell an unknown law from a real one. So the conclusion must give back the very one that is
-    tested at `structure`, and a hypothesis that does not is left out.
+    `tested` at `structure`, and a hypothesis that does not is left out.
     """
-    formula, tested = traced_for_all_laws(claim, structure), trace(claim, structure)
+    formula = traced_for_all_laws(claim, structure)
     if not (claimed := list(quantities(formula.conclusion).values())):
         raise NotProved("its conclusion has no entropy")
     declared = claimed[0].declared
@@ -134,6 +141,5 @@ def general_statement(claim: Statement, structure: Mapping[str, Any]) -> General
 
     entropies = [q for q in quantities(formula.conclusion, *usable).values() if q.measure != "independent"]
     measured = set(free_variables(*(member for quantity in entropies for member in quantity.members)))
-    exhibited = (entry for exhibit in formula.exhibits for row in exhibit.rows for entry in row)
     finite = frozenset(measured.intersection(declared.bare) | tables)
-    return General(declared, hypotheses, formula.conclusion, finite, frozenset(free_variables(*exhibited)))
+    return General(declared, hypotheses, formula.conclusion, finite, formula.exhibits)

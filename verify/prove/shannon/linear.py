@@ -114,7 +114,9 @@ class Reader:
                 case "neg", (a,):
                     return scaled(form(a), -1)
                 case "+" | "-", (a, b):
-                    return collected([*form(a).items(), *scaled(form(b), 1 if node.op == "+" else -1).items()])
+                    return collected(
+                        [*form(a).items(), *scaled(form(b), 1 if node.op == "+" else -1).items()]
+                    )
                 case "*", (a, b) if is_linear:
                     return _product(form(a), form(b))
                 case "/", (a, b) if b not in with_entropy and (a in with_entropy or rational_value(b)):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.evidence import Proof
 from verify.kernel.numbers import meter
-from verify.kernel.statement import Formula, Statement
+from verify.kernel.statement import Formula, Kinds, Statement, trace
 from verify.probability.random.any_law import is_kind
 from verify.prove.shannon import search
 from verify.prove.shannon.checker import fault_of
@@ -16,10 +16,10 @@ from verify.prove.shannon.derivation import derivation
 from verify.prove.shannon.general import general_statement, quantities, traced_for_all_laws
 from verify.prove.shannon.problem import Certificate, Problem
 from verify.prove.shannon.reading import goals_of
-from verify.search.abstraction import varying_parameters
+from verify.search.abstraction import Case, varying_parameters
 from verify.search.formula_trial import FormulaTrial
 from verify.search.structures import Structure, every_structure, is_strategy
-from verify.search.trial import described
+from verify.search.trial import described, explain_exception
 
 METHOD = "shannon"
 _MOST_STRUCTURES = 16
@@ -34,12 +34,20 @@ def _is_about_entropies(claim: Statement, structure: Structure, formula: Formula
     return bool(formula.exhibits)
 
 
-def _structures(claim: Statement) -> Iterator[Structure]:
-    for parameters in claim.kinds.values():
+def _cases(claim: Statement) -> Iterator[Case]:
+    """All of them, but for a further try that has no meaning, as a continuous law has none under H."""
+    kinds = [value for value in claim.parameters.values() if isinstance(value, Kinds)]
+    optional = kinds[0].optional if kinds and kinds[0].options.keys() - kinds[0].optional else frozenset()
+    for kind, parameters in claim.kinds.items():
         is_drawn = any(map(is_strategy, parameters.values()))
         if not (listed := every_structure(parameters, _MOST_STRUCTURES) if is_drawn else [parameters]):
             raise NotProved(f"its strategies do not list {_MOST_STRUCTURES} values or fewer")
-        yield from listed
+        for structure in listed:
+            try:
+                yield structure, trace(claim, structure)
+            except Exception as error:
+                if not (kind in optional and is_kind(kinds[0].options[kind])):
+                    raise NotProved(f"it raises {explain_exception(error)}") from None
 
 
 def _key(problem: Problem) -> Hashable:
@@ -71,8 +79,8 @@ def prove(claim: Statement, work: int) -> Proof:
     certificate_for, varying = _Search(work), varying_parameters(claim)
     parts: dict[tuple[str, ...], None] = {}
     scope = "the whole domain"
-    for structure in _structures(claim):
-        general = general_statement(claim, structure)
+    for structure, tested in _cases(claim):
+        general = general_statement(claim, structure, tested)
         if general.declared.bare:
             scope = "every joint law, on all finite alphabets"
         others = described({name: structure[name] for name in varying if not is_kind(structure[name])})
@@ -82,7 +90,7 @@ def prove(claim: Statement, work: int) -> Proof:
             if fault := fault_of(goal.problem, certificate):
                 reason = f"INTERNAL ERROR: the exact checker rejects the certificate, as {fault}"
                 return Proof(METHOD, "failed", scope, reason=reason)
-            parts[tuple(derivation(goal._replace(case=[*setting, *goal.case]), certificate))] = None
+            parts[tuple(derivation(general, goal._replace(case=[*setting, *goal.case]), certificate))] = None
     return Proof(METHOD, "checked", scope, whole=True, steps=[line for lines in parts for line in lines])
 
 

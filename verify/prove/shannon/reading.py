@@ -60,7 +60,7 @@ def _alternatives(node: Expr) -> list[tuple[Expr, Expr]]:
 
 
 class _Corner(NamedTuple):
-    """A form that is affine in `scalar` counts `factor` times the terms with it, and `rest` times the others."""
+    """Takes `factor` times the terms that have `scalar`, and `rest` times the others."""
 
     scalar: Expr
     factor: Fraction
@@ -75,7 +75,7 @@ class _Corner(NamedTuple):
 
 
 def _corners(scalar: Expr, conditions: Sequence[Expr]) -> list[_Corner]:
-    """An affine function is at least 0 on an interval if it is so at the ends, and rises where there is none."""
+    """An affine function is at least 0 if it is so at each end, and does not fall towards an endless side."""
     lower, upper = bounds(scalar, conditions)
     ends = [end for end in (lower, upper) if end is not None] or [Fraction(0)]
     corners = [_Corner(scalar, end, 1, f"at {scalar} = {end}") for end in ends]
@@ -92,7 +92,8 @@ class _Reading:
         self._order = {member: at for at, member in enumerate(members)}
 
     def _relation(self, relation: Expr, why: str) -> Fact:
-        gap = _difference(*relation.args)
+        left, right = relation.args
+        gap = left if relation.op == "==" and right.integer == 0 else _difference(left, right)
         return Fact(as_linear(self._reader.read(gap)), relation.op == "==", repr(gap), why)
 
     def _independences(self, conditions: Sequence[Expr]) -> Iterator[Fact]:
@@ -131,7 +132,9 @@ class _Reading:
             raise NotProved(f"it has more than {MOST_VARIABLES} random variables and functions of them")
         for own, given in functional_dependences(variables, self._random):
             group = [own]
-            why = f"as {own} is a function of {', '.join(map(str, given))}" if given else "as it is not random"
+            why = (
+                f"as {own} is a function of {', '.join(map(str, given))}" if given else "as it is not random"
+            )
             facts.append(_vanishing((group, group, given), why))
         named, earlier = {own for own, _ in self._general.declared.named}, list[Expr]()
         for own in filter(self._random.__contains__, variables):

@@ -105,6 +105,10 @@ def certificate_for(problem: Problem) -> Certificate:
     found = dict(zip(support, _exact([columns[at] for at in support], problem.gap, rows), strict=True))
     return Certificate(
         [(found[at], information) for at, information in enumerate(informations) if found.get(at)],
-        [(sign * found[at], fact) for at, (sign, fact) in enumerate(signed, len(informations)) if found.get(at)],
+        [
+            (sign * found[at], fact)
+            for at, (sign, fact) in enumerate(signed, len(informations))
+            if found.get(at)
+        ],
         found.get(len(columns) - 1, Fraction(0)),
     )
