@@ -8,6 +8,9 @@ import textwrap
 
 import pytest
 
+# Coq takes seconds to start. The tests of certificates, and the examples of docs/proofs.md, unset this.
+os.environ["VERIFY_EXACT_CHECKER_ONLY"] = "true"
+
 
 class Project:
     def __init__(self, folder):

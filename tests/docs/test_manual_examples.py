@@ -77,7 +77,9 @@ def run_examples(page, examples, folder):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
-def test_the_examples_do_what_the_page_shows(page, tmp_path):
+def test_the_examples_do_what_the_page_shows(page, tmp_path, monkeypatch):
+    if page == "docs/proofs.md":
+        monkeypatch.delenv("VERIFY_EXACT_CHECKER_ONLY")
     examples = [(block.info, block.content) for block in blocks(page)]
     if any(sort == "coq" for sort, _ in examples) and not (shutil.which("coqc") or os.environ.get("CI")):
         pytest.skip("Coq is not installed")

@@ -18,7 +18,7 @@ from verify.kernel.graph import NotDifferentiable, apply, as_condition, as_expr,
 from verify.kernel.numbers.reals import INF, NEG_INF, Infinity, less, precision
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 from verify.kernel.operators.record import FALLS, OPERATORS, Branch, Operator
-from verify.prove.certificates.writer import Writer, preamble
+from verify.prove.refutations.writer import Writer, preamble
 
 FUNCTIONS = [name for name, operator in OPERATORS.items() if operator.arity]
 SIMPLE = [fmpq(n, 2) for n in range(-6, 7)]

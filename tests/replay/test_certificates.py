@@ -23,8 +23,8 @@ from verify.kernel.judge import BROKEN, HOLDS, Judge
 from verify.kernel.operators.record import OPERATORS
 from verify.kernel.statement import trace
 from verify.probability.families import FiniteSupport
-from verify.prove.certificates import certificate as certificates
-from verify.prove.certificates.certificate import certificate
+from verify.prove.refutations import certificate as certificates
+from verify.prove.refutations.certificate import certificate
 from verify.run.claims import Claim
 from verify.run.typed_claims import claim_of
 from verify.search.replay import case_of

@@ -49,7 +49,9 @@ def gather(
 @options.paths
 @options.catalogue
 @options.keyword
-@options.settings(options.any_profile, options.cases, options.no_proofs, options.require_proofs)
+@options.settings(
+    options.any_profile, options.cases, options.no_proofs, options.require_proofs, options.exact_checker_only
+)
 @options.jobs
 @options.scheduler
 @options.baseline
@@ -117,6 +119,7 @@ def run(
     options.setting("profile", type=click.Choice(["quick", "ci"]), default="ci"),
     options.no_proofs,
     options.require_proofs,
+    options.exact_checker_only,
 )
 @options.jobs
 @options.path("--baseline", default="reports/baseline.json", help="The file to rewrite.")

@@ -58,6 +58,7 @@ keyword = click.option(
 )
 any_profile, cases, no_proofs = map(setting, ("profile", "cases", "proofs"))
 require_proofs = setting("require_proofs", envvar="VERIFY_REQUIRE_PROOFS")
+exact_checker_only = setting("exact_checker_only")
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: the usable cores]"
 )

@@ -27,7 +27,8 @@ def keeping_results() -> None:
 
 def _state(began: float, so_far: Examination | None) -> str:
     cases = f", {so_far.details['cases'].decided:,} cases decided" if so_far else ""
-    return f"{time.monotonic() - began:.0f} s{cases}"
+    stage = f"; {so_far.stage}" if so_far and so_far.stage else ""
+    return f"{time.monotonic() - began:.0f} s{cases}{stage}"
 
 
 def slow_claims() -> list[str]:
@@ -48,10 +49,11 @@ def ticker() -> Iterator[None]:
         line = ""
         # It writes past `sys.stderr`, whose lock a process that is forked meanwhile would find taken.
         with suppress(OSError):
-            while not is_over.wait(_REFRESH_SECONDS if line else _SLOW_SECONDS):
+            while not is_over.wait(_REFRESH_SECONDS):
                 so_far = next((account() for _, account in watch.running.copy().values()), watch.so_far())
-                line = f"working: {_state(began, so_far)}".ljust(len(line))
-                os.write(2, f"\r{line}".encode())
+                if line or time.monotonic() - began > _SLOW_SECONDS or getattr(so_far, "stage", ""):
+                    line = f"working: {_state(began, so_far)}".ljust(len(line))
+                    os.write(2, f"\r{line}".encode())
             if line:
                 os.write(2, f"\r{' ' * len(line)}\r".encode())
 

@@ -65,7 +65,7 @@ def _save(path: Path, source: str) -> None:
 @click.argument("relation")
 @options.claim_domain
 @click.option("--best", metavar="NAME", help="Find the best value of this constant.")
-@options.settings(options.any_profile, options.cases, options.no_proofs)
+@options.settings(options.any_profile, options.cases, options.no_proofs, options.exact_checker_only)
 @options.as_json
 @options.out()
 @options.path("--save", metavar="FILE.py", help="Write a new claim file.")
@@ -103,7 +103,9 @@ def claim(
         answer = replace(answer, result=result, refutation=next(iter(others), None))
     click.echo(json.dumps(answer.to_dict(), indent=1) if as_json else aligned(answer.findings()))
     is_saved = not answer.best or answer.best.value
+    coq_file = next((proof.file for proof in answer.result.proofs if proof.source), None)
     written = {
+        "coq file": coq_file and (out / "witnesses" / coq_file if out else "add --out DIR to get it"),
         "saved": save and (save if is_saved else "nothing, as no best constant was found"),
         "reports": out and out / "index.html",
     }

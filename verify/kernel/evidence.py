@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 # Of a stored counterexample. Every later release must read every earlier one.
 WITNESS_FORMAT = 1
+# The method of a proof whose certificates only the exact checker has replayed.
+EXACT = "exact"
 
 
 @dataclass
@@ -71,6 +73,8 @@ class Proof:
     obstacle: Literal["", "no Coq", "switched off", "time"] = ""
     # The proof itself, in lines that a reader can check.
     steps: list[str] = field(default_factory=list, hash=False)
+    # Of a proof from certificates: the text of its Coq file, where it has one.
+    source: str = ""
 
     @property
     def is_about_the_claim(self) -> bool:

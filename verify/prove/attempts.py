@@ -1,4 +1,4 @@
-"""Tries the automatic provers on a formula."""
+"""Tries the searches for a certificate on a formula, and then the other automatic provers."""
 
 from __future__ import annotations
 
@@ -10,17 +10,26 @@ from typing import NamedTuple
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.domains import Domain, Interval, Simplex, Vectors
-from verify.kernel.evidence import Proof
+from verify.kernel.evidence import EXACT, Proof
+from verify.kernel.general.sorts import NotGeneral
 from verify.kernel.numbers import meter
 from verify.kernel.statement import ANY_KIND, Formula, trace
 from verify.probability.model import Model
 from verify.prove import exhaustive, interval, symbolic
+from verify.prove.checker.goals import Invalid
+from verify.prove.checker.replay import replay
+from verify.prove.checker.steps import Certificate
+from verify.prove.coq.scripts import MOST_WORK, THEOREM, coq_file, file_name
+from verify.prove.searches.finding import Search, find_certificate
 from verify.prove.shannon import prover as shannon
 from verify.search.formula_trial import FormulaTrial
+from verify.search.settings import Profile
 from verify.search.structures import Structure
 from verify.search.trial import described
 
-# The cheapest first.
+# Each is given a share of the work, and what the earlier ones left. So the cheapest come first.
+SEARCHES: dict[str, Search] = {}
+# These give no certificate. The cheapest first.
 PROVERS: dict[str, Callable[[Formula, int], None]] = {
     "exhaustive": exhaustive.prove,
     "symbolic": symbolic.prove,
@@ -114,20 +123,55 @@ class Attempts(NamedTuple):
     reasons: dict[str, str]
 
 
-def attempt_proofs(trials: Sequence[FormulaTrial], work: int) -> Attempts:
-    """Try each kind at one simple structure, or at all of them where there are no others."""
+def _for_coq(proof: Proof, id: str, certified: Sequence[tuple[Formula, Certificate]], work: int) -> Proof:
+    """`proof` with its Coq file, or with why it has none."""
+    try:
+        if work > MOST_WORK:
+            raise NotGeneral("it would take Coq too long")
+        statement, source = coq_file(certified, file_name(id))
+    except NotGeneral as reason:
+        return replace(proof, reason=f"Coq did not check it: {reason}")
+    return replace(proof, file=file_name(id), theorem=THEOREM, statement=statement, source=source)
+
+
+def attempt_proofs(
+    trials: Sequence[FormulaTrial], budget: Profile, *, has_own_proof: bool = False
+) -> Attempts:
+    """Try each kind at one simple structure, or at all of them where there are no others.
+
+    The searches get their full work only where a certificate could make the verdict `proved`.
+    """
     proved: defaultdict[str, list[str]] = defaultdict(list)
     inside: list[str] = []
     kinds: set[str] = set()
     reasons: dict[str, str] = {}
-    if proof := shannon.attempt(trials, work, reasons):
+    if proof := shannon.attempt(trials, budget.proof_work, reasons):
         return Attempts([proof], {trial.kind for trial in trials if proof.whole}, {})
     is_refuted = any(trial.failure for trial in trials)
+    # The laws and the functions that a search ranges over are not all that the claim is about.
+    is_sampled = any(formula.exhibits for trial in trials for _, formula in trial.formulas)
+    is_partial = is_sampled or any(trial.claim.has_default_sizes for trial in trials)
+    may_decide = all(t.has_all_structures for t in trials) and not (is_partial or is_refuted or has_own_proof)
+    work, search_work = budget.proof_work, budget.certificate_work if may_decide else budget.proof_work // 3
+    certified: list[tuple[Formula, Certificate]] = []
+    coq_work = 0
     for trial in trials:
         tried = _telling(trial, trials)
         is_whole = trial.has_all_structures and bool(tried)
         for structure, formula in tried:
             share, setting = work // len(tried), _setting(structure) or trial.kind
+            found = find_certificate(formula, SEARCHES, search_work // (len(tried) * len(trials)), reasons)
+            if found:
+                try:
+                    coq_work += replay(formula, found)
+                except (Invalid, TypeError, AttributeError) as fault:
+                    reason = (
+                        f"INTERNAL ERROR: the exact checker rejects the certificate that was found: {fault}"
+                    )
+                    return Attempts([Proof(EXACT, "failed", _scope([setting], []), reason=reason)], set(), {})
+                certified.append((formula, found))
+                proved[EXACT].append(setting)
+                continue
             if method := _first_to_prove(formula, share, len(trials), reasons):
                 proved[method].append(setting)
                 continue
@@ -137,16 +181,17 @@ def attempt_proofs(trials: Sequence[FormulaTrial], work: int) -> Attempts:
             inside.append(setting)
             proved.setdefault("symbolic", [])
         kinds |= {trial.kind} if is_whole else set()
-    # The laws and the functions that a search ranges over are not all that the claim is about.
-    is_sampled = any(formula.exhibits for trial in trials for _, formula in trial.formulas)
-    has_default_sizes = any(trial.claim.has_default_sizes for trial in trials)
-    is_whole = len(kinds) == len(trials) and not (is_sampled or has_default_sizes)
+    is_whole = len(kinds) == len(trials) and not is_partial
     proofs = []
     for method, settings in proved.items():
         scope = _scope(
             [ANY_KIND] if is_whole and len(proved) == 1 else settings, inside * (method == "symbolic")
         )
         proofs.append(Proof(method, "checked", scope, whole=is_whole))
+    if is_whole and list(proved) == [EXACT]:
+        if may_decide:
+            proofs = [_for_coq(proofs[0], trials[0].claim.id, certified, coq_work)]
+        reasons.clear()
     return Attempts(
         proofs, kinds, {method: reason for method, reason in reasons.items() if method not in proved}
     )

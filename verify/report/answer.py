@@ -124,6 +124,7 @@ def check_claim(
     cases: int | None = None,
     timeout: float = Settings.timeout,
     proofs: bool = True,
+    exact_checker_only: bool = False,
     best: str | None = None,
     **domain: Any,
 ) -> Answer:
@@ -136,5 +137,12 @@ def check_claim(
     >>> check_claim("log(t) > 1 - 1/t", where="t > 0").witness
     {'t': '1'}
     """
-    settings = Settings(seed=seed, profile=profile, cases=cases, timeout=timeout, proofs=proofs)
+    settings = Settings(
+        seed=seed,
+        profile=profile,
+        cases=cases,
+        timeout=timeout,
+        proofs=proofs,
+        exact_checker_only=exact_checker_only,
+    )
     return Question(Typed.from_dict({"relation": relation, **domain}), best).answer(settings)

@@ -6,7 +6,7 @@ import re
 import uuid
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os.path import lexists
@@ -15,7 +15,10 @@ from tempfile import TemporaryFile
 
 from verify.errors import InputError
 from verify.kernel.verdict import Verdict
-from verify.prove.certificates.certificate import FIRST_LINE
+from verify.prove.coq import scripts
+from verify.prove.coq.building import BUILT_IN
+from verify.prove.coq.generated import library_of
+from verify.prove.refutations.certificate import FIRST_LINE
 from verify.report.document import Run
 from verify.report.html.page import page
 from verify.report.junit import junit
@@ -104,6 +107,37 @@ def _certificates(run: Run, folder: Path) -> dict[str, tuple[Path, str]]:
     return certificates
 
 
+def _coq_place(id: str, folder: Path) -> Path:
+    return folder / "witnesses" / scripts.file_name(id)
+
+
+def _is_coq_file(path: Path) -> bool:
+    return not path.is_symlink() and _begins_with(path, re.escape(scripts.FIRST_LINE))
+
+
+def _coq_files(run: Run, folder: Path) -> dict[str, tuple[Path, str]]:
+    """By id, the Coq files to write. Someone else's file keeps its place."""
+    sources = {result.id: proof.source for result in run.results for proof in result.proofs if proof.source}
+    places = {id: _coq_place(id, folder) for id in sources}
+    return {id: (path, sources[id]) for id, path in places.items() if _is_coq_file(path) or not lexists(path)}
+
+
+def _coq_library(sources: Iterable[str], folder: Path) -> dict[Path, str]:
+    """Copies of what they import, so that the folder can be checked without this package."""
+    imports = {
+        "\n".join(line for line in source.splitlines() if line.startswith("From ")) for source in sources
+    }
+    copies = {
+        folder
+        / "witnesses"
+        / BUILT_IN
+        / name: f"{scripts.FIRST_LINE} It needs this copy of a library. *)\n{text}"
+        for lines in imports
+        for name, text in library_of(lines).items()
+    }
+    return {path: text for path, text in copies.items() if _is_coq_file(path) or not lexists(path)}
+
+
 def with_replay_commands(run: Run, folder: Path) -> Run:
     """Give each result the commands that check its witness again, once the reports are in `folder`."""
     certificates = _certificates(run, folder)
@@ -128,16 +162,25 @@ def write_reports(run: Run, folder: Path) -> Run:
     require_report_folder(folder)
     run = with_replay_commands(run, folder)
     by_id = _certificates(run, folder)
-    certificates = dict(by_id.values())
+    coq_files = _coq_files(run, folder)
+    certificates = dict([*by_id.values(), *coq_files.values()])
+    certificates |= _coq_library((source for _, source in coq_files.values()), folder)
     reports = {
         "results.json": run.to_json(),
         "summary.md": summary(run),
         "junit.xml": junit(run),
-        "index.html": page(run, {id: path.relative_to(folder) for id, (path, _) in by_id.items()}),
+        "index.html": page(
+            run,
+            *(
+                {id: path.relative_to(folder) for id, (path, _) in files.items()}
+                for files in (by_id, coq_files)
+            ),
+        ),
     }
     replace_files(certificates | {folder / name: text for name, text in reports.items()})
-    for path in {path for result in run.results for path in _places(result.id, folder)} - certificates.keys():
-        if _is_certificate(path):
+    places = {path for r in run.results for path in (*_places(r.id, folder), _coq_place(r.id, folder))}
+    for path in places - certificates.keys():
+        if _is_certificate(path) or _is_coq_file(path):
             with _writing(path):
                 path.unlink(missing_ok=True)
     return run

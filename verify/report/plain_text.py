@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from verify.kernel.evidence import Counts, Proof
+from verify.kernel.evidence import EXACT, Counts, Proof
 from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum
@@ -53,7 +53,7 @@ def theorem_lines(result: Result) -> list[str]:
         + " ".join(proof.statement.split())
         + f". {proof.reason}" * bool(proof.reason)
         for proof in result.proofs
-        if proof.theorem and proof.status == "checked"
+        if proof.method == "coq" and proof.theorem and proof.status == "checked"
     ]
 
 
@@ -207,6 +207,8 @@ def details(result: Result) -> list[tuple[str, str]]:
         lines.append(("false in", ", ".join(false)))
     for proof in result.proofs:
         remark = proof.reason or scope_words(proof)
+        if proof.method == EXACT and proof.status == "checked" and proof.reason:
+            remark = f"{proof.scope}. {proof.reason}"
         lines.append(("proof", f"{proof.method}, {status_words(proof)}: {remark}"))
         lines += [("step", step) for step in proof.steps]
     lines += [("theorem", line) for line in theorem_lines(result)]

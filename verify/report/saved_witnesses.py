@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from verify.errors import InputError, require_format
 from verify.kernel.evidence import WITNESS_FORMAT, Counterexample
 from verify.kernel.statement import Statement
-from verify.prove.certificates.certificate import FIRST_LINE, stored_claim
+from verify.prove.refutations.certificate import FIRST_LINE, stored_claim
 from verify.report.document import FORMAT
 from verify.run import typed_claims
 from verify.run.claims import Claim

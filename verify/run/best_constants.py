@@ -19,7 +19,7 @@ from verify.kernel.graph import Expr
 from verify.kernel.numbers.reals import ZERO, exact
 from verify.kernel.statement import ANY_KIND, Point
 from verify.kernel.verdict import Verdict, rule
-from verify.prove.certificates.certificate import certified
+from verify.prove.refutations.certificate import certified
 from verify.run.claims import Claim
 from verify.run.examine import gather
 from verify.run.guard.process import Stopped, direct_start

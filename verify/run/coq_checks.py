@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from verify.kernel.evidence import Proof
@@ -13,6 +15,7 @@ from verify.prove.coq.building import OutOfTime, Rejected, proofs_path
 from verify.prove.coq.installation import Unavailable
 from verify.run.baseline.digest import digest
 from verify.run.claims import Claim, Located
+from verify.run.guard import watch
 from verify.run.loading import catalogue_of
 from verify.run.results import Examination
 from verify.search.abstraction import Case, general_statement, varying_parameters
@@ -20,6 +23,7 @@ from verify.search.settings import Settings
 
 # A whole file may take as long as this many cases.
 _PATIENCE = 4
+_MOST_SHOWN = 3
 
 
 def coq_statement(claim: Claim, tested: Sequence[Case] = ()) -> str:
@@ -62,6 +66,32 @@ def _theorem(entry: Located, file: str, name: str, statement: str = "") -> check
     return checker.Theorem(folder / path.name, name, statement, is_built_in)
 
 
+def awaits_coq(examination: Examination, settings: Settings) -> bool:
+    """Whether it has a proof from certificates that Coq is to check too."""
+    return settings.sends_certificates_to_coq and any(proof.source for proof in examination.evidence.proofs)
+
+
+@contextmanager
+def _shown_as_checking(name: str, examination: Examination) -> Iterator[None]:
+    """The terminal says meanwhile how far the claim has come."""
+    account = replace(examination, stage="tested, and Coq is checking a proof")
+    watch.running[name] = time.monotonic() - examination.details.get("seconds", 0), lambda: account
+    try:
+        yield
+    finally:
+        watch.running.pop(name, None)
+
+
+def _after_coq(proof: Proof, problem: Exception | None) -> Proof:
+    """A proof that the exact checker accepted. Only a rejection by Coq counts against it."""
+    if problem is None:
+        return replace(proof, method="coq", generated=True)
+    if isinstance(problem, Rejected):
+        reason = f"INTERNAL ERROR: the exact checker accepts its certificate, and Coq does not: {problem}"
+        return replace(proof, method="coq", generated=True, status="failed", reason=reason)
+    return replace(proof, reason=f"Coq did not check it: {problem}")
+
+
 class CoqChecks:
     """Runs Coq in a thread of its own. Runs that share one compile nothing twice."""
 
@@ -93,12 +123,35 @@ class CoqChecks:
         if self._settings.proofs:
             self._thread.submit(self._coq.prepare, theorems)
 
+    def check_certificates(self, examined: Mapping[str, Examination]) -> Future[dict[str, Examination]]:
+        """The same examinations by id, once Coq has checked all their proofs from certificates together."""
+
+        def checked() -> dict[str, Examination]:
+            proofs = {id: found.evidence.proofs for id, found in examined.items()}
+            with ExitStack() as stack:
+                for id in list(examined)[:_MOST_SHOWN]:
+                    stack.enter_context(_shown_as_checking(id, examined[id]))
+                problems = self._coq.check_generated(
+                    p.source for own in proofs.values() for p in own if p.source
+                )
+            for id, own in proofs.items():
+                proofs[id] = tuple(_after_coq(p, problems[p.source]) if p.source else p for p in own)
+            return {
+                id: replace(found, evidence=replace(found.evidence, proofs=proofs[id]))
+                for id, found in examined.items()
+            }
+
+        return self._thread.submit(checked)
+
     def complete(self, entry: Located, examination: Examination) -> Future[Examination]:
         """`examination`, once its Coq proofs are checked."""
 
         def completed() -> Examination:
             # A claim whose process gave no evidence has not listed them.
             proofs = examination.evidence.proofs or listed_proofs(entry.claim, None)
+            if awaits_coq(examination, self._settings):
+                problems = self._coq.check_generated(proof.source for proof in proofs if proof.source)
+                proofs = [_after_coq(p, problems[p.source]) if p.source else p for p in proofs]
             checked = tuple(
                 self._checked(entry, proof) if proof.status == "not-run" else proof for proof in proofs
             )

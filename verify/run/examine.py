@@ -15,8 +15,8 @@ from verify.kernel.judge import BROKEN
 from verify.kernel.statement import Kinds
 from verify.kernel.verdict import Ruling, Verdict, rule
 from verify.prove.attempts import Attempts, attempt_proofs
-from verify.prove.certificates.certificate import certified
 from verify.prove.emptiness import is_empty
+from verify.prove.refutations.certificate import certified
 from verify.run.baseline.digest import built_in_digest, digest, ranges_digest, statement_digest
 from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
@@ -45,8 +45,9 @@ def gather(claim: Claim, settings: Settings) -> Examination:
     started = time.perf_counter()
     if claim.examiner is None:
         trials = [(FormulaTrial if claim.is_formula else CheckTrial)(claim, k, settings) for k in claim.kinds]
-        with sharing(partial(_so_far, trials)):
-            examination = _search_and_prove(claim, trials, settings)
+        stages = [""]
+        with sharing(partial(_so_far, trials, stages)):
+            examination = _search_and_prove(claim, trials, settings, stages)
     elif settings.memories is None:
         examination = claim.examiner(claim, settings)
     else:
@@ -57,11 +58,11 @@ def gather(claim: Claim, settings: Settings) -> Examination:
     return examination.with_details(seconds=round(time.perf_counter() - started, 3))
 
 
-def _so_far(trials: Sequence[Trial]) -> Examination:
+def _so_far(trials: Sequence[Trial], stages: Sequence[str]) -> Examination:
     """What is decided by now. It does no arithmetic, whose precision belongs to the thread that searches."""
     kinds = {t.kind: KindEvidence(replace(t.tally.counts), witness=t.witness, error=t.error) for t in trials}
     total = Counts(*map(sum, zip(*(vars(kind.counts).values() for kind in kinds.values()), strict=True)))
-    return Examination(Evidence(kinds), {"cases": total})
+    return Examination(Evidence(kinds), {"cases": total}, stage=stages[-1])
 
 
 def _as_accepted(id: str, settings: Settings) -> Settings:
@@ -84,7 +85,9 @@ def _usable(claim: Claim, memory: Memory, ranges: str) -> Memory:
     return replace(memory, statement=statement, ranges=ranges, witness=kept(memory.witness), mutants=mutants)
 
 
-def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings) -> Examination:
+def _search_and_prove(
+    claim: Claim, trials: Sequence[Trial], settings: Settings, stages: list[str]
+) -> Examination:
     # The cases may change the data that it reads, as by filling a cache.
     ranges = "" if settings.memories is None else ranges_digest(claim)
     formula_trials = [trial for trial in trials if isinstance(trial, FormulaTrial)]
@@ -106,8 +109,14 @@ def _search_and_prove(claim: Claim, trials: Sequence[Trial], settings: Settings)
         deciding.witness = certified(claim, deciding.witness, *deciding.failing_case, settings.timeout)
 
     attempts = Attempts([], set(), {})
-    if settings.proofs and _ruling(claim, trials).verdict not in (Verdict.ERROR, Verdict.VACUOUS):
-        attempts = attempt_proofs(formula_trials, settings.budget.proof_work)
+    if settings.proofs and (on_cases := _ruling(claim, trials).verdict) not in (
+        Verdict.ERROR,
+        Verdict.VACUOUS,
+    ):
+        stages.append(f"{on_cases}, and seeking a proof" * (on_cases is not Verdict.REFUTED))
+        has_own = any(proof.whole for proof in claim.proofs)
+        attempts = attempt_proofs(formula_trials, settings.budget, has_own_proof=has_own)
+        stages.append("")
     tested = [case for trial in formula_trials for case in trial.formulas]
     evidence = Evidence(
         {trial.kind: replace(trial.evidence(), is_proved=trial.kind in attempts.kinds) for trial in trials},

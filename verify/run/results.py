@@ -9,7 +9,7 @@ from typing import Any
 from verify.kernel.evidence import Counterexample, Counts, Evidence, KindEvidence, Proof, Reach
 from verify.kernel.statement import ANY_KIND, Expectation
 from verify.kernel.verdict import Verdict, exit_status_of, rule
-from verify.prove.certificates.certificate import with_origin
+from verify.prove.refutations.certificate import with_origin
 from verify.run.audit_findings import AuditResult
 from verify.run.claims import Claim, Erratum
 from verify.run.guard.process import Stopped
@@ -49,6 +49,8 @@ class Examination:
     statement: str = ""
     # What a baseline is to keep of an audit's inputs.
     graded_inputs: list[dict[str, Any]] = field(default_factory=list)
+    # While a proof is sought or checked: the verdict on the cases, and what goes on.
+    stage: str = ""
 
     @classmethod
     def stopped(cls, why: Stopped, so_far: Examination | None = None) -> Examination:

@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from verify.run.claims import Located
-from verify.run.coq_checks import CoqChecks
+from verify.run.coq_checks import CoqChecks, awaits_coq
 from verify.run.guard.isolation import examine_isolated
 from verify.run.guard.process import PULSE_SECONDS, Stopped
 from verify.run.guard.watch import interrupts_deferred, is_interrupted
@@ -27,6 +27,8 @@ from verify.shell import command_line
 
 # This process imports a claim file once, and so do those that judge for it.
 _READER = uuid.uuid4().hex
+# Each start of Coq takes seconds, so it is given up to this many claims with certificates at once.
+_BATCH = 40
 
 
 def usable_cores() -> int:
@@ -121,19 +123,35 @@ def run(
     ordered = [*have_proofs, *(entry for entry in claims if not entry.claim.proofs)]
     examined: list[tuple[Located, Examination]] = []
     with_coq: deque[tuple[Located, Future[Examination]]] = deque()
+    entries = {entry.claim.id: entry for entry in claims}
+    # The claims that the exact checker has proved, those not yet sent to Coq, and what it is working on.
+    certified: dict[str, Examination] = {}
+    unsent: dict[str, Examination] = {}
+    batches: deque[Future[dict[str, Examination]]] = deque()
+
+    def send_batch() -> None:
+        batches.append(checks.check_certificates(dict(unsent)))
+        unsent.clear()
 
     def conclude_checked(patience: float) -> None:
         # Ctrl-C also reaches Coq, which must not look like a proof that failed.
         while with_coq and wait([with_coq[0][1]], patience).done and not is_interrupted():
             entry, completed = with_coq.popleft()
             conclude(entry, completed.result())
+        while batches and wait([batches[0]], patience).done and not is_interrupted():
+            for id, found in batches.popleft().result().items():
+                conclude(entries[id], found)
 
     with interrupts_deferred(), ExitStack() as stack:
         checks = coq or stack.enter_context(closing(CoqChecks(settings)))
         checks.start(claims)
         coming = _examinations(ordered, settings, jobs or usable_cores(), executor)
         for pair in stack.enter_context(closing(coming)):
-            if pair and not pair[0].claim.proofs:
+            if pair and not pair[0].claim.proofs and awaits_coq(pair[1], settings):
+                certified[pair[0].claim.id] = unsent[pair[0].claim.id] = pair[1]
+                if len(unsent) == _BATCH:
+                    send_batch()
+            elif pair and not pair[0].claim.proofs:
                 conclude(*pair)
             elif pair:
                 examined.append(pair)
@@ -141,8 +159,12 @@ def run(
                     checks.prepare(examined)
                     with_coq += [(entry, checks.complete(entry, found)) for entry, found in examined]
             conclude_checked(0)
-        while with_coq and not is_interrupted():
+        if unsent and not is_interrupted():
+            send_batch()
+        while (with_coq or batches) and not is_interrupted():
             conclude_checked(PULSE_SECONDS)
+        for id in certified.keys() - results.keys():
+            conclude(entries[id], certified[id])
 
     so_far = {entry.claim.id: found for entry, found in examined}
     return [

@@ -5,15 +5,20 @@ from __future__ import annotations
 import ast
 import hashlib
 from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import wait
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from verify.kernel.graph import Expr
+from verify.kernel.numbers import meter
 from verify.kernel.statement import Expectation, Kinds, Let, expectation
 from verify.run.claims import Claim, register
+from verify.run.coq_checks import CoqChecks, awaits_coq
 from verify.run.examine import gather
-from verify.run.guard.process import direct_start
+from verify.run.guard.process import PULSE_SECONDS, direct_start
+from verify.run.guard.watch import is_interrupted
 from verify.run.guard.worker import guarded
 from verify.run.results import Examination, Result
 from verify.search.mutants.mutation import WITHOUT
@@ -114,6 +119,13 @@ def examine_guarded(claim: Claim, typed: Typed, settings: Settings, *, fork: boo
     """The result for `claim`, which was made of `typed`. A `fork` saves importing everything twice."""
     task = partial(_gathered, typed, settings)
     found = guarded(task, settings.timeout, direct_start(fork=fork), otherwise=Examination.stopped)
+    if awaits_coq(found, settings):
+        with closing(CoqChecks(settings)) as coq:
+            checking = coq.check_certificates({claim.id: found})
+            while not (wait([checking], PULSE_SECONDS).done or is_interrupted()):
+                meter.cases += 1
+            # Ctrl-C also reaches Coq, which must not look like a proof that failed.
+            found = found if is_interrupted() else checking.result()[claim.id]
     return Result.of(claim, found, {"typed": typed.to_dict()}, typed.command(settings))
 
 

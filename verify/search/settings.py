@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
@@ -51,12 +52,13 @@ class Profile:
     references: int  # cases of each kind that mpmath evaluates again
     mutant_work: int  # operations spent on each mutant; 0 for no mutants
     proof_work: int  # operations that each automatic prover may spend on a claim
+    certificate_work: int  # about the microseconds of all searches for the certificate of a whole claim
 
 
 PROFILES = {
-    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 300_000),
-    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 300_000),
-    "deep": Profile(100_000, 500_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000),
+    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 300_000, 2_000_000),
+    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 300_000, 2_000_000),
+    "deep": Profile(100_000, 500_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000, 30_000_000),
 }
 
 
@@ -105,6 +107,7 @@ OPTIONS = {
         Option("cases", int, "Decided cases to aim for in a claim.", "N", limits=(0, inf)),
         Option("proofs", bool, "Only test; try no proof."),
         Option("require_proofs", bool, "Fail if a Coq proof cannot be run."),
+        Option("exact_checker_only", bool, "Do not run Coq on the proofs that verify finds."),
         Option(
             "timeout",
             float,
@@ -132,6 +135,7 @@ class Settings:
     memories: Mapping[str, Memory] | None = field(default=None, compare=False, repr=False)
     # Whether the results are to be the next baseline, which wants short witnesses.
     accepting: bool = False
+    exact_checker_only: bool = False
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -147,6 +151,12 @@ class Settings:
                 text = f"{float(value):.15g}" if option.type is float else str(value)
                 words += [option.flag()] if option.type is bool else [option.flag(), text]
         return words
+
+    @property
+    def sends_certificates_to_coq(self) -> bool:
+        """The variable is read here, so that it holds for the command line, pytest and the API alike."""
+        is_set = os.environ.get("VERIFY_EXACT_CHECKER_ONLY", "").lower() in ("1", "true", "yes", "on")
+        return not (self.exact_checker_only or is_set)
 
     @property
     def budget(self) -> Profile:

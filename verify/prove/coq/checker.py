@@ -13,25 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from verify.prove.coq import installation
+from verify.prove.coq.axioms import accepting_lines, fault_in_axioms, printing_lines
 from verify.prove.coq.building import BUILT_IN, OWN, PROBLEMS, Build, Programs, Rejected, proofs_path
 from verify.prove.coq.definitions import reached_source
+from verify.prove.coq.generated import check_generated
 
-# By the module that declares them.
-_STANDARD_AXIOMS = {
-    "ClassicalDedekindReals": ("sig_forall_dec", "sig_not_dec"),
-    "FunctionalExtensionality": ("functional_extensionality_dep",),
-    "Classical_Prop": ("classic",),
-    "Description": ("constructive_definite_description",),
-    "ClassicalEpsilon": ("constructive_indefinite_description",),
-    "Epsilon": ("epsilon_statement",),
-}
-_MATHCOMP_AXIOMS = {
-    "boolp": (
-        "propositional_extensionality",
-        "functional_extensionality_dep",
-        "constructive_indefinite_description",
-    )
-}
 _DEFINITIONS = f"{BUILT_IN}/Definitions.v"
 
 
@@ -67,46 +53,31 @@ class Checked:
 
 
 def _audit_source(theorems: Sequence[Theorem], folder: str, *, with_mathcomp: bool) -> str:
-    """The statements and the accepted axioms are read first, so that no file can change their meaning.
-
-    Both lists of axioms are printed last. In one state of Coq, two axioms never print alike.
-    """
+    """The statements and the accepted axioms are read first, so that no file can change their meaning."""
     modules = [f"{theorem.library}.{theorem.file.stem}" for theorem in theorems]
     names = [f"{module}.{theorem.name}" for module, theorem in zip(modules, theorems, strict=True)]
     stated = {i: theorem.statement for i, theorem in enumerate(theorems) if theorem.statement}
-    axioms = _STANDARD_AXIOMS | (_MATHCOMP_AXIOMS if with_mathcomp else {})
-    accepted = "".join(f"let axiom := @{module}.{name} in " for module in axioms for name in axioms[module])
     uses = "".join(
         f"let use{i} := proves {f'Claims.statement{i}' if i in stated else '_'} (@{name}) in "
         for i, name in enumerate(names)
     )
     lines = [
         "From Coq Require Import Reals List.",
-        f"From Coq Require {' '.join(_STANDARD_AXIOMS)}.",
         "Import ListNotations. Open Scope R_scope.",
         "Definition proves (P : Prop) (proof : P) := tt.",
         f"Require {BUILT_IN}.Definitions. Module Claims. Import {BUILT_IN}.Definitions." * bool(stated),
         *(f"Definition statement{i} : Prop := {statement}." for i, statement in stated.items()),
         "End Claims." * bool(stated),
-        f"From mathcomp Require {' '.join(_MATHCOMP_AXIOMS)}." * with_mathcomp,
-        f"Definition accepted := {accepted}tt.",
+        *accepting_lines(with_mathcomp=with_mathcomp),
         f"Require {' '.join(dict.fromkeys(modules))}.",
         "Set Printing Depth 1000000. Set Printing Width 100.",
         f"Definition audited := {uses}tt.",
-        f'Redirect "{folder}/accepted" Print Assumptions accepted.',
-        f'Redirect "{folder}/assumptions" Print Assumptions audited.',
+        *printing_lines(folder),
         *(f'Redirect "{folder}/statement{i}" Check @{name}.' for i, name in enumerate(names)),
         "Set Printing All.",
         *(f'Redirect "{folder}/explicit{i}" Check @{name}.' for i, name in enumerate(names)),
     ]
     return "\n".join(lines) + "\n"
-
-
-def _assumptions(answer: Path) -> list[str]:
-    """All that `Print Assumptions` lists. A line of unknown form is among it."""
-    lines = answer.read_text(encoding="utf-8").splitlines()
-    entries = [line.partition(" :")[0] for line in lines if line[:1].strip()]
-    return [] if entries == ["Closed under the global context"] else entries or [f"nothing in {answer.name}"]
 
 
 def _printed_type(answer: Path) -> str:
@@ -126,9 +97,8 @@ def _audit(build: Build, theorems: Sequence[Theorem]) -> list[Checked]:
         cause = failure.partition("Error: ")[2] or failure
         message = f"{first.name} in {first.file.name} is not {wanted}. {cause}"
         raise build.blamed(message, first.place * first.is_built_in) if len(theorems) == 1 else Rejected()
-    accepted = _assumptions(folder / "accepted.out")
-    if others := [entry for entry in _assumptions(folder / "assumptions.out") if entry not in accepted]:
-        raise Rejected(f"it rests on what is admitted, assumed or unchecked: {'; '.join(others)}")
+    if fault := fault_in_axioms(folder):
+        raise Rejected(fault)
     checked = []
     for i, theorem in enumerate(theorems):
         explicit = _printed_type(folder / f"explicit{i}.out")
@@ -147,6 +117,7 @@ class Coq:
         self._scratch = TemporaryDirectory(prefix="verify-coq-")
         self._builds: dict[tuple[Path, str], Build] = {}
         self._outcomes: dict[Theorem, Checked | Exception] = {}
+        self._generated: dict[str, Exception | None] = {}
 
     def stop(self) -> None:
         """Kill the running program, and start no other."""
@@ -164,6 +135,17 @@ class Coq:
         if isinstance(outcome := self._outcomes[theorem], Exception):
             raise outcome
         return outcome
+
+    def check_generated(self, sources: Iterable[str]) -> dict[str, Exception | None]:
+        """For each file of scripts.py, None if Coq accepts it, and else one of `PROBLEMS`."""
+        sources = list(dict.fromkeys(sources))
+        if new := [source for source in sources if source not in self._generated]:
+            try:
+                build = self._build(Theorem(proofs_path() / "Definitions.v", "", is_built_in=True))
+                self._generated |= check_generated(build, new, self._programs.patience)
+            except PROBLEMS as problem:
+                self._generated |= dict.fromkeys(new, problem)
+        return {source: self._generated[source] for source in sources}
 
     def compile(self, theorems: Iterable[Theorem]) -> None:
         """Compile their files ahead of time."""

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 from verify.kernel.general.sorts import REAL, TRUTH, Meaning, NotGeneral
 from verify.kernel.general.terms import AS_REAL, CONTAINS
@@ -203,8 +204,20 @@ class _Writer:
         return inherited
 
 
+class Translation(NamedTuple):
+    text: str
+    # The variables that it binds, in order, and how many premises follow them.
+    names: dict[Expr, str]
+    premises: int
+
+
 def statement(general: GeneralStatement) -> str:
     """A Coq proposition that implies `general`. Raises `NotGeneral`."""
+    return translated(general).text
+
+
+def translated(general: GeneralStatement) -> Translation:
+    """The `statement`, with what a proof of it has to introduce."""
     claimed, hypotheses = _defined(general.conclusion), list(map(_defined, general.hypotheses))
     # A parameter may only have chosen among the cases.
     mentioned = set(walk(claimed, *hypotheses))
@@ -231,4 +244,5 @@ def statement(general: GeneralStatement) -> str:
     is_general = any(isinstance(node.data, Meaning) for node in mentioned)
     needs = writer.needs_of_parts(claimed) if is_general else writer.needs(claimed)
     conclusion = _AND.join([*needs, writer.term(claimed)])
-    return f"forall {binder}, " * bool(groups) + " -> ".join([*premises, conclusion])
+    text = f"forall {binder}, " * bool(groups) + " -> ".join([*premises, conclusion])
+    return Translation(text, names, len(premises))

@@ -85,8 +85,10 @@ def _erratum_anchors(run: Run) -> dict[tuple[str, str], str]:
     return anchors
 
 
-def page(run: Run, certificates: Mapping[str, Path] | None = None) -> str:
-    """The text of index.html. `certificates` are the files of those that are written, from its folder."""
+def page(
+    run: Run, certificates: Mapping[str, Path] | None = None, coq_files: Mapping[str, Path] | None = None
+) -> str:
+    """The text of index.html. The files are those that are written, by id and from its folder."""
     templates = Environment(
         loader=PackageLoader("verify.report"),
         autoescape=True,
@@ -104,6 +106,7 @@ def page(run: Run, certificates: Mapping[str, Path] | None = None) -> str:
         title=partial(grouping.title, steps=run.steps),
         evidence=partial(evidence, run=run),
         certificates=certificates or {},
+        coq_files=coq_files or {},
         erratum_anchors=_erratum_anchors(run),
         shaky=grouping.shaky(run),
     )

@@ -61,7 +61,9 @@ class Comparison:
 
 
 def _coq_proofs(result: Result) -> dict[str, Proof]:
-    return {f"{proof.file}: {proof.theorem}": proof for proof in result.proofs if proof.method == "coq"}
+    """Those that come with the claim. Of a proof that a search found, only the verdict is compared."""
+    attached = (proof for proof in result.proofs if proof.method == "coq" and not proof.source)
+    return {f"{proof.file}: {proof.theorem}": proof for proof in attached}
 
 
 def _unrecorded(result: Result, what: str) -> Change:

@@ -23,7 +23,7 @@ from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
 from verify.kernel.statement import Formula, Point, Statement
-from verify.prove.certificates.writer import NotExportable, Writer, is_estimated, preamble
+from verify.prove.refutations.writer import NotExportable, Writer, is_estimated, preamble
 from verify.search.equations.charts import Chart
 
 # By this line, which must never change, a file is known as a certificate.

@@ -54,7 +54,7 @@ def _names_in(source: str) -> set[str]:
 @cache
 def _helpers() -> dict[str, tuple[str, set[str]]]:
     """For each definition, its source and the names in it."""
-    source = (files("verify.prove.certificates") / "script_helpers.py").read_text(encoding="utf-8")
+    source = (files("verify.prove.refutations") / "script_helpers.py").read_text(encoding="utf-8")
     source = re.sub(
         r"(?m)^ *(def .*|\w+: Real)", lambda line: re.sub(r": \w+| -> [^:]+", "", line[0]), source
     )

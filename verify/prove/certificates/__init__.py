@@ -1,1 +1,0 @@
-"""Standalone scripts that confirm a refutation."""

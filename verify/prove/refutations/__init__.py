@@ -1,0 +1,1 @@
+"""The standalone scripts that confirm refutations."""

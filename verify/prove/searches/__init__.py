@@ -1,0 +1,1 @@
+"""Searches for proof certificates. They are not trusted: both checkers replay what they find."""
