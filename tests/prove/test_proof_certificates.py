@@ -21,6 +21,7 @@ from verify.kernel.graph import as_expr, variable, walk
 from verify.kernel.numbers.truth import FALSE, TRUE, Undefined
 from verify.kernel.operators.elementary import atan, cos, cosh, exp, log, sin, sinh, sqrt
 from verify.kernel.operators.logic import all_of
+from verify.kernel.statement import Hypothesis
 from verify.prove.checker import steps
 from verify.prove.checker.goals import ONE, REAL, ZERO, Goal, Invalid, goal_of, normal, real_power
 from verify.prove.checker.lemmas import CONDITION, LEMMAS, k, m, u, v
@@ -243,3 +244,21 @@ def test_each_id_has_its_own_file_name():
     names = [file_name(id) for id in ("a-b", "a_b", "A-b", "a.b", "2a", "é", "Verify")]
     assert len({name.casefold() for name in names}) == len(names)
     assert all(re.fullmatch(r"[A-Za-z]\w*\.v", name, re.ASCII) for name in names)
+
+
+@needs_coq
+def test_the_goal_of_the_exact_checker_gives_the_generated_statement():
+    """A false hypothesis proves each goal. Coq cannot use it between the goal and the statement."""
+    claims = [
+        typed("asin(x) + acosh(y) >= tan(x) + (-0); x^y > log2(y); log1p(x) > 0"),
+        typed("not (x >= 1 and y != 2) or (log(x) if x > 1 else 1/y) > 0; not (x^0.5 < 1 or log(y) > 0)"),
+        typed("(x > 0) iff (1/x > 0); x < inf"),
+        typed("kl(p, q) >= 0", simplex=["p", "q"], dim="2"),
+        typed("ceil(n/2) + min(n, k) >= tanh(k) + asinh(n); k > n", int=["n", "k"]),
+        typed("binary_entropy(p) <= log(2); 0 <= p <= 1; binary_kl(p, 0.5) < 1"),
+    ]
+    absurd = steps.Certificate(steps.Absurd(steps.Evident(ZERO - ONE + 1)))
+    formulas = [
+        replace(f, hypotheses=(*f.hypotheses, Hypothesis("", ONE <= ZERO))) for f in map(last_goal, claims)
+    ]
+    assert coq_problems([(formula, absurd) for formula in formulas]) == [None] * len(claims)
