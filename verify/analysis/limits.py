@@ -17,7 +17,7 @@ from verify.analysis.expansions.germs import Germ
 from verify.analysis.expansions.monomials import LINEAR, LOG, UNIT, Monomial, Tail, over
 from verify.analysis.expansions.tails import limit_of
 from verify.analysis.memory import remembered
-from verify.analysis.varying import lowered, varying_arithmetic
+from verify.analysis.varying import compares_equal_infinities, lowered, varying_arithmetic
 from verify.kernel.binders import Binder, Lambda
 from verify.kernel.compiler import compile_graph
 from verify.kernel.graph import Expr, Scalar, as_expr, free_variables, fresh_variable, substitute, walk
@@ -91,6 +91,8 @@ class _Expander:
         def operation(*arguments: Any) -> Any:
             if (result := _kept_apart(node.op, *arguments)) is not None:
                 return result
+            if compares_equal_infinities(node, arguments):
+                return ZERO
             arguments = tuple(map(_joined, arguments))
             if not any(isinstance(argument, Germ) for argument in arguments):
                 return self.forms.named(self.forms.apply(node, *arguments))

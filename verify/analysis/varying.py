@@ -23,6 +23,8 @@ from verify.kernel.operators.record import operator_of
 
 _MOST_TERMS = 32
 _CONSTANT_TYPES = frozenset({fmpq, arb, Infinity, tuple})
+# The `data` of a difference that stands for a comparison.
+_GAP = "gap"
 
 
 class Obstacle(Undecided):
@@ -99,8 +101,10 @@ def _simpler(node: Expr, args: tuple[Expr, ...]) -> Expr:
             # A branch is taken on the whole set or not at all, whatever the other operand is.
             branches = (args[1], as_condition(False)) if node.op == "and" else (as_condition(True), args[1])
             return Expr("if", (args[0], *branches))
+        case "min" | "max":
+            return Expr("if", (_simpler(args[0] < args[1], args), *args[:: 1 if node.op == "min" else -1]))
         case op if op in RELATIONS:
-            return Expr(op, (args[0] - args[1], as_expr(0)), node.data)
+            return Expr(op, (Expr("-", args, _GAP), as_expr(0)), node.data)
     operator = operator_of(node)
     if operator.definition and not operator.series:
         return as_expr(operator.definition(*args))
@@ -221,6 +225,11 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+def compares_equal_infinities(node: Expr, arguments: Sequence[Any]) -> bool:
+    """Whether it is the difference in a lowered relation such as inf <= inf, which counts as 0."""
+    return node.data is _GAP and type(arguments[0]) is Infinity and arguments[0] is arguments[1]
+
+
 def varying_arithmetic(node: Expr) -> Callable[..., Any]:
     """The operation of a node of a lowered function. One that fails raises an `Obstacle` at that node."""
     constant = real_arithmetic(node)
@@ -232,7 +241,7 @@ def varying_arithmetic(node: Expr) -> Callable[..., Any]:
 
     def operation(*arguments: Any) -> Any:
         if _CONSTANT_TYPES.issuperset(map(type, arguments)):
-            return constant(*arguments)
+            return ZERO if compares_equal_infinities(node, arguments) else constant(*arguments)
         try:
             result = varying(*arguments)
         except TooLong:
