@@ -138,7 +138,7 @@ class Sweep(Descents):
         for formula, lifted in parts:
             if self.failure is not None or work <= 0:
                 return
-            share = evaluations * len(self.space.axes) * formula.work
+            share = min(evaluations * len(self.space.axes) * formula.work, work)
             work -= share
             search = Sweep(formula, str(self._random.random()), (BROKEN,))
             search._descend(Tally(), formula.conclusion, share, is_claimed=True)
