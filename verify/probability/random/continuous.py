@@ -61,8 +61,9 @@ class Continuous(Source):
     variable: Expr
     shape: Shape
     location: Expr
-    # It is not 0. Only a mirrored law has a negative one.
     scale: Expr
+    # Whether the scale is negative. Otherwise it is positive.
+    is_mirrored: bool = False
     is_discrete = False
 
     @property
@@ -73,12 +74,16 @@ class Continuous(Source):
         scaled = z if self.scale.integer == 1 else self.scale * z
         return at(body, {self.variable: scaled if self.location.integer == 0 else self.location + scaled})
 
+    def _standardised(self, value: Expr) -> Expr:
+        centred = value if self.location.integer == 0 else value - self.location
+        return centred if self.scale.integer == 1 else centred / self.scale
+
     def _integral(self, body: Expr, lower: Expr, upper: Expr) -> Expr:
         return integral(lambda z: self.shape.density(z) * self._standard(body, z), lower, upper)
 
     def expectation(self, body: Expr) -> Expr:
         if body.op == "if" and body.args[2].integer == 0:
-            event, value = _without_bars(self._standard(body.args[0], self.variable)), body.args[1]
+            event, value = _without_bars(body.args[0]), body.args[1]
 
             def over(lower: Expr, upper: Expr) -> Expr:
                 if mentions(value, self.variable):
@@ -92,7 +97,7 @@ class Continuous(Source):
     def _on_event(
         self, events: list[Expr], over: Callable[[Expr, Expr], Expr], alternatives: int
     ) -> Expr | None:
-        """`over` the set where all `events` happen, if they are made of bounds on the standard variable."""
+        """`over` the set where all `events` happen, if they are bounds. Its ends are standardised."""
         z, lowers, uppers, sure = self.variable, [self.shape.lower], [self.shape.upper], []
         for index, event in enumerate(events):
             if not mentions(event, z):
@@ -112,11 +117,12 @@ class Continuous(Source):
                 if event.op == "==" or not (rate.is_constant and rate):
                     sure.append(is_flat if event.op == "==" else is_flat | (rate != 0))
                 if event.op in ("<", "<="):
-                    for ends, is_end in ((lowers, rate < 0), (uppers, rate > 0)):
+                    end, rise = self._standardised(-offset / rate), -rate if self.is_mirrored else rate
+                    for ends, is_end in ((lowers, rise < 0), (uppers, rise > 0)):
                         if not is_end.is_constant:
-                            ends.append(as_expr(where(is_end, -offset / rate, ends[0])))
+                            ends.append(as_expr(where(is_end, end, ends[0])))
                         elif is_end:
-                            ends.append(-offset / rate)
+                            ends.append(end)
             else:
                 return None
         lower, upper = maximum(*lowers), minimum(*uppers)
@@ -153,8 +159,7 @@ class Continuous(Source):
             if form is None or not form[0].is_constant or not form[0]:
                 parts.append(super().almost_surely(part))
                 continue
-            is_mirrored = self.scale.op == "neg"
-            end = self.shape.upper if bool(form[0] > 0) != is_mirrored else self.shape.lower
+            end = self.shape.upper if bool(form[0] > 0) != self.is_mirrored else self.shape.lower
             is_unbounded = isinstance(end.data, Infinity)
             parts.append(all_of([False]) if is_unbounded else self._standard(Expr("<=", part.args), end))
         return all_of(parts)

@@ -116,7 +116,7 @@ class Experiment:
         else:
             built_in = [*independences, *premises]
             self._searched, exists = source_of(self._let, names, self._kind, built_in, moments)
-            self._require(exists, "the law can have the given moments")
+            self._require(exists, "the law can have the given moments and independences")
         self._sources.append(self._searched)
         if isinstance(self._searched, Table):
             rows = [(*outcome.values, outcome.mass) for outcome in self._searched.outcomes]
@@ -232,9 +232,10 @@ class Experiment:
 
     def _iterated(self, body: Expr, sources: Sequence[Source]) -> Expr:
         """Sums go around integrals, which cannot hold a long one."""
+        is_probability = body.op == "if" and all(branch.number is not None for branch in body.args[1:])
         for source in sorted(sources, key=lambda source: (isinstance(source, Table), source.is_discrete)):
             body = source.expectation(body)
-        if self._searched in sources and isinstance(self._searched, Continuous):
+        if self._searched in sources and isinstance(self._searched, Continuous) and not is_probability:
             if self._varies(body):
                 raise ValueError("a continuous law is tried only where each moment is one number")
             self._require(abs(body) < inf, "each moment is finite")
@@ -305,6 +306,8 @@ class Experiment:
                 s.expectation(-log(s.mass(s.variable))) if isinstance(s, Counts) else self.H(*s.variables)
                 for s in sources
             )
+        if not all(source.is_discrete for source in sources):
+            raise ValueError("H is no differential entropy: for that, write E[-log(f(X))] with the density f")
         table, known = self._conditioned([members], given)
         return information.entropy(table, members, known)
 

@@ -1,9 +1,9 @@
-"""A Bayesian network all of whose laws have given independences."""
+"""A Bayesian network all of whose laws have given independences, and whether other laws have them too."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, permutations
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 Names = frozenset[str]
@@ -62,3 +62,44 @@ def network(names: Sequence[str], independences: Sequence[Independence]) -> Pare
     if (best := max(networks, key=lambda parents: sum(map(len, parents.values())), default=None)) is None:
         raise ValueError("a variable is to be independent of itself")
     return best
+
+
+def _subsets(names: Names) -> Iterator[Names]:
+    return (frozenset(some) for size in range(len(names) + 1) for some in combinations(sorted(names), size))
+
+
+def _pairs(independences: Iterable[Independence]) -> set[tuple[str, str, Names]]:
+    """The same as statements on two names each, in both orders."""
+    return {
+        (*pair, given | more)
+        for first, second, given in independences
+        for a, b in product(first, second)
+        for more in _subsets((first | second) - {a, b})
+        for pair in ((a, b), (b, a))
+    }
+
+
+def has_all_laws(parents: Parents, independences: Sequence[Independence]) -> bool:
+    """Whether each law with these independences is one of the network's, by the semigraphoid rule."""
+    known = _pairs(independences)
+    while more := {
+        derived
+        for a, b, given in known
+        for c in parents
+        if (a, c, given | {b}) in known
+        for x, rest in ((c, given), (b, given | {c}))
+        for derived in ((a, x, rest), (x, a, rest))
+    }.difference(known):
+        known |= more
+    order = list(parents)
+    needed = (
+        Independence(frozenset([name]), frozenset(order[:at]) - parents[name], parents[name])
+        for at, name in enumerate(order)
+    )
+    return _pairs(needed) <= known
+
+
+def unconstrained(names: Sequence[str], independences: Sequence[Independence]) -> list[Names]:
+    """The sets of names that no independence is about as a whole. Their interaction is free."""
+    scopes = [first | second | given for first, second, given in independences]
+    return [some for some in _subsets(frozenset(names)) if not any(some <= scope for scope in scopes)]

@@ -185,7 +185,7 @@ class Convolved(Sample):
         return ValueError(
             f"{self.name} has infinitely many values, so it allows only one statistic with a known law: "
             "its sum or mean for a Normal, Exponential, Gamma, Poisson, Binomial or Geometric law, "
-            "the sum of squares about a Normal's mean, or the max or min for a continuous law"
+            "the sum of squares about a Normal's true mean, or the max or min for a continuous law"
         )
 
     def total(self, term: Term) -> Expr:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -53,18 +54,29 @@ def _sizes(reading: Reading, law: str) -> tuple[dict[str, Size], bool]:
     return {name(way): way for way in ways}, is_whole
 
 
+def _has_far_limit(reading: Reading) -> bool:
+    """Whether it takes a limit at infinity of something that a variable of any law enters."""
+    for node in reading.nodes():
+        match node:
+            case ast.Call(ast.Name("limit"), [body, _, place]) if "inf" in reading.free_names(place):
+                if not reading.free_names(body).keys().isdisjoint(reading.random.bare):
+                    return True
+    return False
+
+
 def settings_of(reading: Reading) -> tuple[list[Setting], bool]:
     """Those at which the claim has a meaning, and whether they cover all of it."""
     kinds = reading.random.kinds(reading.trees(), has_independences=bool(reading.independences))
     laws = [*kinds.options] if kinds else [""]
     sizes, is_whole = _sizes(reading, laws[0])
     may_leave_out = bool(kinds) or "matrix" in reading.shapes.values()
+    # Over finitely many values, every tail is 0 in the end.
+    needed = [law for law in laws if law.endswith("Pareto")] if _has_far_limit(reading) else None
     found, impossible = list[Setting](), list[Setting]()
     # The largest size is the first to be past a limit.
     for (words, size), law in reversed(list(product(sizes.items(), laws))):
-        setting = Setting(
-            ", ".join(filter(None, (words, law))), size, law, bool(kinds and law in kinds.optional)
-        )
+        is_optional = bool(kinds and law in kinds.optional) and law not in (needed or ())
+        setting = Setting(", ".join(filter(None, (words, law))), size, law, is_optional)
         try:
             scene = _scene(reading, size, law)
         except InputError:
@@ -75,6 +87,11 @@ def settings_of(reading: Reading) -> tuple[list[Setting], bool]:
             certainly(~part) for part in conjuncts(*scene.conditions.values())
         )
         (impossible if is_impossible else found).append(setting)
+    if needed is not None and not any(setting.law in needed for setting in (*found, *impossible)):
+        raise InputError(
+            "under any law, a limit at infinity needs heavy tails, which are tried only for probabilities "
+            'of one variable: name a law, as in "X ~ Exponential(1)"'
+        )
     # A claim about entropies can be proved for all laws and functions at once, from any one setting.
     has_entropies = any(use[0] in ("H", "I") for use in map(applied, reading.nodes()) if use)
     is_sampled = bool(kinds or reading.functions) and (bool(reading.sizes) or not has_entropies)

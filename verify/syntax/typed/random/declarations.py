@@ -47,6 +47,13 @@ def mark_operators(nodes: Iterable[ast.AST], taken: Iterable[str]) -> None:
         )
         if isinstance(head, ast.Name) and head.id in names:
             vars(head)["is_operator"] = True
+        match node:
+            case ast.BinOp(
+                ast.Call(ast.Name("E"), [ast.BinOp(op=ast.Add() | ast.Sub()) as inside]), ast.Pow()
+            ):
+                if "E" in names:
+                    text = written(inside)
+                    raise refusal(node, f"this has two readings: write E[({text})^2] or E[{text}]^2")
 
 
 def split(arguments: list[ast.expr]) -> tuple[list[list[ast.expr]], list[ast.expr]]:
@@ -85,6 +92,13 @@ def _checked_law(node: ast.expr, *, may_be_sample: bool = True) -> ast.Call:
     if len(node.args) != len(fields(LAWS[name])):  # type: ignore[arg-type]
         refuse_decimal_comma(node)
         raise refusal(node, f"wrong number of parameters: write {signature(name)}")
+    match name, node.args:
+        case "Normal", [_, ast.BinOp(base, ast.Pow(), ast.Constant(2))]:
+            root = written(base)
+            advice = (
+                f"write {root} for the variance {root}^2, or {root}*{root} if the square is the deviation"
+            )
+            raise refusal(node, f"Normal takes the standard deviation: {advice}")
     return node
 
 
