@@ -20,6 +20,7 @@ from verify.prove.checker.goals import Invalid
 from verify.prove.checker.replay import replay
 from verify.prove.checker.steps import Certificate
 from verify.prove.coq.scripts import MOST_WORK, THEOREM, coq_file, file_name
+from verify.prove.searches.algebra import algebraic
 from verify.prove.searches.finding import Search, find_certificate
 from verify.prove.shannon import prover as shannon
 from verify.search.formula_trial import FormulaTrial
@@ -28,7 +29,7 @@ from verify.search.structures import Structure
 from verify.search.trial import described
 
 # Each is given a share of the work, and what the earlier ones left. So the cheapest come first.
-SEARCHES: dict[str, Search] = {}
+SEARCHES: dict[str, Search] = {"algebraic": algebraic}
 # These give no certificate. The cheapest first.
 PROVERS: dict[str, Callable[[Formula, int], None]] = {
     "exhaustive": exhaustive.prove,

@@ -34,6 +34,10 @@ def divisors(*terms: Expr) -> list[Expr]:
 
 @cache
 def _combined(op: str, first: Signs, second: Signs) -> Signs:
+    # Contradictory facts leave a term no sign. Coq's rules then give these, and it must accept what we do.
+    if not (first and second):
+        other = first | (_flipped(second) if op == "-" else second)
+        return other & {0} if op in ("*", "/") else other - {0}
     if op in ("*", "/"):
         return frozenset(a * b for a in first for b in second)
     pairs = [(a, b if op == "+" else -b) for a in first for b in second]

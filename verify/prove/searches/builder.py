@@ -151,7 +151,7 @@ class Builder:
                         inner.rewrite(point, a + share * (b - a))
                         mean = (1 - share) * ends[0] + share * ends[1]
                         inner.examine(*divisors(drift))
-                        self.have(relation, inner.by_cases(partial(_shown, mean, self.budget), share))
+                        self.have(relation, inner.by_cases(partial(shown_as, mean, self.budget), share))
                         break
 
     def _ended(self, relation: Expr, node: Expr, end: Expr) -> Expr:
@@ -305,7 +305,8 @@ def _degree(term: Expr) -> int:
     return degrees[term]
 
 
-def _shown(form: Expr, budget: Budget, goal: Goal) -> Step:
+def shown_as(form: Expr, budget: Budget, goal: Goal) -> Step:
+    """`Builder.show` as a tactic, once it is given the form and the budget."""
     return Builder(goal, budget).show(form)
 
 
