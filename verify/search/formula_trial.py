@@ -109,8 +109,11 @@ class FormulaTrial(Trial):
     def _search(self, sweep: Sweep, sweeps: Sequence[Sweep], effort: int, shares: float) -> None:
         """Look for a failure where random cases would miss it. `sweep` is one of `sweeps`."""
         kinds = len(self.claim.kinds)
-        sweep.tighten(self.tally, int(effort * self.budget.search / shares))
-        sweep.look_beside_jumps(self.tally, int(_JUMP_EFFORT * effort * self.budget.search / shares))
+        work = int(effort * self.budget.search / shares)
+        sweep.tighten(self.tally, work)
+        # A kind with one structure has no other try.
+        more = _JUMP_EFFORT if len(self.formulas) == 1 else 1
+        sweep.look_beside_jumps(self.tally, more * work, more**2 * work)
         # Far points are dear, so a claim gets them at one structure.
         if kinds == 1 and sweep is sweeps[-1] and self.cost is not Cost.CLOSED:
             if not sweep.exhausted:

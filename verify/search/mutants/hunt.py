@@ -160,7 +160,7 @@ def _hunt_formula(mutant: Statement, name: str, places: Sequence[Place], setting
             cases = max(3, min(300, share // formula.work))
             sweep.cover(tally, cases)
             sweep.tighten(tally, share)
-            sweep.look_beside_jumps(tally, share)
+            sweep.look_beside_jumps(tally, share, share)
             remaining -= share + cases * formula.work + _TRACING_COST * len(formula.nodes)
             undefined |= sweep.met_undefined
             if sweep.failure is not None:

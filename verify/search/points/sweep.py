@@ -128,17 +128,25 @@ class Sweep(Descents):
         self.follow_boundaries(tally, work // 4)
         self.look_within_ties(tally, work // 2)
 
-    def look_beside_jumps(self, tally: Tally, work: int) -> None:
-        """Descend along the jumps of a probability: `work` operations at short sizes, and as many at long."""
-        if self.failure is None and not self.exhausted and has_jumps(self.formula.conclusion):
-            self._descend_parts(tally, at_short_sizes(self.formula, self.space), work, _SHORT_EVALUATIONS)
-            self._descend_parts(tally, at_long_sizes(self.formula, self.space), work, _LONG_EVALUATIONS)
+    def look_beside_jumps(self, tally: Tally, work: int, longest: int) -> None:
+        """Descend along the jumps of a probability: `work` operations at short sizes, and as many at long.
 
-    def _descend_parts(self, tally: Tally, parts: Iterable[Restriction], work: int, evaluations: int) -> None:
+        One descent may take `longest`, since a costly one that is cut short finds nothing.
+        """
+        if self.failure is None and not self.exhausted and has_jumps(self.formula.conclusion):
+            for parts, evaluations in (
+                (at_short_sizes, _SHORT_EVALUATIONS),
+                (at_long_sizes, _LONG_EVALUATIONS),
+            ):
+                self._descend_parts(tally, parts(self.formula, self.space), work, evaluations, longest)
+
+    def _descend_parts(
+        self, tally: Tally, parts: Iterable[Restriction], work: int, evaluations: int, longest: int
+    ) -> None:
         for formula, lifted in parts:
             if self.failure is not None or work <= 0:
                 return
-            share = min(evaluations * len(self.space.axes) * formula.work, work)
+            share = min(evaluations * len(self.space.axes) * formula.work, longest)
             work -= share
             search = Sweep(formula, str(self._random.random()), (BROKEN,))
             search._descend(Tally(), formula.conclusion, share, is_claimed=True)
