@@ -38,6 +38,9 @@ Lemma sqrt_not_negative u : 0 <= sqrt u. Proof. apply sqrt_pos. Qed.
 Lemma sqrt_positive u : 0 < u -> 0 < sqrt u. Proof. apply sqrt_lt_R0. Qed.
 Lemma sqrt_squared u : 0 <= u -> sqrt u ^ 2 = u. Proof. apply pow2_sqrt. Qed.
 Lemma sqrt_product u v : 0 <= u -> 0 <= v -> sqrt (u * v) = sqrt u * sqrt v. Proof. apply sqrt_mult. Qed.
+Lemma sqrt_of_square u : sqrt (u ^ 2) = Rabs u. Proof. rewrite <- Rsqr_pow2. apply sqrt_Rsqr_abs. Qed.
+Lemma sqrt_by_exp u : 0 < u -> sqrt u = exp (ln u / 2).
+Proof. intros. rewrite <- Rpower_sqrt by assumption. unfold Rpower. f_equal. lra. Qed.
 Lemma power_positive u v : 0 < u -> 0 < Rpower u v. Proof. intros. apply exp_pos. Qed.
 Lemma power_by_exp u v : 0 < u -> Rpower u v = exp (v * ln u). Proof. reflexivity. Qed.
 Lemma power_as_root u v k m : 0 < u -> v * IZR k = IZR m -> powerRZ (Rpower u v) k = powerRZ u m.
@@ -80,6 +83,10 @@ Lemma cos_zero : cos 0 = 1. Proof. apply cos_0. Qed.
 Lemma atan_zero : atan 0 = 0. Proof. apply atan_0. Qed.
 Lemma sin_sum u v : sin (u + v) = sin u * cos v + cos u * sin v. Proof. apply sin_plus. Qed.
 Lemma cos_sum u v : cos (u + v) = cos u * cos v - sin u * sin v. Proof. apply cos_plus. Qed.
+Lemma sin_opposite u : sin (- u) = - sin u. Proof. apply sin_neg. Qed.
+Lemma cos_opposite u : cos (- u) = cos u. Proof. apply cos_neg. Qed.
+Lemma sin_half_pi : sin (PI / 2) = 1. Proof. apply sin_PI2. Qed.
+Lemma cos_half_pi : cos (PI / 2) = 0. Proof. apply cos_PI2. Qed.
 Lemma sin_positive u : 0 < u -> u < PI -> 0 < sin u. Proof. apply sin_gt_0. Qed.
 Lemma cos_positive u : - PI < 2 * u -> 2 * u < PI -> 0 < cos u. Proof. intros. apply cos_gt_0; lra. Qed.
 Lemma sinh_by_exp u : sinh u = (exp u - exp (- u)) / 2. Proof. reflexivity. Qed.

@@ -50,7 +50,7 @@ def test_the_verdict_follows_from_the_evidence(kind, proofs, verdict):
 
 def test_a_proof_names_its_checker():
     checkers = [rule(CLAIM, Evidence({"all": ENOUGH}, (proof,))).checker for proof in (MATCHED, AUTOMATIC)]
-    assert checkers == ["Coq", "the interval prover"]
+    assert checkers == ["Coq", "the exact checker"]
 
 
 def test_default_sizes_are_not_the_whole_statement():

@@ -7,6 +7,7 @@ from pathlib import Path
 from verify import examine
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.statement import trace
+from verify.prove.checker.direct.replay import replay_direct
 from verify.run.typed_claims import claim_of
 from verify.search.mutants.mutation import mutants_of
 from verify.search.settings import Settings
@@ -27,9 +28,16 @@ def last_goal(claim):
     return trace(claim, list(claim.kinds.values())[-1])
 
 
+def prove(prover, formula, work=WORK):
+    """The direct certificate that `prover` finds, once the checker has accepted it."""
+    certificate = prover.search(formula, work)
+    replay_direct(formula, certificate)
+    return certificate
+
+
 def proves(prover, claim, work=WORK):
     try:
-        prover.prove(last_goal(claim), work)
+        prove(prover, last_goal(claim), work)
     except NotProved:
         return False
     return True

@@ -24,12 +24,7 @@ needs_coq = pytest.mark.skipif(
     not installation.is_installed() and not os.environ.get("CI"), reason="needs Coq"
 )
 FEW = Settings(cases=20)
-REGISTER = """
-from verify.prove.attempts import SEARCHES
-from verify.prove.searches.builder import evident
-SEARCHES["signs"] = evident
-"""
-CLAIMS = f"""{REGISTER}
+CLAIMS = """
 from verify import typed_claim
 typed_claim("exp(x) + y^2 > 0", id="plain-sum")
 typed_claim("dot(v, v)^2 >= 0", id="Sizes", vector="v", dim="2..3")
@@ -42,6 +37,7 @@ def searching(monkeypatch):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_coq_checks_a_file_of_claims_and_a_reader_can_too(project):
     project.write("a.py", CLAIMS)
     with_coq = {"VERIFY_EXACT_CHECKER_ONLY": ""}
@@ -74,10 +70,10 @@ def test_coq_checks_a_file_of_claims_and_a_reader_can_too(project):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_a_typed_claim_is_checked_by_coq(project):
-    project.write("main.py", f"{REGISTER}\nfrom verify.cli import main\nmain()")
     run = project.python(
-        "main.py", "claim", "exp(x) + y^2 > 0", "--json", "--out=out", VERIFY_EXACT_CHECKER_ONLY=""
+        "-m", "verify", "claim", "exp(x) + y^2 > 0", "--json", "--out=out", VERIFY_EXACT_CHECKER_ONLY=""
     )
     result = json.loads(run.stdout)
     assert result["checker"] == "Coq"
@@ -114,10 +110,9 @@ def test_a_search_that_raises_only_misses(searching):
     assert "ZeroDivisionError" in result.proof_attempts["test"]
 
 
-def test_a_proof_for_the_default_sizes_gets_no_coq_file(searching):
-    searching(evident)
+def test_a_proof_for_the_default_sizes_gets_no_coq_file():
     result = examine(typed("dot(v, v)^2 >= 0", vector="v"), FEW)
     assert (result.verdict, [(proof.method, proof.source) for proof in result.proofs]) == (
         "tested",
-        [("exact", "")],
+        [("symbolic", "")],
     )

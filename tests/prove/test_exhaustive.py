@@ -1,11 +1,11 @@
 import random
 
 import pytest
-from proof_cases import FALSE_CASES, WORK, last_goal, proves, refuted_mutants, searched, typed
+from proof_cases import FALSE_CASES, WORK, last_goal, prove, proves, refuted_mutants, searched, typed
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.analysis.lattice import integer_points
-from verify.prove import exhaustive
+from verify.prove.searches.direct import exhaustive
 from verify.run.typed_claims import claim_of
 
 
@@ -28,7 +28,7 @@ def on_integers(text):
     ],
 )
 def test_a_true_claim_is_proved(text):
-    exhaustive.prove(last_goal(on_integers(text)), WORK)
+    prove(exhaustive, last_goal(on_integers(text)), WORK)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_true_claim_is_proved(text):
 )
 def test_it_says_why_it_gives_up(text, reason):
     with pytest.raises(NotProved, match=reason):
-        exhaustive.prove(last_goal(on_integers(text)), WORK)
+        prove(exhaustive, last_goal(on_integers(text)), WORK)
 
 
 def test_the_points_follow_dependent_and_irrational_bounds():

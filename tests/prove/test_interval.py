@@ -1,11 +1,21 @@
 import random
 
 import pytest
-from proof_cases import FALSE_CASES, WORK, around_witness, last_goal, proves, refuted_mutants, searched, typed
+from proof_cases import (
+    FALSE_CASES,
+    WORK,
+    around_witness,
+    last_goal,
+    prove,
+    proves,
+    refuted_mutants,
+    searched,
+    typed,
+)
 
 from verify import examine
 from verify.analysis.algebra.ratios import NotProved
-from verify.prove import interval
+from verify.prove.searches.direct import interval
 from verify.run.typed_claims import claim_of
 
 TRUE = [
@@ -68,15 +78,15 @@ FALSE = [
 ]
 
 
-@pytest.mark.parametrize("text", ["log(t) >= 1 - 1/t; 1/100 <= t <= 100", "exp(x) >= 1 + x; -10 <= x <= 10"])
-def test_the_engine_reports_the_proof(text):
-    result = examine(typed(text))
-    assert (result.verdict, [proof.method for proof in result.proofs]) == ("proved", ["interval"])
+def test_the_engine_reports_the_proof():
+    result = examine(typed("lambertw(x) < 2; 0 <= x <= 10"))
+    assert (result.verdict, result.checker) == ("proved", "the exact checker")
+    assert [proof.method for proof in result.proofs] == ["interval"]
 
 
 @pytest.mark.parametrize("text", TRUE)
 def test_a_true_claim_is_proved(text):
-    interval.prove(last_goal(typed(text)), WORK)
+    prove(interval, last_goal(typed(text)), WORK)
 
 
 def test_an_integer_variable_is_cut_at_integers():
@@ -102,7 +112,7 @@ def test_a_nearly_true_claim_is_not_proved(text):
 )
 def test_it_says_why_it_gives_up(text, reason):
     with pytest.raises(NotProved, match=reason):
-        interval.prove(last_goal(typed(text)), WORK)
+        prove(interval, last_goal(typed(text)), WORK)
 
 
 @pytest.mark.parametrize("name", FALSE_CASES)

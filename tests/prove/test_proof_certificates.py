@@ -93,6 +93,8 @@ def wrong(proofs):
         "x^2 > 0": steps.Evident(x**2),
         "x < 0; x > 1": steps.Use(steps.Lemma((a,), (), a < 0, KNOWN), (x,), (), KNOWN),
         "x > 1": steps.Use(steps.Lemma((), (), x > 1, name="exp_zero"), (), (), KNOWN),
+        # Both read the sum of a positive term and one without a possible sign as positive.
+        "0 == 1 + x*y; x*y < 0; x < 0; y < 0": steps.Evident(1 + x * y),
         "x <= 0; 0 <= x <= 1/10^9": steps.Enclosure(),
     }
     return pairs + [

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 import pytest
+from proof_cases import prove
 
 from verify import Kinds, claim, families, mean, sizes, total
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.statement import trace
-from verify.prove.symbolic import prove
+from verify.prove.searches.direct import symbolic
 from verify.run.examine import examine
 from verify.run.typed_claims import claim_of
 from verify.search.mutants.mutation import mutants_of
@@ -30,7 +31,7 @@ def is_proved(stated, work=200_000):
             structure = (
                 explore(parameters, lambda _: True, seed="", most=1).smallest_failure if parameters else {}
             )
-            prove(trace(stated, structure), work)
+            prove(symbolic, trace(stated, structure), work)
     except NotProved:
         return False
     return True

@@ -54,7 +54,7 @@ def test_a_claim_gives_one_sentence_and_folds_the_engine_away(visit, paper):
     claim = visit(paper.reports, "#theorem").locator("#theorem")
     sentence = claim.locator(".evidence").inner_text()
     assert re.fullmatch(
-        r"The \w+ prover proved the whole [^.]*; the boundary [^.]* only tested[^.]*\.", sentence
+        r"The exact checker proved the whole [^.]*; the boundary [^.]* only tested[^.]*\.", sentence
     )
     assert not re.search("mutant|decided|mpmath", claim.inner_text())
     claim.get_by_text("How it was checked").click()

@@ -40,7 +40,7 @@ def text(report, *results):
 
 
 @every_report
-@pytest.mark.parametrize("checker", ["Coq", "the interval prover"])
+@pytest.mark.parametrize("checker", ["Coq", "the exact checker"])
 def test_the_verdict_line_names_the_checker(report, checker):
     assert f"proved, checked by {checker}" in text(report, result(Verdict.PROVED, checker=checker))
 

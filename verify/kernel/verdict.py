@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from verify.kernel.evidence import EXACT, Evidence, KindEvidence, Proof
+from verify.kernel.evidence import Evidence, KindEvidence, Proof
 from verify.kernel.statement import ANY_KIND, Expectation, Statement
 
 # With this many decided cases a kind is tested, even if it fell short of a larger request.
@@ -31,7 +31,7 @@ class Ruling:
     # The kind that decided it, and the ruling on each.
     kind: str = ANY_KIND
     kinds: Mapping[str, Ruling] = field(default_factory=dict)
-    # Of `proved`: "Coq", "the exact checker", or which of the automatic provers.
+    # Of `proved`: "Coq" or "the exact checker".
     checker: str = ""
     # Whether it is `undecided` only because a proof was not run.
     awaits_proof: bool = False
@@ -82,13 +82,7 @@ def rule(statement: Statement, evidence: Evidence) -> Ruling:
 
 
 def _checker(proofs: Sequence[Proof]) -> str:
-    methods = list(dict.fromkeys(proof.method for proof in proofs))
-    if "coq" in methods:
-        return "Coq"
-    provers = [method for method in methods if method not in (EXACT, "shannon")]
-    names = ["the exact checker"] * (provers != methods)
-    names += [f"the {' and '.join(provers)} prover{'s' * (len(provers) > 1)}"] * bool(provers)
-    return " and ".join(names)
+    return "Coq" if any(proof.method == "coq" for proof in proofs) else "the exact checker"
 
 
 def _on_cases(statement: Statement, evidence: Evidence) -> Ruling:

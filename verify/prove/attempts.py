@@ -1,4 +1,4 @@
-"""Tries the searches for a certificate on a formula, and then the other automatic provers."""
+"""Seeks a certificate for each formula of a claim, and has the exact checker replay what is found."""
 
 from __future__ import annotations
 
@@ -15,13 +15,17 @@ from verify.kernel.general.sorts import NotGeneral
 from verify.kernel.numbers import meter
 from verify.kernel.statement import ANY_KIND, Formula, trace
 from verify.probability.model import Model
-from verify.prove import exhaustive, interval, symbolic
+from verify.prove.checker.direct.replay import Direct, replay_direct
 from verify.prove.checker.goals import Invalid
 from verify.prove.checker.replay import replay
 from verify.prove.checker.steps import Certificate
 from verify.prove.coq.scripts import MOST_WORK, THEOREM, coq_file, file_name
 from verify.prove.searches.algebra import algebraic
+from verify.prove.searches.builder import evident
+from verify.prove.searches.cells import cells
+from verify.prove.searches.direct import exhaustive, interval, symbolic
 from verify.prove.searches.finding import Search, find_certificate
+from verify.prove.searches.identities.search import identities
 from verify.prove.shannon import prover as shannon
 from verify.search.formula_trial import FormulaTrial
 from verify.search.settings import Profile
@@ -29,12 +33,19 @@ from verify.search.structures import Structure
 from verify.search.trial import described
 
 # Each is given a share of the work, and what the earlier ones left. So the cheapest come first.
-SEARCHES: dict[str, Search] = {"algebraic": algebraic}
-# These give no certificate. The cheapest first.
-PROVERS: dict[str, Callable[[Formula, int], None]] = {
-    "exhaustive": exhaustive.prove,
-    "symbolic": symbolic.prove,
-    "interval": interval.prove,
+SEARCHES: dict[str, Search] = {
+    "signs": evident,
+    "identities": identities,
+    "cells": cells,
+    "algebraic": algebraic,
+}
+# These reach little that a direct certificate does not. They are there because Coq can check their proofs.
+_ONLY_FOR_COQ = ("signs", "identities", "cells")
+# By the `method` of their proofs, the cheapest first.
+DIRECT_SEARCHES: dict[str, Callable[[Formula, int], Direct]] = {
+    "exhaustive": exhaustive.search,
+    "symbolic": symbolic.search,
+    "interval": interval.search,
 }
 
 
@@ -43,15 +54,43 @@ def _share(method: str, work: int, kinds: int) -> int:
     return work // (min(kinds, 2) if method == "symbolic" else kinds)
 
 
-def _first_to_prove(formula: Formula, work: int, kinds: int, reasons: dict[str, str]) -> str | None:
-    for method, prove in PROVERS.items():
-        meter.cases += 1
+class _Prover:
+    """Seeks and replays the certificates of one claim. Raises `Invalid` if the checker rejects one."""
+
+    def __init__(self, kinds: int, reasons: dict[str, str], *, is_for_coq: bool) -> None:
+        self._kinds, self._reasons, self._is_for_coq = kinds, reasons, is_for_coq
+        self.certified: list[tuple[Formula, Certificate]] = []
+        self.coq_work = 0
+
+    def method(self, formula: Formula, work: int, search_work: int) -> str | None:
+        """That of the proof. Direct certificates cost less, and so come first unless Coq would be asked."""
+        if self._is_for_coq:
+            return self._by_steps(formula, search_work) or self.directly(formula, work)
+        return self.directly(formula, work) or self._by_steps(formula, search_work)
+
+    def _by_steps(self, formula: Formula, work: int) -> str | None:
+        searches = {name: s for name, s in SEARCHES.items() if self._is_for_coq or name not in _ONLY_FOR_COQ}
+        if not (found := find_certificate(formula, searches, work, self._reasons)):
+            return None
         try:
-            prove(formula, _share(method, work, kinds))
-            return method
-        except NotProved as reason:
-            reasons.setdefault(method, str(reason))
-    return None
+            self.coq_work += replay(formula, found)
+        except (TypeError, AttributeError) as fault:
+            raise Invalid(str(fault)) from None
+        self.certified.append((formula, found))
+        return EXACT
+
+    def directly(self, formula: Formula, work: int, only: str = "") -> str | None:
+        for method in [only] if only else DIRECT_SEARCHES:
+            meter.cases += 1
+            try:
+                found = DIRECT_SEARCHES[method](formula, _share(method, work, self._kinds))
+            except NotProved as reason:
+                self._reasons.setdefault(method, str(reason))
+            else:
+                meter.cases += 1
+                replay_direct(formula, found)
+                return method
+        return None
 
 
 def _interior(domain: Domain) -> Domain:
@@ -66,16 +105,12 @@ def _interior(domain: Domain) -> Domain:
     return domain
 
 
-def _is_proved_inside(formula: Formula, work: int, kinds: int) -> bool:
+def _is_proved_inside(formula: Formula, work: int, prover: _Prover) -> bool:
     """Whether it reduces away from the boundary, where a divergence may be infinite."""
     inside = tuple(replace(variable, domain=_interior(variable.domain)) for variable in formula.variables)
     if all(new.domain is old.domain for new, old in zip(inside, formula.variables, strict=True)):
         return False
-    try:
-        symbolic.prove(replace(formula, variables=inside), _share("symbolic", work, kinds))
-    except NotProved:
-        return False
-    return True
+    return bool(prover.directly(replace(formula, variables=inside), work, only="symbolic"))
 
 
 def _telling(trial: FormulaTrial, trials: Sequence[FormulaTrial]) -> list[tuple[Structure, Formula]]:
@@ -120,7 +155,7 @@ class Attempts(NamedTuple):
     proofs: list[Proof]
     # The kinds that are proved at every structure.
     kinds: set[str]
-    # Why each prover that proved nothing gave up.
+    # Why each search that proved nothing gave up.
     reasons: dict[str, str]
 
 
@@ -154,30 +189,23 @@ def attempt_proofs(
     is_partial = is_sampled or any(trial.claim.has_default_sizes for trial in trials)
     may_decide = all(t.has_all_structures for t in trials) and not (is_partial or is_refuted or has_own_proof)
     work, search_work = budget.proof_work, budget.certificate_work if may_decide else budget.proof_work // 3
-    certified: list[tuple[Formula, Certificate]] = []
-    coq_work = 0
+    prover = _Prover(len(trials), reasons, is_for_coq=may_decide)
     for trial in trials:
         tried = _telling(trial, trials)
         is_whole = trial.has_all_structures and bool(tried)
         for structure, formula in tried:
             share, setting = work // len(tried), _setting(structure) or trial.kind
-            found = find_certificate(formula, SEARCHES, search_work // (len(tried) * len(trials)), reasons)
-            if found:
-                try:
-                    coq_work += replay(formula, found)
-                except (Invalid, TypeError, AttributeError) as fault:
-                    reason = (
-                        f"INTERNAL ERROR: the exact checker rejects the certificate that was found: {fault}"
-                    )
-                    return Attempts([Proof(EXACT, "failed", _scope([setting], []), reason=reason)], set(), {})
-                certified.append((formula, found))
-                proved[EXACT].append(setting)
-                continue
-            if method := _first_to_prove(formula, share, len(trials), reasons):
+            try:
+                method = prover.method(formula, share, search_work // (len(tried) * len(trials)))
+                is_inside = not (method or is_refuted) and _is_proved_inside(formula, share, prover)
+            except Invalid as fault:
+                reason = f"INTERNAL ERROR: the exact checker rejects the certificate that was found: {fault}"
+                return Attempts([Proof(EXACT, "failed", _scope([setting], []), reason=reason)], set(), {})
+            if method:
                 proved[method].append(setting)
                 continue
             is_whole = False
-            if is_refuted or not _is_proved_inside(formula, share, len(trials)):
+            if not is_inside:
                 break
             inside.append(setting)
             proved.setdefault("symbolic", [])
@@ -191,7 +219,7 @@ def attempt_proofs(
         proofs.append(Proof(method, "checked", scope, whole=is_whole))
     if is_whole and list(proved) == [EXACT]:
         if may_decide:
-            proofs = [_for_coq(proofs[0], trials[0].claim.id, certified, coq_work)]
+            proofs = [_for_coq(proofs[0], trials[0].claim.id, prover.certified, prover.coq_work)]
         reasons.clear()
     return Attempts(
         proofs, kinds, {method: reason for method, reason in reasons.items() if method not in proved}

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 from flint import fmpq
 
@@ -17,25 +16,29 @@ from verify.kernel.evaluate import decide
 from verify.kernel.graph import RELATIONS, Expr, as_condition, conjuncts, negated
 from verify.kernel.numbers.truth import FALSE, Undecided, Undefined
 from verify.kernel.statement import Formula
-from verify.prove import interval, symbolic
+from verify.prove.checker.direct.replay import Direct, replay_direct
+from verify.prove.searches.direct import interval, symbolic
 from verify.search.equations.charts import spans_of
 
 _MOST_DENIED = 4
 
 
 def is_empty(formula: Formula, work: int) -> bool:
-    """By signs and ranges, by cells, by exact algebra, or by proving one hypothesis false."""
+    """By signs and ranges, or by a certificate that the hypotheses give False, or deny one of them."""
     facts = conjuncts(formula.admissible)
-    if any(_is_false(fact, facts, formula) for fact in facts) or interval.is_empty(formula, work):
+    if any(_is_false(fact, facts, formula) for fact in facts):
         return True
-    with suppress(NotProved):
-        symbolic.prove(replace(formula, conclusion=as_condition(False)), work)
-        return True
+    absurd = replace(formula, conclusion=as_condition(False))
+    tries: list[tuple[Formula, Callable[[Formula, int], Direct]]]
+    tries = [(absurd, interval.search), (absurd, symbolic.search)]
     denied = [part for part in formula.hypotheses if part.condition.op in RELATIONS][:_MOST_DENIED]
-    for hypothesis, prove in product(denied, (symbolic.prove, interval.prove)):
+    for hypothesis in denied:
         others = tuple(other for other in formula.hypotheses if other is not hypothesis)
+        denial = replace(formula, hypotheses=others, conclusion=negated(hypothesis.condition))
+        tries += [(denial, symbolic.search), (denial, interval.search)]
+    for stated, search in tries:
         with suppress(NotProved):
-            prove(replace(formula, hypotheses=others, conclusion=negated(hypothesis.condition)), work)
+            replay_direct(stated, search(stated, work))
             return True
     return False
 

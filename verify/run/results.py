@@ -117,7 +117,7 @@ class Result:
     checker: str = ""
     # Whether it is `undecided` only because a proof was not run.
     awaits_proof: bool = False
-    # Why each automatic prover that was tried gave up.
+    # Why each search for a proof that was tried gave up.
     proof_attempts: dict[str, str] = field(default_factory=dict)
     audit: AuditResult | None = None
     typeset: Typeset | None = None

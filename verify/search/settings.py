@@ -51,7 +51,7 @@ class Profile:
     search: int  # operations spent on minimising the slack of an inequality
     references: int  # cases of each kind that mpmath evaluates again
     mutant_work: int  # operations spent on each mutant; 0 for no mutants
-    proof_work: int  # operations that each automatic prover may spend on a claim
+    proof_work: int  # operations that each search for a direct certificate may spend on a claim
     certificate_work: int  # about the microseconds of all searches for the certificate of a whole claim
 
 

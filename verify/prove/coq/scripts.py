@@ -184,11 +184,16 @@ class _Script:
         return self._lemmas[lemma]
 
 
+def has_enclosure(node: Expr) -> bool:
+    """Whether Coq's interval arithmetic has this operation."""
+    return not is_atom(node) or node.op == "variable" or node.op in _ENCLOSED
+
+
 def _box(goal: Goal) -> list[Expr]:
     """The bounds of each variable. Raises `NotGeneral` if Coq's enclosures might be wider than ours."""
     ranges = ranges_of(goal.gap, goal.facts)
     for node in ranges:
-        if is_atom(node) and node.op != "variable" and node.op not in _ENCLOSED:
+        if not has_enclosure(node):
             raise NotGeneral(f"Coq has no enclosure of {node.name}")
         if any(type(end) is Infinity for end in ranges[node]):
             raise NotGeneral("Coq encloses only on bounded boxes")

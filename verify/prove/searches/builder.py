@@ -46,6 +46,19 @@ def term_of(polynomial: fmpq_mpoly, atoms: Sequence[Expr]) -> Expr:
     return total(terms)
 
 
+class BoundedFractions(Fractions):
+    """Raises `NotProved` before a product that `budget` could not pay for. The caller spends the work."""
+
+    def __init__(self, budget: Budget, *terms: Expr) -> None:
+        super().__init__(*terms)
+        self._budget = budget
+
+    def _times(self, p: fmpq_mpoly, q: fmpq_mpoly) -> fmpq_mpoly:
+        if (self.work + len(p) * len(q)) // 10 > self._budget.left:
+            raise NotProved("the expression is too large to multiply out")
+        return super()._times(p, q)
+
+
 class Builder:
     """`goal` is what is left to prove. A method that cannot prove what it needs raises `NotProved`."""
 
@@ -195,13 +208,13 @@ class Builder:
         if any(0 in self.signs(divisor) for divisor in divisors(node)):
             return
         for form in self._forms(node):
-            signs = self.signs(form) & self.signs(node)
-            if signs < self.signs(node) and self.signs(form) == signs:
+            signs = self.signs(form)
+            if (shared := signs & self.signs(node)) < self.signs(node):
                 told = {(1,): node > 0, (-1,): node < 0, (0, 1): node >= 0, (-1, 0): node <= 0}
                 told |= {(0,): ZERO == node, (-1, 1): ZERO != node}  # noqa: SIM300
                 if (relation := told.get(tuple(sorted(signs)))) is not None:
                     self.have(relation, steps.Evident(form if normal(relation).args[1] is node else -form))
-                if len(signs) <= 1:
+                if len(shared) <= 1:
                     return
 
     def _forms(self, term: Expr) -> Iterator[Expr]:
@@ -216,7 +229,7 @@ class Builder:
         ]
         if (size := len(walk(term, stop=is_atom))) > 4 * _MOST_TERMS or _degree(term) > _MOST_TERMS // 2:
             return
-        fractions = Fractions(term, *gaps)
+        fractions = BoundedFractions(self.budget, term, *gaps)
         try:
             above, below = fractions(term)
             divided = [(gap, fractions(gap)) for gap in gaps]
@@ -264,7 +277,7 @@ class Builder:
         if not self.signs(form) <= wanted:
             raise NotProved("the gap has no evident sign")
         if form is not self.goal.gap:
-            fractions = Fractions(difference := self.goal.gap - form)
+            fractions = BoundedFractions(self.budget, difference := self.goal.gap - form)
             try:
                 is_same = fractions(difference).above.is_zero()
             except Invalid as reason:

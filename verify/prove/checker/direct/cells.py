@@ -12,15 +12,15 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from verify.analysis.integration.singularities import simplest_between
 from verify.analysis.lattice import outer_end
 from verify.analysis.ranges import Range, open_range, range_arithmetic
 from verify.kernel.compiler import compile_graph
 from verify.kernel.domains import Interval
 from verify.kernel.graph import Expr, free_variables
-from verify.kernel.numbers.reals import INF, NEG_INF, ONE, ZERO, Infinity, Real, less
+from verify.kernel.numbers.reals import INF, NEG_INF, Infinity, Real, less
 from verify.kernel.numbers.truth import Truth, Undecided, Undefined
-from verify.prove.points import exact_arithmetic
+from verify.prove.checker.direct.points import exact_arithmetic
+from verify.prove.checker.goals import Invalid
 
 # The ends are rationals or infinities.
 Cell: TypeAlias = tuple[Range, ...]
@@ -82,24 +82,9 @@ def _open(side: Range, integer: bool) -> list[Range]:
     return [side] if less(side.lower + int(integer), side.upper) else []
 
 
-def inner_point(side: Range, integer: bool) -> fmpq:
-    """A simple rational well inside. Repeated cuts thus come upon any rational point of equality."""
-    lower, upper = side
-    if side.sign < 0:
-        return -inner_point(Range(-upper, -lower), integer)
-    if not (side.sign and type(lower) is fmpq):
-        return ZERO
-    if type(upper) is not fmpq:
-        return 2 * fmpq(lower.floor()) + ONE
-    if lower == upper:
-        return lower
-    if integer:
-        return fmpq(((lower + upper) / 2).floor())
-    margin = (upper - lower) / 4
-    return simplest_between(lower + margin, upper - margin)
-
-
-def split(cell: Cell, axis: int, integer: bool) -> Sequence[Cell]:
-    (lower, upper), cut = cell[axis], inner_point(cell[axis], integer)
+def split(cell: Cell, axis: int, cut: fmpq, integer: bool) -> Sequence[Cell]:
+    lower, upper = cell[axis]
+    if not (less(lower, cut) and less(cut, upper)) or (integer and cut.q != 1):
+        raise Invalid("a cut is no point of its side")
     sides = [Range(cut, cut), *_open(Range(lower, cut), integer), *_open(Range(cut, upper), integer)]
     return [with_side(cell, axis, side) for side in sides]

@@ -1,4 +1,4 @@
-"""Proves a formula on a finite integer domain by deciding every point."""
+"""Finds whether a domain is a small set of integer points, at each of which the formula can be decided."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from verify.kernel.graph import Expr, conjuncts, inf, walk
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import PRECISIONS
 from verify.kernel.statement import Formula
-from verify.prove.points import PointCheck
+from verify.prove.checker.direct.points import EachPoint, PointCheck
 
 # The size of the task is known beforehand and a true formula is nearly always proved, so it may cost more.
 _ALLOWANCE = 4
@@ -27,8 +27,7 @@ def _routines(*roots: Expr) -> int:
     )
 
 
-def prove(formula: Formula, work: int) -> None:
-    """Return if the formula holds at every point of its domain, else raise `NotProved`."""
+def search(formula: Formula, work: int) -> EachPoint:
     work *= _ALLOWANCE
     roots = (*formula.assumptions, formula.conclusion)
     routines = _routines(*roots)
@@ -38,7 +37,8 @@ def prove(formula: Formula, work: int) -> None:
         raise NotProved("the domain is not a finite set of integers that is small enough to go through")
     if any(part.op == "==" and _routines(part) for part in conjuncts(formula.conclusion)):
         raise NotProved("enclosures cannot show that two sides are equal")
-    check = PointCheck(formula, (64,) if routines else PRECISIONS)
+    precisions = (64,) if routines else tuple(PRECISIONS)
+    check = PointCheck(formula, precisions)
     term_cost = _TERM_COST + routines * _ROUTINE_COST
     last_term = meter.terms + (work - cost * len(points)) // term_cost
     counted = 0
@@ -48,3 +48,4 @@ def prove(formula: Formula, work: int) -> None:
         counted += check.confirm(point)
     if not counted:
         raise NotProved("no point satisfies the hypotheses")
+    return EachPoint(work // cost, precisions)

@@ -1,9 +1,10 @@
-"""Proves a relation by reducing the difference of its sides exactly, to 0 or to something of evident sign."""
+"""Replays a proof by cases, in each of which the exact normal form gives the sign of a difference."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq_mpoly
 
@@ -13,19 +14,44 @@ from verify.analysis.algebra.ratios import Budget, NotProved, Ring
 from verify.analysis.algebra.reduction import HOLDS_AT, Reduction, Split
 from verify.kernel.graph import RELATIONS, Expr, walk
 from verify.kernel.statement import Formula
+from verify.prove.checker.goals import Invalid
 
 _MAX_VARIABLES = 64
 _MAX_FURTHER_ATOMS = 64
 
 
+@dataclass(frozen=True, eq=False)
+class BySign:
+    """Leaves two cases: where `value` has one of `signs`, and where it has another."""
+
+    value: Expr
+    signs: Signs
+
+
 @dataclass(frozen=True)
-class _Case:
-    """A part of the domain: where each expression has one of its signs."""
+class Reduce:
+    """Takes the normal form with this grain. That ends the case, or leaves it with one variable less."""
+
+    grain: int
+
+
+ReductionStep: TypeAlias = BySign | Reduce
+
+
+@dataclass(frozen=True)
+class Reductions:
+    """A step for each case, depth first. They take no more than `work`."""
+
+    steps: tuple[ReductionStep, ...]
+    work: int
+
+
+class Case(NamedTuple):
+    """A part of the domain: where each expression that has a value has one of its signs."""
 
     facts: tuple[tuple[Expr, Signs], ...]
     # They follow from the facts, and each removes a variable.
     equations: tuple[fmpq_mpoly, ...] = ()
-    grain: int = 1
 
 
 class _Solved(Exception):
@@ -35,38 +61,50 @@ class _Solved(Exception):
         self.equation = equation
 
 
-def prove(formula: Formula, work: int) -> None:
-    """Return if `formula` is proved within `work`, and raise `NotProved` otherwise."""
-    try:
-        _prove(formula, Budget(work))
-    except RecursionError:
-        raise NotProved("the expression is nested too deeply to reduce") from None
+class Reducer:
+    """The cases of one formula. `whole` is its domain."""
 
+    def __init__(self, formula: Formula, work: int) -> None:
+        nodes = walk(formula.conclusion)
+        for node in nodes:
+            if node.routine:
+                raise NotProved(f"there is no rule for {node.name}")
+        if len(formula.inputs) > _MAX_VARIABLES:
+            raise NotProved("there are too many variables")
+        self._formula, self._budget = formula, Budget(work)
+        self._size = len(formula.inputs) + min(_MAX_FURTHER_ATOMS, 16 + len(nodes) // 2)
+        self.whole = Case(tuple(_facts(formula.admissible, True)))
 
-def _prove(formula: Formula, budget: Budget) -> None:
-    nodes = walk(formula.conclusion)
-    for node in nodes:
-        if node.routine:
-            raise NotProved(f"there is no rule for {node.name}")
-    variables = formula.inputs
-    if len(variables) > _MAX_VARIABLES:
-        raise NotProved("there are too many variables")
-    size = len(variables) + min(_MAX_FURTHER_ATOMS, 16 + len(nodes) // 2)
-    cases = [_Case(tuple(_facts(formula.admissible, True)))]
-    while cases:
-        case = cases.pop()
+    def left_by(self, step: ReductionStep, case: Case) -> list[Case]:
+        """What `step` leaves of `case`, the next one last. Raises `NotProved`, `Split` or `FinerGrain`."""
+        if isinstance(step, BySign):
+            parts = ANY - step.signs, ANY & step.signs
+            return [case._replace(facts=(*case.facts, (step.value, part))) for part in parts]
+        if step.grain < 1:
+            raise NotProved("a grain is not positive")
         try:
-            _show(_enter(case, variables, Ring(size, budget)), formula.conclusion)
+            ring = Ring(self._size, self._budget)
+            _show(_enter(case, step.grain, self._formula.inputs, ring), self._formula.conclusion)
         except EmptyCase:
-            continue
-        except FinerGrain as finer:
-            cases.append(replace(case, grain=finer.grain))
+            pass
         except _Solved as solved:
-            cases.append(replace(case, equations=(*case.equations, solved.equation)))
-        except Split as split:
-            if any(value is split.value and signs in split.parts for value, signs in case.facts):
-                raise NotProved("a branch could not be resolved") from None
-            cases += [replace(case, facts=(*case.facts, (split.value, part))) for part in split.parts[::-1]]
+            return [case._replace(equations=(*case.equations, solved.equation))]
+        return []
+
+
+def check_reductions(formula: Formula, certificate: Reductions) -> None:
+    """Raises `Invalid` or `NotProved`."""
+    reducer = Reducer(formula, certificate.work)
+    cases = [reducer.whole]
+    for step in certificate.steps:
+        if not cases:
+            raise Invalid("a step has no case")
+        try:
+            cases += reducer.left_by(step, cases.pop())
+        except (Split, FinerGrain):
+            raise Invalid("a case has no single normal form with its grain") from None
+    if cases:
+        raise Invalid("a case has no step")
 
 
 def _facts(condition: Expr, truth: bool) -> Iterator[tuple[Expr, Signs]]:
@@ -81,13 +119,13 @@ def _facts(condition: Expr, truth: bool) -> Iterator[tuple[Expr, Signs]]:
             yield from _facts(part, truth)
 
 
-def _enter(case: _Case, variables: Sequence[Expr], ring: Ring) -> Reduction:
+def _enter(case: Case, grain: int, variables: Sequence[Expr], ring: Ring) -> Reduction:
     values = {variable: ring.new_atom() for variable in variables}
     oldest = ring.context.nvars() - len(variables)
     for equation in sorted(case.equations, key=ring.newest):
         values = {variable: ring.remainder(value, equation) for variable, value in values.items()}
     knowledge = Knowledge(ring)
-    reduction = Reduction(Atoms(knowledge, case.grain), {v: ring.ratio(p) for v, p in values.items()})
+    reduction = Reduction(Atoms(knowledge, grain), {v: ring.ratio(p) for v, p in values.items()})
     facts: Sequence[tuple[Expr, Signs]] = case.facts
     # A fact may be shown to have a value only by later ones, so it gets a second turn.
     for _ in range(2):

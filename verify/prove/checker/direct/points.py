@@ -1,19 +1,30 @@
-"""What holds for certain at one point of a formula's domain."""
+"""Judges a formula at one point, or at each point of a finite integer domain."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from flint import fmpq
 
 from verify.analysis.algebra.ratios import NotProved
+from verify.analysis.lattice import integer_points
 from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import decide_at, real_arithmetic
 from verify.kernel.graph import Expr
 from verify.kernel.numbers.reals import exact_if_possible
 from verify.kernel.numbers.truth import FALSE, UNKNOWN, Undefined
 from verify.kernel.statement import Formula
+from verify.prove.checker.goals import Invalid
+
+
+@dataclass(frozen=True)
+class EachPoint:
+    """The domain has at most `count` points, all of integers, and one of `precisions` decides each."""
+
+    count: int
+    precisions: tuple[int, ...]
 
 
 def exact_arithmetic(node: Expr) -> Callable[..., Any]:
@@ -46,3 +57,13 @@ class PointCheck:
         if truth is FALSE:
             raise NotProved("it fails at a point")
         return True
+
+
+def check_points(formula: Formula, certificate: EachPoint) -> None:
+    """The checker lists the points itself. Raises `Invalid` or `NotProved`."""
+    points = integer_points(formula, certificate.count)
+    if points is None:
+        raise Invalid(f"the domain is not a set of at most {certificate.count} integer points")
+    check = PointCheck(formula, certificate.precisions)
+    for point in points:
+        check.confirm(point)

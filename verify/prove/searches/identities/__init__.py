@@ -1,0 +1,1 @@
+"""Proves identities by the library's lemmas, so that Coq can check them."""
