@@ -20,7 +20,7 @@ from verify.kernel.general.sorts import NotGeneral
 from verify.kernel.graph import as_expr, variable, walk
 from verify.kernel.numbers.truth import FALSE, TRUE, Undefined
 from verify.kernel.operators.elementary import atan, cos, cosh, exp, log, sin, sinh, sqrt
-from verify.kernel.operators.logic import all_of
+from verify.kernel.operators.logic import all_of, where
 from verify.kernel.statement import Hypothesis
 from verify.prove.checker import steps
 from verify.prove.checker.goals import ONE, REAL, ZERO, Goal, Invalid, goal_of, normal, real_power
@@ -222,6 +222,14 @@ def test_a_side_without_a_value_is_not_proved(text):
 def test_a_hypothesis_that_may_be_infinite_is_guarded():
     facts = goal_of(last_goal(typed("x > 0; x >= 0; xlogy(1, x) < -1"))).facts
     assert [fact.op for fact in facts] == ["<=", "or"]
+
+
+def test_branches_whose_conditions_double_give_no_goal():
+    term = log(x)
+    for index in range(40):
+        term = where(x > index, term + 1, term - 1)
+    with pytest.raises(NotProved, match="too many conditions"):
+        goal_of(replace(last_goal(typed("x > 0")), conclusion=term > 0))
 
 
 def test_what_coq_lacks_is_for_the_exact_checker_alone():

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from verify.prove.coq import installation
+
 PROJECT = tomllib.loads(Path(__file__).parents[2].joinpath("pyproject.toml").read_text(encoding="utf-8"))
 # The entry point of this checkout, whichever one was installed.
 PLUGIN = ["-p", "no:verify", "-p", PROJECT["project"]["entry-points"]["pytest11"]["verify"]]
@@ -123,3 +125,22 @@ def test_marks_apply_to_claims(project):
     run, outcomes = run_pytest(project, "-m", "not slow")
     assert outcomes == [("expected", "XFAIL"), ("kept", "FAILED")]
     assert "3 skipped, 1 deselected" in run.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not installation.is_installed(), reason="needs Coq")
+def test_coq_checks_a_proof_that_was_found(project, monkeypatch):
+    monkeypatch.delenv("VERIFY_EXACT_CHECKER_ONLY")
+    project.write("lemmas.py", PLAIN)
+    project.write(
+        "conftest.py",
+        """
+        def pytest_terminal_summary(terminalreporter, config):
+            plugin = config.pluginmanager.get_plugin("verify.pytest_plugin")
+            for result in config.stash[plugin._RESULTS]:
+                terminalreporter.write_line(f"{result.id}: {result.verdict} by {result.checker}")
+        """,
+    )
+    run, outcomes = run_pytest(project, "lemmas.py", "-k", "square")
+    assert outcomes == [("square", "PASSED")]
+    assert "square: proved by Coq" in run.stdout

@@ -4,6 +4,8 @@ import sys
 import pytest
 from distributed import LocalCluster
 
+from verify.prove.coq import installation
+
 CLAIMS = """
     import os
     import verify as v
@@ -75,3 +77,18 @@ def test_an_address_that_is_none_is_refused(project):
     assert refused.returncode == 2
     assert "no Dask scheduler" in refused.stderr
     assert "Traceback" not in refused.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not installation.is_installed(), reason="needs Coq")
+def test_coq_checks_a_proof_that_a_worker_found(project):
+    project.write(
+        "claims.py", 'from verify import typed_claim\ntyped_claim("sqrt(x^2) == abs(x)", id="root")'
+    )
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        command = ["-m", "verify", "claims.py", "--scheduler", cluster.scheduler_address]
+        run = project.python(*command, VERIFY_EXACT_CHECKER_ONLY="")
+    result = project.results()["root"]
+    assert (run.returncode, result["verdict"], result["checker"]) == (0, "proved", "Coq")
+    assert (project.folder / "reports/latest/witnesses/root.v").is_file()

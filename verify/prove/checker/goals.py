@@ -24,6 +24,8 @@ ZERO, ONE = as_expr(0), as_expr(1)
 # The `data` of a power that stays Coq's Rpower, even once its exponent is replaced by an integer.
 REAL = "real"
 HIGHEST_POWER = 1000
+# Each branch inside another can double them.
+_MOST_NEEDS = 400
 _CONNECTIVES = ("and", "or", "not", "if", "call", "variable")
 # Guards, and last the condition that must hold under them.
 _Need = tuple[Expr, ...]
@@ -134,10 +136,12 @@ class _Reading:
         if node.op in ("and", "or", "if"):
             first = self.terms[parts[0]]
             guards = {"and": [first], "or": [~first], "if": [first, ~first]}[node.op]
-            needs = list(earlier := self.needs[parts[0]])
+            needs, earlier = list(self.needs[parts[0]]), set(self.needs[parts[0]])
             for guard, part in zip(guards, parts[1:], strict=True):
-                needs += [(guard, *need) for need in self.needs[part] if need[-1:] not in set(earlier)]
-        self.terms[node], self.needs[node] = term, list(dict.fromkeys([*needs, *zip(map(normal, own))]))
+                needs += [(guard, *need) for need in self.needs[part] if need[-1:] not in earlier]
+        if len(needs := list(dict.fromkeys([*needs, *zip(map(normal, own))]))) > _MOST_NEEDS:
+            raise NotProved("too many conditions decide whether a side has a value")
+        self.terms[node], self.needs[node] = term, needs
         if term.data is REAL or node.op == "xlog_ratio" or not self.partial.isdisjoint(parts):
             self.partial.add(node)
 
