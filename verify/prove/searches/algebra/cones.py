@@ -315,19 +315,26 @@ class Cones:
         return self._finish(total([self._written_out(rest, cone), *products]))
 
     def _as_squares(self, cone: _Cone, facts: Sequence[Fact]) -> Step:
-        if self._is_strict:
-            raise NotProved(_UNSETTLED)
         target = self._padded(cone, facts)
-        parts = [target, *(fact.polynomial for fact in facts), *[cone.one] * bool(facts)]
-        own = [
-            Fact(y, coordinate.term, coordinate.op)
-            for i, (y, coordinate) in enumerate(zip(self._context.gens(), cone.coordinates, strict=True))
-            if any(part.degrees()[i] > 0 for part in parts)
+        parts = [target, *(fact.polynomial for fact in facts)]
+        known = [
+            c._replace(polynomial=y) for y, c in zip(self._context.gens(), cone.coordinates, strict=True)
         ]
-        # A higher degree gives the multiples of the facts more room.
-        for extra in range(3 if facts else 1):
+        if not self._is_strict:
+            # The coordinate 1 is of no use to a goal that is homogeneous.
+            used = [c for i, c in enumerate(known) if any(part.degrees()[i] > 0 for part in parts)]
             with suppress(NotProved):
-                return self._finish(
-                    sum_of_squares(target * cone.one**extra, [*own, *facts], cone.terms, self._budget)
-                )
+                return self._finish(sum_of_squares(target, [*used, *facts], cone.terms, self._budget))
+        # The denial of the target is one more fact, whose weight acts as a multiplier of the target.
+        term = self._written_out(target, cone)
+        known += [*facts, Fact(-target, -term, "<=")]
+        for extra in range(0 if self._is_strict else 1, 4):
+            with suppress(NotProved):
+                if self._is_strict:
+                    form = sum_of_squares(
+                        -(cone.one ** (degree(target) + extra)), known, cone.terms, self._budget
+                    )
+                    return steps.Cases(term > 0, self._finish(term), steps.Absurd(steps.Evident(1 + form)))
+                form = sum_of_squares(target * cone.one**extra, known, cone.terms, self._budget)
+                return steps.Cases(term >= 0, self._finish(term), self._finish(form))
         raise NotProved(_UNSETTLED)

@@ -63,10 +63,19 @@ class Equations:
         """The others, the most promising first. `form` turns a term for `target` into one for the gap."""
         solutions = list(self._solutions())
         solvable = {source for source, _, slope in solutions if len(slope) == 1}
-        for source in sorted(self._equations, key=solvable.__contains__):
-            if root := self._without_root(source, target, form):
-                yield root
-                break
+        ordered = sorted(self._equations, key=solvable.__contains__)
+        roots = [
+            (source, i)
+            for source in ordered
+            for i in range(len(self._ring.atoms))
+            if self._is_root(source, i)
+        ]
+        removals = [
+            (self._has_twin(s, i), method)
+            for s, i in roots
+            if (method := self._without_root(s, i, target, form))
+        ]
+        yield from [method for is_late, method in removals if not is_late][:1]
         squaring = None
         for source, fact in self._equations.items() if len(self._equations) == 1 else ():
             if len(parts := list(homogeneous_parts(fact.polynomial))) == 2:
@@ -79,6 +88,7 @@ class Equations:
         yield from [squaring] if squaring else []
         for solution in sorted(solutions, key=lambda solution: len(solution[2]))[:1]:
             yield partial(self._solved, *solution)
+        yield from [method for is_late, method in removals if is_late][:1]
 
     def _solved(self, source: Expr, index: int, slope: fmpq_mpoly, budget: Budget) -> Step:
         ring, (equation, zero, _) = self._ring, self._equations[source]
@@ -98,7 +108,7 @@ class Equations:
                 form = (times(power(divisor, highest), fact.term) + multiple * zero) / content(new)
                 proof.have(stated(fact.op, ring.term(new / content(new))), partial(shown_as, form, budget))
         for old in divisors(self._goal.gap):
-            if 0 in proof.signs(new_divisor := substitute(old, {x: value})):
+            if 0 in proof.signs(new_divisor := substitute(old, {x: value})) and 0 not in proof.signs(old):
                 back = steps.Rewrite(value, x, steps.Evident(zero / divisor), steps.Evident(-old))
                 if substitute(new_divisor, {value: x}) is old and value.number is None:
                     proof.have(new_divisor != 0, back)
@@ -132,33 +142,36 @@ class Equations:
             return proof.show(form((term + multiple * zero) / power(scale, most)))
         raise NotProved("it does not hold without its equation")
 
-    def _without_root(self, source: Expr, target: fmpq_mpoly, form: Callable[[Expr], Expr]) -> Method | None:
-        """For r^k == radicand, where the target comes to a + b·r^j."""
-        ring, equation = self._ring, self._equations[source].polynomial
-        for index, root in enumerate(ring.atoms):
-            parts = coefficients_in(equation, index)
-            if len(parts) != 2 or min(parts) or (k := max(parts)) < 2 or target.degrees()[index] <= 0:
-                continue
-            others = (fact for other, fact in self._facts.items() if other is not source)
-            if any(len(f.polynomial) > 1 and f.polynomial.degrees()[index] > 0 for f in others):
-                continue
-            # Where every variable could be the root, to take one would break the symmetry.
-            if (
-                all(sum(map(bool, powers)) <= 1 for powers in equation.monoms())
-                and len(set(equation.degrees()) - {0}) == 1
-                and len(equation) > 3
-            ):
-                continue
-            if self._signs(ring.term(parts[k])) in ({1}, {-1}):
-                rest = coefficients_in(self._reduced(target, source, index)[0], index)
-                if set(rest) <= {0}:
-                    return partial(self._reduction, source, index, target, form)
-                if len(set(rest) - {0}) == 1 and self._signs(root) <= {0, 1}:
-                    if target.degrees()[index] >= k:
-                        return partial(self._reduction, source, index, target, form)
-                    free = rest.get(0, target * 0)
-                    return partial(self._by_powers, free, target - free, k, (source, index), form)
-        return None
+    def _is_root(self, source: Expr, index: int) -> bool:
+        """Whether the equation is r^k == radicand, and the other facts tell no more of r than its sign."""
+        equation = self._equations[source].polynomial
+        if equation.degrees()[index] < 2 or len(parts := coefficients_in(equation, index)) != 2 or min(parts):
+            return False
+        others = (fact.polynomial for other, fact in self._facts.items() if other is not source)
+        is_free = not any(len(other) > 1 and other.degrees()[index] > 0 for other in others)
+        return is_free and self._signs(self._ring.term(parts[max(parts)])) in ({1}, {-1})
+
+    def _has_twin(self, source: Expr, index: int) -> bool:
+        """As a has in a² + b² == 1. To take it for the root then breaks a symmetry."""
+        equation = self._equations[source].polynomial
+        k = equation.degrees()[index]
+        weights = [equation[(x**k).degrees()] for x in self._ring.context.gens()]
+        return bool(weights[index]) and weights.count(weights[index]) > 1
+
+    def _without_root(
+        self, source: Expr, index: int, target: fmpq_mpoly, form: Callable[[Expr], Expr]
+    ) -> Method | None:
+        """For a target that comes to a + b·r^j."""
+        k, highest = int(self._equations[source].polynomial.degrees()[index]), target.degrees()[index]
+        self._ring.budget.spend(5 * len(target))
+        parts = coefficients_in(target, index)
+        powers = {n % k for n in parts} - {0}
+        if highest <= 0 or len(powers) > 1 or (powers and not self._signs(self._ring.atoms[index]) <= {0, 1}):
+            return None
+        if highest >= k:
+            return partial(self._reduction, source, index, target, form)
+        free = parts.get(0, target * 0)
+        return partial(self._by_powers, free, target - free, k, (source, index), form)
 
     def _reduced(
         self, polynomial: fmpq_mpoly, source: Expr, index: int
@@ -184,11 +197,8 @@ class Equations:
     ) -> Expr:
         """Proves `0 op polynomial`, and returns a term for it that has this sign."""
         rest, back = self._reduced(polynomial, *root) if root else (polynomial, lambda term: term)
-        facts = proof.goal.facts
-        if root and rest.degrees()[root[1]] <= 0:
-            facts = tuple(f for f in facts if self._ring.atoms[root[1]] not in set(atoms_of(*f.args)))
         shown = stated(op, term := self._ring.term(rest))
-        proof.have(shown, self._prove(Goal(facts, shown), proof.budget))
+        proof.have(shown, self._prove(self._without(proof.goal.towards(shown), root), proof.budget))
         return back(term)
 
     def _reduction(
@@ -209,31 +219,54 @@ class Equations:
         """The target is u − v, with u ≥ 0. Where v > 0, it has the sign of u^k − v^k."""
         ring, op, samples = self._ring, self._goal.target.op, Samples(self._goal, budget)
         proof = Builder(self._goal, budget)
-        if 1 not in samples.signs(ring.term(first)):
+        if not first or 1 not in samples.signs(ring.term(first)):
             first, second = second, first
-        u, v = ring.term(first), ring.term(-second)
+        (u, sign_of_u), (v, sign_of_v) = (self._parted(part, root) for part in (first, -second))
+
+        def without_root(goal: Goal) -> Step:
+            return self._prove(self._without(goal, root), budget)
+
         try:
             if not proof.signs(u) <= {0, 1}:
-                proof.have(u >= 0, partial(self._prove, budget=budget))
+                proof.have(sign_of_u >= 0, without_root)
         except Hopeless:
             raise NotProved("neither part of the target keeps its sign") from None
-
-        def where_positive(goal: Goal) -> Step:
-            inner = Builder(goal, budget)
-            gap = self._have_reduced(inner, op, ring.raised(first, k) - ring.raised(-second, k), root)
-            return inner.show(form(gap / total(times(power(u, n), power(v, k - 1 - n)) for n in range(k))))
 
         def elsewhere(goal: Goal) -> Step:
             inner = Builder(goal, budget)
             if op == "<" and inner.signs(u - v) != {1}:
-                inner.have(u > 0, partial(self._prove, budget=budget))
+                inner.have(sign_of_u > 0, without_root)
             return inner.show(form(u - v))
 
-        if proof.signs(v) == {1}:
-            return proof.close(where_positive)
-        if 1 in samples.signs(v):
-            # The proof is shorter without the fact v > 0, and should not need it.
-            gap = self._have_reduced(proof, op, ring.raised(first, k) - ring.raised(-second, k), root)
-            quotient = gap / total(times(power(u, n), power(v, k - 1 - n)) for n in range(k))
-            return proof.cases(v > 0, partial(shown_as, form(quotient), budget), elsewhere)
-        return proof.cases(v > 0, where_positive, elsewhere)
+        if proof.signs(v) <= {0, -1}:
+            return proof.close(elsewhere)
+        difference = ring.raised(first, k) - ring.raised(-second, k)
+        divisor = total(times(power(u, n), power(v, k - 1 - n)) for n in range(k))
+
+        def by_difference(goal: Goal) -> Step:
+            inner = Builder(goal, budget)
+            gap = self._have_reduced(inner, op, difference, root)
+            shown = partial(shown_as, form(gap / divisor), budget)
+            return inner.close(shown) if inner.signs(v) == {1} else inner.cases(v > 0, shown, elsewhere)
+
+        # Where the fact v > 0 is not needed, it would only slow the search.
+        if proof.signs(sign_of_v) == {1} or not samples.breaks(stated(op, ring.term(difference))):
+            return proof.close(by_difference)
+        return proof.cases(sign_of_v > 0, by_difference, elsewhere)
+
+    def _parted(self, polynomial: fmpq_mpoly, root: tuple[Expr, int] | None) -> tuple[Expr, Expr]:
+        """A term for r^j·b, and one for b."""
+        j, rest = (
+            next(iter(coefficients_in(polynomial, root[1]).items()))
+            if root and polynomial
+            else (0, polynomial)
+        )
+        term = self._ring.term(rest)
+        return times(power(self._ring.atoms[root[1]], j), term) if root else term, term
+
+    def _without(self, goal: Goal, root: tuple[Expr, int] | None) -> Goal:
+        """Without the facts on a root that the target does not have."""
+        atom = self._ring.atoms[root[1]] if root else None
+        if atom in set(atoms_of(goal.gap)):
+            return goal
+        return Goal(tuple(fact for fact in goal.facts if atom not in set(atoms_of(*fact.args))), goal.target)

@@ -57,7 +57,9 @@ def tidied(proof: Builder) -> Goal:
     facts = ring.facts(Builder(goal, proof.budget))
     for source, own in list(facts.items()):
         others = [other for key, other in facts.items() if key is not source]
-        if len(own.polynomial) > 1 and _is_implied(own, others, ring, proof):
+        if _is_repeated(source, own, facts) or (
+            len(own.polynomial) > 1 and _is_implied(own, others, ring, proof)
+        ):
             needless.add(source)
             del facts[source]
         elif any(not divisor.is_constant for divisor in divisors(*source.args)):
@@ -88,6 +90,17 @@ def _unpacked(proof: Builder, fact: Expr) -> list[Expr]:
         sides = (partial(by, lemma, part) for lemma in ("first", "second"))
         proof.have(relation, inner.cases(u <= v if side else v <= u, *sides))
     return parts
+
+
+def _is_repeated(source: Expr, own: Fact, facts: dict[Expr, Fact]) -> bool:
+    """Whether a fact that is written no longer says the same, or more."""
+    return any(
+        key is not source
+        and other.polynomial == own.polynomial
+        and (other.op == own.op or (other.op, own.op) == ("<", "<="))
+        and len(walk(key)) <= len(walk(source))
+        for key, other in facts.items()
+    )
 
 
 def _is_implied(fact: Fact, others: list[Fact], ring: Polynomials, proof: Builder) -> bool:

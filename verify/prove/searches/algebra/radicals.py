@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
@@ -13,10 +13,10 @@ from flint import fmpq
 
 from verify.analysis.algebra.ratios import Budget, NotProved
 from verify.kernel.graph import Expr, as_expr, fresh_variable, walk
+from verify.kernel.operators.elementary import sqrt
 from verify.kernel.vectors import total
-from verify.prove.checker import steps
 from verify.prove.checker.fractions import Fractions
-from verify.prove.checker.goals import ONE, REAL, ZERO, Goal, gap_of, integer_exponent
+from verify.prove.checker.goals import ONE, REAL, ZERO, Goal, gap_of, integer_exponent, real_power
 from verify.prove.checker.signs import is_atom
 from verify.prove.checker.steps import Step
 from verify.prove.searches.algebra.polynomials import (
@@ -32,7 +32,7 @@ from verify.prove.searches.algebra.polynomials import (
 )
 from verify.prove.searches.algebra.samples import Samples
 from verify.prove.searches.algebra.squares import simplest
-from verify.prove.searches.builder import Builder
+from verify.prove.searches.builder import Builder, shown_as
 
 _HIGHEST_INDEX, _MOST_CHOICES = 12, 400
 # How far a weight lies from the root's own tangent, towards the mean of all variables.
@@ -72,7 +72,7 @@ def describe(proof: Builder, root: Root, prove: Prover) -> Expr:
         return gap_of(proof.use("sqrt_squared", base, proofs=[shown]))
     proof.have(base > 0, shown)
     proof.use("power_positive", *atom.args)
-    identity = steps.Evident(ZERO)
+    identity = partial(shown_as, ZERO, proof.budget)
     return gap_of(proof.use("power_as_root", *atom.args, root.index, root.exponent, proofs=[None, identity]))
 
 
@@ -108,17 +108,27 @@ class Bound(NamedTuple):
         """A term of evident sign for the distance from root^sign to the bound."""
         (atom, _, k), weight, shown = self.root, self.weight, partial(prove, budget=proof.budget)
         zero = describe(proof, self.root, prove)
+        proof.examine(weight)
         if self.start is None:
             u, v = (atom, weight) if self.is_above else (weight, atom)
-            proof.have(weight >= 0, shown)
+            if self.is_above:
+                proof.have(weight >= 0, shown)
             gap = weight**k - self.root.radicand if self.is_above else self.root.radicand - weight**k
             proof.have(gap >= 0, shown)
-            powers = steps.Evident(gap + zero if self.is_above else gap - zero)
-            return gap_of(proof.use("power_order", u, v, k, proofs=[None, None, powers, None]))
+            powers = partial(shown_as, gap + zero if self.is_above else gap - zero, proof.budget)
+
+            def by_powers(goal: Goal) -> Step:
+                inner = Builder(goal, proof.budget)
+                inner.use("power_order", u, v, k, proofs=[None, None, powers, None])
+                return inner.close()
+
+            order = Builder(proof.goal.towards(u <= v), proof.budget)
+            is_signed = proof.signs(u) <= {0, 1}
+            return gap_of(proof.have(u <= v, by_powers if is_signed else order.cases(u >= 0, by_powers)))
         proof.have(weight > 0, shown)
         radicand = self.root.radicand
         if not proof.signs(radicand) <= {0, 1}:
-            proof.have(radicand >= 0, steps.Evident(atom**k + zero))
+            proof.have(radicand >= 0, partial(shown_as, atom**k + zero, proof.budget))
         # In y = root/weight, the distance is (y − 1)² times a quotient with coefficients of one sign.
         y = atom / weight
         ring = Fractions(atom)
@@ -146,25 +156,45 @@ def _divided_difference(bound: Bound, x: Expr, z: Expr) -> Expr:
     return horner(above / ring(first - second).above, [x, z]) / horner(below, [x, z])
 
 
-def _tight_point(goal: Goal, samples: Samples) -> int:
-    """The first sample where the sides are equal. Without one, the first of all, which is often central."""
-    return int(np.argmax(abs(samples.slack(goal.target)) < 1e-12))
+def _tight_points(goal: Goal, samples: Samples) -> Iterator[dict[Expr, fmpq]]:
+    """A sample where the sides are equal. Without one, a central sample, and then where the gap is least."""
+    is_tight = abs(samples.slack(goal.target)) < 1e-12
+    yield _short(samples.point(int(np.argmax(is_tight))), 1e-6)
+    if not is_tight.any():
+        least = samples.tightest(goal.target)
+        # Where the scale is free, only the ratios are short.
+        unit = min(map(abs, least.values())) or 1
+        scaled = {x: value / unit for x, value in least.items()}
+        slacks = [samples.slack(goal.target, {x: np.array(v) for x, v in p.items()}) for p in (least, scaled)]
+        is_free = abs(slacks[0] - slacks[1]).max() < 1e-12 and all(fact.op != "==" for fact in goal.facts)
+        yield _short(scaled if is_free else least, 2e-3)
 
 
-def _weights(root: Root, samples: Samples, at: int, budget: Budget) -> Iterator[Expr]:
-    """Rational functions that are equal to the root at a point, or nearly so."""
-    ring = Polynomials(Goal((), stated("<=", total([root.radicand, *samples.unknowns]))), budget)
-    if set(ring.atoms) != set(samples.unknowns):
+def _short(point: dict[Expr, float], tolerance: float) -> dict[Expr, fmpq]:
+    """Short rationals: those that the point is close to, or else any nearby."""
+    near = {x: simplest(value, tolerance * abs(value)) for x, value in point.items()}
+    return (
+        near
+        if all(x.q <= 100 for x in near.values())
+        else {x: simplest(v, 0.03 * abs(v)) for x, v in point.items()}
+    )
+
+
+def _weights(
+    root: Root, unit: Root | None, samples: Samples, at: dict[Expr, fmpq], budget: Budget
+) -> Iterator[Expr]:
+    """Rational multiples of `unit` that are equal to the root at a point, or nearly so."""
+    radicand = root.radicand / unit.radicand if unit else root.radicand
+    ring = Polynomials(Goal((), stated("<=", total([radicand, *at]))), budget)
+    if set(ring.atoms) != set(at):
         return
-    point = [simplest(value := float(samples(x)[at]), 1e-6 * abs(value)) for x in ring.atoms]
-    if max(x.q for x in point) > 100:
-        point = [simplest(float(x), 0.03 * abs(float(x))) for x in point]
-    above, below = ring.lowest(root.radicand)
+    point = [at[x] for x in ring.atoms]
+    above, below = ring.lowest(radicand)
     budget.spend(1000 + 50 * len(above) + 50 * len(below))
     if not above(*point) or not below(*point):
         return
     # A factor whose root is rational is taken as it is.
-    outer = ONE
+    outer = unit.atom if unit else ONE
     for polynomial, sign in ((above, 1), (below, -1)):
         for factor, count in polynomial.factor()[1]:
             if (whole := int(count) // root.index) and len(signs := samples.signs(ring.term(factor))) == 1:
@@ -189,7 +219,7 @@ def _weights(root: Root, samples: Samples, at: int, budget: Budget) -> Iterator[
 
 
 def _bounds(
-    root: Root, goal: Goal, samples: Samples, at: int, budget: Budget
+    root: Root, weights: Iterable[Expr], goal: Goal, samples: Samples, budget: Budget
 ) -> dict[tuple[int, int], Bound]:
     """Those that hold at the samples, by the ranks of their shape and their weight."""
     atom = root.atom
@@ -208,35 +238,75 @@ def _bounds(
     )
     found = {}
     ranks: dict[Expr, int] = {}
-    for rank, weight in enumerate(_weights(root, samples, at, budget)):
+    for rank, weight in enumerate(weights):
         ranks.setdefault(weight, rank)
     for weight, rank in ranks.items():
-        if (samples(weight) > 0).all():
-            for kind, shape in enumerate(shapes):
-                budget.spend(150)
-                bound = Bound(root, weight, *shape)
-                if kind or not samples.breaks(atom <= weight if is_above else weight <= atom):
-                    found[kind, rank] = bound
+        budget.spend(200)
+        is_positive = np.all(samples(weight) > 0)
+        is_bound = not samples.breaks(atom <= weight if is_above else weight <= atom)
+        for kind, shape in enumerate(shapes):
+            if is_positive if kind else is_bound:
+                found[kind, rank] = Bound(root, weight, *shape)
     return found
 
 
 def relaxations(goal: Goal, roots: Sequence[Root], samples: Samples, budget: Budget) -> Iterator[list[Bound]]:
     """Bounds for the roots, with which the target still holds at the samples. The simplest come first.
 
-    Roots of one form get bounds of one kind, which keeps a symmetry. At most one root is left as it is.
+    At most one root is left as it is. The bounds may be multiples of it, as (a + b)/√2 is for √(a² + b²).
     """
-    at, families = _tight_point(goal, samples), defaultdict(list)
-    for root in roots:
-        bounds = _bounds(root, goal, samples, at, budget)
-        shape = sorted(node.op for node in walk(root.radicand) if node.args)
-        families[root.index, *shape, *{b.is_above == (b.sign > 0) for b in bounds.values()}].append(bounds)
+    if not samples.count:
+        return
+    varying = [root for root in roots if not root.atom.is_constant]
+    forms = [_form(root) for root in roots]
+    units = [root for root, form in zip(roots, forms, strict=True) if forms.count(form) == 1]
+    for at in _tight_points(goal, samples):
+        for unit in (None, *units, *_new_units(varying[0], at, samples)):
+            others = [root for root in varying if not unit or root.atom is not unit.atom]
+            if others and all(not unit or root.index == unit.index for root in others):
+                weights = [[*_weights(root, unit, samples, at, budget), ONE] for root in others]
+                bounds = [_bounds(*pair, goal, samples, budget) for pair in zip(others, weights, strict=True)]
+                may_leave = not unit or unit.atom.is_constant
+                yield from islice(_choices(others, bounds, goal, samples, may_leave=may_leave), 2)
+
+
+def _new_units(root: Root, at: dict[Expr, fmpq], samples: Samples) -> Iterator[Root]:
+    """The root's value at the point if that is irrational, and the like root of the mean of the variables."""
+    size = float(samples(root.radicand, {x: np.array(float(value)) for x, value in at.items()}))
+    bases = [mean] if samples.signs(mean := total(at) / len(at)) == [1] else []
+    if 0 < size < 1e9 and simplest(size ** (1 / root.index), 1e-9).q > 1000:
+        bases.insert(0, as_expr(simplest(size, 1e-9 * size)))
+    for base in bases:
+        yield Root(sqrt(base) if root.index == 2 else real_power(base, fmpq(1, root.index)), 1, root.index)
+
+
+def _form(root: Root) -> tuple[object, ...]:
+    return root.index, *sorted(node.op for node in walk(root.radicand) if node.args), root.atom.is_constant
+
+
+def _choices(
+    roots: Sequence[Root],
+    candidates: Sequence[dict[tuple[int, int], Bound]],
+    goal: Goal,
+    samples: Samples,
+    *,
+    may_leave: bool,
+) -> Iterator[list[Bound]]:
+    """Roots of one form get bounds of one kind, which keeps a symmetry."""
+    families = defaultdict(list)
+    for root, bounds in zip(roots, candidates, strict=True):
+        families[_form(root), *{bound.is_above == (bound.sign > 0) for bound in bounds.values()}].append(
+            bounds
+        )
     options = []
     for family in families.values():
         shared = [key for key in family[0] if all(key in bounds for bounds in family)]
         own = [
             (3 * kind + (kind > 0) * rank, [bounds[kind, rank] for bounds in family]) for kind, rank in shared
         ]
-        options.append(sorted([*own, *[(5, [])] * (len(family) == 1)], key=lambda option: option[0]))
+        options.append(
+            sorted([*own, *[(5, [])] * (may_leave and len(family) == 1)], key=lambda option: option[0])
+        )
     choices = sorted(islice(product(*options), 10 * _MOST_CHOICES), key=lambda c: sum(cost for cost, _ in c))
     for choice in choices[:_MOST_CHOICES]:
         chosen = [bound for _, bounds in choice for bound in bounds]
@@ -251,7 +321,7 @@ class Relaxation:
     """Puts bounds for roots in a term, and keeps a term of evident sign for what that gives away."""
 
     def __init__(self, goal: Goal, bounds: Sequence[Bound], samples: Samples, budget: Budget, prove: Prover):
-        self._goal, self._samples, self._prove = goal, samples, prove
+        self._goal, self._samples, self._search = goal, samples, prove
         self._proof = Builder(goal, budget)
         self._bounds = {bound.root.atom: bound for bound in bounds}
 
@@ -259,10 +329,15 @@ class Relaxation:
         """The whole proof, by one of the goal with the bounds."""
         (first, more), (second, less) = map(self._bounded, self._goal.target.args, (True, False))
         relaxed = Expr(self._goal.target.op, (first, second))
-        # The facts on the roots are no longer needed, and would hide a symmetry.
-        facts = tuple(fact for fact in self._proof.goal.facts if self._bounds.keys().isdisjoint(walk(fact)))
-        self._proof.have(relaxed, self._prove(Goal(facts, relaxed), self._proof.budget))
+        self._require(relaxed)
         return self._proof.show(gap_of(relaxed) + more + less)
+
+    def _prove(self, goal: Goal, budget: Budget) -> Step:
+        """With the first facts alone. Those on the bounded roots would hide a symmetry."""
+        gone = self._bounds.keys() - set(walk(goal.target))
+        return self._search(
+            Goal(tuple(f for f in self._goal.facts if gone.isdisjoint(walk(f))), goal.target), budget
+        )
 
     def _require(self, relation: Expr) -> None:
         self._proof.have(relation, partial(self._prove, budget=self._proof.budget))

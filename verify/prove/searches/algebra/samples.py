@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -61,14 +62,35 @@ class Samples:
         self.unknowns = [node for node in nodes if is_opaque(node)]
         self._ends = [self._range(unknown) for unknown in self.unknowns]
         budget.spend(100 + 5 * len(nodes))
+        self._draw(*_draws(len(self.unknowns)))
+
+    def _draw(self, logarithms: Floats, signs: Floats) -> None:
+        self._signs = signs
         with np.errstate(all="ignore"):
-            self._place(self._on_equations(_draws(len(self.unknowns))[0]))
+            self._place(logarithms := self._on_equations(logarithms))
             kept = np.ones(_COUNT, dtype=bool)
             for fact in self._facts:
                 slack = self.slack(fact)
                 kept &= abs(slack) < _ROUNDING / 100 if fact.op == "==" else (slack > 0) | (fact.op == "!=")
         self.count = int(kept.sum())
         self._values: dict[Expr, Any] = {x: self._values[x][kept] for x in self.unknowns}
+        self._logarithms, self._signs = logarithms[:, kept], signs[:, kept]
+
+    def point(self, index: int) -> dict[Expr, float]:
+        """The values of the unknowns."""
+        return {x: float(self._values[x][index]) for x in self.unknowns}
+
+    def tightest(self, relation: Expr) -> dict[Expr, float]:
+        """Where its slack is locally least. Each round draws more closely around the best point so far."""
+        near, noise = copy(self), np.random.default_rng(1).normal(size=(len(self.unknowns), _COUNT))
+        noise[:, 0] = 0
+        for reach in 0.4 ** np.arange(10):
+            best = int(np.argmin(np.nan_to_num(near.slack(relation), nan=np.inf)))
+            point = near.point(best)
+            near._draw(near._logarithms[:, [best]] + reach * noise, near._signs[:, [best] * _COUNT])
+            if not near.count:
+                break
+        return point
 
     def _range(self, unknown: Expr) -> tuple[float, float]:
         lower, upper = -np.inf, np.inf
@@ -83,9 +105,8 @@ class Samples:
 
     def _place(self, logarithms: Floats) -> None:
         self._values = {}
-        signs = _draws(len(self.unknowns))[1]
         for x, (lower, upper), size, sign in zip(
-            self.unknowns, self._ends, np.exp(logarithms), signs, strict=True
+            self.unknowns, self._ends, np.exp(logarithms), self._signs, strict=True
         ):
             if np.isinf(upper):
                 self._values[x] = sign * size if np.isinf(lower) else lower + size

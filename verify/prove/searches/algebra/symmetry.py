@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from itertools import combinations, permutations
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -17,25 +18,41 @@ from verify.prove.checker.steps import Lemma, Step
 from verify.prove.searches.algebra.polynomials import Polynomials, Prover
 from verify.prove.searches.builder import Builder, by_parts
 
+Renaming: TypeAlias = dict[Expr, Expr]
 _LARGEST_ORBIT = 6
 
 
 def _candidates(size: int) -> Iterator[Sequence[int]]:
-    """All permutations of a few variables, and the rotations and swaps of more."""
+    """All permutations of a few variables. Of more, rotations and swaps, alike in each of equal blocks."""
     if size <= 4:
         yield from permutations(range(size))
         return
-    yield from ([(i + shift) % size for i in range(size)] for shift in range(size))
-    for a, b in combinations(range(size), 2):
-        yield [b if i == a else a if i == b else i for i in range(size)]
+    for length in (n for n in range(2, size + 1) if size % n == 0):
+        orders = [[(i + 1) % length for i in range(length)]]
+        orders += [
+            [b if i == a else a if i == b else i for i in range(length)]
+            for a, b in combinations(range(length), 2)
+        ]
+        yield from ([start + i for start in range(0, size, length) for i in order] for order in orders)
 
 
-def _symmetries(goal: Goal, ring: Polynomials, variables: list[Expr]) -> list[dict[Expr, Expr]]:
+def _orbit(x: Expr, variables: list[Expr], symmetries: list[Renaming]) -> dict[Expr, Renaming]:
+    """Where the symmetries and their products take x, each with one that does."""
+    orbit, pending = {x: {y: y for y in variables}}, [x]
+    for y in pending:
+        for symmetry in symmetries:
+            if symmetry[y] not in orbit:
+                orbit[symmetry[y]] = {z: symmetry[image] for z, image in orbit[y].items()}
+                pending.append(symmetry[y])
+    return orbit
+
+
+def _symmetries(goal: Goal, ring: Polynomials, variables: list[Expr]) -> list[Renaming]:
     """The renamings that keep the target and the set of facts, to judge by their values at one point."""
     relations = [(r.op, ring.lowest(gap_of(r))) for r in (goal.target, *goal.facts)]
     point = {x: fmpq(pow(7, 20 + 3 * i, 1_000_003)) for i, x in enumerate(variables)}
 
-    def values(renaming: dict[Expr, Expr]) -> Iterator[tuple[str, str]]:
+    def values(renaming: Renaming) -> Iterator[tuple[str, str]]:
         at = [point[renaming[x]] for x in ring.atoms]
         for op, (above, below) in relations:
             ring.budget.spend(15 + (len(above) + len(below)) // 2)
@@ -56,11 +73,11 @@ def by_symmetry(goal: Goal, budget: Budget, prove: Prover) -> Step:
     ring = Polynomials(goal, budget)
     variables = sorted(ring.atoms, key=lambda x: (len(x.name), x.name))
     symmetries = _symmetries(goal, ring, variables) if len(variables) > 1 else []
-    orbits = ({renaming[x]: renaming for renaming in reversed(symmetries)} for x in variables)
-    least, orbit = next(((x, o) for x, o in zip(variables, orbits, strict=True) if len(o) > 1), (None, {}))
-    if least is None or len(orbit) > _LARGEST_ORBIT:
+    orbits = (_orbit(x, variables, symmetries) for x in variables)
+    if not (orbit := next((orbit for orbit in orbits if 1 < len(orbit) <= _LARGEST_ORBIT), None)):
         return prove(goal, budget)
-    orders = [least <= x for x in orbit if x is not least]
+    least, *others = orbit
+    orders = [least <= x for x in others]
     shown = by_symmetry(goal.assuming(*orders), budget, prove)
     lemma = Lemma(tuple(variables), (*goal.facts, *orders), goal.target, shown)
     gaps = {fact: ring.lowest(gap_of(fact)) for fact in goal.facts}
