@@ -1,10 +1,22 @@
 """Prints each group's rates as ratios, which carry over between machines better than seconds do."""
 
+import json
+import os
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
 RATES = defaultdict(dict)
+OWN_INEQUALITIES = Path(__file__).parents[1] / "tests" / "prove" / "inequalities.json"
+
+
+@pytest.fixture
+def inequalities():
+    """The true claims of the files in VERIFY_BENCHMARK_CASES, or else the project's own."""
+    files = (os.environ.get("VERIFY_BENCHMARK_CASES") or str(OWN_INEQUALITIES)).split(os.pathsep)
+    cases = [case for file in files for case in json.loads(Path(file).read_text(encoding="utf-8"))]
+    return [case for case in cases if "proved" in case.get("accept", ["proved"])]
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ def _by_pieces(goal: Goal, budget: Budget, samples: Samples | None = None) -> St
     def piece(lemma: str, case: Goal) -> Step:
         proof = Builder(case, budget)
         equation = proof.use(lemma, *node.args)
-        proof.rewrite(*equation.args)
+        proof.rewrite(node, equation.args[1])
         # Only a `!=` may be lost, since the search shows again that a divisor is not 0.
         others = tuple(fact for fact in case.facts if node not in set(walk(fact)))
         is_gone = all(fact.op == "!=" for fact in case.known.difference(others))
