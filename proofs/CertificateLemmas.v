@@ -81,6 +81,12 @@ Lemma cos_bounds u : -1 <= cos u /\ cos u <= 1. Proof. apply COS_bound. Qed.
 Lemma sin_zero : sin 0 = 0. Proof. apply sin_0. Qed.
 Lemma cos_zero : cos 0 = 1. Proof. apply cos_0. Qed.
 Lemma atan_zero : atan 0 = 0. Proof. apply atan_0. Qed.
+Lemma atan_one : atan 1 = PI / 4. Proof. apply atan_1. Qed.
+Lemma atan_bounds u : - PI / 2 < atan u /\ atan u < PI / 2. Proof. apply atan_bound. Qed.
+Lemma sin_right_angle : sin (PI / 2) = 1. Proof. apply sin_PI2. Qed.
+Lemma cos_right_angle : cos (PI / 2) = 0. Proof. apply cos_PI2. Qed.
+Lemma sin_of_negative u : sin (- u) = - sin u. Proof. apply sin_neg. Qed.
+Lemma cos_of_negative u : cos (- u) = cos u. Proof. apply cos_neg. Qed.
 Lemma sin_sum u v : sin (u + v) = sin u * cos v + cos u * sin v. Proof. apply sin_plus. Qed.
 Lemma cos_sum u v : cos (u + v) = cos u * cos v - sin u * sin v. Proof. apply cos_plus. Qed.
 Lemma sin_opposite u : sin (- u) = - sin u. Proof. apply sin_neg. Qed.
@@ -88,6 +94,7 @@ Lemma cos_opposite u : cos (- u) = cos u. Proof. apply cos_neg. Qed.
 Lemma sin_half_pi : sin (PI / 2) = 1. Proof. apply sin_PI2. Qed.
 Lemma cos_half_pi : cos (PI / 2) = 0. Proof. apply cos_PI2. Qed.
 Lemma sin_positive u : 0 < u -> u < PI -> 0 < sin u. Proof. apply sin_gt_0. Qed.
+Lemma sin_not_negative u : 0 <= u -> u <= PI -> 0 <= sin u. Proof. apply sin_ge_0. Qed.
 Lemma cos_positive u : - PI < 2 * u -> 2 * u < PI -> 0 < cos u. Proof. intros. apply cos_gt_0; lra. Qed.
 Lemma sinh_by_exp u : sinh u = (exp u - exp (- u)) / 2. Proof. reflexivity. Qed.
 Lemma cosh_by_exp u : cosh u = (exp u + exp (- u)) / 2. Proof. reflexivity. Qed.

@@ -22,6 +22,7 @@ from verify.prove.checker.steps import Certificate
 from verify.prove.coq.scripts import MOST_WORK, THEOREM, coq_file, file_name
 from verify.prove.searches.algebra import algebraic
 from verify.prove.searches.builder import evident
+from verify.prove.searches.calculus import calculus
 from verify.prove.searches.cells import cells
 from verify.prove.searches.direct import exhaustive, interval, symbolic
 from verify.prove.searches.finding import Search, find_certificate
@@ -38,6 +39,7 @@ SEARCHES: dict[str, Search] = {
     "identities": identities,
     "cells": cells,
     "algebraic": algebraic,
+    "calculus": calculus,
 }
 # These reach little that a direct certificate does not. They are there because Coq can check their proofs.
 _ONLY_FOR_COQ = ("signs", "identities", "cells")
