@@ -11,7 +11,7 @@ _PROOF = "proof that the update minimises J"
 
 @claim(
     "log-gap-derivative",
-    names="The derivative of log t − 1 + 1/t",
+    names=["The derivative of log t − 1 + 1/t simplifies", "The derivative of log t − 1 + 1/t"],
     source=bayes(_PROOF, "For t > 0, put"),
     proofs=[
         CoqProof(
@@ -24,7 +24,12 @@ _PROOF = "proof that the update minimises J"
     ],
 )
 def log_gap_derivative(let: Let) -> Expr:
-    """The derivative of log t − 1 + 1/t is (t − 1)/t², for t > 0."""
+    """For t > 0, what the rules of differentiation give for log t − 1 + 1/t, namely 1/t − 1/t², equals
+    (t − 1)/t².
+
+    Only this algebra is matched to a proof. That it is the derivative, as a limit of difference quotients, is
+    a Coq theorem of its own, which is not matched to a claim, and so does not count as proved here.
+    """
     t = let("t", reals(above=0), near=[1])
     return derivative(lambda s: log(s) - 1 + 1 / s, t) == (t - 1) / t**2
 

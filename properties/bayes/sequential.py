@@ -38,9 +38,9 @@ _SCOPE = "any prior and any number n ≥ 1 of measurable losses, with every zᵢ
     ],
 )
 def sequential_base(let: Let, space: Space) -> Expr:
-    """The batch formula is π_n = exp(−w·Σ ℓᵢ)·π₀/c_n, for a prior π₀, losses ℓ₁, …, ℓ_n, a temperature w > 0
-    and the normaliser c_n. For n = 0 it gives c₀ = 1 and π₀. For n = 1 it gives the update itself, if Z is
-    finite.
+    """The batch formula is π_n = exp(−w·Σ ℓᵢ)·π/c_n, for a prior π, losses ℓ₁, …, ℓ_n, a temperature w > 0
+    and the normaliser c_n. For n = 0 it has c₀ = 1, and its result q₁ is π. For n = 1 it has c₁ = Z, and
+    gives the update q₂ by the one loss, if Z is finite.
     """
     prior, loss, w = setting(let, space)
     theta = space.point(let, "theta")
@@ -80,6 +80,7 @@ def normalizer_product(let: Let, space: Space, steps: int) -> Expr:
         "Sequential updates equal the batch update",
         "sequential coherence",
         "coherence of generalised Bayes",
+        "updates at one learning rate",
     ],
     main=True,
     source=bayes(_PROOF, "By [F1], [F3], and the same factorization"),

@@ -58,6 +58,7 @@ def weighted_measure(let: Let, space: Space) -> Expr:
         "generalised Bayes posterior",
         "Gibbs posterior",
         "tempered posterior",
+        "posterior at a temperature or learning rate",
     ],
     main=True,
     source=bayes(_PROBABILITY, "which is a measure by [F3]"),

@@ -1,7 +1,8 @@
 """The update is the one minimiser of J(ν) = w·E_ν[loss] + KL(ν‖π).
 
-Coq has no infinite KL, so the claims `-on-the-boundary` test that case. Of the spaces here only the finite
-ones have it, where ν has mass at an atom to which π gives none.
+Coq has no infinite KL, so the claims `-on-the-boundary` test that case. The text excludes it, so they
+cover none of its statements. Of the spaces here only the finite ones have it, where ν has mass at an atom to
+which π gives none.
 """
 
 from __future__ import annotations
@@ -95,7 +96,7 @@ def variational_identity(let: Let, space: Space) -> Expr:
     "variational-identity-on-the-boundary",
     names="The variational identity at an infinite divergence",
     source=_IDENTITY,
-    covers=["variational-identity"],
+    covers=(),
     uses=["variational-identity"],
     space=spaces("finite"),
 )
@@ -180,7 +181,7 @@ def gibbs_inequality(let: Let, space: Space) -> Expr:
     "gibbs-inequality-on-the-boundary",
     names="Gibbs' inequality at an infinite divergence",
     source=_GIBBS,
-    covers=["gibbs-inequality"],
+    covers=(),
     uses=["gibbs-inequality"],
     space=spaces("finite"),
 )
@@ -241,7 +242,7 @@ def variational_optimality(let: Let, space: Space) -> Expr:
     "variational-optimality-on-the-boundary",
     names="The update beats every rival of infinite divergence",
     source=OPTIMALITY,
-    covers=["variational-optimality"],
+    covers=(),
     uses=["variational-optimality"],
     space=spaces("finite"),
 )

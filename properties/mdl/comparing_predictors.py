@@ -81,8 +81,9 @@ def no_code_dominates(let: Let, size: int) -> Expr:
     n=sizes(1, 3),
 )
 def ratio_of_mixtures(let: Let, space: FinitePriors, n: int) -> Expr:
-    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν. On a sequence xⁿ of n observations
-    with the average x̄, Q₁(xⁿ)/Q₂(xⁿ) = ∫ exp(−n·D(x̄‖z)) dμ(z) / ∫ exp(−n·D(x̄‖z)) dν(z).
+    """Let Q^μ and Q^ν, the text's Q₁ and Q₂, be the mixtures with the probability priors μ and ν on the means
+    M. On a sequence xⁿ of n observations with the average x̄, Q^μ(xⁿ)/Q^ν(xⁿ) = ∫ exp(−n·D(x̄‖z)) dμ(z) / ∫
+    exp(−n·D(x̄‖z)) dν(z).
     """
     mu, nu = space.probability(let, "mu"), space.probability(let, "nu")
     xs = let("x", space.family.core, size=n)
@@ -144,6 +145,7 @@ def continuous_part_mass(let: Let, size: int) -> Expr:
 @check(
     "no-predictor-dominates",
     names=[
+        "No Bayes mixture is uniformly better than another",
         "No prediction system is uniformly better than another",
         "Theorem 7",
         "admissibility of Bayes mixtures",
@@ -151,6 +153,7 @@ def continuous_part_mass(let: Let, size: int) -> Expr:
     main=True,
     source=_SEQUENCE,
     uses=[
+        "prediction-system-has-a-prior",
         "improper-prior-predictor",
         "common-initial-sequence",
         "mixture-ratio-limit",
@@ -172,6 +175,9 @@ def no_predictor_dominates(
 ) -> TrivialIf:
     """Let Q₁ and Q₂ be the mixtures with the probability priors μ ≠ ν. Some sequence of possible observations
     has convergent averages and lim Q₁(xⁿ)/Q₂(xⁿ) < 1, where xⁿ is its first n terms.
+
+    The text says this of all exponential prediction systems, by its theorem that each has a prior. That
+    theorem is not checked.
     """
     mu, nu = rivals.priors
     found = losing_sequence(nu, mu) if aim_at_rival else losing_sequence(mu, nu)
@@ -206,6 +212,9 @@ def no_predictor_dominates_as_printed(power: int) -> Expr:
 
     The test takes Bernoulli data, a uniform ν, and μ of density r(z) = 3·(2z − 1)². A convergent sequence
     ends in zeros or in ones, so the ratio tends to r(0) or r(1).
+
+    In the counterexample, “power” is the exponent of 2z − 1 in r, and the number on the left is the smaller
+    of r(0) and r(1).
     """
     mu = Prior(Bernoulli(), Density(lambda z: log((2 * z - 1) ** power), UNIT))
     return minimum(density_ratio(mu, FLAT, 0), density_ratio(mu, FLAT, 1)) < 1
@@ -221,8 +230,8 @@ def no_predictor_dominates_as_printed(power: int) -> Expr:
     n=sizes(1, 3),
 )
 def regret_direction(let: Let, space: FinitePriors, n: int) -> Expr:
-    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν. On a sequence xⁿ of n observations,
-    Q₁(xⁿ) < Q₂(xⁿ) exactly when Q₁ has the greater regret.
+    """Let Q^μ and Q^ν, the text's Q₁ and Q₂, be the mixtures with the probability priors μ and ν on the means
+    M. On a sequence xⁿ of n observations, Q^μ(xⁿ) < Q^ν(xⁿ) exactly when Q^μ has the greater regret.
 
     At the average x̄, the regret of a mixture is −ln I_n(x̄), with I_n taken under its own prior.
     """
@@ -248,10 +257,13 @@ def regret_direction(let: Let, space: FinitePriors, n: int) -> Expr:
     n=sizes(1, 2),
 )
 def regret_direction_as_printed(let: Let, family: Family, n: int) -> Expr:
-    """Let Q₁ and Q₂ be the mixtures with the probability priors μ and ν. If Q₁(xⁿ) < Q₂(xⁿ) on a sequence xⁿ
-    of n observations, then Q₂ has the greater regret.
+    """Let Q^μ and Q^ν, the text's Q₁ and Q₂, be the mixtures with the probability priors μ and ν. If
+    Q^μ(xⁿ) < Q^ν(xⁿ) on a sequence xⁿ of n observations, then Q^ν has the greater regret.
 
     At the average x̄, the regret of a mixture is −ln I_n(x̄), with I_n taken under its own prior.
+
+    In the counterexample, μ lists the masses of one prior at the means u, and ν those of the other at the
+    means z. The numbers are the regrets of Q^ν and Q^μ.
     """
     mu, nu = finite_prior(let, family, "mu"), finite_prior(let, family, "nu")
     xs = let("x", family.core, size=n)

@@ -157,8 +157,8 @@ def extended_family(let: Let, family: Family) -> Expr:
     proofs=[CoqProof("CoreInterior.v", "mean_range_in_core", "any family, steep or not", whole=True)],
 )
 def mean_range_in_core(let: Let, family: Family) -> Expr:
-    """If the member with the canonical parameter b has a finite mean, that mean lies in the interior of the
-    convex core, whether the family is steep or not.
+    """If the member with the canonical parameter b has a finite mean, that mean lies in the relative interior
+    ri cc of the convex core, whether the family is steep or not.
     """
     b = let("b", family.parameters)
     let.assume(family.has_mean(b), label="a finite mean")
@@ -183,6 +183,8 @@ def mean_range_in_core(let: Let, family: Family) -> Expr:
 def mean_range_in_core_as_printed(let: Let, family: Family) -> Expr:
     """At every canonical parameter b, the member's mean, which may be infinite, lies in the convex core, a
     set of real points.
+
+    In the counterexample, the number on the left is the mean, which would have to be finite.
     """
     mean = family.mean(let("b", family.parameters))
     return family.core.contains(mean) & is_finite(mean)
@@ -231,18 +233,18 @@ def endpoint_point_mass(let: Let, family: Family, is_right: bool) -> Expr:
 
 @claim(
     "endpoint-point-mass-without-gap",
-    names="The members tend to a point mass even where a density touches the atom",
+    names="The Tweedie members tend to a point mass, although a density touches the atom",
     source=_END,
     uses=["family-normalized"],
     asymptotic="The odds against the atom at 0 lie between 4/|b| and 4/(|b| − 2).",
     family=Tweedie(),
 )
 def endpoint_point_mass_without_gap(let: Let, family: Family) -> Expr:
-    """Where a density touches the atom that ends the support, the members still tend to the point mass, but
-    only like 1/|b| in the canonical parameter b.
+    """In the Tweedie family of power 3/2, the member with the canonical parameter b < −2 gives odds against
+    the atom at 0 that lie between 4/|b| and 4/(|b| − 2).
 
-    It is tested in the Tweedie family of power 3/2. Its base measure has mass 1 at 0, and at t > 0 a density
-    between 4 and 4·exp(2t). So for b < −2 the odds against 0 lie between 4/|b| and 4/(|b| − 2).
+    So these members tend to the point mass, although a density touches the atom. The rate 1/|b| is particular
+    to a density with a positive limit there, and nothing is claimed of other families.
     """
     b = let("b", reals(below=-2))
     odds = _odds_against(family, 0, 1, b)

@@ -81,8 +81,8 @@ def divergence_is_kl_on_the_boundary(let: Let, family: Family) -> Expr:
     proofs=[CoqProof("Bregman.v", "bregman_identity", "any family and sample size", whole=True)],
 )
 def bregman_identity(let: Let, family: Family, m: int) -> Expr:
-    """Σ D(xᵢ‖y) = Σ D(xᵢ‖x̄) + m·D(x̄‖y), for a mean y and points x₁, …, x_m of the convex core whose average x̄
-    is a mean.
+    """Σ D(xᵢ‖y) = Σ D(xᵢ‖x̄) + m·KL(P^{x̄}‖Pʸ), for a mean y and points x₁, …, x_m of the convex core whose
+    average x̄ is a mean. The last divergence is D(x̄‖y) as the text defines it.
     """
     xs, y = let("x", family.core, size=m), let("y", family.means)
     D, average = family.divergence, mean(xs)
@@ -101,8 +101,8 @@ def bregman_identity(let: Let, family: Family, m: int) -> Expr:
     m=sizes(1, 8),
 )
 def bregman_identity_on_the_boundary(let: Let, family: Family, m: int) -> Expr:
-    """Σ D(xᵢ‖y) = Σ D(xᵢ‖x̄) + m·D(x̄‖y), for points x₁, …, x_m and y of the convex core, where the average x̄
-    or y lies on its boundary.
+    """Σ KL(P^{xᵢ}‖Pʸ) = Σ D(xᵢ‖x̄) + m·D(x̄‖y), for points x₁, …, x_m and y of the convex core, where the
+    average x̄ or y lies on its boundary.
     """
     core = FavouringBoundary(family.core)
     xs, y = let("x", core, size=m), let("y", core)
@@ -126,8 +126,9 @@ def bregman_identity_on_the_boundary(let: Let, family: Family, m: int) -> Expr:
     proofs=[CoqProof("Bregman.v", "posterior_factorization", "any family and sample size", whole=True)],
 )
 def posterior_factorization(let: Let, family: Family, m: int) -> Expr:
-    """∏ Pʸ(xᵢ)/P^{xᵢ}(xᵢ) = exp(−m·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for a mean y and points x₁, …, x_m of the convex
-    core whose average x̄ is a mean. Here Pʸ is the density of the member of mean y.
+    """∏ Pʸ(xᵢ)/P^{xᵢ}(xᵢ) = exp(−m·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for a mean y and points x₁, …, x_m of the
+    convex core whose average x̄ is a mean. Here Pʸ is the density of the member of mean y, and Pˣ(x) stands
+    for exp A*(x), also where no member has the mean x.
     """
     xs, y = let("x", family.core, size=m), let("y", family.means)
     D, average = family.divergence, mean(xs)
@@ -174,8 +175,8 @@ def posterior_factorization_on_the_boundary(let: Let, family: Family, m: int) ->
     further=sizes(1, 4),
 )
 def posterior_factorization_as_printed(let: Let, family: Family, m: int, further: int) -> Expr:
-    """∏ Pʸ(xᵢ)/P^{xᵢ}(xᵢ) = exp(−n·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for points x₁, …, x_m of average x̄, where n > m
-    is the length of a longer sequence. Here Pʸ is the density of the member of mean y.
+    """∏ Pʸ(xᵢ)/P^{xᵢ}(xᵢ) = exp(−(m + k)·D(x̄‖y))·∏ exp(−D(xᵢ‖x̄)), for points x₁, …, x_m of average x̄. Here
+    m + k is the text's n, the length of a longer sequence, and Pʸ is the density of the member of mean y.
     """
     xs, y = let("x", family.core, size=m), let("y", family.core)
     D, average, n = family.divergence, mean(xs), m + further

@@ -147,6 +147,8 @@ def lauritzen_mixture_as_printed(sequence: tuple[int, ...], reordered: tuple[int
 
     It is tested on sequential normalised maximum likelihood for Bernoulli data, with the sequences 001 and
     010.
+
+    In the counterexample, the numbers are the probabilities of the sequence and of its reordering.
     """
     # This refuses a law for which the sum is not sufficient.
     system = PredictionSystem.from_law([0, 1], lambda word: enclose(snml(Bernoulli(), word)), len(sequence))
@@ -259,6 +261,9 @@ def log_ratio_affine_as_printed(
     on n and Σ xᵢ, then f is affine.
 
     It is tested on the support {0, 1, √2}, for the laws (1/4, 1/2, 1/4) and (1/3, 1/3, 1/3).
+
+    In the counterexample, “radicand” is the 2 of √2, and “first” and “second” are the two laws. The number on
+    the left is f(1), and that on the right is the value at 1 of the line through f(0) and f(√2).
     """
     f = log(Vector(first) / Vector(second))
     # If √r is irrational, then n and the sum fix how often each point occurs, and with that Σ f(xᵢ).

@@ -96,11 +96,7 @@ def _cases(sort: type[Conjugate], points: st.SearchStrategy[Fraction | int]) -> 
 
 @check(
     "improper-prior-predictor",
-    names=[
-        "The predictions come from a prior, which may be improper",
-        "representation of exponential prediction systems",
-    ],
-    main=True,
+    names=["An improper prior predicts by a probability law once its posterior is proper"],
     source=mdl("proof that a prediction system has a prior", "Finally we get"),
     uses=["prior-recovery", "predictive-mixture", "posterior-sufficiency"],
     reconstructed=True,
@@ -118,11 +114,12 @@ def _cases(sort: type[Conjugate], points: st.SearchStrategy[Fraction | int]) -> 
     },
 )
 def improper_prior_predictor(case: Conjugate, *, miscount: int = 0, normalised: bool = True) -> Expr:
-    """After m observations whose average x̄ lies in F_m, the prediction ∫ Pᶻ·exp(−m·D(x̄‖z)) dη(z) / I_m(x̄) is
-    a probability law, even if the prior η has infinite mass. Here Pᶻ is the member of mean z.
+    """After m observations whose average x̄ lies in F_m, the prediction ∫ Pᶻ·exp(−m·D(x̄‖z)) dη(z) / I_m(x̄)
+    is a probability law, even if the prior η has infinite mass. Here Pᶻ is the member of mean z.
 
     It is tested with conjugate priors: the quotient must equal a closed form, and that must have total mass
-    1.
+    1. This starts from a prior. The text's theorem is the converse, that every prediction system has a prior,
+    and that is not checked.
     """
     family, m = case.family, len(case.past)
     [means] = family.means.coordinates

@@ -92,10 +92,10 @@ def ends_of_means(family: Family) -> tuple[Expr, Expr]:
     family=ON_THE_LINE,
 )
 def jeffreys_invariance(let: Let, family: Family) -> Expr:
-    """In one dimension, ∫ √A″(b) db = ∫ V(y)^{−1/2} dy, where y runs over an interval of means, and b over
-    their canonical parameters.
+    """In one dimension, let K be a compact interval of means. The integral of √A″(b) over their canonical
+    parameters b equals J_K = ∫_K V(y)^{−1/2} dy.
     """
-    ends = [as_number(end) for end in let("end", family.means, size=2)]
+    ends = [as_number(end) for end in let("y", family.means, size=2)]
     y0, y1 = minimum(*ends), maximum(*ends)
     b0, b1 = (as_number(family.canonical(as_point(family, y))) for y in (y0, y1))
 

@@ -79,7 +79,8 @@ def _powers_at_the_end(atom: st.SearchStrategy[Fraction]) -> st.SearchStrategy[P
 
 @check(
     "jeffreys-left-end",
-    names="One observation makes the left end of the Jeffreys integral finite",
+    names="One observation makes the left end of the Jeffreys integral finite (statement guessed)",
+    main=True,
     source=mdl(_FINITENESS, "For a one dimensional exponential family one can"),
     reconstructed=True,
     family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(st.just(Fraction(0)))})
@@ -102,7 +103,7 @@ def jeffreys_left_end(family: Family, distance: Fraction, *, m: int = 1) -> Expr
 
 @check(
     "jeffreys-left-atom",
-    names="An atom makes the left end of the Jeffreys integral finite",
+    names="An atom makes the left end of the Jeffreys integral finite (statement guessed)",
     source=mdl(_FINITENESS, "Grünwald and Harremoës have previously shown"),
     reconstructed=True,
     family=Kinds({PowerAtTheEnd.name: _powers_at_the_end(shapes())}) | kinds("tweedie"),
@@ -145,7 +146,8 @@ def _is_right_end_finite(law: HeavyTail | Family, x: Fraction, m: int) -> Expr:
 
 @check(
     "jeffreys-heavy-tail",
-    names="With a heavy tail, observations cannot make the Jeffreys integral finite",
+    names="With a heavy tail, observations cannot make the Jeffreys integral finite (statement guessed)",
+    main=True,
     source=mdl(_FINITENESS, "The following theorem extends a theorem from"),
     reconstructed=True,
     law=Kinds(

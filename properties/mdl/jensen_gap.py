@@ -10,6 +10,7 @@ from verify import (
     Erratum,
     Expr,
     Family,
+    FiniteSupport,
     Kinds,
     Let,
     Value,
@@ -39,10 +40,12 @@ CHERNOFF_STEP = Erratum(
     fault="With x_s = (1−s)·x₀ + s·x₁, two proofs about F_m bound the gap "
     "G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) by the Chernoff information C of P^{x₀} and P^{x₁}. The gap "
     "can be larger: in the inverse Gaussian family of shape 1, with x₀ = 1, x₁ = 4 and s = 1/3, G_s is "
-    "1/8 and C is 9/80.",
+    "1/8 and C is 9/80. It also fails on some finite supports, as on {0, 1, 2} with weights 1, 10, 1.",
 )
 SHARES = reals(above=0, below=1)
 _FAMILIES = families()
+# Few random supports are uneven enough to break the printed bound.
+_UNEVEN = Kinds({"peaked": FiniteSupport(((0,), (1,), (2,)), tuple(map(Fraction, (1, 1000, 1))))})
 
 
 def some_families(*names: str) -> Kinds:
@@ -68,8 +71,9 @@ def jensen_gap(family: Family, x0: Value, x1: Value, s: Value | Fraction) -> Val
     proofs=[CoqProof("Bregman.v", "weighted_bregman_identity", "any family", whole=True)],
 )
 def weighted_bregman_identity(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀ and x₁ in the convex core and 0 < s < 1, if y and
-    x_s = (1−s)·x₀ + s·x₁ are means. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """KL(Pᵘ‖Pʸ) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀ and x₁ in the convex core and 0 < s < 1, if y and
+    x_s = (1−s)·x₀ + s·x₁ are means. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s). The left side, with u = x_s, is
+    D(x_s‖y) as the text defines it.
     """
     x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, D = let("s", SHARES), family.divergence
@@ -88,8 +92,9 @@ def weighted_bregman_identity(let: Let, family: Family) -> Expr:
     family=families_with_boundary(),
 )
 def weighted_bregman_identity_on_the_boundary(let: Let, family: Family) -> Expr:
-    """D(x_s‖y) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1, if y or
-    x_s = (1−s)·x₀ + s·x₁ lies on its boundary. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """KL(Pᵘ‖Pʸ) = (1−s)·D(x₀‖y) + s·D(x₁‖y) − G_s, for x₀, x₁ and y in the convex core and 0 < s < 1, if y or
+    x_s = (1−s)·x₀ + s·x₁ lies on its boundary. Here G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s). The left side, with
+    u = x_s, is D(x_s‖y) as the text defines it.
     """
     core = FavouringBoundary(family.core)
     x0, x1, y = let("x0", core), let("x1", core), let("y", core)
@@ -164,7 +169,6 @@ def extension_divergence_bound_on_the_boundary(let: Let, family: Family) -> Expr
         "skew Jensen divergence",
         "Bregman radius",
     ],
-    main=True,
     source=_SPLIT,
     uses=["weighted-bregman-identity"],
     family=_FAMILIES,
@@ -174,8 +178,8 @@ def jensen_gap_bound(let: Let, family: Family) -> Expr:
     """The gap G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) satisfies 0 ≤ G_s ≤ max(D(x₀‖y), D(x₁‖y)) for every mean y.
     Here x₀ and x₁ lie in the convex core, 0 < s < 1, and x_s = (1−s)·x₀ + s·x₁ is a mean.
 
-    The bound is finite when y is a mean x_t = (1−t)·x₀ + t·x₁ with 0 < t < 1. The text prints the Chernoff
-    information in its place.
+    The bound is finite when y is a mean x_t = (1−t)·x₀ + t·x₁ with 0 < t < 1. This is the repair of E1, and
+    no theorem of the text, which prints the Chernoff information as the bound.
     """
     x0, x1, y = let("x0", family.core), let("x1", family.core), let("y", family.means)
     s, t = let("s", SHARES), let("t", SHARES)
@@ -218,7 +222,7 @@ def jensen_gap_bound_on_the_boundary(let: Let, family: Family) -> Expr:
     plot=gap_and_chernoff_information,
     source=_SPLIT,
     erratum=CHERNOFF_STEP,
-    family=_FAMILIES,
+    family=_FAMILIES | _UNEVEN,
     proofs=[
         CoqProof(
             "ChernoffStep.v",
@@ -232,6 +236,9 @@ def jensen_gap_bound_on_the_boundary(let: Let, family: Family) -> Expr:
 def jensen_gap_bound_as_printed(let: Let, family: Family) -> Expr:
     """For means x₀ and x₁ and 0 < s < 1, the gap G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s) is at most the Chernoff
     information C of the members P^{x₀} and P^{x₁}. Here x_s = (1−s)·x₀ + s·x₁.
+
+    It fails on some finite supports too. Over the weights 1, 10, 1 on {0, 1, 2}, with x₀ = 1/2, x₁ = 3/2 and
+    s = 1/2, G_s is 0.6356 and C is 0.5301.
     """
     x0, x1, s = let("x0", family.means), let("x1", family.means), let("s", SHARES)
     return jensen_gap(family, x0, x1, s) <= family.chernoff_information(x0, x1)

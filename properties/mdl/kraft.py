@@ -55,7 +55,7 @@ _CODE = mdl(_DIRECT, "there exists a prefix-free code")
 )
 def kraft_product(let: Let, letters: int, n: int, beta: int) -> Expr:
     """Let the letter a have the real length ℓ(a), and a block of n letters the sum of its letters' lengths.
-    In any base β, the Kraft sum of the blocks is (Σ β^{−ℓ(a)})ⁿ.
+    In any integer base β ≥ 2, the Kraft sum of the blocks is (Σ β^{−ℓ(a)})ⁿ.
     """
     lengths = let("length", reals(), size=letters)
     return kraft_sum(block_lengths(lengths, n), beta) == kraft_sum(lengths, beta) ** n
@@ -72,8 +72,9 @@ def kraft_product(let: Let, letters: int, n: int, beta: int) -> Expr:
     proofs=[CoqProof("Kraft.v", "kraft_ceiling", "any alphabet, lengths, block size and base", whole=True)],
 )
 def kraft_ceiling(let: Let, letters: int, n: int, beta: int) -> Expr:
-    """Let the real lengths ℓ(a) of the letters a satisfy Kraft's inequality Σ β^{−ℓ(a)} ≤ 1 in base β. Then
-    the blocks of n letters satisfy it too, with the sums of their letters' lengths rounded up.
+    """Let the real lengths ℓ(a) of the letters a satisfy Kraft's inequality Σ β^{−ℓ(a)} ≤ 1 in an integer
+    base β ≥ 2. Then the blocks of n letters satisfy it too, with the sums of their letters' lengths rounded
+    up.
     """
     lengths = let("length", reals(), size=letters, near=[1, 2])
     let.assume(kraft_sum(lengths, beta) <= 1)
@@ -88,7 +89,7 @@ def kraft_ceiling(let: Let, letters: int, n: int, beta: int) -> Expr:
 )
 def kraft_rounding(let: Let) -> Expr:
     """Rounding up the real length L of a block of n letters costs little a letter: 0 ≤ (⌈L⌉ − L)/n < 1/n."""
-    length, n = let("block_length", reals()), let("n", integers(at_least=1))
+    length, n = let("L", reals()), let("n", integers(at_least=1))
     excess = (ceil(length) - length) / n
     return all_of([excess >= 0, excess < 1 / n])
 
@@ -112,6 +113,8 @@ def kraft_code_exists_as_printed(let: Let, letters: int) -> Expr:
     has these lengths.
 
     Such a code would make Σ 2^{−ℓ(a)} ≤ 1 as well, and that is what is tested.
+
+    In the counterexample, K is the number of letters, and the number on the left is Σ 2^{−ℓ(a)}.
     """
     beta, lengths = let("beta", integers(at_least=2)), let("length", integers(at_least=1), size=letters)
     return implies(kraft_sum(lengths, beta) <= 1, kraft_sum(lengths, 2) <= 1)
@@ -276,7 +279,12 @@ def _stronger_converse(case: LengthFunction, n: int, epsilon: Fraction) -> Expr:
 
 @check(
     "kraft-extendable",
-    names=["Kraft's inequality for real lengths", "extendable codes", "non-integer code lengths"],
+    names=[
+        "Kraft's inequality for real lengths, at each block size",
+        "Kraft's inequality for real lengths",
+        "extendable codes",
+        "non-integer code lengths",
+    ],
     main=True,
     source=_START,
     uses=["kraft-ceiling", "kraft-code-exists", "kraft-rounding", "kraft-converse-bound"],
@@ -295,11 +303,13 @@ def _stronger_converse(case: LengthFunction, n: int, epsilon: Fraction) -> Expr:
     ],
 )
 def kraft_extendable(case: LengthFunction, n: int, epsilon: Fraction) -> TrivialIf:
-    """Real lengths ℓ(a) of the letters a have the Kraft sum k = Σ β^{−ℓ(a)} ≤ 1 exactly if, for each ε > 0,
-    some uniquely decodable block code with β digits comes within ε a letter of them.
+    """Let the letters a have real lengths ℓ(a), with the Kraft sum k = Σ β^{−ℓ(a)}, and fix a block size n.
+    If k ≤ 1, some uniquely decodable code with β digits for blocks of n letters comes closer to these lengths
+    than 1/n a letter. If such a code comes closer than ε, then k < β^{ε}.
 
-    The claim is checked for each block size n. If k ≤ 1, some such code for blocks of n letters is closer
-    than 1/n a letter. If one is closer than ε, then k < β^{ε}.
+    The text's theorem is the limit of this: k ≤ 1 exactly if, for each ε > 0, some block code comes within ε.
+    That form is a Coq theorem of its own, which is not matched to a claim, and so does not count as proved
+    here.
     """
     lengths, beta = case.lengths, case.base
     k, bound = kraft_sum(lengths, beta), beta ** rational(epsilon)

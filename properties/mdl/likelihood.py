@@ -58,16 +58,24 @@ def mle_is_mean(let: Let, family: Family) -> Expr:
     erratum=Erratum(
         "E14",
         "missing hypothesis",
-        "Assume that the family is steep. Or define D(x‖y) as A*(x) − b(y)·x + A(b(y)), where A* is the "
-        "convex conjugate of A, and b(y) is the canonical parameter of maximum likelihood at y.",
+        "Assume that the family is steep. Or define D(x‖y) as A*(x) − b(y)·x + A(b(y)), where A = ln Z "
+        "is the log partition function, A* its convex conjugate, and b(y) the canonical parameter of the "
+        "mean y.",
         fault="The text says that for any x the maximum likelihood distribution is the member of mean x. A "
         "family that is not steep may have no such member: over the base density 2/t³ on [1, ∞), the "
         "means end at 2, and the likeliest member for x = 3 has the mean 2.",
+        convention="Throughout, D(x‖y) is the Bregman form that E14 proposes. It equals the text's KL(Pˣ‖Pʸ) "
+        "for means x and y, and also has a value where no member has the mean x.",
     ),
     family=TiltedPareto(Fraction(2)),
 )
 def mle_is_mean_as_printed(let: Let, family: Family) -> Expr:
-    """For every x inside the convex core, the member that makes x likeliest has mean x."""
+    """For every x inside the convex core, the member that makes x likeliest has mean x. Its canonical
+    parameter is b_{ML}(x).
+
+    In the counterexample, the base density is 2/t³ on [1, ∞), and the number on the left is the mean of the
+    likeliest member.
+    """
     x = let("x", family.interior)
     return family.mean(family.maximum_likelihood(x)) == x
 
@@ -107,10 +115,11 @@ def _posterior(family: Family, x: Value, y: Value, rival: Value) -> Expr:
     proofs=[CoqProof("Likelihood.v", "posterior_one_step", "any family", whole=True)],
 )
 def posterior_one_step(let: Let, family: Family) -> Expr:
-    """For an observation x in the convex core and the member Pʸ of mean y, Pʸ(x)/Pˣ(x) = exp(−D(x‖y)), and
-    these weights give Bayes' posterior.
+    """For an observation x in the convex core and the member Pʸ of mean y, Pʸ(x)/Pˣ(x) = exp(−D(x‖y)). These
+    weights give Bayes' posterior of a uniform prior on two means y and z.
 
-    The prior is uniform on two means y and z. If x is a mean too, the ratio is exp(−KL(Pˣ‖Pʸ)).
+    Pˣ(x) stands for exp A*(x), also where no member has the mean x. If x is a mean too, the ratio is
+    exp(−KL(Pˣ‖Pʸ)).
     """
     x, y, z = let("x", family.core), let("y", family.means), let("z", family.means)
     weight, rival = exp(-family.divergence(x, y)), exp(-family.divergence(x, z))
@@ -135,7 +144,7 @@ def posterior_one_step(let: Let, family: Family) -> Expr:
         "where b(y) is the canonical parameter of y.",
         fault="After any observation x, the text weights the mean y by exp(−D(x‖y)). Outside the convex core "
         "D is infinite: for exponential distributions and x = 0 every weight is 0, although the "
-        "likelihood is 1/y.",
+        "likelihood is 1/y. That observation has probability 0, so here it fails only on a null set.",
     ),
     family=Exponential(),
 )
@@ -145,6 +154,9 @@ def posterior_one_step_as_printed(let: Let, family: Family) -> Expr:
 
     The prior is uniform on two means y and z. D(x‖y) is taken as A*(x) − b(y)·x + A(b(y)), where A* is the
     convex conjugate of A, and b(y) is the canonical parameter of y.
+
+    In the counterexample, the number on the left is the sum G of the two weights. The observation x = 0 lies
+    in the convex support, but has probability 0 under every member.
     """
     x, y, z = let("x", family.convex_support), let("y", family.means), let("z", family.means)
     weight, rival = (

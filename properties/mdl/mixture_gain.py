@@ -82,8 +82,9 @@ def _proved(theorem: str, scope: str) -> list[CoqProof]:
     n=sizes(1, 3),
 )
 def gain_identity(let: Let, space: FinitePriors, n: int) -> Expr:
-    """On n observations of average x̄, let R_n be 1/n times the log likelihood ratio of the mixture with a
-    probability prior ν to the member of mean x. Then R_n = (1/n)·ln ∫ exp(n·(D(x̄‖x) − D(x̄‖y))) dν(y).
+    """On n observations u₁, …, u_n of average ū, let R_n be 1/n times the log likelihood ratio of the mixture
+    with a probability prior ν on the means M to the member of mean x. Then R_n = (1/n)·ln ∫
+    exp(n·(D(ū‖x) − D(ū‖y))) dν(y).
     """
     nu, family = space.probability(let, "nu"), space.family
     x, data = let("x", family.means), let("data", family.core, size=n)
@@ -113,10 +114,10 @@ def _gain_setting(let: Let, family: Family, nu: Prior) -> tuple[Value, Value, Va
 )
 def gain_bound(let: Let, space: FinitePriors) -> Expr:
     """On n observations of average x̄, let R_n be 1/n times the log likelihood ratio of the mixture with a
-    probability prior ν to the member of mean x. For 0 < δ ≤ D(x̄‖x), R_n ≥ δ/2 + (1/n)·ln ν(W), where W is the
-    set of means y with D(x̄‖y) < D(x̄‖x) − δ/2.
+    probability prior ν on the means M to the member of mean x. For 0 < δ ≤ D(x̄‖x), R_n ≥ δ/2 + (1/n)·ln
+    ν(W), where W is the set of means y with D(x̄‖y) < D(x̄‖x) − δ/2, if that set has a positive mass.
 
-    The text calls this set D_n.
+    The text calls this set D_n. The formula writes R_n as D(x̄‖x) + (1/n)·ln I_n(x̄).
     """
     nu = space.probability(let, "nu")
     x, average, n, delta, mass = _gain_setting(let, space.family, nu)
@@ -139,10 +140,13 @@ def gain_bound(let: Let, space: FinitePriors) -> Expr:
     family=Gaussian(),
 )
 def gain_bound_as_printed(let: Let, family: Family) -> Expr:
-    """δ/2 + (1/n)·ln ν(W) = (1/n)·ln ∫ exp(−n·(D(x̄‖x) − D(x̄‖y))) dν(y), for a probability prior ν, a mean x,
-    n observations of average x̄, and 0 < δ ≤ D(x̄‖x). Here W is the set of means y with D(x̄‖y) < D(x̄‖x) − δ/2.
+    """δ/2 + (1/n)·ln ν(W) = (1/n)·ln ∫ exp(−n·(D(x̄‖x) − D(x̄‖y))) dν(y), for a probability prior ν, a mean
+    x, n observations of average x̄, and 0 < δ ≤ D(x̄‖x). Here W is the set of means y with
+    D(x̄‖y) < D(x̄‖x) − δ/2.
 
     The text calls this set D_n.
+
+    In the counterexample, ν lists the masses of the prior at the means u.
     """
     nu = finite_prior(let, family, "nu")
     x, average, n, delta, mass = _gain_setting(let, family, nu)
@@ -196,7 +200,7 @@ def gain_set_nested_on_the_boundary(let: Let, family: Family) -> Expr:
 )
 def gain_set_on_sphere(let: Let, family: Family) -> Expr:
     """Let x, u and y be means with D(u‖x) = δ > 0. Then D(u‖y) < D(u‖x) − δ/2 exactly if y lies in the ball
-    D(u‖y) < δ/2.
+    D(u‖y) < δ/2. Between means, D(u‖y) is KL(Pᵘ‖Pʸ), as the formula writes it in δ and in the ball.
     """
     x, u, y = let("x", family.means), let("u", family.means), let("y", family.means)
     let.assume(u != x)
@@ -308,6 +312,9 @@ def ball_mass_minimum_as_printed(radius: Fraction, weight: Fraction, turn: Fract
     It is tested in the Gaussian plane with x = 0 and δ = 1, where ν is half a standard normal law and half an
     atom at (1, 0). By symmetry the mass takes at most two values on the circle. So if it is continuous, no
     turn of u changes it.
+
+    In the counterexample, “radius” is that of the ball, √δ, and “weight” is the mass of the atom. The numbers
+    are the masses of the ball at u = (1, 1), and after u is turned about 0 by the angle 2·arctan(“turn”).
     """
     mass = partial(_ball_mass, radius=radius, shift=Fraction(0), weight=weight)
     return mass(_on_circle(radius, Fraction(0))) == mass(_on_circle(radius, turn))

@@ -6,13 +6,16 @@ from collections.abc import Callable
 
 from verify import (
     Atoms,
+    Bernoulli,
     CoqProof,
+    Domain,
     Erratum,
     Expr,
     Family,
     Kinds,
     Let,
     Mixture,
+    Poisson,
     Prior,
     Value,
     Vector,
@@ -22,6 +25,7 @@ from verify import (
     families,
     implies,
     inf,
+    integers,
     mean,
     product,
     reals,
@@ -69,10 +73,10 @@ def _proved(theorem: str, scope: str = "every prior that the past makes proper")
     rest=sizes(0, 1),
 )
 def mixture_exchangeable(let: Let, space: FinitePriors, i: int, j: int, k: int, rest: int) -> Expr:
-    """A Bayes mixture with a prior of finite mass, predicting symbol by symbol, gives a sequence the same
-    density in any order.
+    """A Bayes mixture with a prior of finite mass on the means M, predicting symbol by symbol, gives a
+    sequence the same density if two neighbouring blocks of it change places.
 
-    The claim exchanges two neighbouring blocks, and every order comes from such exchanges.
+    Every order comes from such exchanges.
     """
     nu, core = space.prior(let, "nu"), space.family.core
     before, after = let("before", core, size=i), let("after", core, size=rest)
@@ -93,9 +97,9 @@ def mixture_exchangeable(let: Let, space: FinitePriors, i: int, j: int, k: int, 
     k=sizes(1, 2),
 )
 def predictor_sufficiency(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
-    """A Bayes mixture with the prior ν predicts alike after all pasts of one length m and one average x̄ in
-    F_m. It predicts as the mixture does whose prior has the ν-density exp(−m·D(x̄‖z)) at the mean z, up to
-    scale.
+    """A Bayes mixture with the prior ν on the means M predicts alike after all pasts of one length m and one
+    average x̄ in F_m. It predicts as the mixture does whose prior has the ν-density exp(−m·D(x̄‖z)) at the
+    mean z, up to scale.
     """
     nu, family = space.prior(let, "nu"), space.family
     past, future = let("x", family.core, size=m), let("next", family.core, size=k)
@@ -121,8 +125,10 @@ def predictor_sufficiency(let: Let, space: FinitePriors, m: int, k: int) -> Expr
     k=sizes(1, 2),
 )
 def predictor_consistency(let: Let, space: FinitePriors, start: int, step: int, k: int) -> Expr:
-    """A Bayes mixture Q has Q(xⁿ | xˡ) = Q(xⁿ | xᵐ)·Q(xᵐ | xˡ), where xˡ, xᵐ and xⁿ are the first l < m < n
-    terms of a sequence, if the posterior after xˡ is proper.
+    """A Bayes mixture Q over the means M has Q(u, z | x) = Q(z | x, u)·Q(u | x), for three successive
+    stretches x, u and z of a sequence, if the posterior after x is proper.
+
+    The formula writes Q(z | x, u) as the mixture whose prior η is the posterior after x and u, up to scale.
     """
     nu, family = space.prior(let, "nu"), space.family
     past, middle = let("past", family.core, size=start), let("middle", family.core, size=step)
@@ -137,7 +143,10 @@ def predictor_consistency(let: Let, space: FinitePriors, start: int, step: int, 
 
 @claim(
     "predictive-mixture",
-    names=["The prediction is a mixture over the posterior", "posterior predictive distribution"],
+    names=[
+        "The prediction of a Bayes mixture is a mixture over its posterior",
+        "posterior predictive distribution",
+    ],
     source=mdl(_DEFINITION, "Therefore there exists a measure"),
     uses=["lauritzen-mixture"],
     proofs=_proved("predictive_mixture"),
@@ -145,11 +154,12 @@ def predictor_consistency(let: Let, space: FinitePriors, start: int, step: int, 
     m=sizes(1, 3),
 )
 def predictive_mixture(let: Let, space: FinitePriors, m: int) -> Expr:
-    """Let a Bayes mixture Q have the proper posterior η after the observations xᵐ. It gives the next
-    observation t the density Q(t | xᵐ) = ∫ exp(b(z)·t − A(b(z))) dη(z), where b(z) is the canonical parameter
-    of the mean z.
+    """Let a Bayes mixture Q over the means M have the proper posterior η after the observations xᵐ. It gives
+    the next observation t the density Q(t | xᵐ) = ∫ exp(b(z)·t − A(b(z))) dη(z), where b(z) is the canonical
+    parameter of the mean z.
 
-    If the prior has a finite mass, that is Q(xᵐ, t)/Q(xᵐ).
+    If the prior has a finite mass, that is Q(xᵐ, t)/Q(xᵐ). This assumes a prior, where the text infers one
+    from a prediction system.
     """
     nu, family = space.prior(let, "nu"), space.family
     past, x = let("x", family.core, size=m), let("next", family.core)
@@ -170,8 +180,8 @@ def predictive_mixture(let: Let, space: FinitePriors, m: int) -> Expr:
     m=sizes(1, 3),
 )
 def posterior_update(let: Let, space: FinitePriors, m: int) -> Expr:
-    """Take a proper posterior after the observations xᵐ, weight each mean z by exp(−D(t‖z)), and normalise.
-    The result is the posterior after xᵐ and the further observation t.
+    """Take a proper posterior on the means M after the observations xᵐ, weight each mean z by exp(−D(t‖z)),
+    and normalise. The result is the posterior after xᵐ and the further observation t.
     """
     nu, family = space.prior(let, "nu"), space.family
     past, x, z = let("x", family.core, size=m), let("next", family.core), space.member(let, "z", nu)
@@ -199,8 +209,11 @@ def _weight(family: Family, past: Value, m: int) -> Callable[[Value], Expr]:
     **_TWO_PASTS,
 )
 def posteriors_commute(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
-    """Let each of two sequences xᵐ and yᵏ make the posterior proper. The posterior after xᵐ, updated by yᵏ,
-    is the posterior after yᵏ, updated by xᵐ.
+    """Let each of two sequences xᵐ and yᵏ make the posterior of a prior on the means M proper. The posterior
+    after xᵐ, updated by yᵏ, is the posterior after yᵏ, updated by xᵐ.
+
+    This assumes a prior. The text takes the same step for a prediction system, to show that it has one, and
+    that is not checked.
     """
     nu, family = space.prior(let, "nu"), space.family
     xs, ys, z = let("x", family.core, size=m), let("y", family.core, size=k), space.member(let, "z", nu)
@@ -224,8 +237,11 @@ def posteriors_commute(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
 )
 def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
     """(dη_x/dη_y)·L_y/L_x = ∫ L_y dη_x / ∫ L_x dη_y, for the proper posteriors η_x and η_y after two
-    sequences xᵐ and yᵏ. Here L_x(z) = exp(−m·D(x̄‖z)) and L_y(z) = exp(−k·D(ȳ‖z)) at the mean z, for the
-    averages x̄ and ȳ.
+    sequences xᵐ and yᵏ, wherever their prior on the means M has a positive density. Here
+    L_x(z) = exp(−m·D(x̄‖z)) and L_y(z) = exp(−k·D(ȳ‖z)) at the mean z, for the averages x̄ and ȳ.
+
+    This assumes a prior. The text takes the same step for a prediction system, to show that it has one, and
+    that is not checked.
     """
     nu, family = space.prior(let, "nu"), space.family
     xs, ys, z = let("x", family.core, size=m), let("y", family.core, size=k), space.member(let, "z", nu)
@@ -241,7 +257,7 @@ def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
 
 @claim(
     "prior-recovery",
-    names="Every posterior gives back the same prior",
+    names="Every posterior of a prior gives that prior back",
     source=_RECOVERY,
     uses=["posterior-ratio"],
     reconstructed=True,
@@ -250,9 +266,12 @@ def posterior_ratio(let: Let, space: FinitePriors, m: int, k: int) -> Expr:
     m=sizes(1, 3),
 )
 def prior_recovery(let: Let, space: FinitePriors, m: int) -> Expr:
-    """Take a proper posterior after m observations of average x̄, and divide it by exp(−m·D(x̄‖z)) at each mean
-    z. On the open range of means the result is ν/I_m(x̄), where ν is the prior. So it is one measure up to
-    scale, whatever the observations.
+    """Take a proper posterior after m observations of average x̄, and divide it by exp(−m·D(x̄‖z)) at each
+    mean z. On the open range of means the result is ν/I_m(x̄), where ν is the prior on the means M. So it is
+    one measure up to scale, whatever the observations.
+
+    This assumes a prior. The text takes the same step for a prediction system, to show that it has one, and
+    that is not checked.
     """
     nu, family = space.prior(let, "nu"), space.family
     past, z = let("x", family.core, size=m), space.member(let, "z", nu)
@@ -268,10 +287,19 @@ _MISPRINT = {
 }
 
 
+def _support(family: Family) -> Domain:
+    """Only data that can occur refute the text."""
+    if isinstance(family, Bernoulli):
+        return integers(at_least=0, at_most=1)
+    return integers(at_least=0) if isinstance(family, Poisson) else family.core
+
+
 def _at_two_atoms(let: Let, family: Family, m: int, k: int) -> list[Vector]:
     """η_x, η_y, L_x and L_y at the atoms of a prior, for pasts xᵐ and yᵏ."""
-    prior = Atoms(let("z", family.means, size=2), let("weight", reals(above=0), size=2))
-    xs, ys = let("x", family.core, size=m), let("y", family.core, size=k)
+    points = let("z", family.means, size=2)
+    let.assume(points[0] != points[1])
+    prior = Atoms(points, let("weight", reals(above=0), size=2))
+    xs, ys = let("x", _support(family), size=m), let("y", _support(family), size=k)
     eta_x, eta_y = (Mixture(Prior(family, prior)).posterior(past) for past in (xs, ys))
     assert isinstance(eta_x, Atoms)
     assert isinstance(eta_y, Atoms)
@@ -289,7 +317,11 @@ def _at_two_atoms(let: Let, family: Family, m: int, k: int) -> list[Vector]:
 )
 def posterior_ratio_as_printed(let: Let, family: Family, m: int, k: int) -> Expr:
     """(dη_x/dη_y)·L_x/L_y = ∫ L_y dη_x / ∫ L_x dη_y, for the posteriors η_x and η_y after two sequences xᵐ
-    and yᵏ. Here L_x(z) = exp(−m·D(x̄‖z)) and L_y(z) = exp(−k·D(ȳ‖z)) at the mean z, for the averages x̄ and ȳ.
+    and yᵏ. Here L_x(z) = exp(−m·D(x̄‖z)) and L_y(z) = exp(−k·D(ȳ‖z)) at the mean z, for the averages x̄ and
+    ȳ.
+
+    In the counterexample, the prior puts the masses “weight” on the two means z, and x and y are the two
+    sequences. The numbers are the two sides at the first mean.
     """
     eta_x, eta_y, L_x, L_y = _at_two_atoms(let, family, m, k)
     return eta_x[0] / eta_y[0] * L_x[0] / L_y[0] == dot(eta_x, L_y) / dot(eta_y, L_x)
@@ -304,8 +336,11 @@ def posterior_ratio_as_printed(let: Let, family: Family, m: int, k: int) -> Expr
     **_MISPRINT,
 )
 def prior_recovery_as_printed(let: Let, family: Family, m: int, k: int) -> Expr:
-    """Take the posterior after m observations of average x̄, and multiply it by exp(−m·D(x̄‖z)) at each mean z.
-    The result is one measure up to scale, whatever the observations.
+    """Take the posterior after m observations of average x̄, and multiply it by exp(−m·D(x̄‖z)) at each mean
+    z. The result is one measure up to scale, whatever the observations.
+
+    In the counterexample, the prior puts the masses “weight” on the two means z, and x and y are the two
+    sequences. The numbers are the odds of the first mean to the second in the result, after x and after y.
     """
     eta_x, eta_y, L_x, L_y = _at_two_atoms(let, family, m, k)
     return eta_x[0] * L_x[0] / (eta_x[1] * L_x[1]) == eta_y[0] * L_y[0] / (eta_y[1] * L_y[1])

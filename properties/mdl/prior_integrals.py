@@ -32,8 +32,9 @@ def _gap(family: Family, x0: Value, x1: Value, s: Value) -> Value:
     proofs=[CoqProof(_FILE, "fm_convex_bound", _ANY_PRIOR, whole=True)],
 )
 def fm_convex_bound(let: Let, space: PriorSpace) -> Expr:
-    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for distinct x₀ and x₁ in F_m and 0 < s < 1. Here
-    x_s = (1−s)·x₀ + s·x₁ and G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """I_m(x_s) ≤ exp(m·G_s)·((1−s)·I_m(x₀) + s·I_m(x₁)), for a prior on the means M, distinct x₀ and x₁ in
+    F_m and 0 < s < 1. Here x_s = (1−s)·x₀ + s·x₁ and G_s = (1−s)·A*(x₀) + s·A*(x₁) − A*(x_s). If x_s is a
+    mean, that is the gap (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
     """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1, s = space.point(let, "x0"), space.point(let, "x1"), let("s", SHARES)
@@ -75,7 +76,7 @@ def fm_convex_bound_as_printed(let: Let, family: Family, m: int) -> Expr:
     proofs=[CoqProof(_FILE, "prior_integral_decreasing", _ANY_PRIOR, whole=True)],
 )
 def prior_integral_decreasing(let: Let, space: PriorSpace) -> Expr:
-    """I_{m+1}(x) ≤ I_m(x), for every prior ν, sample size m and average x in F_m."""
+    """I_{m+1}(x) ≤ I_m(x), for every prior ν on the means M, sample size m and average x in F_m."""
     nu, m, x = space.prior(let, "nu"), space.sample_size(let, "m"), space.point(let, "x")
     let.assume(nu.is_proper(x, m))
     return nu.integral(x, m + 1) <= nu.integral(x, m)
@@ -91,8 +92,9 @@ def prior_integral_decreasing(let: Let, space: PriorSpace) -> Expr:
     proofs=[CoqProof(_FILE, "fm_extension_bound", _ANY_PRIOR, whole=True)],
 )
 def fm_extension_bound(let: Let, space: PriorSpace, further: int) -> Expr:
-    """I_n(x_s) ≤ exp(n·G_s)·I_m(x₁), for sample sizes m < n, x₁ in F_m and x₀ in the convex core. Here
-    s = m/n, x_s = (1−s)·x₀ + s·x₁ and G_s = (1−s)·D(x₀‖x_s) + s·D(x₁‖x_s).
+    """I_{m+k}(u) ≤ exp((m + k)·G_s)·I_m(x₁), for a prior on the means M, sample sizes m and k, x₁ in F_m and
+    x₀ in the convex core. Here s = m/(m + k), u = (1−s)·x₀ + s·x₁ and G_s = (1−s)·A*(x₀) + s·A*(x₁) − A*(u).
+    If u is a mean, that is the gap (1−s)·D(x₀‖u) + s·D(x₁‖u). The text writes n for m + k, and x_s for u.
     """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1 = let("x0", space.data), space.point(let, "x1")
@@ -114,8 +116,9 @@ def fm_extension_bound(let: Let, space: PriorSpace, further: int) -> Expr:
     further=sizes(1, 6),
 )
 def fm_extension_bound_as_printed(let: Let, family: Family, m: int, further: int) -> Expr:
-    """I_n(x_s) ≤ exp(n·C)·I_m(x₁), for sample sizes m < n and means x₀ and x₁. Here s = m/n,
-    x_s = (1−s)·x₀ + s·x₁, and C is the Chernoff information of the members P^{x₀} and P^{x₁}.
+    """I_{m+k}((1−s)·x₀ + s·x₁) ≤ exp((m + k)·C)·I_m(x₁), for sample sizes m and k and means x₀ and x₁. Here
+    s = m/(m + k), and C is the Chernoff information of the members P^{x₀} and P^{x₁}. The text writes n for
+    m + k.
 
     It is tested with a prior on a single mean y.
     """

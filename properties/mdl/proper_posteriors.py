@@ -58,7 +58,12 @@ def fm_membership(case: Aimed, miscount: int = 0, scale: Fraction = Fraction(1))
 
 @claim(
     "fm-convex",
-    names=["F_m is convex", "F_n is convex", "convexity of the set of proper posteriors"],
+    names=[
+        "F_m is convex, for a prior without mass on the boundary",
+        "F_m is convex",
+        "F_n is convex",
+        "convexity of the set of proper posteriors",
+    ],
     main=True,
     source=mdl(CONVEXITY, "First we will prove that"),
     uses=["fm-convex-bound", "jensen-gap-bound"],
@@ -75,7 +80,12 @@ def fm_membership(case: Aimed, miscount: int = 0, scale: Fraction = Fraction(1))
     ],
 )
 def fm_convex(let: Let, space: PriorSpace) -> TrivialIf:
-    """For any prior ν and sample size m, if x₀ and x₁ lie in F_m, so does (1−s)·x₀ + s·x₁ for 0 ≤ s ≤ 1."""
+    """For any prior ν on the means M and any sample size m ≥ 1, if x₀ and x₁ lie in F_m, so does
+    (1−s)·x₀ + s·x₁ for 0 ≤ s ≤ 1.
+
+    A prior with mass on the boundary of the convex core, such as a Bernoulli prior with an atom at 0, is not
+    covered.
+    """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1, s = space.point(let, "x0"), space.point(let, "x1"), let("s", reals(at_least=0, at_most=1))
     let.assume(nu.is_proper(x0, m))
@@ -85,7 +95,12 @@ def fm_convex(let: Let, space: PriorSpace) -> TrivialIf:
 
 @claim(
     "fm-increasing",
-    names=["F_m increases with m", "F_n is increasing", "the sets F_m are nested"],
+    names=[
+        "F_m increases with m, for a prior without mass on the boundary",
+        "F_m increases with m",
+        "F_n is increasing",
+        "the sets F_m are nested",
+    ],
     main=True,
     plot=growing_sets,
     source=INCREASE,
@@ -95,7 +110,11 @@ def fm_convex(let: Let, space: PriorSpace) -> TrivialIf:
     proofs=[CoqProof(_FILE, "fm_increasing", _ANY_PRIOR, whole=True)],
 )
 def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
-    """For any prior ν and sample size m, every average x in F_m lies in F_{m+1}."""
+    """For any prior ν on the means M and any sample size m ≥ 1, every average x in F_m lies in F_{m+1}.
+
+    A prior with mass on the boundary of the convex core, such as a Bernoulli prior with an atom at 0, is not
+    covered.
+    """
     nu, m, x = space.prior(let, "nu"), space.sample_size(let, "m"), space.point(let, "x")
     let.assume(nu.is_proper(x, m))
     return trivial_if(space.is_proper_everywhere(), nu.is_proper(x, m + 1))
@@ -103,7 +122,12 @@ def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
 
 @claim(
     "fm-extension",
-    names=["F_m extends to F_n", "extension theorem"],
+    names=[
+        "F_m extends to F_n, for a prior without mass on the boundary",
+        "F_m extends to F_n",
+        "extension theorem",
+        "Theorem 4",
+    ],
     main=True,
     source=EXTENSION,
     uses=["fm-extension-bound", "jensen-gap-bound"],
@@ -113,8 +137,11 @@ def fm_increasing(let: Let, space: PriorSpace) -> TrivialIf:
     proofs=[CoqProof(_FILE, "fm_extension", _ANY_PRIOR, whole=True)],
 )
 def fm_extension(let: Let, space: PriorSpace, further: int) -> TrivialIf:
-    """For any prior ν and sample sizes m < n, if x₁ lies in F_m and x₀ in the convex core, then
-    (1 − m/n)·x₀ + (m/n)·x₁ lies in F_n.
+    """For any prior ν on the means M and sample sizes m ≥ 1 and k ≥ 1, if x₁ lies in F_m and x₀ in the convex
+    core, then (1−s)·x₀ + s·x₁ lies in F_{m+k}, where s = m/(m + k). The text writes n for m + k.
+
+    A prior with mass on the boundary of the convex core, such as a Bernoulli prior with an atom at 0, is not
+    covered.
     """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     x0, x1 = let("x0", space.data), space.point(let, "x1")
@@ -132,7 +159,9 @@ def fm_extension(let: Let, space: PriorSpace, further: int) -> TrivialIf:
     proofs=[CoqProof(_FILE, "fm_full_space", _ANY_PRIOR, whole=True)],
 )
 def fm_full_space(let: Let, space: PriorSpace) -> TrivialIf:
-    """If the convex core is all of ℝᵈ and F_n is not empty, then F_{n+1} is all of ℝᵈ."""
+    """For a prior on the means M, if the convex core is all of ℝᵈ and F_n is not empty, then F_{n+1} is all
+    of ℝᵈ.
+    """
     nu, n = space.prior(let, "nu"), space.sample_size(let, "n")
     x1, x = space.point(let, "x1"), let("x", space.data)
     let.assume(space.has_full_core())
@@ -180,7 +209,9 @@ def fm_extension_tight(case: Aimed, further: int, damped: bool = False, miscount
     proofs=[CoqProof(_FILE, "prediction_prefix_closed", _ANY_PRIOR, whole=True)],
 )
 def prediction_prefix_closed(let: Let, space: PriorSpace, k: int) -> TrivialIf:
-    """A posterior that is proper after m observations stays so after any k more from the convex core."""
+    """A posterior on the means M that is proper after m observations stays so after any k more from the
+    convex core.
+    """
     nu, m = space.prior(let, "nu"), space.sample_size(let, "m")
     average, further = space.point(let, "average"), let("x", space.data, size=k)
     let.assume(nu.is_proper(average, m))
@@ -197,8 +228,8 @@ def prediction_prefix_closed(let: Let, space: PriorSpace, k: int) -> TrivialIf:
     proofs=[CoqProof(_FILE, "common_initial_sequence", "any family, and any two priors", whole=True)],
 )
 def common_initial_sequence(let: Let, space: PriorSpace) -> TrivialIf:
-    """If each of two priors on one family has a proper posterior after some sequence, then both have one
-    after the two sequences joined.
+    """If each of two priors on the means M of one family has a proper posterior after some sequence, then
+    both have one after the two sequences joined.
     """
     nu1, m1, x1 = space.prior(let, "nu1"), space.sample_size(let, "m1"), space.point(let, "x1")
     nu2, m2, x2 = space.prior(let, "nu2"), space.sample_size(let, "m2"), space.point(let, "x2")

@@ -195,6 +195,9 @@ def regret_ratio_on_the_boundary(let: Let, samples: Samples) -> Expr:
 def regret_ratio_as_printed(let: Let, family: Family, picks: list[int]) -> Expr:
     """Let a predictor give the probability q to the rest of a sequence xⁿ, after its start. Then
     REG = ln(Pᵗ(xⁿ)/q), for the member Pᵗ of any mean t.
+
+    In the counterexample, “picks” numbers the observations xⁿ among the points of the support, from 0. For
+    counts, it is the data themselves.
     """
     xs, t, q = observed(family, picks), let("t", family.means), let("q", reals(above=0, below=1))
     return regret(family, xs, q) == sequence_log_likelihood(family, xs, t) - log(q)
@@ -209,10 +212,11 @@ def regret_ratio_as_printed(let: Let, family: Family, picks: list[int]) -> Expr:
     samples=draws(families(), spanning=True),
 )
 def regret_density_form(let: Let, samples: Samples) -> Expr:
-    """With densities relative to a member P₀ of the family, the regret on a sequence that starts with xᵐ is
-    REG − ln P₀(xᵐ), if the average of the whole sequence is a mean.
+    """With densities relative to the member P^{y₀}, the regret on a sequence of the start xⁿ and the rest uᵏ
+    is REG − ln P^{y₀}(xⁿ), if the average a of the whole sequence is a mean.
 
-    So a change of P₀ shifts it by a term in xᵐ alone, the same for every predictor and continuation.
+    So a change of that member, the text's P₀, shifts it by a term in the start alone, the same for every
+    predictor and continuation.
     """
     family, start, rest = samples.family, samples.sequence(let, "start"), samples.sequence(let, "rest")
     y0, q = let("y0", family.means), let("q", _POSITIVE)
@@ -233,8 +237,8 @@ def regret_density_form(let: Let, samples: Samples) -> Expr:
     samples=draws(families_with_boundary()),
 )
 def regret_density_form_on_the_boundary(let: Let, samples: Samples) -> Expr:
-    """With densities relative to a member P₀ of the family, the regret on a sequence that starts with xᵐ is
-    REG − ln P₀(xᵐ) also for short sequences, whose average may lie on the boundary of the convex core.
+    """With densities relative to the member P^{y₀}, the regret on a sequence of the start xⁿ and the rest uᵏ
+    is REG − ln P^{y₀}(xⁿ) also for short sequences, whose average may lie on the boundary of the convex core.
     """
     family, start, rest = samples.family, samples.sequence(let, "start"), samples.sequence(let, "rest")
     y0, q = let("y0", family.means), let("q", _POSITIVE)

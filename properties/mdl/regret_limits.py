@@ -54,7 +54,7 @@ from ..sources import mdl
 from .jeffreys import NAMED_ON_THE_LINE, ON_THE_LINE, as_number, as_point, ends_of_means, kinds
 from .regret_samples import observed
 
-EXPANSION = mdl("equations (2) and (3)", "Of central importance for our approach")
+EXPANSION = mdl("equation (2), with J from equation (3)", "Of central importance for our approach")
 ATTAINED = mdl("after equation (3)", "Moreover, the same asymptotic regret")
 Expansion = Callable[[Family, int, Expr], Expr]
 
@@ -211,6 +211,9 @@ def minimax_regret_expansion_as_printed(family: Family, a: Fraction, b: Fraction
     It is tested for Bernoulli means in K = [1/4, 3/4]. There the minimax regret is at most ln(1 + J_K·√n/2)
     for every n, which is confirmed at n = 300. So the limit of that bound, less (1/2)·ln(n/2π), would have to
     be at least ln J.
+
+    In the counterexample, K is [a, b], and n is only where the bound is confirmed. The number on the left is
+    that limit as n → ∞, and the number on the right is ln J = ln π.
     """
     is_bound = shtarkov_sum(family, n, over=reals(at_least=a, at_most=b)) <= _most_shtarkov(a, b, n)
     most = limit(lambda n: log(_most_shtarkov(a, b, n)) - regret_expansion(family, n, 1), inf)
@@ -283,8 +286,11 @@ def jeffreys_regret_as_printed(family: Family, a: Fraction, b: Fraction, average
     at most the minimax regret over K, up to o(1).
 
     It is tested for Bernoulli means in K = [1/4, 3/4] on n zeros. For every n, the minimax regret is at most
-    ln(1 + J_K·√n/2), and the mixture's regret is at least ln((n + 1)·J_K/√3), which is confirmed at
-    n = 300. So the quotient of the two arguments would need a limit of at least 1.
+    ln(1 + J_K·√n/2), and the mixture's regret is at least ln((n + 1)·J_K/√3), which is confirmed at n = 300.
+    So the quotient of the two arguments would need a limit of at least 1.
+
+    In the counterexample, K is [a, b], and n is only where the two bounds are confirmed. The number on the
+    left is the limit of the quotient as n → ∞.
     """
     K = reals(at_least=a, at_most=b)
     REG = mixture_regret(jeffreys_prior(family, K), average, n, over=K)

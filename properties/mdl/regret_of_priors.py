@@ -148,7 +148,9 @@ _JEFFREYS = ConjugatePrior(Bernoulli(), _HALF, _HALF), ConjugatePrior(Poisson(),
     names=[
         "Only Jeffreys' prior has an asymptotically constant regret",
         "equaliser property of Jeffreys' prior",
+        "uniqueness of Jeffreys' prior",
     ],
+    main=True,
     source=mdl(_OPTIMALITY, "The following theorem states that an exponential prediction"),
     uses=["regret-ratio", "posterior-sufficiency", "jeffreys-conditional-regret"],
     reconstructed=True,
@@ -194,7 +196,8 @@ def jeffreys_unique(
 
 @check(
     "jeffreys-optimal",
-    names=["Jeffreys' prior is asymptotically optimal", "optimality of Jeffreys' prior"],
+    names=["Jeffreys' prior is asymptotically optimal (statement guessed)", "optimality of Jeffreys' prior"],
+    main=True,
     source=mdl(_OPTIMALITY, "Since Jeffreys prior has regret that is asymptotically"),
     uses=["jeffreys-conditional-regret", "jeffreys-unique", "no-predictor-dominates"],
     reconstructed=True,

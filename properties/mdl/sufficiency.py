@@ -34,8 +34,9 @@ from .improper_spaces import near_the_edge
     ],
 )
 def posterior_sufficiency(let: Let, space: PriorSpace, m: int) -> Expr:
-    """After m observations from the convex core whose average x̄ lies in F_m, Bayes' posterior has the density
-    exp(−m·D(x̄‖y))/I_m(x̄) at the mean y, relative to the prior ν.
+    """After m observations from the convex core whose average x̄ lies in F_m, Bayes' posterior has the
+    density exp(−m·D(x̄‖y))/I_m(x̄) at the mean y, relative to the prior ν on the means M. The formula divides
+    each likelihood Pʸ(x) by its supremum Pˣ(x) = exp A*(x), which cancels.
     """
     nu, family = cast(Prior, space.prior(let, "nu")), space.family
     xs, y = let("x", family.core, size=m), let("y", family.means)

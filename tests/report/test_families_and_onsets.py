@@ -5,7 +5,7 @@ import math
 import pytest
 from hypothesis import strategies as st
 
-from verify import Gaussian, Poisson, Verdict, audit_function, check, claim, examine, reals, trivial_if
+from verify import Gaussian, Kinds, Poisson, Verdict, audit_function, check, claim, examine, reals, trivial_if
 from verify.report.html.audit_charts import error_charts
 from verify.report.html.matrix import by_family
 from verify.report.html.witness_words import readable
@@ -27,6 +27,12 @@ def test_a_family_is_false_only_where_a_case_of_its_own_breaks_the_claim():
         claim("c", family=BOTH)(lambda let, family: let("x", reals(above=0)) > int(family == Poisson()))
     )
     assert found == {"gaussian": Verdict.UNDECIDED, "poisson": Verdict.REFUTED}
+
+
+def test_a_false_claim_passes_in_no_family():
+    kinds = Kinds({"a": Gaussian(), "b": Poisson()})
+    made = claim("c", family=kinds)(lambda let, family: let("x", reals(above=0)) > int(family == Poisson()))
+    assert verdicts(made) == {"gaussian": Verdict.UNDECIDED, "poisson": Verdict.REFUTED}
 
 
 def test_a_family_without_a_decided_case_gets_no_pass():

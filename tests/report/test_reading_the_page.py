@@ -71,10 +71,31 @@ def test_a_false_step_points_at_what_rests_on_it(page):
     assert [edge.get_attribute("data-user") for edge in edges] == ["fm-lemma"]
     assert "fm-lemma" in links(row(page, "step-as-printed", "what rests on it"))
     assert links(row(page, "fm-lemma", "used by").locator(".chips")) == ["theorem"]
-    assert links(row(page, "theorem", "errata in its proof")) == ["E1"]
+    assert links(row(page, "theorem", "errata beneath it")) == ["E1"]
     page.goto(page.url + "#fm-lemma")
     page.locator("#fm-lemma").get_by_text("Show it in the graph").click()
     expect(page.locator('.graph .traced[data-claim="step-as-printed"]')).to_be_in_viewport()
+
+
+def test_the_graph_keeps_its_target_whatever_comes_under_a_resting_pointer(visit, paper):
+    page = visit(paper.reports, "#fm-lemma")
+    page.locator("#fm-lemma").get_by_text("Show it in the graph").click()
+    target = page.locator('.graph [data-claim="fm-lemma"]')
+    page.locator('.graph [data-claim="theorem-on-the-boundary"]').dispatch_event("mouseover")
+    page.locator(".graph").first.dispatch_event("mouseover")
+    page.locator(".graph").first.dispatch_event("mouseleave")
+    expect(target).to_have_class(re.compile("(?=.*current).*traced"))
+    expect(target.locator("rect")).to_have_css("stroke-width", "4px")
+    page.get_by_role("searchbox").focus()
+    target.hover()
+    expect(target).to_have_class(re.compile("traced"))
+
+
+def test_a_numbered_place_is_searched_as_a_phrase(page):
+    found = {"lemma 2": ["fm-lemma"], "theorem 2": [], "equation (3)": ["step", "step-as-printed"]}
+    for query, ids in found.items():
+        page.get_by_role("searchbox").fill(query)
+        assert links(page.locator(".hits")) == ids, query
 
 
 def test_the_matrix_goes_by_family_whatever_the_kind_is_called(page):
@@ -103,7 +124,7 @@ def test_search_knows_either_spelling_and_puts_the_theorem_first(page):
             *("Gibbs", "gibbs' inequality", "Gibbs’s inequality", "Gibbs inequality", "Gibbs's theorem"),
             *("Jeffrey's", "jeffreys", "holder-minkowski", "Hoelder Minkowski", "normalizing constant"),
         ],
-        "theorem": ["Fm convex", "F_m is convex", "fₘ", "convex"],
+        "theorem": ["Fm convex", "F_m is convex", "fₘ", "convex", "convexity"],
         "fm-lemma": ["normaliser", "fm-lemma"],
         "step": ["squaring"],
         "step-as-printed": ["step-as-printed"],

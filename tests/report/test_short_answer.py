@@ -14,14 +14,16 @@ from verify.report.markdown import summary
 from verify.report.saved_results import read_run
 from verify.report.short_answer import MODEL_DERIVED, short_answer
 from verify.run.baseline.gate import Change, Comparison
+from verify.run.claims import OpenStatement
 
 GAP = Erratum("E1", "proof gap", "Use G.", fault="C is too small.")
 NOT_RUN = [Proof("coq", "not-run", "all")]
 
 
-def result(id, verdict="tested", expected="holds", source="Paper: here", **fields):
+def result(id, verdict="tested", expected="holds", source="Paper: here", covers=None, **fields):
+    covers = [id] if covers is None else covers
     checker = "Coq" * (verdict == "proved")
-    return Result(id, Verdict(verdict), expected, source, "", [], checker=checker, **fields)
+    return Result(id, Verdict(verdict), expected, source, "", covers, checker=checker, **fields)
 
 
 def main(verdict, **fields):
@@ -71,6 +73,28 @@ def test_what_a_selection_leaves_out_does_not_stand():
     assert "theorem (corrected in E7)" in text
     assert "leaves out 2 claims, which bear on 1 erratum" in text
     assert "No answer on the boundary" in said(main("proved"), left_out=[left_out("theorem-on-the-boundary")])
+
+
+def test_a_theorem_that_no_claim_checks_is_named_counted_and_linked():
+    theorem = OpenStatement("converse", "The converse holds.", "Paper: there", "too hard", main=True)
+    step = OpenStatement("cited", "A cited step.", "Paper: there", "it is cited")
+    text = said(main("proved"), open=[theorem, step])
+    assert "Those that were checked do. Of the 2 named here, 1 is proved and 1 is not checked." in text
+    assert "Not checked:\n      The converse holds\n" in text
+    assert "Not checked: A cited step" in text
+    assert "This run cannot say. The one named here is not checked." in said(result("a"), open=[theorem])
+    written = page(Run(Settings(), [main("proved")], [theorem, step]))
+    for id in ("converse", "cited"):
+        assert written.index(f'href="#open:{id}"') < written.index(f'id="open:{id}"')
+
+
+def test_boundary_cases_beyond_the_text_leave_its_theorem_whole():
+    assert "boundary" not in said(main("proved"), result("theorem-on-the-boundary", covers=[]))
+
+
+def test_a_repair_that_redefines_a_symbol_is_told():
+    erratum = replace(GAP, convention="D is the Bregman form.")
+    assert erratum.convention in said(result("a-as-printed", "refuted", "refuted", erratum=erratum))
 
 
 def test_an_erratum_that_was_not_refuted_is_not_counted():
@@ -152,3 +176,13 @@ def test_a_long_run_prints_what_is_unexpected_in_full_and_the_table_on_request(p
     assert listed.stdout.count("filler-") == 40
     assert "Not in this run:\n      F_m is convex" in listed.stdout
     assert "Not in this run" in overview(read_run(paper.folder / "part/results.json"))
+
+
+def test_the_page_of_an_audit_accounts_for_every_finding_and_calls_it_faulty(run):
+    [audited] = [result for result in run.results if result.audit]
+    first = audited.audit.findings[0]
+    findings = [first, replace(first, fails=False)]
+    written = page(Run(Settings(), [replace(audited, audit=replace(audited.audit, findings=findings))]))
+    assert "has 1 fault, found" in written
+    assert "1 finding is no fault unless the audit is strict" in written
+    assert "1 claim: 1 faulty." in written

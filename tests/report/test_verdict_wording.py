@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from verify import Result, Settings, Verdict
-from verify.kernel.evidence import Proof
+from verify.kernel.evidence import Counterexample, Proof
 from verify.report.document import Run
 from verify.report.findings_page import overview
 from verify.report.grouping import MEANINGS
@@ -97,3 +97,20 @@ def test_the_line_of_a_proof_does_not_depend_on_the_words_of_the_reason(reason):
     assert ("proof", "coq, not-run: time") in details(
         result(Verdict.UNDECIDED, reason=reason, proofs=[proof])
     )
+
+
+@pytest.mark.parametrize(("typed", "shown"), [("x^2.5 > 0", "x^2.5 > 0"), ("x**2.5 > 0", "x ** 2.5 > 0")])
+def test_the_page_keeps_the_sign_for_powers_that_was_typed(typed, shown):
+    claim = replace(result(Verdict.TESTED, origin={"typed": {"relation": typed}}), statement="x ** 2.5 > 0")
+    assert f"<code>{shown}</code>" in text("index.html", claim)
+
+
+@pytest.mark.parametrize("note", ["", "# Limits are NUMERICAL estimates.\n"])
+def test_the_page_repeats_what_a_certificate_does_not_prove(note):
+    example = Counterexample(
+        "", {}, {}, {"n": "300"}, script=f"# A certificate.\n# It needs mpmath.\n{note}x = 1"
+    )
+    claim = result(Verdict.REFUTED, counterexample=example)
+    written = text("index.html", replace(claim, statement="It holds.\n\nIn the counterexample, n is a size."))
+    assert ("confirms this" in written, "It is not a full proof" in written) == (not note, bool(note))
+    assert "<dt>how to read it</dt><dd>In the counterexample, n is a size." in written

@@ -19,6 +19,7 @@ from verify import (
     iff,
     implies,
     integral,
+    jeffreys_integral,
     log,
     product,
     reals,
@@ -130,6 +131,28 @@ def test_two_families_do_not_share_a_divergence():
     assert text == "D(x∥y)≥D′(x∥y)"
 
 
+def test_a_jeffreys_integral_over_some_means_names_them():
+    part = reals(at_least=1, at_most=2)
+    integrals = [
+        jeffreys_integral(Poisson(), *given, over=over) for given in ((), (x, 3)) for over in (None, part)
+    ]
+    assert [read(Writer().write(J).markup) for J in integrals] == [
+        "J",
+        "J_{[1,2]}",
+        "J_3(x)",
+        "J_3^{[1,2]}(x)",
+    ]
+
+
+def test_a_check_that_coq_matches_is_typeset_and_a_dump_of_derivatives_is_not():
+    claims = {entry.claim.id: entry.claim for entry in load([catalogue_path()])}
+    assert lines(typeset(claims["kraft-mcmillan"], [], is_for_all=True), "conclusions") == ["k_{β_κ}(ℓ_κ)≤1"]
+    for id in ("jeffreys-density-invariance", "variance-determines-family-by-integral"):
+        trial = FormulaTrial(claims[id], "categorical", Settings())
+        trial.prepare()
+        assert typeset(claims[id], [trial], is_for_all=False) is None
+
+
 def test_a_general_statement_has_its_quantifiers_sums_and_links():
     @claim("summed", family=families(), m=sizes(1, 4))
     def summed(let, family, m):
@@ -160,7 +183,7 @@ def catalogue():
     return {
         c.id: shown(c)
         for c in claims
-        if c.is_formula and (c.main or c.erratum or "gibbs" in c.id or "normalizer" in c.id)
+        if c.is_formula and (c.main or c.erratum or re.search("gibbs|normalizer|mean-range", c.id))
     }
 
 
@@ -169,8 +192,9 @@ def catalogue():
     [
         ("bregman-identity", "x‾∈M", "∑_{i=1}^mD(x_i∥y)=∑_{i=1}^mD(x_i∥x‾)+mKL(P^{x‾}∥P^y)"),
         ("fm-convex", "x_0∈F_m; x_1∈F_m", "(1−s)x_0+sx_1∈F_m"),
+        ("mean-range-in-core", "E_b|T|<∞", "E_b[T]∈ricc"),
         ("gibbs-inequality", "KL(ν∥q)<∞", "KL(ν∥q)≥0; KL(ν∥q)>0⇔ν≠q"),
-        ("normalizer-product", "z_i<∞ for each i", "z_n={Z_1}/{Z_2}; Z_1=∏_{i=1}^nz_i"),
+        ("normalizer-product", "z_i<∞ for each i", "z_n={c_n}/{c_{n−1}}; c_n=∏_{i=1}^nz_i"),
         ("regret-direction-as-printed", "Q^μ(x^n)<Q^ν(x^n)", "−ln(I_n^ν(x‾))>−ln(I_n^μ(x‾))"),
         ("jensen-gap-bound-as-printed", "", "(1−s)D(x_0∥x_s)+sD(x_1∥x_s)≤C(x_0,x_1)"),
     ],
@@ -184,7 +208,7 @@ def test_the_catalogue_shows_no_python_and_links_only_to_definitions(catalogue):
     markup += "".join(definition.markup for definition in GLOSSARY.values())
     assert set(symbols_in(markup)) <= GLOSSARY.keys()
     words = set(re.findall(r"<mi[^>]*>(?:<a[^>]*>)?([^<]{3,})", markup))
-    assert words <= {"exp", "max", "min", "sup", "det", "REG"}
+    assert words <= {"exp", "arg", "max", "min", "sup", "det", "REG"}
 
 
 @pytest.mark.parametrize(
@@ -192,6 +216,7 @@ def test_the_catalogue_shows_no_python_and_links_only_to_definitions(catalogue):
     [
         ("x ∈ F_{m+1}, x_s", 'x ∈ <a href="#def:F">F</a><sub>m+1</sub>, x<sub>s</sub>'),
         ("Data: m·D(x‖y), e^{<b>}", 'Data: m·<a href="#def:D">D</a>(x‖y), e<sup>&lt;b&gt;</sup>'),
+        ("2^{−a}, (2π)^{d/2}, ∫_B", "2<sup>−a</sup>, (2π)<sup>d/2</sup>, ∫<sub>B</sub>"),
         ("dη_x", "dη<sub>x</sub>"),
         ("KL and Z", '<a href="#def:KL">KL</a> and Z'),
         ("log_softmax, x_value and a_b_c", "log_softmax, x_value and a_b_c"),

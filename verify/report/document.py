@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import platform
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -88,8 +88,12 @@ class Run:
     @property
     def headline(self) -> str:
         """Like "17 claims: 15 tested, 2 refuted as expected. All as expected." """
+        return self.totals(label)
+
+    def totals(self, named: Callable[[Result], str]) -> str:
+        """The headline, with each verdict as `named` calls it."""
         ordered = sorted(self.results, key=lambda r: (list(Verdict).index(r.verdict), bool(r.example_for)))
-        labels = Counter(map(label, ordered))
+        labels = Counter(map(named, ordered))
         wrong = sum(result.status != 0 for result in self.results)
         claims = f"{len(self.results)} claim{'s' * (len(self.results) != 1)}"
         closing = f"{wrong} not as expected." if wrong else "All as expected."

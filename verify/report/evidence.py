@@ -38,7 +38,9 @@ def _main_clause(result: Result) -> str:
     if result.verdict in _NO_ANSWER:
         return _NO_ANSWER[result.verdict]
     if result.audit:
-        return _of_an_audit(result)
+        lesser = len(result.audit.findings) - len(faults(result))
+        besides = f"; {counted(lesser, 'finding is', 'findings are')} no fault unless the audit is strict"
+        return _of_an_audit(result) + besides * bool(lesser)
     if result.verdict is Verdict.PROVED:
         prover = result.checker or "a checker that was not recorded"
         return f"{prover} proved the whole of this statement"
@@ -66,6 +68,8 @@ def _boundary_clause(result: Result, run: Run) -> str:
     if not (boundary := run.steps.boundary(result)):
         is_absent = any(claim.id == result.id + ON_THE_BOUNDARY for claim in run.left_out)
         return f"{subject} are not in this run" * is_absent
+    if not boundary.covers:
+        subject = "the boundary cases, which neither this statement nor its source includes,"
     fates = {
         Verdict.PROVED: "are proved separately",
         Verdict.TESTED: f"were only tested, and held in {_cases(boundary)}",

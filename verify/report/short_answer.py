@@ -16,7 +16,7 @@ from verify.report.dependencies import ON_THE_BOUNDARY, RankedErratum, document_
 from verify.report.document import LeftOut, Run
 from verify.report.grouping import UNNAMED, documents, shaky, standing, title, with_standing
 from verify.report.plain_text import counted
-from verify.run.claims import ERRATUM_SORTS
+from verify.run.claims import ERRATUM_SORTS, OpenStatement
 from verify.run.results import Result
 
 MODEL_DERIVED = (
@@ -31,6 +31,7 @@ _FATES: dict[Tone, str] = {
     "proved": "proved",
     "tested": "only tested",
 }
+_UNCHECKED = "Not checked"
 _CHECKERS = {"Coq": "the proof assistant Coq", "": "a checker that was not recorded"}
 # So many of the gravest errata are told in words. The others go by their labels.
 _MOST_TOLD = 2
@@ -46,6 +47,7 @@ class Item:
     # The id of the claim, if it is in the run.
     id: str = ""
     erratum: RankedErratum | None = None
+    unchecked: OpenStatement | None = None
 
     def __str__(self) -> str:
         return self.name + f" ({self.remark})" * bool(self.remark)
@@ -124,6 +126,10 @@ class _Theorem(NamedTuple):
 
 def _item(run: Run, result: Result, *remarks: str) -> Item:
     return Item(title(result, run.steps), "; ".join(filter(None, remarks)), result.id)
+
+
+def _unchecked_item(statement: OpenStatement) -> Item:
+    return Item(" ".join(statement.statement.split()).removesuffix("."), unchecked=statement)
 
 
 def _listing(run: Run, heading: str, tone: Tone, results: Iterable[Result]) -> list[Point]:
@@ -215,8 +221,7 @@ def _theorems(run: Run, results: Sequence[Result], left_out: Sequence[LeftOut]) 
             result,
             f"corrected in {', '.join(labels)}" * bool(labels),
             "boundary cases only tested" * _is_tested_on(boundary, tone),
-            "its proof in the text cites a step that is not established"
-            * (tone == "proved" and result.id in weak),
+            "it uses a step that is not established" * (tone == "proved" and result.id in weak),
         )
         yield _Theorem(tone, state, item)
     for claim in sorted((claim for claim in left_out if claim.main), key=lambda claim: claim.id):
@@ -224,41 +229,48 @@ def _theorems(run: Run, results: Sequence[Result], left_out: Sequence[LeftOut]) 
 
 
 def _is_tested_on(boundary: Result | LeftOut | None, tone: Tone) -> bool:
-    return tone == "proved" and isinstance(boundary, Result) and boundary.verdict is Verdict.TESTED
+    """Boundary cases that cover no statement of the text are no part of its theorem."""
+    if tone != "proved" or not isinstance(boundary, Result):
+        return False
+    return boundary.verdict is Verdict.TESTED and bool(boundary.covers)
 
 
-def _tally(tones: Counter[Tone]) -> str:
-    parts = [f"{counted(tones[tone], 'is', 'are')} {words}" for tone, words in _FATES.items() if tones[tone]]
-    if tones.total() == 1:
+def _tally(tones: Counter[Tone], unchecked: int) -> str:
+    fates = Counter({words: tones[tone] for tone, words in _FATES.items()} | {"not checked": unchecked})
+    parts = [f"{counted(number, 'is', 'are')} {words}" for words, number in fates.items() if number]
+    if fates.total() == 1:
         return f"The one named here {parts[0].removeprefix('1 ')}."
     if len(parts) == 1:
-        return f"All {tones.total()} named here {parts[0].partition(' ')[2]}."
-    return f"Of the {tones.total()} named here, {_joined(parts)}."
+        return f"All {fates.total()} named here {parts[0].partition(' ')[2]}."
+    return f"Of the {fates.total()} named here, {_joined(parts)}."
 
 
 def _joined(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def _whether_they_stand(run: Run, theorems: Sequence[_Theorem]) -> Reply:
+def _whether_they_stand(run: Run, theorems: Sequence[_Theorem], unchecked: Sequence[OpenStatement]) -> Reply:
     tones = Counter(theorem.tone for theorem in theorems)
     repaired = {id for erratum in run.errata for id in erratum.corrected + erratum.touches}
     if tones["false"]:
         opening = "No."
-    elif tones["open"]:
+    elif tones["open"] or not theorems:
         opening = "This run cannot say."
     else:
         conditions = ["once the errata are repaired"] * any(t.item.id in repaired for t in theorems)
         conditions += ["as far as tests can tell"] * bool(tones["tested"])
-        opening = ", ".join(["Yes", *filter(None, [", and ".join(conditions)])]) + "."
+        yes = "Those that were checked do" if unchecked else "Yes"
+        opening = ", ".join([yes, *filter(None, [", and ".join(conditions)])]) + "."
     groups = defaultdict(list)
     for theorem in sorted(theorems, key=lambda theorem: ([*_FATES].index(theorem.tone), theorem.state)):
         groups[theorem.state, theorem.tone].append(theorem.item)
     points = [Point(state, tone, items, is_list=True) for (state, tone), items in groups.items()]
-    return Reply("Do the main theorems stand?", f"{opening} {_tally(tones)}", points)
+    if unchecked:
+        points.append(Point(_UNCHECKED, "open", list(map(_unchecked_item, unchecked)), is_list=True))
+    return Reply("Do the main theorems stand?", f"{opening} {_tally(tones, len(unchecked))}", points)
 
 
-def _what_is_proved(results: Sequence[Result]) -> Reply:
+def _what_is_proved(results: Sequence[Result], unchecked: Sequence[OpenStatement]) -> Reply:
     holding = with_standing(results, "holds")
     checkers = Counter(result.checker for result in holding if result.verdict is Verdict.PROVED)
     tested = [result for result in holding if result.verdict is Verdict.TESTED]
@@ -276,24 +288,26 @@ def _what_is_proved(results: Sequence[Result]) -> Reply:
         parts.append(f"{others} only tested, which is evidence and no proof.")
     if waiting := sum(map(_awaits_proof, tested)):
         parts.append(f"For {waiting} of these a proof was not run.")
-    return Reply("What is proved?", " ".join(parts), [])
+    steps = [_unchecked_item(statement) for statement in unchecked if not statement.main]
+    return Reply("What is proved?", " ".join(parts), [Point(_UNCHECKED, "open", steps)] * bool(steps))
 
 
 def _text_answer(run: Run, document: str, results: Sequence[Result]) -> TextAnswer:
     left_out = [claim for claim in run.left_out if document_of(claim.source) == document]
-    replies, notes = [], []
+    unchecked = sorted((s for s in run.open if document_of(s.source) == document), key=lambda s: s.id)
+    main_unchecked = [statement for statement in unchecked if statement.main]
+    replies = []
+    notes = sorted({result.erratum.convention for result in results if result.erratum} - {""})
     if results:
         replies.append(_what_is_wrong(run, results, [e for e in run.errata if e.document == document]))
-    if theorems := list(_theorems(run, results, left_out)):
-        replies.append(_whether_they_stand(run, theorems))
+    if (theorems := list(_theorems(run, results, left_out))) or main_unchecked:
+        replies.append(_whether_they_stand(run, theorems, main_unchecked))
     if results:
-        replies.append(_what_is_proved(results))
+        replies.append(_what_is_proved(results, unchecked))
     if left_out:
         errata = len({claim.erratum for claim in left_out} - {""})
         among = f", which bear on {counted(errata, 'erratum', 'errata')}" * bool(errata)
         notes.append(f"This run leaves out {counted(len(left_out), 'claim')}{among}.")
-    if unchecked := sum(document_of(statement.source) == document for statement in run.open):
-        notes.append(f"{counted(unchecked, 'statement is', 'statements are')} listed as not checked.")
     if examples := len(with_standing(results, "example")):
         shown = counted(examples, "example shows", "examples show")
         notes.append(f"{shown} why a hypothesis is needed, which is no fault of the text.")
@@ -313,13 +327,14 @@ def _alarms(run: Run) -> Iterator[Point]:
 
 
 def short_answer(run: Run) -> ShortAnswer:
-    """The answer for each text that has a claim in `run`, or a main theorem that `run` leaves out."""
+    """The answer for each text that has a claim in `run`, or a main theorem that `run` does not check."""
     texts = documents(run.results)
-    for document in sorted({document_of(claim.source) for claim in run.left_out if claim.main}):
+    absent: list[LeftOut | OpenStatement] = [*run.left_out, *run.open]
+    for document in sorted({document_of(theorem.source) for theorem in absent if theorem.main}):
         texts.setdefault(document, [])
     # A few claims of no named text are their own answer.
     if run.is_short and list(texts) == [""] and not run.errata:
-        is_about_theorems = any(r.main for r in run.results) or any(claim.main for claim in run.left_out)
+        is_about_theorems = any(r.main for r in run.results) or any(theorem.main for theorem in absent)
         texts = texts if is_about_theorems else {}
     is_derived = any(r.origin.get("catalogue") or r.origin.get("in_a_catalogue") for r in run.results)
     answers = [_text_answer(run, document, results) for document, results in texts.items()]

@@ -52,6 +52,8 @@ class Erratum:
     may_stand_in_original: bool = False
     # What is wrong, in a sentence or two. A report says it before the repair.
     fault: str = ""
+    # How the repair changes the meaning of other statements. The short answer says it.
+    convention: str = ""
 
     def __post_init__(self) -> None:
         if self.sort not in ERRATUM_SORTS:
@@ -159,14 +161,18 @@ class OpenStatement:
     statement: str
     source: str
     reason: str
+    # Whether it is a main theorem of its source.
+    main: bool = False
 
 
 Entry = TypeVar("Entry", Claim, OpenStatement)
 
 
-def leave_open(id: str, /, *, statement: str, reason: str, source: str = "") -> OpenStatement:
+def leave_open(
+    id: str, /, *, statement: str, reason: str, source: str = "", main: bool = False
+) -> OpenStatement:
     """List a statement in the report as not checked, with the reason."""
-    return register(OpenStatement(id, statement, source, reason))
+    return register(OpenStatement(id, statement, source, reason, main))
 
 
 def register(entry: Entry) -> Entry:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from verify.kernel.statement import ANY_KIND
 from verify.kernel.verdict import Verdict
 from verify.report.grouping import clusters
+from verify.report.plain_text import counted
 from verify.run.results import Result
 
 # As many as fit across a sheet of paper.
@@ -24,6 +25,17 @@ class Cell:
     # Of a family: the kinds whose cases held it.
     kinds: Sequence[str] = ()
 
+    @property
+    def words(self) -> str:
+        cases = counted(self.decided, "case")
+        fates = {
+            Verdict.PROVED: "proved",
+            Verdict.TESTED: f"held in {cases}",
+            Verdict.REFUTED: f"false, found by trying {cases}",
+            Verdict.UNDECIDED: f"no answer from {cases}",
+        }
+        return fates.get(self.verdict, f"{self.verdict}, after {cases}")
+
 
 @dataclass(frozen=True)
 class Matrix:
@@ -38,6 +50,12 @@ class Matrix:
         return any(by_other_kind(result) for result, _ in self.rows)
 
 
+def _verdict_in(result: Result, kind: str) -> Verdict:
+    """A false claim may well be false too where a few cases missed it, so there they are no pass."""
+    verdict = result.kinds.get(kind, result).verdict
+    return Verdict.UNDECIDED if (result.verdict, verdict) == (Verdict.REFUTED, Verdict.TESTED) else verdict
+
+
 def by_family(result: Result) -> dict[str, Cell]:
     """A family passes only if it had cases of its own, and every kind that held it passed."""
     kinds = defaultdict(list)
@@ -48,7 +66,7 @@ def by_family(result: Result) -> dict[str, Cell]:
     for family, own in kinds.items():
         cases = [result.tried_on[kind][family] for kind in own]
         decided = sum(each.decided for each in cases)
-        verdicts = {result.kinds.get(kind, result).verdict for kind in own}
+        verdicts = {_verdict_in(result, kind) for kind in own}
         if any(each.is_broken for each in cases) and Verdict.REFUTED in verdicts:
             verdict = Verdict.REFUTED
         elif decided and verdicts <= {Verdict.TESTED, Verdict.PROVED}:
@@ -62,7 +80,7 @@ def by_family(result: Result) -> dict[str, Cell]:
 def by_other_kind(result: Result) -> dict[str, Cell]:
     """The kinds in whose cases no family was seen."""
     kinds = {name: kind for name, kind in result.kinds.items() if name not in result.tried_on}
-    return {name: Cell(kind.verdict, kind.cases.decided) for name, kind in kinds.items()}
+    return {name: Cell(_verdict_in(result, name), kind.cases.decided) for name, kind in kinds.items()}
 
 
 def _tables(rows: Sequence[tuple[Result, dict[str, Cell]]]) -> list[Matrix]:

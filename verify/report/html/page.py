@@ -62,6 +62,17 @@ def _badge(result: Result) -> str:
     return "only tested" if result.status == 0 else label(result)
 
 
+def _label(result: Result) -> str:
+    return "faulty" if result.audit and label(result) == Verdict.REFUTED else label(result)
+
+
+def _as_typed(result: Result) -> str:
+    """The statement of a typed claim, with the sign for powers that its author used. Else empty."""
+    if not (typed := result.origin.get("typed")):
+        return ""
+    return result.statement if "**" in str(typed) else result.statement.replace(" ** ", "^")
+
+
 def _tags(result: Result) -> list[str]:
     verdict = "example" if grouping.standing(result) == "example" else result.verdict.value
     return [verdict, *(tag for tag, (_, applies) in _FEATURES.items() if applies(result))]
@@ -98,7 +109,7 @@ def page(
     )
     templates.globals.update(grouping=grouping, matrix=matrix, witness_words=witness_words, words=words)
     templates.globals.update(MARKS=_MARKS, TONES=_TONES, WITHOUT=WITHOUT)
-    templates.globals.update(badge_words=_badge, label=label, tags=_tags, tone=_tone)
+    templates.globals.update(as_typed=_as_typed, badge_words=_badge, label=_label, tags=_tags, tone=_tone)
     templates.globals.update(chart=chart, command_line=command_line, error_charts=error_charts)
     templates.globals.update(
         run=run,

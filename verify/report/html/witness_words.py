@@ -6,10 +6,15 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any
 
 from verify.kernel.evidence import Counterexample
 from verify.report.plain_text import spelled
+from verify.run.results import Result
+
+# A paragraph of a statement that begins so stands beside the witness.
+LEGEND = "In the counterexample"
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
 _WORDS = {"True": "yes", "False": "no", "None": "none", "inf": "∞"}
@@ -52,6 +57,25 @@ def readable(value: Any) -> str:
 def values(*assigned: Mapping[str, Any]) -> list[str]:
     """Like "x = 1/2", for each name."""
     return [f"{name} = {readable(value)}" for mapping in assigned for name, value in mapping.items()]
+
+
+def lettered(result: Result, assigned: Mapping[str, Any]) -> dict[str, Any]:
+    """Each value under the letter that it has in the formula of `result`, unless two would then share one."""
+    letters = result.typeset.letters if result.typeset else {}
+    renamed = {letters.get(name, name): value for name, value in assigned.items()}
+    return renamed if len(renamed) == len(assigned) else dict(assigned)
+
+
+def legend(result: Result) -> list[str]:
+    """The paragraphs of the statement that say how to read its witness, if it has one."""
+    paragraphs = result.statement.split("\n\n")[1:] if result.counterexample else []
+    return [paragraph for paragraph in paragraphs if paragraph.startswith(LEGEND)]
+
+
+def reservations(script: str) -> str:
+    """What a certificate says that it does not check rigorously: its opening comments after the first two."""
+    comments = list(takewhile(lambda line: line.startswith("# "), script.splitlines()))
+    return " ".join(line.removeprefix("# ") for line in comments[2:])
 
 
 def sides(example: Counterexample) -> str:

@@ -54,6 +54,7 @@ from verify.syntax.typeset.markup import (
     whole,
 )
 from verify.syntax.typeset.templates import filled
+from verify.theory.jeffreys.measures import jeffreys_measure
 
 _SYMBOLS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−"}
 # In characters. Shared nodes are written out at each use, which can double the formula at every level.
@@ -99,6 +100,23 @@ def _tidied(node: Expr) -> Expr:
         case "if", (test, zero, term) if test.op == "==" and term.op == "*" and zero.integer == 0:
             return _tidied(term) if test.args[0] is term.args[0] and test.args[1] is zero else node
     return node
+
+
+def notation_of(call: ModelCall) -> notation.Notation | None:
+    """None for a call that has no symbol, and is written out."""
+    tables = {True: notation.OF_A_FAMILY, False: notation.IN_A_CASE}
+    table = notation.OPERATORS if call.model is None else tables[isinstance(call.model, Family)]
+    is_of_values = all(isinstance(value, Expr | Vector) for value in call.arguments)
+    return table.get((call.name, len(call.arguments))) if is_of_values else None
+
+
+def _part_of_the_means(call: ModelCall) -> Interval | None:
+    """The interval of a Jeffreys integral, unless that is known to hold all means."""
+    measure: Any = getattr(call.model, "measure", call.model)
+    if call.name != "J" or not isinstance(over := getattr(measure, "over", None), Interval):
+        return None
+    means = getattr(jeffreys_measure(measure.family, None), "over", over)
+    return None if over.lower is means.lower and over.upper is means.upper else over
 
 
 class Writer:
@@ -321,21 +339,22 @@ class Writer:
         return self.write(as_expr(value))
 
     def _model_call(self, node: Expr, call: ModelCall) -> Written:
-        key = call.name, len(call.arguments)
-        tables = {True: notation.OF_A_FAMILY, False: notation.IN_A_CASE}
-        table = notation.OPERATORS if call.model is None else tables[isinstance(call.model, Family)]
-        if key not in table or not all(isinstance(value, Expr | Vector) for value in call.arguments):
+        if not (form := notation_of(call)):
             return self.write(node.args[0])
-        template, binding = table[key]
+        template, binding = form
+        arguments = list(map(self.value, call.arguments))
+        if part := _part_of_the_means(call):
+            template, binding = notation.OVER_A_PART[call.name, len(arguments)]
+            arguments.append(self.set_of(part))
         if call.name == "Q" and not len(call.arguments[1]):
             template = template.replace(r" \,|\, #1", "")
         # The D of a second family is D′.
-        models = self._owners.setdefault(table[key][0], [])
+        models = self._owners.setdefault(form[0], [])
         models += [] if call.model in models else [call.model]
         primes = "′" * models.index(call.model)
         if primes:
             template = re.sub(r"(\\def\{[\w-]+\})(\\op\{\w+\}|\w)", rf"\1{{\2{primes}}}", template)
-        return self.noted((template, binding), list(map(self.value, call.arguments)))
+        return self.noted((template, binding), arguments)
 
     def set_of(self, domain: Domain) -> Written:
         match domain:

@@ -36,6 +36,17 @@ GLOSSARY = {
         "The member of the family with natural parameter b. A superscript names a member by its mean.",
         rf"\op{{d}}P_b(t) = e^{{⟨b,t⟩ − {_A}(b)}}{_DT}\text{{  and  }}P^y = P_{{{_B}(y)}}",
     ),
+    "likeliest": Definition(
+        "",
+        "The natural parameter that makes data of average x likeliest. If x is a mean, it is b(x).",
+        rf"b_{{\op{{ML}}}}(x) = \op{{arg}}\,\op{{max}}_b (⟨b,x⟩ − {_A}(b))",
+    ),
+    "peak": Definition(
+        "",
+        "The supremum of the densities of the members at x. It has a value all over the convex core, "
+        "also where no member has the mean x.",
+        r"P^x(x) = \op{exp}\,\def{conjugate}A^∗(x)",
+    ),
     "mean": Definition(
         "",
         "The mean of the sufficient statistic T under a member.",
@@ -43,7 +54,8 @@ GLOSSARY = {
     ),
     "means": Definition(
         r"M",
-        "The mean range: the finite means of the members.",
+        "The mean range: the finite means of the members. It lacks the boundary of the convex core, "
+        "so a Bernoulli prior with an atom at 0 is no prior on M.",
         r"M = ⟦ \def{mean}\op{E}_b[\op{T}] : b ∈ \op{Γ} ⟧",
     ),
     "canonical": Definition(
@@ -63,7 +75,7 @@ GLOSSARY = {
     "D": Definition(
         "D",
         "The divergence of data that average x from the member with mean y. "
-        "If x is a mean too, it is KL(Pˣ‖Pʸ).",
+        "If x is a mean too, it is KL(Pˣ‖Pʸ). Unlike that, it has a value where no member has the mean x.",
         rf"D(x ∥ y) = \def{{conjugate}}A^∗(x) − ⟨{_B}(y),x⟩ + {_A}(b(y))",
     ),
     "V": Definition(r"V(?=\()", "The covariance of the member with mean y.", rf"V(y) = ∇^2 {_A}({_B}(y))"),
@@ -101,7 +113,8 @@ GLOSSARY = {
     ),
     "jeffreys": Definition(
         "J",
-        "Jeffreys' integral, and its conditional form after m observations that average x. J is J₀.",
+        "Jeffreys' integral, and its conditional form after m observations that average x. J is J₀. "
+        "It is over all means y, unless a script names a set of them.",
         rf"J_m(x) = ∫ {_EXP}(−m\,{_D}(x ∥ y))\,(\op{{det}}\,\def{{V}}V(y))^{{−1/2}}\,\op{{d}}y",
     ),
     "shtarkov": Definition(

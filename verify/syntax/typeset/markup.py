@@ -38,8 +38,12 @@ class Written(NamedTuple):
         return "".join(f'<math displaystyle="true">{piece}</math>' for piece in self.pieces)
 
 
+def plain(markup: str) -> str:
+    return unescape(re.sub("<[^>]*>", "", markup))
+
+
 def width_of(markup: str) -> int:
-    return len(unescape(re.sub("<[^>]*>", "", markup)))
+    return len(plain(markup))
 
 
 def tag(name: str, *children: str) -> str:

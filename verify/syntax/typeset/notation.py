@@ -60,14 +60,14 @@ OF_A_FAMILY: dict[tuple[str, int], Notation] = {
     ("mean", 1): (r"\def{mean}\op{E}_{#0}[\op{T}]", ATOM),
     ("has_mean", 1): (r"\def{mean}\op{E}_{#0}|\op{T}| < ∞", RELATION),
     ("canonical", 1): (rf"{_B}(#0)", ATOM),
-    ("maximum_likelihood", 1): (r"b_{\op{ML}}(#0)", ATOM),
+    ("maximum_likelihood", 1): (r"\def{likeliest}b_{\op{ML}}(#0)", ATOM),
     ("variance", 1): (r"\def{V}V(#0)", ATOM),
     ("conjugate", 1): (r"\def{conjugate}A^∗(#0)", ATOM),
     ("log_likelihood", 2): (rf"⟨#0,#1⟩ − {_A}(#0)", SUM),
     ("divergence", 2): (r"\def{D}D(#0 ∥ #1)", ATOM),
     ("kl", 2): (rf"{_KL}({_P}^{{#0}} ∥ P^{{#1}})", ATOM),
     ("integrated_kl", 2): (rf"{_KL}({_P}^{{#0}} ∥ P^{{#1}})", ATOM),
-    ("likelihood_ratio", 2): (rf"\frac{{{_P}^{{#1}}(#0)}}{{P^{{#0}}(#0)}}", FRACTION),
+    ("likelihood_ratio", 2): (rf"\frac{{{_P}^{{#1}}(#0)}}{{\def{{peak}}P^{{#0}}(#0)}}", FRACTION),
     ("chernoff_information", 2): (r"\def{chernoff}C(#0,#1)", ATOM),
     ("sequence_log_likelihood", 2): (rf"{_LN}{_P}^{{#1}}(#0)", OPEN),
     ("regret", 2): (r"\def{regret}\op{REG}(#0,#1)", ATOM),
@@ -82,6 +82,12 @@ IN_A_CASE: dict[tuple[str, int], Notation] = {
     ("log_likelihood", 2): OF_A_FAMILY["sequence_log_likelihood", 2],
     ("shtarkov_sum", 1): (r"\def{shtarkov}S(#0)", ATOM),
     ("shtarkov_sum", 3): (r"\def{shtarkov}S(#0,#1,#2)", ATOM),
+}
+
+# Jeffreys' integrals over a part of the means, which is the last argument.
+OVER_A_PART: dict[tuple[str, int], Notation] = {
+    ("J", 0): (r"\def{jeffreys}J_{#0}", ATOM),
+    ("J", 2): (r"\def{jeffreys}J_{#1}^{#2}(#0)", ATOM),
 }
 
 # `%0` is the superscript that names the prior, where a statement has several.

@@ -9,7 +9,9 @@ from html import escape
 from verify.syntax.typeset.glossary import GLOSSARY
 
 # A script follows a single or a Greek letter. A longer word with an underscore is a name from a program.
-_SCRIPT = r"(?<=[^\W\d_][_^])(?<![^\W_][A-Za-z][_^])(?<!_\w[_^])(?:\{[^{}]{1,40}\}|[^\W_]{1,3}(?!\w))"
+_AFTER_A_LETTER = r"(?<=[^\W\d_][_^])(?<![^\W_][A-Za-z][_^])(?<!_\w[_^])"
+# Braces make a script after anything.
+_SCRIPT = rf"(?<=\S[_^])\{{[^{{}}]{{1,40}}\}}|(?:{_AFTER_A_LETTER}|(?<=[∫∑∏][_^]))[^\W_]{{1,3}}(?!\w)"
 _BEFORE, _AFTER = r"(?<![^\W\d])(?<![-/.])", r"(?![A-Za-z])(?!-[a-z]{2}-)"
 
 

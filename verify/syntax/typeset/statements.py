@@ -8,20 +8,24 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from verify.kernel import graph
+from verify.kernel.binders import opened_binder
 from verify.kernel.general.sorts import NotGeneral
 from verify.kernel.general.tracing import GeneralStatement
-from verify.kernel.graph import walk
+from verify.kernel.graph import Expr, ModelCall, walk
+from verify.kernel.operators.logic import all_of
 from verify.kernel.statement import ANY_KIND, Formula, Kinds, Statement
+from verify.kernel.vectors import flatten
 from verify.probability.family import Family
 from verify.probability.model import Model
-from verify.search.abstraction import Case, statement_with_abstract, varying_parameters
+from verify.search.abstraction import Case, general_statement, statement_with_abstract, varying_parameters
 from verify.search.formula_trial import FormulaTrial
 from verify.search.structures import every_structure
 from verify.strategies import families_with_boundary
 from verify.syntax.typed.parser import conjuncts
 from verify.syntax.typed.reading import Reading
 from verify.syntax.typeset import markup
-from verify.syntax.typeset.formulas import Writer
+from verify.syntax.typeset.formulas import Writer, notation_of
 from verify.syntax.typeset.general.quantifiers import declared, needed, quantifiers
 from verify.syntax.typeset.general.writer import GeneralWriter
 from verify.syntax.typeset.markup import TooLongToShow, Written, leaf, whole
@@ -49,8 +53,8 @@ class Typeset:
     where: list[str] = field(default_factory=list)
     # If it is one case of the claim, what that case is.
     case: list[str] = field(default_factory=list)
-    # The variables that go by another name in a witness.
-    renamed: list[str] = field(default_factory=list)
+    # The letter of each variable that goes by another name in a witness.
+    letters: dict[str, str] = field(default_factory=dict)
 
     @property
     def markup(self) -> str:
@@ -84,8 +88,11 @@ def _is_about_all_families(value: object) -> bool:
     return isinstance(value, Kinds) and value.options.keys() >= families_with_boundary().options.keys()
 
 
-def _in_general(general: GeneralStatement, tried: Mapping[str, str], *, is_refuted: bool) -> Typeset:
-    declarations, roots = needed(general), [*general.hypotheses, general.conclusion]
+def _in_general(general: GeneralStatement, tried: Mapping[str, str]) -> Typeset:
+    # A part of the conclusion that is also assumed says nothing.
+    assumed = set(graph.conjuncts(*general.hypotheses))
+    new = [part for part in graph.conjuncts(general.conclusion) if part not in assumed]
+    declarations, roots = needed(general), [*general.hypotheses, all_of(new) if new else general.conclusion]
     names, counts, reserved = declared(declarations, roots), dict[str, int](), set[str]()
     # The first writing shows which letters several things would share.
     for _ in range(2):
@@ -94,12 +101,15 @@ def _in_general(general: GeneralStatement, tried: Mapping[str, str], *, is_refut
         hypotheses, conclusions = (_markup(writer.lines(*parts)) for parts in (roots[:-1], roots[-1:]))
         written = Typeset({}, domains, hypotheses, conclusions, _markup(writer.definitions))
         counts, reserved = writer.counts, linked_letters(written.markup)
-    renamed = [
-        filled(r"#0\text{ is }#1", writer.name_of(own), whole(leaf("mtext", f"“{own.name}”")))
-        for own, letter in names.names.items()
-        if is_refuted and letter != own.name and own.name.isidentifier()
-    ]
-    return replace(written, renamed=_markup(renamed))
+    stems = {own.name.partition("[")[0]: letter.partition("[")[0] for own, letter in names.names.items()}
+    letters = {
+        name: markup.plain(writer.name(stem).row)
+        for name, stem in stems.items()
+        if name.isalnum() or stem != name
+    }
+    return replace(
+        written, letters={name: letter for name, letter in letters.items() if letter not in (name, "")}
+    )
 
 
 def _case_words(kind: str, structure: Mapping[str, object]) -> list[Written]:
@@ -135,6 +145,19 @@ def _as_typed(reading: Reading) -> Typeset:
     return Typeset({}, _markup(writer.declarations()), hypotheses, conclusions, _markup(writer.definitions()))
 
 
+def _is_symbol(node: Expr) -> bool:
+    return isinstance(node.data, ModelCall) and notation_of(node.data) is not None
+
+
+def _written_out(root: Expr) -> set[Expr]:
+    """The nodes down to the symbols of models, with those in their arguments and under an integral."""
+    nodes = set(walk(root, stop=_is_symbol))
+    inner = [opened[1] for opened in map(opened_binder, nodes) if opened]
+    for call in (node.data for node in nodes if _is_symbol(node) and isinstance(node.data, ModelCall)):
+        inner += [entry for argument in call.arguments for entry in flatten(argument)]
+    return nodes.union(*map(_written_out, inner))
+
+
 def _room(claim: Statement, case: Case) -> float:
     """How long one case may be. A model that is written out shows its closed forms, and not the claim."""
     structure, formula = case
@@ -146,8 +169,8 @@ def _room(claim: Statement, case: Case) -> float:
     if not all(isinstance(value, Family) for value in others):
         return 0
     # Outside the calls of a model, a long formula is made of its closed forms.
-    outside = walk(formula.conclusion, stop=lambda node: node.op == "call")
-    is_plain = any(node.op == "call" for node in outside) and len(outside) <= _MOST_PLAIN_NODES
+    outside = _written_out(formula.conclusion)
+    is_plain = any(map(_is_symbol, outside)) and len(outside) <= _MOST_PLAIN_NODES
     return _LONGEST_CASE if is_plain or claim.expected == "refuted" else 0
 
 
@@ -177,6 +200,8 @@ def typeset(claim: Statement, trials: Sequence[FormulaTrial], *, is_for_all: boo
         reading = getattr(claim.syntax, "reading", None)
         if reading and (reading.shapes or reading.random.laws or reading.functions):
             return _as_typed(reading)
+        if is_for_all and not claim.is_formula:
+            return _in_general(general_statement(claim), {})
         if cases and claim.syntax is None and (abstract := [*varying, *models]):
             general = statement_with_abstract(claim, abstract, [case for _, case in cases])
             is_general = {
@@ -184,7 +209,7 @@ def typeset(claim: Statement, trials: Sequence[FormulaTrial], *, is_for_all: boo
                 for name in varying
             }
             tried = {name: _values_tried(claim, name) for name in varying if not is_general[name]}
-            return _in_general(general, tried, is_refuted=any(trial.witness for trial in trials))
+            return _in_general(general, tried)
     for kind, case in cases[:_MOST_CASES_TRIED]:
         with suppress(Exception):
             return _in_one_case(kind, case, _room(claim, case))

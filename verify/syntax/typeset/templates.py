@@ -88,4 +88,6 @@ def symbols_in(markup: str) -> list[str]:
 
 def linked_letters(markup: str) -> set[str]:
     """The letters that stand for a function or a set of the glossary, and so for no variable."""
-    return set(re.findall(r'<mi><a href="#def:(?!posterior|blocks|update|[ZJ]")[\w-]+">(\w)<', markup))
+    return set(
+        re.findall(r'<mi><a href="#def:(?!likeliest|posterior|blocks|update|[ZJ]")[\w-]+">(\w)<', markup)
+    )

@@ -20,8 +20,13 @@ function trace(graph, node) {
 }
 
 for (const graph of document.querySelectorAll(".graph")) {
-  for (const type of ["mouseover", "focusin"]) graph.addEventListener(type, event => trace(graph, event.target.closest("a")));
-  for (const type of ["mouseleave", "focusout"]) graph.addEventListener(type, () => trace(graph, null));
+  let shown = null;
+  const show = node => node === shown || trace(graph, shown = node);
+  const focused = () => graph.querySelector("a:focus");
+  // A scroll under a resting pointer fires mouseover too, but no mousemove.
+  for (const type of ["mousemove", "focusin"]) graph.addEventListener(type, event => show(event.target.closest("a") ?? focused()));
+  graph.addEventListener("mouseleave", () => show(focused()));
+  graph.addEventListener("focusout", () => show(null));
 }
 
 async function copy(text) {

@@ -3,6 +3,9 @@
 // Words that a name may or may not have. They count where they match, and exclude nothing.
 const OPTIONAL = new Set(wordsOf("the of a an and for in on is theorem lemma inequality identity formula rule"));
 
+// With the number after it, each makes a phrase, which a hit must have as it stands.
+const NUMBERED = new Set(wordsOf("theorem lemma proposition corollary definition example equation section step figure table"));
+
 // The words of a text, reduced so that spellings agree: accents, dashes, F_m, 's, plurals, -ise and -our.
 function wordsOf(text) {
   const plain = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/['’ʼ]s\b|['’ʼ_{}]/g, "");
@@ -20,14 +23,21 @@ const entries = [...document.querySelectorAll(".hits li")].map(element => ({
 }));
 
 function fit(word, words) {
-  if (words.includes(word)) return 1;
+  // "Convexity" names the theorem that says "convex".
+  if (words.includes(word) || words.includes(word.replace(/(?<=....)ity$/, ""))) return 1;
   // E1 is not the start of E10.
   if (/\d$/.test(word)) return 0;
   if (words.some(other => other.startsWith(word))) return 0.6;
   return word.length > 3 && words.join("").includes(word) ? 0.4 : 0;
 }
 
+function hasPhrases(entry, words) {
+  const has = (first, second) => entry.fields.some(([own]) => own.some((word, at) => word === first && own[at + 1] === second));
+  return words.every((word, at) => !NUMBERED.has(word) || !/^\d+$/.test(words[at + 1] ?? "") || has(word, words[at + 1]));
+}
+
 function score(entry, words) {
+  if (!hasPhrases(entry, words)) return 0;
   const fits = words.map(word => Math.max(...entry.fields.map(([own, weight]) => weight * fit(word, own))));
   const isOptional = word => OPTIONAL.has(word) && !words.every(other => OPTIONAL.has(other));
   if (words.some((word, index) => !fits[index] && !isOptional(word))) return 0;

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from verify.kernel.general.sorts import Meaning
 from verify.kernel.graph import Expr, free_variables
@@ -49,6 +50,8 @@ class LetteringWriter(Writer):
         super().__init__(declared.names.values(), reserved)
         self.declared, self._earlier_counts = declared, counts
         self._letters: dict[tuple[object, ...], Written] = {}
+        # The sequence of updates that is written with the letter of its prior, by that prior.
+        self.sequences: dict[Expr, tuple[int, ...]] = {}
         self.counts: Counter[str] = Counter()
         # What the letters stand for.
         self.definitions: list[Written] = []
@@ -60,21 +63,31 @@ class LetteringWriter(Writer):
     def name_of(self, variable: Expr) -> Written:
         return self.name(self.declared.names[variable])
 
+    def _numbered(self, letters: Sequence[str]) -> str:
+        first = letters[0]
+        self.counts[first] += 1
+        number = str(self.counts[first]) * (self._earlier_counts.get(first, 0) > 1 and "_" not in first)
+        return markup.name(self.free_name([letter + number for letter in letters]))
+
+    def _with_script(self, letter: str, script: Written) -> str:
+        bases = (markup.name(letter + "'" * primes) for primes in count())
+        names = (markup.tag("msub", base, script.row) for base in bases if base not in self.taken)
+        return next(name for name in names if name not in self.taken)
+
     def lettered(
         self,
         letters: Sequence[str],
         of: Sequence[Expr],
         define: Callable[[Written], list[Written]],
         link: str = "",
+        script: Written | None = None,
     ) -> Written:
         """The first of `letters` that is free, for the thing that is made `of` these nodes."""
         first = letters[0]
         if (key := (first, *map(id, of))) not in self._letters:
             if not self.is_closed(*of):
                 raise NoNotation
-            self.counts[first] += 1
-            number = str(self.counts[first]) * (self._earlier_counts.get(first, 0) > 1 and "_" not in first)
-            name = markup.name(self.free_name([letter + number for letter in letters]))
+            name = self._with_script(first, script) if script else self._numbered(letters)
             self.taken.add(name)
             self._letters[key] = whole(markup.linked(link, name) if link else name)
             lines = define(self._letters[key])

@@ -55,6 +55,8 @@ def length_of(writer: LetteringWriter, items: Expr) -> Expr:
             return length_of(writer, first) + length_of(writer, second)
         case "list", entries:
             return as_expr(len(entries))
+        case "all_but_last", (source,):
+            return length_of(writer, source) - 1
     return writer.declared.lengths.get(items, LENGTH.of(items))
 
 
@@ -110,7 +112,7 @@ def _average(writer: LetteringWriter, node: Expr, items: Expr) -> Written:
 def _entry(writer: LetteringWriter, items: Expr, index: Expr) -> Written:
     if meaning_of(items) == ("predictions", 2):
         mixture, data = items.args
-        whole = writer.lettered("suv", [data], lambda s: [equation(s, fenced(writer.write(data)))])
+        whole = writer.lettered("suc", [data], lambda s: [equation(s, fenced(writer.write(data)))])
         template = writer.of_prior(r"\def{Q}Q%0(#1_{#2} \,|\, #1_1,…,#1_{#2−1})")
         return filled(template, writer.write(mixture), whole, writer.write(index))
     name = writer.name_of(items) if items in writer.declared.names else writer.write(items)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
@@ -50,14 +51,20 @@ _USUAL = {
     "letters": "K",
     "further": "k",
 }
-_FOR_SIZES, _FOR_POINTS = "nkrlh", "xuvab"
+# There is no v, which looks like ν.
+_FOR_SIZES, _FOR_POINTS = "nkrlh", "xuzac"
 _OF_A_PRIOR = ("integral", "is_proper", "likelihood", "predictions", "mixture_ratio", "mixture_gain")
+
+
+def _counted_from_one(name: str) -> str:
+    """The entries of a vector are numbered like those of a list."""
+    return re.sub(r"(?<=\[)\d+(?=\])", lambda index: str(int(index[0]) + 1), name)
 
 
 def _names(declarations: Sequence[Declaration]) -> dict[Expr, str]:
     """A letter and the name of a number stay. Any other word gives way to a letter that nothing else has."""
     names = {
-        d.variable: d.variable.name
+        d.variable: _counted_from_one(d.variable.name)
         for d in declarations
         if d.type == "R" or markup.is_letter(d.variable.name)
     }
@@ -65,11 +72,19 @@ def _names(declarations: Sequence[Declaration]) -> dict[Expr, str]:
         word, type = declaration.variable.name, declaration.type
         pool = _FOR_SIZES if type == "nat" else _FOR_POINTS
         taken = set(map(markup.name, names.values()))
-        candidates = (letter + "'" * primes for primes in count() for letter in _USUAL.get(word, pool))
+        # Beside a list, x̄ would read as its average.
+        is_average = word == "average" and not any(
+            d.type.startswith("list") and d.variable.name == "x" for d in declarations
+        )
+        letters = ["x̄"] if is_average else _USUAL.get(word, pool)
+        candidates = (letter + "'" * primes for primes in count() for letter in letters)
         is_unwritten = type in ("family", "prior_space", "space")
         names[declaration.variable] = (
             word if is_unwritten else next(c for c in candidates if markup.name(c) not in taken)
         )
+    # Lengths ℓ and their base β need no subscript, unless something else has one of these letters.
+    if not {"ℓ", "β", "beta"} & set(names.values()):
+        names |= {d.variable: "" for d in declarations if d.type == "length_function"}
     return names
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verify.kernel.graph import Expr
+from verify.kernel.graph import Expr, fresh_variable
 from verify.kernel.operators.elementary import exp
+from verify.syntax.typeset import markup
 from verify.syntax.typeset.formulas import NoNotation
 from verify.syntax.typeset.general.letters import LetteringWriter, equation, meaning_of
 from verify.syntax.typeset.general.lists import INDICES, applied, length_of, runs_of
@@ -28,11 +29,19 @@ def _weight(writer: LetteringWriter, loss: Expr, temperature: Expr, point: Expr)
 
 
 def _normalizer(writer: LetteringWriter, setting: Setting) -> Written:
+    """Z for one loss, and c_n for the sum of n."""
+    prior, loss, temperature = setting
+
     def define(letter: Written) -> list[Written]:
-        prior, loss, temperature = setting
         return [equation(letter, integral(writer, prior, lambda at: _weight(writer, loss, temperature, at)))]
 
-    return writer.lettered("Z", setting, define, "Z")
+    if applied(loss, fresh_variable()).integer == 0:
+        return writer.lettered("c", setting, define, "Z", markup.number("0"))
+    if meaning_of(loss) != ("cumulative_loss", 1):
+        return writer.lettered("Z", setting, define, "Z")
+    if meaning_of(losses := loss.args[0]) == ("list", 1):
+        return _normalizer(writer, (prior, losses.args[0], temperature))
+    return writer.lettered("c", setting, define, "Z", writer.write(length_of(writer, losses)))
 
 
 def _factor(writer: LetteringWriter, setting: Setting, point: Expr) -> Written:
@@ -45,7 +54,7 @@ def _sequence(writer: LetteringWriter, setting: Setting) -> tuple[Written, Writt
     run, *others = runs_of(writer, losses)
     if others or run.length is None:
         raise NoNotation
-    z = writer.lettered("zc", setting, lambda _: [], "Z")
+    z = writer.lettered("zy", setting, lambda _: [], "Z")
 
     def line(template: str, q: Written) -> Written:
         def written(index: Expr, point: Expr) -> Written:
@@ -55,7 +64,17 @@ def _sequence(writer: LetteringWriter, setting: Setting) -> tuple[Written, Writt
         points = writer.declared.points
         return writer.with_bound(INDICES, lambda i: writer.with_bound(points, lambda at: written(i, at)))
 
-    return writer.lettered("pr", setting, lambda q: [line(template, q) for template in _STEPS], "update"), z
+    def define(q: Written) -> list[Written]:
+        return [line(template, q) for template in _STEPS]
+
+    # The first sequence from a prior π is π₀, π₁ and so on.
+    key = tuple(map(id, setting))
+    if prior not in writer.sequences and markup.plain(writer.write(prior).row) == "π":
+        writer.sequences[prior] = key
+        writer.definitions += define(writer.write(prior))
+    if writer.sequences.get(prior) == key:
+        return writer.write(prior), z
+    return writer.lettered("pr", setting, define, "update"), z
 
 
 def _step(writer: LetteringWriter, update: Expr) -> tuple[Written, Written] | None:

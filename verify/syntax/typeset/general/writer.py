@@ -68,7 +68,7 @@ class GeneralWriter(LetteringWriter):
             return "GH"
         names, (weight, point) = self.declared.names, (*node.args[1].args, node, node)[:2]
         is_plain = meaning_of(node.args[1]) == ("scale", 2) and unwrapped(weight) in names and point in names
-        return [f"{names[point][0]}_{names[unwrapped(weight)]}"] if is_plain else "uvz"
+        return [f"{names[point][0]}_{names[unwrapped(weight)]}"] if is_plain else "uzc"
 
     def _unlettered(self, node: Expr) -> Written:
         if node.op == "not" and meaning_of(node.args[0]) == ("contains", 2):
