@@ -79,6 +79,14 @@ CASES = {
     "atan-range": ("atan(x) < pi/2", "pi/2", "1.57"),
     "cos-arch": ("cos(x) <= 1 - 2*x/pi; pi/2 <= x <= pi", "pi/2 <=", "1.57 <="),
     "pinsker-root": (f"abs(p-q) <= sqrt(binary_kl(p,q)/2); {UNIT}", "/2", "/2.001"),
+    "hoeffding-two-points": (
+        "(b*exp(t*a) - a*exp(t*b))/(b-a) <= exp(t^2*(b-a)^2/8); a < 0; b > 0",
+        "/8",
+        "/8.001",
+    ),
+    "quadratic-domain": ("exp(x) <= 1 + x + x^2; x^2 <= 1", "<= 1", "<= 4"),
+    "amplitude": ("sin(x) + cos(x) <= sqrt(2)", "<=", "<"),
+    "tight-then-slack": ("exp(x) + sin(3*x) >= 1 + x; 0 <= x <= 10", "0 <=", "-0.001 <="),
     "log-sum-exp": ("log(exp(a)+exp(b)) >= (a+b)/2 + log(2)", ">=", ">"),
 }
 

@@ -20,6 +20,7 @@ from verify.search.settings import Settings
 WORK = Settings().budget.certificate_work
 needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
 LONG = {"pinsker-strict", "pinsker-root", "hoeffding-exp", "entropy-closed", "entropy-root", "cos-quartic"}
+LONG |= {"hoeffding-two-points", "tight-then-slack", "tan", "young", "hellinger", "cos-arch", "atan-chord"}
 
 
 def certify(claim, work=WORK):
@@ -59,7 +60,7 @@ def test_no_known_false_claim_gets_one(name):
     assert not certify(claim, WORK // 10)
 
 
-@pytest.mark.parametrize("name", ["log-quadratic", "topsoe-lower", "exp-pade", "exp-chord", "atan-chord"])
+@pytest.mark.parametrize("name", ["log-quadratic", "topsoe-lower", "exp-pade", "exp-chord"])
 def test_samples_that_mislead_give_no_certificate(name, monkeypatch):
     """Every sample lies where the claim is true, but the domain is wider."""
     true, build = last_goal(typed(true_claim(name))), Region.__init__

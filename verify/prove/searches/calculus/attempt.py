@@ -14,6 +14,7 @@ from verify.prove.checker import steps
 from verify.prove.checker.goals import ZERO, Goal, gap_of, normal
 from verify.prove.checker.signs import OF_GAP
 from verify.prove.checker.steps import Lemma, Step
+from verify.prove.searches.algebra import algebraic
 from verify.prove.searches.builder import Builder, Tactic, by_parts
 from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.lemmas import above_zero
@@ -87,6 +88,10 @@ class Attempt(Builder):
 
     def examine(self, *terms: Expr) -> None:
         """Signs are proved only when a step asks for them."""
+
+    def take(self, step: Callable[[Step], Step]) -> None:
+        """Add a step that lacks only the proof of what it leaves."""
+        self._add(step)
 
     def need(self, term: Expr, is_strict: bool = False) -> Expr:
         """Make it evident that `term` is positive, or not negative. Returns `term`."""
@@ -170,7 +175,16 @@ class Attempt(Builder):
                     self.need(other, True)
                 scale = Factored(1 / content, [(other, -power) for other, power in others]).term
                 return [self.have_as(Expr(fact.op, (ZERO, factor)), gap * scale)]
-        return [fact] * (fact.op != "!=")
+        return [] if fact.op == "!=" else self._signs_of_factors(fact) or [fact]
+
+    def _signs_of_factors(self, fact: Expr) -> list[Expr]:
+        """Those that a fact such as x² <= 1 comes to, if each of its factors bounds a variable."""
+        region = self.shared.region([*self.region.facts, fact])
+        found = [Expr(fact.op, (ZERO, factor)) for factor, _ in region.oriented(gap_of(fact)).powers]
+        if found[1:] and all(self._is_simple(f) and region.signs(f.args[1]) == {1} for f in found):
+            with suppress(NotProved):
+                return [self.have(f, algebraic(Goal(region.facts, f), self.budget)) for f in found]
+        return []
 
     def _without_abs(self, fact: Expr) -> list[Expr]:
         """The two facts that a bound on an absolute value comes to."""
@@ -262,7 +276,7 @@ class Attempt(Builder):
         return self.have_as(Expr(fact.op, (ZERO, rest)), gap * below + (value - variable) * quotient)
 
     def use_at(self, lemma: Lemma, variable: Expr, point: Expr) -> Expr:
-        """Use one of `lemma`'s, with `point` for `variable`. Its premises there are facts."""
+        """Use what the method `lemma` gave, with `point` for `variable`. Its premises there are facts."""
         arguments = [substitute(parameter, {variable: point}) for parameter in lemma.parameters]
         return self.use(lemma, *arguments, proofs=[steps.Known()] * len(lemma.premises))
 

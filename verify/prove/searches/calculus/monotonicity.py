@@ -18,18 +18,23 @@ from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.attempt import Attempt, Cases, Fails, Move
 from verify.prove.searches.calculus.equality import guesses, zeros
 from verify.prove.searches.calculus.lemmas import above_zero
-from verify.prove.searches.calculus.polynomials import atoms_in, depends, is_transcendental, product_of
+from verify.prove.searches.calculus.polynomials import (
+    Powers,
+    atoms_in,
+    depends,
+    is_transcendental,
+    product_of,
+)
 from verify.prove.searches.calculus.regions import Bound
 
-_Powers = tuple[tuple[Expr, int], ...]
-_MOST_TRIED = 3
+_MOST_TRIED, _LONGEST_DIVISOR = 3, 6
 
 
 class _Function(NamedTuple):
     """A polynomial over positive factors, as a function of one variable."""
 
     polynomial: Expr
-    divisor: _Powers
+    divisor: Powers
     variable: Expr
 
     @property
@@ -100,7 +105,7 @@ def _mean_value(
     if conjuncts(conditions):
         smooth.use_at(proof.lemma(carry(smooth, is_inside=False), conditions), x, point)
     smooth.use(lemmas.SAME, moved(slope))
-    proof._add(partial(step, smooth.close()))
+    proof.take(partial(step, smooth.close()))
     return _Segment(point, share, place, carry(proof, is_inside=True), slope)
 
 
@@ -174,7 +179,7 @@ def _by_concavity(function: _Function, low: Expr, high: Expr, is_strict: bool, p
     return _finish(proof, function)
 
 
-def _divisors(proof: Attempt, polynomial: Expr, x: Expr, given: _Powers) -> list[_Powers]:
+def _divisors(proof: Attempt, polynomial: Expr, x: Expr, given: Powers) -> list[Powers]:
     """Positive terms to divide by, so that the derivative loses an atom or a degree."""
     found, atoms = [given, ()], atoms_in(polynomial)
     for atom in atoms:
@@ -186,7 +191,9 @@ def _divisors(proof: Attempt, polynomial: Expr, x: Expr, given: _Powers) -> list
             parts = [coefficients[0], coefficients[top] * atom**top, atom**top]
         else:
             parts = [coefficients[top]]
-        found += [tuple(proof.region.oriented(part).powers) for part in parts]
+        for part in parts:
+            powers = proof.region.oriented(part).powers
+            found.append(tuple((f, k) for f, k in powers if proof.ring.size(f) <= _LONGEST_DIVISOR))
     signs = proof.region.signs
     return list(
         dict.fromkeys(
@@ -222,7 +229,7 @@ def _ends(proof: Attempt, polynomial: Expr, x: Expr) -> list[_End]:
     return ends
 
 
-def _functions(proof: Attempt, polynomial: Expr, x: Expr, given: _Powers, *points: Expr) -> list[_Function]:
+def _functions(proof: Attempt, polynomial: Expr, x: Expr, given: Powers, *points: Expr) -> list[_Function]:
     """Their divisors are positive at `points` too, and at the closed ends of the region."""
     closed = (b for b in proof.region.bounds(x) if b.fact.op == "<=" and b.linear.slope.is_constant)
     points += tuple(end for b in closed if _is_inside(proof, x, end := proof.ring.root(b.linear)))
@@ -242,7 +249,7 @@ def _variables(polynomial: Expr) -> list[Expr]:
     return free_variables(*(atom for atom in atoms_in(polynomial) if atom.args)) or free_variables(polynomial)
 
 
-def rising_moves(proof: Attempt, polynomial: Expr, is_strict: bool, given: _Powers) -> Iterator[Move]:
+def rising_moves(proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> Iterator[Move]:
     """From an end, or else with a cut where the function seems to be least. The easiest slope comes first."""
     region, options = proof.region, list[tuple[int, Move]]()
     for x in _variables(polynomial):
@@ -293,7 +300,7 @@ def _valley(proof: Attempt, function: _Function, slope: Expr) -> Expr | None:
     return None
 
 
-def concave_moves(proof: Attempt, polynomial: Expr, is_strict: bool, given: _Powers) -> Iterator[Move]:
+def concave_moves(proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> Iterator[Move]:
     """Between two ends."""
     for x in _variables(polynomial):
         ends = _ends(proof, polynomial, x)
@@ -304,7 +311,7 @@ def concave_moves(proof: Attempt, polynomial: Expr, is_strict: bool, given: _Pow
                     yield partial(_by_concavity, function, low.point, high.point, is_strict)
 
 
-def turning_points(proof: Attempt, polynomial: Expr, given: _Powers) -> Iterator[Expr]:
+def turning_points(proof: Attempt, polynomial: Expr, given: Powers) -> Iterator[Expr]:
     """Conditions that cut the region where the function or its slope is 0."""
     region, seen = proof.region, set()
     for x in _variables(polynomial):

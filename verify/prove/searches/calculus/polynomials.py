@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -15,6 +15,8 @@ from verify.prove.checker.goals import Invalid, integer_exponent
 from verify.prove.checker.signs import is_atom
 from verify.prove.searches.builder import term_of
 
+# Bases and their exponents.
+Powers: TypeAlias = tuple[tuple[Expr, int], ...]
 _MOST_ATOMS, _MOST_TERMS, _HIGHEST_DEGREE = 40, 300, 40
 _TOO_LARGE = "its polynomials grow too large"
 

@@ -29,7 +29,7 @@ from verify.prove.searches.calculus.attempt import Attempt, Cases, Fails, Move, 
 from verify.prove.searches.calculus.equality import short_number, zeros
 from verify.prove.searches.calculus.lemmas import above_zero
 from verify.prove.searches.calculus.monotonicity import concave_moves, rising_moves, turning_points
-from verify.prove.searches.calculus.polynomials import Ring, atoms_in, depends, is_transcendental
+from verify.prove.searches.calculus.polynomials import Powers, Ring, atoms_in, depends, is_transcendental
 from verify.prove.searches.calculus.regions import Region, is_readable
 from verify.prove.searches.calculus.rewriting import choice_of
 from verify.prove.searches.calculus.substitutions import logarithm_moves, substitution_moves
@@ -45,13 +45,12 @@ from verify.prove.searches.finding import Search
 
 # What the moves on one branch may cost, in each round. The first choice costs 1, and later ones more.
 _DEPTHS, _LATER_MOVE, _DEAREST_MOVE = (7, 11, 16, 24), 3, 6
-_Powers = tuple[tuple[Expr, int], ...]
 
 
 class _Prover:
     def __init__(self) -> None:
         # The greatest depth at which a polynomial's sign was not proved, or is being sought.
-        self._failed: dict[tuple[Region, Expr, _Powers], int] = {}
+        self._failed: dict[tuple[Region, Expr, Powers], int] = {}
         self._proved: dict[tuple[Region, Expr], tuple[Goal, Step]] = {}
         self._handed_on: set[tuple[Search, Region, Expr]] = set()
         self.was_cut_short = False
@@ -90,7 +89,7 @@ class _Prover:
                 proof.have(target, self._sign(proof.fork(proof.goal.towards(target)), given * (power > 0)))
         return proof.show(factored.term)
 
-    def _sign(self, proof: Attempt, given: _Powers) -> Step:
+    def _sign(self, proof: Attempt, given: Powers) -> Step:
         """The target is 0 < p or 0 <= p for an irreducible polynomial, which was found divided by `given`."""
         goal, key = proof.goal, (proof.region, proof.goal.target)
         if key in self._proved and self._proved[key][0].known <= goal.known:
@@ -103,7 +102,7 @@ class _Prover:
         self._proved[key] = goal, step
         return step
 
-    def _first_move(self, proof: Attempt, given: _Powers) -> Step:
+    def _first_move(self, proof: Attempt, given: Powers) -> Step:
         target = proof.goal.target
         polynomial, is_strict = target.args[1], target.op == "<"
         if is_strict and above_zero(polynomial, False) in set(proof.region.facts):
@@ -137,45 +136,32 @@ class _Prover:
             self.was_cut_short = True
         raise NotProved("no move proves it")
 
-    def _moves(self, proof: Attempt, polynomial: Expr, is_strict: bool, given: _Powers) -> Iterator[Move]:
+    def _moves(self, proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> Iterator[Move]:
         """Those that most often work come first."""
-        atoms = atoms_in(polynomial)
-        is_algebraic = not any(map(is_transcendental, atoms))
-        if is_algebraic:
+        atoms, by_algebra = atoms_in(polynomial), partial(self._by_search, algebraic)
+        if not any(map(is_transcendental, atoms)):
             yield from algebraic_moves(proof, polynomial, is_strict)
             yield from fact_moves(proof, polynomial, is_strict)
-            if len(atoms) > 1:
-                yield partial(self._by_search, algebraic)
+            yield from [by_algebra] * (len(atoms) > 1)
+            yield from rising_moves(proof, polynomial, is_strict, given)
+            yield by_algebra
         else:
-            yield from tangent_moves(proof, polynomial, is_strict)
+            bold_tangents, other_tangents = tangent_moves(proof, polynomial, is_strict)
+            yield from bold_tangents
             yield from logarithm_moves(proof, polynomial, is_strict)
-        yield from rising_moves(proof, polynomial, is_strict, given)
-        if is_algebraic and len(atoms) == 1:
-            yield partial(self._by_search, algebraic)
-        if not is_algebraic:
+            yield from rising_moves(proof, polynomial, is_strict, given)
+            yield from other_tangents
             yield from concave_moves(proof, polynomial, is_strict, given)
             yield from range_moves(proof, polynomial, is_strict)
             yield from fact_moves(proof, polynomial, is_strict)
             yield from pade_moves(proof, polynomial, is_strict)
             yield from substitution_moves(proof, polynomial)
             yield from algebraic_moves(proof, polynomial, is_strict)
-        if not is_algebraic and _has_slack(proof, polynomial):
-            yield partial(self._by_search, cells)
-        if is_strict:
-            for fact in proof.region.orders:
-                if fact.op == "<=" and any(depends(fact, x) for x in free_variables(polynomial)):
-                    yield Cases(partial(Attempt.split_boundary, gap=fact.args[1]))
-                    break
-        yield from map(cut, turning_points(proof, polynomial, given))
-        if len(variables := free_variables(polynomial)) == 1:
-            for atom in atoms:
-                for x in (
-                    zeros(proof.region, cos(*atom.args), variables[0]) if atom.op in ("sin", "cos") else ()
-                ):
-                    if len(proof.region.signs(variables[0] - x)) == 2:
-                        yield cut(x <= variables[0])
-            low, high = np.quantile(proof.region.values(variables[0]), [0.35, 0.65])
-            yield cut(short_number(low, high) <= variables[0])
+            if all(atom.op in ("sin", "cos") or atom.is_constant for atom in atoms):
+                yield by_algebra
+            if _has_slack(proof, polynomial):
+                yield partial(self._by_search, cells)
+        yield from _cuts(proof, polynomial, is_strict, given)
 
     def _by_search(self, search: Search, proof: Attempt) -> Step:
         """Another search gets one try and a part of the work. Cells need each bound as a literal."""
@@ -186,6 +172,9 @@ class _Prover:
         for x in free_variables(proof.goal.target) if search is cells else ():
             for side, (end, distance) in rational_ends(proof, x).items():
                 facts.append(proof.have_as(x >= end if side > 0 else x <= end, distance))
+        for atom in atoms_in(proof.goal.gap) if search is algebraic else ():
+            if atom.op in ("sin", "cos"):
+                facts.append(proof.use("sin_cos_squares", *atom.args))
         own = Budget(share := proof.budget.left // 4)
         try:
             step = search(Goal(tuple(facts), proof.goal.target), own)
@@ -193,6 +182,21 @@ class _Prover:
             proof.budget.left -= share - own.left
         self._handed_on.remove(key)
         return proof.close(step)
+
+
+def _cuts(proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> Iterator[Move]:
+    """The last resort: smaller regions, in which another move may work."""
+    region, variables = proof.region, free_variables(polynomial)
+    closed = [f for f in region.orders if f.op == "<=" and any(depends(f, x) for x in variables)]
+    if is_strict and closed:
+        yield Cases(partial(Attempt.split_boundary, gap=closed[0].args[1]))
+    yield from map(cut, turning_points(proof, polynomial, given))
+    if len(variables) == 1:
+        [x] = variables
+        angles = dict.fromkeys(atom.args[0] for atom in atoms_in(polynomial) if atom.op in ("sin", "cos"))
+        points = [point for angle in angles for point in zeros(region, cos(angle), x)]
+        points.append(short_number(*np.quantile(region.values(x), [0.35, 0.65])))
+        yield from (cut(point <= x) for point in points if len(region.signs(x - point)) == 2)
 
 
 def _has_slack(proof: Attempt, polynomial: Expr) -> bool:

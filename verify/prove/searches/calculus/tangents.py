@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
+from itertools import islice, permutations
 from math import floor, isfinite
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from verify.prove.searches.calculus.lemmas import above_zero, u
 from verify.prove.searches.calculus.polynomials import atoms_in, is_transcendental
 from verify.prove.searches.calculus.rewriting import rules_for
 
+_MOST_TRIED = 3
 # None is negative for u >= 1. The search proves those that it uses.
 _PADE_GAPS = (
     log(u) - 2 * (u - 1) / (u + 1),
@@ -39,6 +40,15 @@ class _Slack(NamedTuple):
 
     term: Expr
     show: Callable[[Attempt, bool], object]
+
+
+class _Replacement(NamedTuple):
+    """The polynomial is rest + weight*plain, where `plain` is the slack with its atoms in order."""
+
+    slack: _Slack
+    plain: Expr
+    weight: Expr
+    rest: Expr
 
 
 def _tangent(op: str, argument: Expr) -> _Slack:
@@ -101,7 +111,7 @@ def _tangents(proof: Attempt, polynomial: Expr) -> Iterator[_Slack]:
             yield _tangent(op, argument)
             if op == "log" and has_roots:
                 yield _tangent(op, sqrt(argument))
-    if sum(map(is_transcendental, atoms)) == 1:
+    if _functions_in(polynomial) == 1:
         yield from _ranges(polynomial)
 
 
@@ -127,10 +137,9 @@ def _facts(proof: Attempt, polynomial: Expr) -> Iterator[_Slack]:
             yield _numeric(as_expr(fmpq(floor(value + 1.1), 10**4)) - atom)
 
 
-def _by_bound(
-    slack: _Slack, plain: Expr, weight: Expr, rest: Expr, strict: tuple[bool, bool], proof: Attempt
-) -> Step:
-    """The gap is rest + weight*plain. `strict` says which of the two is to be positive."""
+def _by_bound(replacement: _Replacement, strict: tuple[bool, bool], proof: Attempt) -> Step:
+    """`strict` says whether the rest is to be positive, and whether the product is."""
+    slack, plain, weight, rest = replacement
     proof.need(weight, strict[1])
     slack.show(proof, strict[1])
     proof.need(rest, strict[0])
@@ -139,59 +148,73 @@ def _by_bound(
     return proof.show(rest + weight * (slack.term + gap_of(proof.have(slack.term == plain))))
 
 
-def _moves(
-    proof: Attempt, polynomial: Expr, is_strict: bool, slacks: Iterator[_Slack], *, by_facts: bool = False
-) -> Iterator[Move]:
-    ring, region, atoms = proof.ring, proof.region, atoms_in(polynomial)
-    inner = set(walk(*(argument for atom in atoms for argument in atom.args)))
-    options = []
+def _replacements(
+    proof: Attempt, polynomial: Expr, slacks: Iterator[_Slack], *, by_facts: bool = False
+) -> list[_Replacement]:
+    """The best few that leave a claim that seems true."""
+    found: list[_Replacement] = []
     for slack in slacks:
         with suppress(NotProved):
-            plain = slack.term if by_facts else rules_for(region, slack.term)[1]
-            above, below = map(ring.term, ring.lowest_terms(plain))
-            own = atoms_in(above)
-            if not inner.union(atoms).issuperset(atom for atom in own if atom.op != "variable"):
-                continue
-            for atom in own:
-                # A variable inside an atom is the business of the mean value theorem.
-                is_fit = atom not in inner if by_facts else is_transcendental(atom)
-                if is_fit and atom in set(atoms) and (linear := ring.linear(above, atom)):
-                    rest, quotient = divided(
-                        ring.coefficients(polynomial, atom), atom, -linear.rest / linear.slope
-                    )
-                    weight = quotient * below / linear.slope
-                    if region.may_hold(weight) and region.may_hold(rest):
-                        left = ring.factored(rest)
-                        size = sum(map(is_transcendental, atoms_in(left.term))), len(walk(left.term))
-                        options.append((size, slack, plain, weight, left.term))
-                        break
-    for _, slack, plain, weight, rest in sorted(options, key=lambda option: option[0])[:3]:
-        if not is_strict or region.signs(rest):
-            yield partial(_by_bound, slack, plain, weight, rest, (is_strict, False))
+            found += islice(_by_slack(proof, polynomial, slack, by_facts), 1)
+    return sorted(found, key=lambda one: (_functions_in(one.rest), len(walk(one.rest))))[:_MOST_TRIED]
+
+
+def _functions_in(term: Expr) -> int:
+    return sum(map(is_transcendental, atoms_in(term)))
+
+
+def _by_slack(proof: Attempt, polynomial: Expr, slack: _Slack, is_fact: bool) -> Iterator[_Replacement]:
+    """Divides the polynomial by the slack, in an atom in which that is linear."""
+    ring, region, atoms = proof.ring, proof.region, set(atoms_in(polynomial))
+    inner = set(walk(*(argument for atom in atoms for argument in atom.args)))
+    plain = slack.term if is_fact else rules_for(region, slack.term)[1]
+    above, below = map(ring.term, ring.lowest_terms(plain))
+    if any(atom.op != "variable" and atom not in atoms | inner for atom in atoms_in(above)):
+        return
+    for atom in atoms_in(above):
+        # A variable inside an atom is the business of the mean value theorem.
+        is_fit = atom not in inner if is_fact else is_transcendental(atom)
+        if is_fit and atom in atoms and (linear := ring.linear(above, atom)):
+            rest, quotient = divided(ring.coefficients(polynomial, atom), atom, -linear.rest / linear.slope)
+            weight = quotient * below / linear.slope
+            if region.may_hold(weight) and region.may_hold(rest):
+                yield _Replacement(slack, plain, weight, ring.factored(rest).term)
+
+
+def _moves(proof: Attempt, replacements: Iterable[_Replacement], is_strict: bool) -> Iterator[Move]:
+    for replacement in replacements:
+        if not is_strict or proof.region.signs(replacement.rest):
+            yield partial(_by_bound, replacement, (is_strict, False))
         if is_strict:
-            yield partial(_by_bound, slack, plain, weight, rest, (False, True))
+            yield partial(_by_bound, replacement, (False, True))
 
 
-def tangent_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
-    """Those that leave a claim that seems true, with the fewest atoms first."""
-    yield from _moves(proof, polynomial, is_strict, _tangents(proof, polynomial))
+def tangent_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> tuple[list[Move], list[Move]]:
+    """Those that leave at most one function or remove several, and the others, which seldom lead far."""
+    found, most = (
+        _replacements(proof, polynomial, _tangents(proof, polynomial)),
+        max(_functions_in(polynomial) - 2, 1),
+    )
+    bold = [one for one in found if _functions_in(one.rest) <= most]
+    return list(_moves(proof, bold, is_strict)), list(_moves(proof, found[len(bold) :], is_strict))
 
 
 def range_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
     """With the ends of a function's range. For one function alone, they count as tangents."""
-    if sum(map(is_transcendental, atoms_in(polynomial))) > 1:
-        yield from _moves(proof, polynomial, is_strict, _ranges(polynomial))
+    if _functions_in(polynomial) > 1:
+        yield from _moves(proof, _replacements(proof, polynomial, _ranges(polynomial)), is_strict)
 
 
 def fact_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
     """With the bounds of variables, and with decimals for constants such as pi."""
-    yield from _moves(proof, polynomial, is_strict, _facts(proof, polynomial), by_facts=True)
+    return _moves(
+        proof, _replacements(proof, polynomial, _facts(proof, polynomial), by_facts=True), is_strict
+    )
 
 
 def pade_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
     """With closer bounds of log, on one side of 1. They are for a sum of several logarithms."""
     if sum(atom.op == "log" and not atom.is_constant for atom in atoms_in(polynomial)) > 1:
         arguments = [a for a in _arguments(proof, polynomial, "log") if proof.region.may_hold(a - 1)]
-        yield from _moves(
-            proof, polynomial, is_strict, (_pade(gap, a) for a in arguments for gap in _PADE_GAPS)
-        )
+        slacks = (_pade(gap, argument) for argument in arguments for gap in _PADE_GAPS)
+        yield from _moves(proof, _replacements(proof, polynomial, slacks), is_strict)
