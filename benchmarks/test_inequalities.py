@@ -39,7 +39,7 @@ def timed(function, *arguments):
 
 
 def by_verify(case, folder):
-    """The verdict, or the method if it is `proved`. The cache is new, so Coq checks each proof."""
+    """The verdict, or the method if it is `proved`. On Linux the cache is new, so Coq checks each proof."""
     command = [sys.executable, "-m", "verify", "claim", "--json", *case["options"], "--", case["claim"]]
     environment = {**os.environ, "XDG_CACHE_HOME": str(folder)}
     result = json.loads(subprocess.run(command, cwd=folder, env=environment, capture_output=True).stdout)

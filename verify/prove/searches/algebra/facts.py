@@ -6,37 +6,29 @@ their equations and their symmetry.
 
 from __future__ import annotations
 
+from collections.abc import Container
 from contextlib import suppress
 from functools import partial
 
 from verify.analysis.algebra.ratios import NotProved
-from verify.kernel.graph import RELATIONS, Expr, walk
+from verify.kernel.graph import Expr, walk
 from verify.prove.checker import steps
 from verify.prove.checker.goals import Goal, gap_of
 from verify.prove.checker.signs import divisors
 from verify.prove.checker.steps import Step
-from verify.prove.searches.algebra.polynomials import Fact, Polynomials, content, stated, terms_of
+from verify.prove.searches.algebra.polynomials import Fact, Polynomials, content, related, stated, terms_of
 from verify.prove.searches.algebra.samples import is_opaque
 from verify.prove.searches.builder import Builder, shown_as
 
 
-def about(goal: Goal) -> Goal:
-    """With only the relations that shared unknowns link to the target, even from inside roots."""
-    others = {
-        fact: set(filter(is_opaque, walk(*fact.args, stop=is_opaque)))
-        for fact in goal.facts
-        if fact.op in RELATIONS
-    }
-    reached, kept = set(walk(goal.gap, stop=is_opaque)), set[Expr]()
-    while new := [fact for fact in others if fact not in kept and not reached.isdisjoint(others[fact])]:
-        kept.update(new)
-        reached.update(*(others[fact] for fact in new))
-    return Goal(tuple(fact for fact in goal.facts if fact in kept), goal.target)
+def _about(goal: Goal, without: Container[Expr] = ()) -> Goal:
+    """With only the facts that bear on the target, even from inside roots."""
+    return related(Goal(tuple(fact for fact in goal.facts if fact not in without), goal.target), is_opaque)
 
 
 def tidied(proof: Builder) -> Goal:
     """Proves plainer facts, and returns the goal without those that they make needless."""
-    needless, pending = set[Expr](), list(about(proof.goal).facts)
+    needless, pending = set[Expr](), list(_about(proof.goal).facts)
     for fact in pending:
         with suppress(NotProved):
             if parts := _unpacked(proof, fact):
@@ -52,7 +44,7 @@ def tidied(proof: Builder) -> Goal:
                 equation = fact.args[0] == fact.args[1]
                 proof.have(equation, partial(shown_as, gap_of(fact), proof.budget))
                 needless |= {fact, back}
-    goal = about(Goal(tuple(fact for fact in proof.goal.facts if fact not in needless), proof.goal.target))
+    goal = _about(proof.goal, needless)
     ring = Polynomials(goal, proof.budget)
     facts = ring.facts(Builder(goal, proof.budget))
     for source, own in list(facts.items()):
@@ -66,7 +58,7 @@ def tidied(proof: Builder) -> Goal:
             scale = content(own.polynomial)
             proof.have(stated(own.op, ring.term(own.polynomial / scale)), steps.Evident(own.term / scale))
             needless.add(source)
-    return about(Goal(tuple(fact for fact in proof.goal.facts if fact not in needless), goal.target))
+    return _about(proof.goal, needless)
 
 
 def _unpacked(proof: Builder, fact: Expr) -> list[Expr]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
 from typing import NamedTuple, Protocol, TypeAlias
@@ -65,10 +65,11 @@ def short_gap(relation: Expr) -> Expr:
     return relation.args[1] if relation.args[0].integer == 0 else gap_of(relation)
 
 
-def related(goal: Goal) -> Goal:
-    """With only the relations that a chain of shared atoms links to the target."""
-    others = {fact: set(atoms_of(*fact.args)) for fact in goal.facts if fact.op in RELATIONS}
-    reached, kept = set(atoms_of(goal.gap)), set[Expr]()
+def related(goal: Goal, is_unknown: Callable[[Expr], bool] = is_atom) -> Goal:
+    """With only the relations that a chain of shared unknowns links to the target."""
+    relations = (fact for fact in goal.facts if fact.op in RELATIONS)
+    others = {fact: set(filter(is_unknown, walk(*fact.args, stop=is_unknown))) for fact in relations}
+    reached, kept = set(walk(goal.gap, stop=is_unknown)), set[Expr]()
     while new := [fact for fact in others if fact not in kept and not reached.isdisjoint(others[fact])]:
         kept.update(new)
         reached.update(*(others[fact] for fact in new))
