@@ -35,7 +35,7 @@ def timed(function, *arguments):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     result = function(*arguments)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return result, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return result, (after.ru_utime - before.ru_utime) + (after.ru_stime - before.ru_stime)
 
 
 def by_verify(case, folder):
