@@ -134,7 +134,6 @@ def test_text_has_its_usual_meaning(relation):
         ("1 < 2x", "2*x", "x"),
         ("x < 1,5", "point", ","),
         ("log(1,5) < x", "point", ","),
-        (r"x \le 1", "LaTeX", "\\"),
         ("1 < sqr(x)", "did you mean sqrt", "s"),
         ("1 < x(x + 1)", "x*(...)", "x"),
         ("|x| > 0", "abs(x)", "|"),

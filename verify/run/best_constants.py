@@ -137,7 +137,8 @@ class Constant:
         domain = region_of(reading, setting.size, setting.law).domains.get(found)
         if not isinstance(domain, Interval):
             raise InputError(f"--best needs a number that is not random, which {found} is not")
-        alone = Typed(f"{found} > 0", tuple(own), (found,) * domain.integer, let=typed.let)
+        definitions = tuple(reading.written_definitions())
+        alone = Typed(f"{found} > 0", tuple(own), (found,) * domain.integer, let=definitions)
         region = region_of(Reading(alone), 0)
         if region.hypotheses or not isinstance(interval := region.domains.get(found), Interval):
             raise InputError(f'give {found} one interval that is not empty, as in --where "{found} > 0"')

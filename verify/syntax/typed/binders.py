@@ -31,7 +31,7 @@ CONVENTIONS = {
     "limit": "a limit is two-sided, except at an end of the domain, and its variable is real unless declared",
     "diff": "diff holds the other variables fixed",
 }
-_USAGES = {"diff": ("E, x, n", (2, 3)), "limit": ("E, x, a", (3,))}
+_USAGES = {"diff": ("E, x, n", (2, 3)), "limit": ("E, x, a", (3, 4))}
 _OTHERWISE = {
     "maximum": "; or maximum(E, r in simplex); for the larger of two numbers write max(a, b)",
     "minimum": "; or minimum(E, r in simplex); for the smaller of two numbers write min(a, b)",
@@ -76,7 +76,7 @@ def mentions(
             yield node, False
         case ast.Call(ast.Name(id=name) as function, [body, ast.Name(id=x), *ends]) if (
             name not in defined
-            and ((name in OVER_INTERVAL and len(ends) == 2) or (name == "limit" and len(ends) == 1))
+            and ((name in OVER_INTERVAL and len(ends) == 2) or (name == "limit" and len(ends) in (1, 2)))
         ):
             yield function, True
             yield from mentions(body, bound | {x}, defined)

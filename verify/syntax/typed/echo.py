@@ -88,6 +88,8 @@ def _conventions(reading: Reading) -> list[str]:
                 found.append("entries count from 0")
             case ast.Call(func=ast.Name(id="range")):
                 found.append("range(a, b) stops before b")
+            case ast.Call(ast.Name("limit"), [_, _, _, _]) if "limit" not in reading.definitions:
+                found.append("limit(E, x, a, 1) is from above, and with -1 from below")
             case ast.Call(func=ast.Name(id=name)) if name in CONVENTIONS and name not in reading.definitions:
                 found.append(CONVENTIONS[name])
             case ast.Call(func=ast.Name(id=name)) if name in FUNCTIONS and name not in reading.definitions:
@@ -139,14 +141,10 @@ def echo(reading: Reading, settings: Sequence[Setting] = ()) -> Echo:
         + ", tried on sums of lines, hinges, steps and powers"
         for name, shape in reading.functions.items()
     }
-    definitions = []
-    for name, definition in reading.definitions.items():
-        parameters = f"({', '.join(definition.parameters)})" if definition.parameters else ""
-        definitions.append(f"{name}{parameters} = {written(definition.body)}")
     return Echo(
         written(reading.relation),
-        definitions,
+        reading.written_definitions(),
         [f"({written(c)})" if isinstance(c, ast.BoolOp | ast.IfExp) else written(c) for c in reading.where],
         domain | {name: f"equal to {value}" for name, value in region.determined.items()},
-        [*_conventions(reading), *dict.fromkeys(_conventions_of_chance(reading))],
+        [*reading.latex_conventions, *_conventions(reading), *dict.fromkeys(_conventions_of_chance(reading))],
     )

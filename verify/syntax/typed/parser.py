@@ -7,11 +7,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from verify.errors import InputError
+from verify.syntax.latex import is_latex
 from verify.syntax.typed import limits
 from verify.syntax.typed.grouping import SEMICOLON, grouped
 from verify.syntax.typed.tokens import Source, Token, spelled_out, tokens_of
+
+Tree = TypeVar("Tree", bound=ast.expr)
 
 _ALLOWED = (
     *(ast.Name, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Call),
@@ -78,7 +82,19 @@ class Parser:
 
     def expression(self, source: Source, start: int = 0) -> ast.expr:
         """The syntax tree of a text, from `start` on."""
+        if is_latex(source.text):
+            from verify.syntax.latex.claims import read_alone
+
+            return self.adopted(read_alone(source))
         return self._parse(source, tokens_of(source, start))
+
+    def adopted(self, tree: Tree) -> Tree:
+        """A tree that was read from LaTeX, with its variables spelled as in the other texts."""
+        called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and node not in called:
+                node.id = self._spellings.setdefault(spelled_out(node.id), node.id)
+        return tree
 
     def definition(self, source: Source) -> tuple[ast.expr, ast.expr]:
         """The two sides of NAME = EXPR or NAME(a, b) = EXPR."""

@@ -11,6 +11,7 @@ from verify.analysis.function_classes import CLASSES
 from verify.analysis.matrices import PositiveDefinite
 from verify.errors import InputError
 from verify.kernel.domains import Domain, Simplex, Vectors, integers, reals
+from verify.syntax.latex import LatexTexts, is_latex
 from verify.syntax.typed import limits
 from verify.syntax.typed.arguments import Typed
 from verify.syntax.typed.binders import mentions
@@ -40,6 +41,14 @@ _ALSO_VARIABLES |= {"logdet", "gammainc", "gammaincc", "betainc"}
 _NOT_VARIABLES = {*FUNCTIONS, "ln", "√", "range", "True", "False", "None", "nan"} - _ALSO_VARIABLES
 
 
+def _latex_of(typed: Typed, arguments: Sequence[str]) -> LatexTexts:
+    if not any(map(is_latex, (typed.relation, *typed.where, *typed.let, *typed.random))):
+        return LatexTexts()
+    from verify.syntax.latex.claims import read_texts
+
+    return read_texts(typed, arguments)
+
+
 class Reading:
     """The parsed texts of `typed`. Its `relation` may be any expression; a claim asks for a condition."""
 
@@ -47,18 +56,35 @@ class Reading:
         """The `arguments` of an audited function are variables, whether or not the formula uses them."""
         if len(typed.where) + len(typed.let) > limits.TEXTS:
             raise InputError(f"a claim takes at most {limits.TEXTS} conditions and definitions")
-        self._parser = Parser()
-        self.relation = self._parser.expression(Source(typed.relation, "the claim"))
-        self.where = [self._parser.expression(Source(text, "--where")) for text in typed.where]
+        parser = self._parser = Parser()
+        latex = _latex_of(typed, arguments)
+        self.latex_conventions = latex.conventions
+        if latex.relation:
+            self.relation = parser.adopted(latex.relation)
+        else:
+            self.relation = parser.expression(Source(typed.relation, "the claim"))
+        self.where = list(map(parser.adopted, latex.assumed))
+        for text in typed.where:
+            if text in latex.conditions:
+                self.where += map(parser.adopted, latex.conditions[text])
+            else:
+                self.where.append(parser.expression(Source(text, "--where")))
         self.definitions: dict[str, Definition] = {}
         self._uses: dict[str, dict[str, ast.Name]] = {}
         for text in typed.let:
-            self._define(Source(text, "--let"))
+            sides = latex.definitions.get(text)
+            self._define(*(map(parser.adopted, sides) if sides else parser.definition(Source(text, "--let"))))
+        integers = self._names(typed.int, "--int")
+        integers += dict.fromkeys(
+            own.id for own in map(parser.adopted, latex.integers) if own.id not in integers
+        )
+        lengths = {parser.adopted(name).id: parser.adopted(size) for name, size in latex.sizes}
+        self.definitions |= {name: Definition(None, size) for name, size in lengths.items()}
         self._respell_aliases()
         self.conditions = {written(part): part for node in self.where for part in conjuncts(node)}
-        self.random = Declarations(typed.random, self._parser)
+        self.random = Declarations(typed.random, parser, latex.laws)
         self.functions = self._functions(typed.function)
-        self.integers = self._names(typed.int, "--int")
+        self.integers = [name for name in integers if name not in lengths]
         self.shapes: dict[str, str] = {}
         for shape in _SHAPES:
             for name in self._names(getattr(typed, shape), f"--{shape}"):
@@ -152,6 +178,14 @@ class Reading:
             lengths.setdefault(name, []).append(length)
         return {name: self._declared(name, *lengths.get(name, [0])) for name in self.variables}
 
+    def written_definitions(self) -> list[str]:
+        """As typed text."""
+        found = []
+        for name, definition in self.definitions.items():
+            parameters = f"({', '.join(definition.parameters)})" if definition.parameters else ""
+            found.append(f"{name}{parameters} = {written(definition.body)}")
+        return found
+
     def trees(self) -> list[ast.expr]:
         return [self.relation, *self.where, *(entry.body for entry in self.definitions.values())]
 
@@ -181,8 +215,7 @@ class Reading:
             found |= self._uses[name.id]
         return found
 
-    def _define(self, source: Source) -> None:
-        head, body = self._parser.definition(source)
+    def _define(self, head: ast.expr, body: ast.expr) -> None:
         match head:
             case ast.Name(id=name):
                 parameters = None
@@ -263,7 +296,7 @@ class Reading:
         """A condition on one says from which side it comes."""
         for node in self.nodes():
             match node:
-                case ast.Call(ast.Name("limit"), [_, ast.Name(name), _]) if "limit" not in self.definitions:
+                case ast.Call(ast.Name("limit"), [_, ast.Name(name), *_]) if "limit" not in self.definitions:
                     yield name
 
     def _declared(self, name: str, size: int, columns: int = 0) -> Domain:

@@ -58,7 +58,7 @@ def _has_far_limit(reading: Reading) -> bool:
     """Whether it takes a limit at infinity of something that a variable of any law enters."""
     for node in reading.nodes():
         match node:
-            case ast.Call(ast.Name("limit"), [body, _, place]) if "inf" in reading.free_names(place):
+            case ast.Call(ast.Name("limit"), [body, _, place, *_]) if "inf" in reading.free_names(place):
                 if not reading.free_names(body).keys().isdisjoint(reading.random.bare):
                     return True
     return False

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Literal
 
 from verify.errors import InputError
+from verify.syntax.latex import lost_backslash
 from verify.syntax.typed import limits
 
 _SYMBOLS = {
@@ -52,7 +53,6 @@ _QUANTIFIERS = {
 # From the loosest up. They are names, except between two values.
 CONNECTIVES = ("iff", "implies")
 _ADVICE = {
-    **dict.fromkeys("\\{}$", "LaTeX is not read: write a/b, sqrt(x), log(x), x^(n+1) and <="),
     "‖": "write kl(p, q) for a divergence, and sqrt(v@v) for a norm",
     "∀": _FOR_ALL,
     "∃": _EXISTS,
@@ -89,6 +89,8 @@ class Source:
     def error(self, message: str, position: int | None = None) -> InputError:
         """An error that shows the text, with a mark under `position`."""
         start = max((position or 0) - 60, 0)
+        if (lost := lost_backslash(self.text)) and lost[0] != message:
+            message += f"; {lost[0]}"
         shown = "".join(c if c.isprintable() else " " for c in self.text[start : start + 100])
         mark = "" if position is None else f"\n  {' ' * (position - start)}^"
         return InputError(f"in {self.role}: {message}\n  {shown}{mark}")

@@ -136,6 +136,10 @@ class TypedWriter(Writer):
             case "maximum" | "minimum", [body, ast.Compare(bound)]:
                 under = filled(sign + r"_{#0 ∈ \def{simplex}\op{Δ}}", self.shown(bound))
                 return self.big_operator(under, self.shown(body))
+            case "limit", [body, variable, place, side]:
+                sign = "−" if isinstance(side, ast.UnaryOp) and isinstance(side.op, ast.USub) else "+"
+                end = self.noted((f"@0^{{{sign}}}", markup.POWER), [self.shown(place)])
+                return self.bound(name, self.shown(body), self.shown(variable), [end])
             case "maximum" | "minimum" | "limit" | "integral" | "root" | "diff", _:
                 inside, x, *ends = map(self.shown, arguments)
                 return self.bound(name, inside, x, ends)

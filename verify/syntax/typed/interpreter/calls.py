@@ -119,7 +119,10 @@ class Interpreter(Loops):
         if form == "limit":
             place = self.number(rest[0], scope)
             build = partial(limit, integer=name in self._context.integers)
-            return or_undecided(build, function, place, self._side(name, place))
+            side = self._integer(rest[1], scope) if rest[1:] else self._side(name, place)
+            if rest[1:] and abs(side) != 1:
+                raise ValueError("write limit(E, x, a, 1) from above, or limit(E, x, a, -1) from below")
+            return or_undecided(build, function, place, side)
         if form != "diff":
             return or_undecided(OVER_INTERVAL[form], function, *(self.number(end, scope) for end in rest))
         if name not in {*scope, *self._variables} or isinstance(at := self._named(name, scope), Vector):

@@ -291,7 +291,9 @@ class Expressions(ABC):
             if isinstance(index, ast.Name) and place in self._positions:
                 return self._random.entry(vector, as_expr(place))
             if place is not None:
-                return self._random.entry(vector, self._integer(index, scope))
+                if (at := self._integer(index, scope)) < 0 and vars(index).get("is_from_start"):
+                    raise refusal(index, f"there is no entry {at + 1}: count from 1")
+                return self._random.entry(vector, at)
             vector = self._random.as_vector(vector)
         if isinstance(vector, Vector) and isinstance(place, Expr) and self._random.is_random(place):
             return self._random.lookup(vector, place)
@@ -301,6 +303,10 @@ class Expressions(ABC):
             ends = (end and self._integer(end, scope) for end in (index.lower, index.upper, index.step))
             return vector_of(list(vector[slice(*ends)]))
         at = self._integer(index, scope)
+        if vars(index).get("is_from_start") and not 0 <= at < len(vector):
+            raise refusal(
+                index, f"there is no entry {at + 1} at size {len(vector)}: count from 1, or set --dim"
+            )
         if not -len(vector) <= at < len(vector):
             raise refusal(index, f"there is no such entry at size {len(vector)}: count from 0, or set --dim")
         return vector[at]

@@ -18,6 +18,7 @@ from verify.syntax.typed.grouping import CONDITIONED
 from verify.syntax.typed.parser import Parser, refusal, refuse_decimal_comma, written
 from verify.syntax.typed.tokens import Source
 
+Declared = tuple[ast.Name, ast.expr | None]
 STRUCTURES = ("independent", "markov")
 OPERATORS = (*CONDITIONED, *STRUCTURES)
 _OTHER_NAMES = {"N": "Normal", "Gaussian": "Normal", "Exp": "Exponential", "U": "Uniform", "Ber": "Bernoulli"}
@@ -107,10 +108,19 @@ def signature(law: str) -> str:
 
 
 class Declarations:
-    def __init__(self, texts: Sequence[str], parser: Parser) -> None:
+    def __init__(
+        self, texts: Sequence[str], parser: Parser, latex: Mapping[str, Sequence[Declared]] = {}
+    ) -> None:
+        """`latex` has what was read of the texts that are LaTeX."""
         # In order, each with its law. A bare name has none.
         self.laws: dict[str, ast.Call | None] = {}
         for text in texts:
+            if text in latex:
+                for name, own in latex[text]:
+                    if parser.adopted(name).id in self.laws:
+                        raise refusal(name, f"{name.id} is declared twice")
+                    self.laws[name.id] = _checked_law(parser.adopted(own)) if own else None
+                continue
             heads, sign, law = re.sub("[∼～]", "~", text).partition("~")
             # Blanks keep the law at its place in the text.
             source = Source(text, "--random")

@@ -1,0 +1,1 @@
+"""What TeX would see: rows of boxes with their scripts, before any meaning."""

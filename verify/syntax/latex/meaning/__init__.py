@@ -1,0 +1,1 @@
+"""What rows of boxes mean, by the conventions of mathematics."""
