@@ -25,6 +25,7 @@ def failing(found):
     return {name: outcome["verdict"] for name, outcome in found.items() if outcome["verdict"] != "agrees"}
 
 
+@pytest.mark.slow
 def test_pytorch():
     found = outcomes("torch")
     faulty = dict.fromkeys(
@@ -44,6 +45,7 @@ def test_pytorch():
     }
 
 
+@pytest.mark.slow
 def test_jax():
     found = outcomes("jax")
     assert failing(found) == {"nan gradient": "faulty", "crash": "faulty"}

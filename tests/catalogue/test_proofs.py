@@ -66,6 +66,7 @@ def test_the_baseline_holds_the_proofs(claims):
 
 
 @pytest.mark.parametrize("id", HEADLINES)
+@pytest.mark.slow
 def test_a_refuted_mutant_is_not_proved_by_the_theorem(claims, coq, id):
     mutants, statements = mutants_of(claims[id]), []
     refuted = [name for group in BASELINE[id]["mutants"] for name in group["refutes"]]
@@ -79,6 +80,7 @@ def test_a_refuted_mutant_is_not_proved_by_the_theorem(claims, coq, id):
         coq.check(theorem)
 
 
+@pytest.mark.slow
 def test_each_general_theorem_is_applied_to_a_concrete_case(claims, coq, tmp_path):
     general = [claim for claim in claims.values() if varying_parameters(claim)]
     names = {proof.theorem: Path(proof.file).stem for c in general for proof in c.proofs if proof.whole}

@@ -13,6 +13,13 @@ from manual import PAGES, ROOT, blocks
 # Too slow to run here: tests/harness/test_installing.py installs, tox judges the catalogue, .ci/run runs tox.
 INSTALL_AND_RUN = "python3 -m venv .venv && .venv/bin/pip install . && .venv/bin/verify"
 INSTALL_AND_TEST = "python3 -m venv .venv && .venv/bin/pip install tox && .venv/bin/tox"
+SLOW_PAGES = [
+    f"docs/{name}.md"
+    for name in (
+        *("adding-a-family", "auditing", "best-constants", "ci", "general-statements", "proofs"),
+        *("random-variables", "reports", "tutorial-probability"),
+    )
+]
 TIMED_PAGE = "docs/benchmarks.md"
 FILE_NAME = re.compile(r"(?:#|\(\*) ([\w/]+\.(?:py|toml|v))(?: \*\))?\n")
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", re.MULTILINE)
@@ -76,7 +83,9 @@ def run_examples(page, examples, folder):
     assert not unused_files, f"no command follows {unused_files}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
+@pytest.mark.parametrize(
+    "page", [pytest.param(p, marks=[pytest.mark.slow] * (p in SLOW_PAGES)) for p in PAGES if blocks(p)]
+)
 def test_the_examples_do_what_the_page_shows(page, tmp_path, monkeypatch):
     if page == "docs/proofs.md":
         monkeypatch.delenv("VERIFY_EXACT_CHECKER_ONLY")

@@ -119,6 +119,7 @@ def test_an_accepted_fault_hides_no_other(project, body, verdict):
         assert "its statement or its domain changed" in run.stderr
 
 
+@pytest.mark.slow
 def test_a_harmless_change_passes_and_a_damaged_input_is_named(project):
     project.write("library.py", ACCEPTED.format("math.sqrt(x)"))
     assert project.verify(*ROOT, "--accept").returncode == 0

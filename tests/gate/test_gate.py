@@ -210,6 +210,7 @@ def test_a_bad_file_is_refused_before_the_run(copy, command):
         ("st.lists(st.integers(0, limits.MOST), min_size=1).map(sum)", "MOST = 400"),
     ],
 )
+@pytest.mark.slow
 def test_a_strategy_that_is_narrowed_in_another_file_fails(project, strategy, narrower):
     project.write("limits.py", "LISTED = [1, 2, 3]\nMOST = 500\n")
     imports = "import limits\nfrom hypothesis import strategies as st\nfrom verify import check\n"

@@ -44,6 +44,7 @@ def test_the_entries_of_other_files_stay(moved):
         assert (moved.folder / BASELINE).read_bytes() == before
 
 
+@pytest.mark.slow
 def test_an_entry_goes_with_its_claim_or_its_file(moved):
     moved.write("claims/a.py", claims("a-one"))
     assert "a-two" in accept(moved, "claims/b.py")

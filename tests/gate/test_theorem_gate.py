@@ -46,6 +46,7 @@ def edited(text, *edits):
 
 
 @pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
+@pytest.mark.slow
 def test_statements_count_and_proofs_do_not(project):
     def changes(base, main):
         project.write("Base.v", base)

@@ -70,6 +70,7 @@ def test_the_ends_of_the_range():
         ("betainc(a, 3, x) <= 100*x^a", "a > 0 and 0 < x < 1", "refuted"),
     ],
 )
+@pytest.mark.slow
 def test_claims(relation, where, verdict):
     answer = check_claim(relation, where=where, cases=300, proofs=False)
     assert answer.verdict == verdict

@@ -121,6 +121,7 @@ def test_an_unmatched_theorem_leaves_a_refutation_standing(judge):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_an_edited_claim_loses_its_proof(project):
     project.write("Mine.v", MINE)
     versions = [("same", 0, 1), ("edited", 0, 2)]

@@ -103,6 +103,7 @@ def test_a_coqc_that_does_not_work_runs_no_proof(machine, script):
     ("line", "status"),
     [("From Elsewhere Require Import Lemmas.", "not-run"), ("Require Import Bsae.", "failed")],
 )
+@pytest.mark.slow
 def test_a_missing_library_is_no_error_but_a_missing_file_is(machine, line, status):
     machine.project.write("Mine.v", line + MINE)
     assert machine.run()["status"] == status

@@ -171,6 +171,7 @@ def test_a_number_is_bounded_only_by_what_its_strategy_lists(strategy, start):
 
 
 @needs_coq
+@pytest.mark.slow
 def test_only_the_general_statement_proves_a_claim_with_parameters(project):
     project.write(
         "Mine.v",
@@ -188,13 +189,14 @@ def test_only_the_general_statement_proves_a_claim_with_parameters(project):
     project.write(
         "claims.py",
         """
-        from verify import CoqProof, Kinds, Poisson, claim
+        from verify import CoqProof, Kinds, Poisson, claim, sizes
 
+        # With so many values of n, no automatic proof is of the whole claim.
         def state(id, theorem, holds):
             proof = CoqProof("Mine.v", theorem, "all", whole=True)
 
-            @claim(id, family=Kinds({"poisson": Poisson()}), proofs=[proof])
-            def body(let, family):
+            @claim(id, family=Kinds({"poisson": Poisson()}), n=sizes(1, 10**6), proofs=[proof])
+            def body(let, family, n):
                 return holds(family.divergence(let("x", family.core), let("y", family.means)))
 
         state("matched", "nonnegative", lambda d: d >= 0)

@@ -151,6 +151,7 @@ def random_claim(rng):
     return f"{random_formula(rng, 3)} {rng.choice(['<', '<='])} x * {random_formula(rng, 2)}; {domain}"
 
 
+@pytest.mark.slow
 def test_what_is_proved_of_random_formulas_survives_the_search():
     rng = random.Random(0)
     proved = [

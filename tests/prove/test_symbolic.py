@@ -133,6 +133,7 @@ def random_term(draw, depth):
     return shape.format(random_term(draw, depth - 1), random_term(draw, draw.randrange(depth)))
 
 
+@pytest.mark.slow
 def test_what_it_proves_of_random_formulas_survives_the_search():
     draw, proved = random.Random(1), []
     # Each holds for some arguments only.

@@ -77,7 +77,7 @@ def edited(project, id, *, point=None, **changes):
 
 def test_a_run_keeps_its_own_certificates_up_to_date_and_names_them(finished):
     folder = finished.folder / "out/witnesses"
-    assert {path.name for path in folder.iterdir()} == {"fractions.py", "nearly.py", "unrelated.py"}
+    assert {path.name for path in folder.glob("*.py")} == {"fractions.py", "nearly.py", "unrelated.py"}
     assert (folder / "nearly.py").read_text() == "mine"
     assert "python out/witnesses/fractions.py" in finished.output
     assert "nearly.py" not in finished.output

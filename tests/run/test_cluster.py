@@ -20,6 +20,7 @@ CLAIMS = """
 """
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_results(project):
     project.write("claims.py", CLAIMS)
     local = project.verify("claims.py")

@@ -63,6 +63,7 @@ def check_the_clone(target, clone):
     assert (status, "Sums.v does not compile" in output) == (3, True), output
 
 
+@pytest.mark.slow
 def test_the_wheel_is_complete_and_runs(project, source):
     build = project.python("-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", source)
     assert build.returncode == 0, build.stderr

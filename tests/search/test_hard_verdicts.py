@@ -7,9 +7,11 @@ from verify import InputError, Settings, examine
 from verify.run.typed_claims import claim_of
 
 CASES = json.loads(Path(__file__).with_name("hard_verdicts.json").read_text(encoding="utf-8"))["claims"]
+# A claim that holds uses up the whole search.
+MARKED = [pytest.param(case, marks=[pytest.mark.slow] * ("tested" in case["verdicts"])) for case in CASES]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["typed"]["relation"])
+@pytest.mark.parametrize("case", MARKED, ids=lambda case: case["typed"]["relation"])
 def test_a_claim_gets_one_of_its_right_verdicts(case):
     try:
         verdict = examine(claim_of(case["typed"]), Settings(proofs=case.get("proofs", True))).verdict

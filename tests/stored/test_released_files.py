@@ -134,6 +134,7 @@ def test_unchanged_files_pass_their_baseline(project, folder, options):
     assert f"mutants refuted again: {count})" in run.stdout or folder == "family"
 
 
+@pytest.mark.slow
 def test_what_format_1_lacks_is_noted_until_it_is_accepted_again(project):
     selection = ("-k", "audit-known or absolute-bregman")
     _, changes = gate(project, "claims", *selection)
@@ -145,6 +146,7 @@ def test_what_format_1_lacks_is_noted_until_it_is_accepted_again(project):
     assert gate(project, "claims", *selection)[1] == []
 
 
+@pytest.mark.slow
 def test_edited_statements_fail_their_baseline(project):
     edited = set()
     for name, edits in EDITS.items():
@@ -171,6 +173,7 @@ def test_a_family_with_other_means_fails_its_baseline(project):
     assert (run.returncode, changed_statements(changes)) == (1, {"family-normalized-for-coin"})
 
 
+@pytest.mark.slow
 def test_a_restated_built_in_claim_does_not_hide_a_changed_family(project):
     selection = ("-k", "divergence-is-kl-for", "--no-proofs")
     project.verify("accept", "family", "--baseline", "baselines/family.json", *selection)
@@ -211,6 +214,7 @@ def test_a_narrowed_standalone_audit_fails_its_baseline(project):
     ],
     ids=["claims", "coq"],
 )
+@pytest.mark.slow
 def test_accepting_again_keeps_every_entry(project, folder, options):
     name = f"baselines/{folder}.json"
     run = project.verify("accept", folder, "--baseline", name, "--profile", "quick", *options)

@@ -41,6 +41,7 @@ HOEFFDING = "log(p*exp(t*(1-p)) + (1-p)*exp(-t*p)) <= C*t^2"
         ("max(1 - x^2, 1.00001 - 1e4*(x - 7)^2) <= C", {}, "1.00001", 1.00001),
     ],
 )
+@pytest.mark.slow
 def test_the_true_constant_lies_between_the_witness_and_the_verdict(relation, domain, value, truth):
     answer = check_claim(relation, best="C", **domain)
     best = answer.best
@@ -101,7 +102,7 @@ def test_the_command_saves_the_claim_inside_and_certifies_the_witness_outside(tm
     done = run("-m", "verify", "claim", "x*exp(-x) <= C", *options, "--out", "out")
     assert (done.returncode, json.loads(done.stdout)["best"]["value"]) == (0, "0.367879")
     assert "C=0.3678795" in (tmp_path / "saved.py").read_text()
-    [certificate] = (tmp_path / "out" / "witnesses").iterdir()
+    [certificate] = (tmp_path / "out" / "witnesses").glob("*.py")
     assert run(str(certificate)).returncode == 0
     assert (
         run("-m", "verify", "replay", "out/results.json").returncode

@@ -96,6 +96,7 @@ LEMMAS = {
 
 @pytest.mark.parametrize("name", LEMMAS)
 @pytest.mark.parametrize(("excess", "verdict"), [(0, "tested"), (Fraction(1, 10**9), "refuted")])
+@pytest.mark.slow
 def test_the_search_reaches_the_matrices_where_a_lemma_is_sharp(name, excess, verdict):
     def body(let):
         left, right = LEMMAS[name](let("A", PositiveDefinite(5)), let("B", PositiveDefinite(5)))

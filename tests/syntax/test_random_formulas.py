@@ -5,6 +5,7 @@ from fractions import Fraction
 from random import Random
 
 import mpmath
+import pytest
 
 from verify import Settings, examine
 from verify.run.typed_claims import claim_of
@@ -28,6 +29,7 @@ def by_mpmath(formula, point):
     return eval(formula, {"mpf": mpmath.mpf, **FUNCTIONS}, point)
 
 
+@pytest.mark.slow
 def test_mpmath_confirms_every_refutation():
     random, confirmed = Random(0), 0
     for _ in range(80):

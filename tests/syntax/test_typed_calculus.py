@@ -26,6 +26,7 @@ def judged(relation, where=(), **options):
         ("sum(binomial(2*k, k)/4^k/(k + 1) for k in range(inf)) == 2", ()),
     ],
 )
+@pytest.mark.slow
 def test_an_identity_is_tested_and_a_slip_in_it_is_refuted(relation, where):
     assert judged(relation, where).verdict == "tested"
     assert judged(f"{relation} + 1e-9", where).verdict == "refuted"
