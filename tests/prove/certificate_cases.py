@@ -1,17 +1,23 @@
 """Certificates that are written out step by step, and a way to send any to both checkers."""
 
+from contextlib import suppress
+from functools import partial
+
 from flint import fmpq
 from proof_cases import last_goal, typed
 
 from verify import exp, log, sqrt
-from verify.analysis.algebra.ratios import Budget
-from verify.kernel.graph import as_expr, variable, walk
+from verify.analysis.algebra.ratios import Budget, NotProved
+from verify.kernel.graph import as_expr, fresh_variable, substitute, variable, walk
 from verify.prove.checker import steps
+from verify.prove.checker.derivatives import derivative_of
 from verify.prove.checker.enclosures import bounds, is_enclosed
-from verify.prove.checker.goals import REAL, Goal
+from verify.prove.checker.goals import REAL, Goal, normal
+from verify.prove.checker.replay import subgoals
+from verify.prove.checker.signs import OF_GAP, divisors
 from verify.prove.coq.checker import Coq
 from verify.prove.coq.scripts import coq_file
-from verify.prove.searches.builder import Builder, evident
+from verify.prove.searches.builder import Builder, evident, shown_as
 from verify.prove.searches.finding import find_certificate
 
 a, b, c, d, p, q, t, x, y = map(variable, "abcdpqtxy")
@@ -54,9 +60,61 @@ def settle_atoms(proof, value_at):
             proof.rewrite(node, 1 - value, inner.close())
 
 
+def mean_value(proof, function, along, start, end, slope):
+    """The mean value theorem. `slope` is the derivative of `function` in `along`, in any form.
+
+    Returns the point t, the share s with t == start + s*(end − start), and the fact
+    f(end) − f(start) == (end − start)*slope(t). Signs that both ends give a linear part hold at t too.
+    """
+    point, share, a, b = fresh_variable(), fresh_variable(), as_expr(start), as_expr(end)
+    function, slope = (substitute(term, {along: point}) for term in (function, slope))
+    step = partial(steps.MeanValue, function, point, share, a, b, slope)
+    derivative, _ = derivative_of(function, point)
+    along = subgoals(step(steps.Known(), steps.Known()), proof.goal.target)[0]
+    inner = Builder(along.within(proof.goal), proof.budget)
+    carry_signs(inner, (derivative, function, slope), point, share, a, b)
+    proof._add(partial(step, inner.close()))
+    rise = proof.goal.facts[-1]
+    carry_signs(proof, (function, slope), point, share, a, b)
+    return point, share, rise
+
+
+def carry_signs(proof, terms, point, share, a, b):
+    """A linear part is a weighted mean of its values at the ends."""
+    linear = {point}
+    for node in walk(*terms):
+        if node.op in ("+", "-", "*", "/", "neg") and not linear.isdisjoint(node.args):
+            others = [argument for argument in node.args if argument not in linear]
+            is_scaled = len(others) == 1 and (node.op == "*" or node.args[1] is others[0])
+            if (is_scaled or node.op not in "*/") and point not in set(walk(*others)):
+                linear.add(node)
+    for node in walk(*terms):
+        if node in linear and (node is point or node.op in "+-") and proof.signs(node) not in ({1}, {-1}):
+            first, last = (substitute(node, {point: end}) for end in (a, b))
+            proof.examine(first, last)
+            drift = substitute(node, {point: a + share * (b - a)})
+            for relation in (node > 0, node < 0, node >= 0, node <= 0):
+                with suppress(NotProved):
+                    ends = [gap_at_end(proof, relation, node, end) for end in (first, last)]
+                    inner = Builder(proof.goal.towards(relation), proof.budget)
+                    inner.rewrite(point, a + share * (b - a))
+                    mean = (1 - share) * ends[0] + share * ends[1]
+                    inner.examine(*divisors(drift))
+                    proof.have(relation, inner.by_cases(partial(shown_as, mean, proof.budget), share))
+                    break
+
+
+def gap_at_end(proof, relation, node, end):
+    """The gap of `relation` at an end, once its sign is evident."""
+    at_end = gap(substitute(normal(relation), {node: end}))
+    if not proof.signs(at_end) <= OF_GAP["<="]:
+        raise NotProved("an end has no evident sign")
+    return at_end
+
+
 def from_zero(proof, function, along, start, slope, form):
     """Shows the target, whose gap is `function`. It is 0 at `start`, and `form` gives its rise from there."""
-    point, share, rise = proof.mean_value(function, along, start, along, slope)
+    point, share, rise = mean_value(proof, function, along, start, along, slope)
     at_start = rise.args[0].args[1]
     inner = Builder(proof.goal.towards(at_start == 0), proof.budget)
     settle_atoms(inner, lambda node: int(node.op == "log"))

@@ -9,12 +9,11 @@ from functools import partial
 from flint import fmpq_mpoly
 
 from verify.analysis.algebra.ratios import Budget, NotProved
-from verify.kernel.graph import RELATIONS, Expr, ExprLike, as_expr, fresh_variable, substitute, walk
+from verify.kernel.graph import RELATIONS, Expr, ExprLike, as_expr, fresh_variable, walk
 from verify.kernel.numbers import meter
 from verify.kernel.numbers.truth import TRUE
 from verify.kernel.vectors import product, total
 from verify.prove.checker import steps
-from verify.prove.checker.derivatives import derivative_of
 from verify.prove.checker.fractions import Fractions
 from verify.prove.checker.goals import REAL, ZERO, Goal, Invalid, gap_of, integer_exponent, normal
 from verify.prove.checker.lemmas import LEMMAS
@@ -33,7 +32,6 @@ _SIGN_LEMMAS = {
     "log": ("log_positive", "log_negative"),
     "**": ("power_positive",),
 }
-_STRICT = frozenset({1}), frozenset({-1})
 _MOST_TERMS = 60
 
 
@@ -113,66 +111,6 @@ class Builder:
         """Put `new` for `old` in the target."""
         equation = self.goal.towards(old == as_expr(new))
         self._add(partial(steps.Rewrite, old, as_expr(new), self._proof(proof, equation)))
-
-    def mean_value(
-        self,
-        function: Expr,
-        variable: Expr,
-        start: ExprLike,
-        end: ExprLike,
-        slope: Expr,
-        smooth: Tactic | None = None,
-    ) -> tuple[Expr, Expr, Expr]:
-        """The mean value theorem. `slope` is the derivative of `function` in `variable`, in any form.
-
-        Returns the point t, the share s with t == start + s*(end − start), and the fact
-        f(end) − f(start) == (end − start)*slope(t). Signs that both ends give a linear part hold at t too.
-        """
-        point, share, a, b = fresh_variable(), fresh_variable(), as_expr(start), as_expr(end)
-        function, slope = (substitute(term, {variable: point}) for term in (function, slope))
-        step = partial(steps.MeanValue, function, point, share, a, b, slope)
-        try:
-            derivative, _ = derivative_of(function, point)
-        except Invalid as reason:
-            raise NotProved(str(reason)) from None
-        along = subgoals(step(steps.Known(), steps.Known()), self.goal.target)[0]
-        inner = Builder(along.within(self.goal), self.budget)
-        inner._carry_signs((derivative, function, slope), point, share, a, b)
-        self._add(partial(step, inner.close(smooth)))
-        rise = self.goal.facts[-1]
-        self._carry_signs((function, slope), point, share, a, b)
-        return point, share, rise
-
-    def _carry_signs(self, terms: Sequence[Expr], point: Expr, share: Expr, a: Expr, b: Expr) -> None:
-        """A linear part is a weighted mean of its values at the ends."""
-        linear = {point}
-        for node in walk(*terms):
-            if node.op in ("+", "-", "*", "/", "neg") and not linear.isdisjoint(node.args):
-                others = [argument for argument in node.args if argument not in linear]
-                is_scaled = len(others) == 1 and (node.op == "*" or node.args[1] is others[0])
-                if (is_scaled or node.op not in "*/") and point not in set(walk(*others)):
-                    linear.add(node)
-        for node in walk(*terms):
-            if node in linear and (node is point or node.op in "+-") and self.signs(node) not in _STRICT:
-                first, last = (substitute(node, {point: end}) for end in (a, b))
-                self.examine(first, last)
-                drift = substitute(node, {point: a + share * (b - a)})
-                for relation in (node > 0, node < 0, node >= 0, node <= 0):
-                    with suppress(NotProved):
-                        ends = [self._ended(relation, node, end) for end in (first, last)]
-                        inner = Builder(self.goal.towards(relation), self.budget)
-                        inner.rewrite(point, a + share * (b - a))
-                        mean = (1 - share) * ends[0] + share * ends[1]
-                        inner.examine(*divisors(drift))
-                        self.have(relation, inner.by_cases(partial(shown_as, mean, self.budget), share))
-                        break
-
-    def _ended(self, relation: Expr, node: Expr, end: Expr) -> Expr:
-        """The gap of `relation` at an end, once its sign is evident."""
-        gap = gap_of(substitute(normal(relation), {node: end}))
-        if not self.signs(gap) <= OF_GAP["<="]:
-            raise NotProved("an end has no evident sign")
-        return gap
 
     def examine(self, *terms: Expr) -> None:
         """Add facts on the signs of the atoms and the sums in `terms`, as far as they are plain."""

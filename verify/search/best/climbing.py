@@ -50,7 +50,7 @@ class _Shortfall:
     case_cost = 1
 
     def __init__(self, thresholds: Thresholds, level: fmpq, softness: fmpq) -> None:
-        self._thresholds, self._level, self._before = thresholds, level, thresholds.effort
+        self._thresholds, self._level = thresholds, level
         self._unit = arb(softness * (abs(level) or ONE))
         self.effort = 0.0
 
