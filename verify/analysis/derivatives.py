@@ -15,6 +15,7 @@ from verify.kernel.graph import (
     Scalar,
     ValueLike,
     as_expr,
+    dependents,
     fresh_variable,
     substitute,
     walk,
@@ -112,10 +113,7 @@ def slope(body: Expr, variable: Expr) -> Expr:
 
 def line(value: Expr, x: Expr) -> tuple[Expr, Expr] | None:
     """The slope and the offset of `value`, if it is plainly linear in `x`."""
-    varying = {x}
-    for node in walk(value):
-        if not varying.isdisjoint(node.args):
-            varying.add(node)
+    varying = dependents(value, [x])
     if any(node.op not in _LINEAR for node in varying) or x in set(walk(rate := slope(value, x))):
         return None
     return rate, substitute(value, {x: _ZERO})

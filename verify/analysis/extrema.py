@@ -20,7 +20,7 @@ from verify.analysis.integration.singularities import Approach, Place, end_place
 from verify.analysis.integration.subdivision import Panel, Subdivision
 from verify.analysis.nesting.detection import perhaps_nested
 from verify.analysis.roots.bracketing import Span, enclose_root
-from verify.kernel.binders import Binder, Lambda, bind
+from verify.kernel.binders import Binder, Lambda, bind, is_sum
 from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
 from verify.kernel.numbers import reals
 from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible
@@ -151,7 +151,7 @@ def supremum_inside(
     """Between two ends, each with what is exactly true at it."""
     integrand = Integrand(function, parameters)
     for node in integrand.nodes:
-        if node.routine and not (isinstance(node.data, Binder) and node.data.is_sum):
+        if node.routine and not is_sum(node):
             raise Undecided(f"{node.name} of a varying argument cannot be analysed")
     search = _Search(integrand, _slopes(function, parameters))
     with analysing("an extremum") as bits, suppress(OutOfWork):

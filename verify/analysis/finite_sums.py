@@ -9,7 +9,7 @@ from itertools import chain
 from flint import arb, ctx, fmpq
 
 from verify.analysis.memory import remembered
-from verify.kernel.binders import Binder, Lambda
+from verify.kernel.binders import Binder, Lambda, is_sum
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.graph import Expr, as_expr, inf, walk
 from verify.kernel.numbers import meter
@@ -28,7 +28,7 @@ _LEAST_REMEMBERED = 100
 
 
 def _is_finite_sum(node: Expr) -> bool:
-    return isinstance(node.data, Binder) and node.data.is_sum and node.args[1] is not inf
+    return is_sum(node) and node.args[1] is not inf
 
 
 @lru_cache(maxsize=512)

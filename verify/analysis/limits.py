@@ -18,7 +18,7 @@ from verify.analysis.expansions.monomials import LINEAR, LOG, UNIT, Monomial, Ta
 from verify.analysis.expansions.tails import limit_of
 from verify.analysis.memory import remembered
 from verify.analysis.varying import compares_equal_infinities, lowered, varying_arithmetic
-from verify.kernel.binders import Binder, Lambda
+from verify.kernel.binders import Binder, Lambda, is_sum
 from verify.kernel.compiler import compile_graph
 from verify.kernel.graph import Expr, Scalar, as_expr, free_variables, fresh_variable, substitute, walk
 from verify.kernel.numbers import meter, reals
@@ -107,8 +107,10 @@ class _Expander:
         """The result of an operation that the arithmetic of germs lacks or would round. Otherwise None."""
         match node.op, arguments:
             case "+" | "-" | "*" | "/", [Infinity(), _] | [_, Infinity()]:
-                is_sum = node.op in "+-"
-                signs = (x if type(x) is Infinity else ZERO if is_sum else fmpq(x.sign()) for x in arguments)
+                is_additive = node.op in "+-"
+                signs = (
+                    x if type(x) is Infinity else ZERO if is_additive else fmpq(x.sign()) for x in arguments
+                )
                 return self.forms.apply(node, *signs)
             case "**", [base, Germ() as exponent] if _sign(base) < 0 and not exponent.is_unbounded():
                 gap = exponent - rounded_middle(exponent.flattened().coefficient(UNIT))
@@ -120,7 +122,7 @@ class _Expander:
                 if not (angle.is_unbounded() and angle.sign()):
                     raise Undecided("an angle is bounded")
                 return self._pin[1][node.op]
-            case "routine", [fmpq() as start, fmpq() as stop, *parameters] if _is_sum(node):
+            case "routine", [fmpq() as start, fmpq() as stop, *parameters] if is_sum(node):
                 return self._sum(node.data.function, start, stop, parameters)  # type: ignore[union-attr]
         return None
 
@@ -181,10 +183,6 @@ class _Expander:
             if any(reals.equal(a, b) is FALSE for a, b in combinations(values, 2)):
                 return True
         return False
-
-
-def _is_sum(node: Expr) -> bool:
-    return isinstance(node.data, Binder) and node.data.is_sum
 
 
 def _sign(x: Any) -> int:

@@ -15,6 +15,7 @@ from verify.kernel.graph import (
     Expr,
     Routine,
     as_expr,
+    dependents,
     free_variables,
     fresh_variable,
     substitute,
@@ -78,6 +79,11 @@ class Binder(Routine):
         return max(Cost.SOLVED, *(inner.cost for inner in walk(self.function.body)))
 
 
+def is_sum(node: Expr) -> bool:
+    """Whether it is a finite sum or a series."""
+    return isinstance(node.data, Binder) and node.data.is_sum
+
+
 def bind(function: Callable[..., Any], arity: int = 1) -> tuple[Lambda, tuple[Expr, ...]]:
     """Trace a Python function. Returns its graph, and the expressions that are its parameters."""
     bound = [fresh_variable() for _ in range(arity)]
@@ -86,10 +92,7 @@ def bind(function: Callable[..., Any], arity: int = 1) -> tuple[Lambda, tuple[Ex
 
 def abstract(body: Expr, bound: Sequence[Expr]) -> tuple[Lambda, tuple[Expr, ...]]:
     """`body` as a function of `bound`. What does not depend on them becomes a parameter, computed once."""
-    dependent = set(bound)
-    for node in walk(body):
-        if any(argument in dependent for argument in node.args):
-            dependent.add(node)
+    dependent = dependents(body, bound)
 
     # Only what is evaluated in any case may move out: an untaken branch need not be defined.
     unconditional = {body}

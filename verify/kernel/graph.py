@@ -10,7 +10,7 @@ from enum import IntEnum
 from functools import lru_cache, partial
 from itertools import count
 from operator import attrgetter, is_not
-from typing import Any, Protocol, Self, TypeAlias, TypeVar, Union, cast, overload
+from typing import Any, Protocol, Self, TypeAlias, TypeGuard, TypeVar, Union, cast, overload
 from weakref import ref
 
 from flint import fmpq
@@ -309,6 +309,11 @@ def _integer(value: int) -> Expr:
 inf = as_expr(INF)
 
 
+def is_condition(value: object) -> TypeGuard[Expr]:
+    """Whether it is an expression that is true or false, and not a number."""
+    return isinstance(value, Expr) and value.op in CONDITIONS
+
+
 def as_condition(value: Condition) -> Expr:
     """`value` as a condition. A number raises TypeError."""
     if isinstance(value, Expr) and value.op in CONDITIONS:
@@ -372,6 +377,20 @@ def walk(*roots: Expr, stop: Callable[[Expr], bool] | None = None) -> list[Expr]
 def free_variables(*roots: Expr) -> list[Expr]:
     """The variables that `roots` depend on, each once."""
     return [node for node in walk(*roots, stop=attrgetter("is_constant")) if node.op == "variable"]
+
+
+def depends(node: Expr, variable: Expr) -> bool:
+    """Whether `variable` is in `node`."""
+    return any(free is variable for free in free_variables(node))
+
+
+def dependents(root: Expr, sources: Iterable[Expr]) -> set[Expr]:
+    """`sources`, and each node of `root` that has one of them in it."""
+    found = set(sources)
+    for node in walk(root):
+        if not found.isdisjoint(node.args):
+            found.add(node)
+    return found
 
 
 def operands(root: Expr, *ops: str) -> list[Expr]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.analysis.nesting.scope import Scope, is_infinity, times, total
-from verify.analysis.nesting.terms import Expander, Term, depends
-from verify.kernel.graph import Expr, as_expr, inf
+from verify.analysis.nesting.terms import Expander, Term
+from verify.kernel.graph import Expr, as_expr, depends, inf
 from verify.kernel.operators.elementary import exp, log, pi, sqrt
 from verify.kernel.operators.special import erfc, gamma
 

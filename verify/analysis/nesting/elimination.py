@@ -19,7 +19,7 @@ from verify.analysis.nesting.closed_forms import Closed, integral_of, sum_of
 from verify.analysis.nesting.detection import DISTRIBUTION_FUNCTIONS
 from verify.analysis.nesting.remaining import PartialSum, PlainIntegral, PlainSeries, Primitive
 from verify.analysis.nesting.scope import Scope, is_infinity, times, total
-from verify.analysis.nesting.terms import Expander, Term, depends, has_exponential_factor, logarithm
+from verify.analysis.nesting.terms import Expander, Term, has_exponential_factor, logarithm
 from verify.analysis.series import Series
 from verify.analysis.varying import lowered
 from verify.kernel.binders import Lambda
@@ -28,6 +28,7 @@ from verify.kernel.graph import (
     RELATIONS,
     Expr,
     as_expr,
+    depends,
     free_variables,
     fresh_variable,
     inf,

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from verify.analysis.nesting.scope import Scope, times, total
-from verify.kernel.graph import Expr, apply, as_expr, free_variables, operands, walk
+from verify.kernel.graph import Expr, apply, as_expr, dependents, depends, free_variables, operands, walk
 from verify.kernel.operators.elementary import cos, exp, log, sin
 from verify.kernel.operators.special import gamma
 
@@ -41,10 +41,6 @@ class Term(NamedTuple):
         return reduce(times, parts, _1)
 
 
-def depends(node: Expr, y: Expr) -> bool:
-    return any(variable is y for variable in free_variables(node))
-
-
 class Expander:
     """Multiplies out in the variable y. A term that may lack a value is never dropped."""
 
@@ -53,10 +49,7 @@ class Expander:
         self._terms: dict[Expr, list[Term]] = {}
 
     def terms(self, root: Expr) -> list[Term]:
-        varying = {self.y}
-        for node in walk(root):
-            if any(argument in varying for argument in node.args):
-                varying.add(node)
+        varying = dependents(root, [self.y])
 
         def is_leaf(node: Expr) -> bool:
             return node in self._terms or node not in varying or node.op not in ("+", "-", "*", "neg")

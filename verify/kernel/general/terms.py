@@ -32,6 +32,7 @@ from verify.kernel.graph import (
     as_condition,
     as_expr,
     fresh_variable,
+    is_condition,
     substitute,
     variable,
     walk,
@@ -191,7 +192,7 @@ def sort_of(value: Any) -> Sort:
     """The sort of a term, a condition or a number."""
     if isinstance(value, Term):
         return value.sort
-    return TRUTH if type(value) is bool or (isinstance(value, Expr) and value.op in CONDITIONS) else REAL
+    return TRUTH if type(value) is bool or is_condition(value) else REAL
 
 
 def value_of(node: Expr, sort: Sort) -> Any:

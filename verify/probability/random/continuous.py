@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from verify.analysis.derivatives import line
 from verify.analysis.integrals import integral
-from verify.kernel.graph import Expr, as_expr, conjuncts, negated
+from verify.kernel.graph import Expr, as_expr, conjuncts, depends, negated
 from verify.kernel.numbers.reals import Infinity
 from verify.kernel.operators.arithmetic import maximum, minimum
 from verify.kernel.operators.logic import all_of, where
-from verify.probability.random.folding import at, mentions, only_if, weighted
+from verify.probability.random.folding import at, only_if, weighted
 from verify.probability.random.sources import Source
 
 _ZERO, _ONE = as_expr(0), as_expr(1)
@@ -86,7 +86,7 @@ class Continuous(Source):
             event, value = _without_bars(body.args[0]), body.args[1]
 
             def over(lower: Expr, upper: Expr) -> Expr:
-                if mentions(value, self.variable):
+                if depends(value, self.variable):
                     return self._integral(value, lower, upper)
                 return weighted(self._between(lower, upper), value, may_vanish=False)
 
@@ -100,7 +100,7 @@ class Continuous(Source):
         """`over` the set where all `events` happen, if they are bounds. Its ends are standardised."""
         z, lowers, uppers, sure = self.variable, [self.shape.lower], [self.shape.upper], []
         for index, event in enumerate(events):
-            if not mentions(event, z):
+            if not depends(event, z):
                 sure.append(event)
             elif event.op == "or" and alternatives:
                 rest, (a, b) = [*events[:index], *events[index + 1 :]], event.args

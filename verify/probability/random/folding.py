@@ -9,7 +9,7 @@ from operator import is_not
 from flint import fmpq
 
 from verify.kernel.evaluate import enclose, real_arithmetic
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_condition, as_expr, free_variables, walk
+from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, as_condition, as_expr, walk
 from verify.kernel.numbers.truth import FALSE, TRUE, Undecided, Undefined
 from verify.kernel.operators.record import operator_of
 
@@ -31,10 +31,6 @@ _TOTAL = RELATIONS | {
     "or",
     "not",
 }
-
-
-def mentions(node: Expr, variable: Expr) -> bool:
-    return any(free is variable for free in free_variables(node))
 
 
 def _folded(node: Expr, args: tuple[Expr, ...]) -> Expr:

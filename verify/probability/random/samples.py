@@ -10,13 +10,13 @@ from functools import reduce
 
 from verify.analysis.derivatives import line
 from verify.analysis.series import series
-from verify.kernel.graph import Expr, as_expr, free_variables, inf, variable
+from verify.kernel.graph import Expr, as_expr, depends, free_variables, inf, variable
 from verify.kernel.operators.arithmetic import maximum
 from verify.kernel.operators.logic import where
 from verify.kernel.operators.special import binomial
 from verify.kernel.vectors import product, total
 from verify.probability.random.continuous import Continuous, Shape
-from verify.probability.random.folding import at, mentions, weighted
+from verify.probability.random.folding import at, weighted
 from verify.probability.random.laws import Gamma, Law, Normal
 from verify.probability.random.sources import MOST_OUTCOMES, Outcome, Source, Table
 
@@ -61,7 +61,7 @@ class Sample(Source):
         return -self.maximum(lambda entry: -term(entry))
 
     def _used_entries(self, body: Expr) -> list[Expr]:
-        return [entry for entry in self.entries.values() if mentions(body, entry)]
+        return [entry for entry in self.entries.values() if depends(body, entry)]
 
 
 class Types(Sample):
@@ -216,7 +216,7 @@ class Convolved(Sample):
         return term(own)
 
     def expectation(self, body: Expr) -> Expr:
-        statistics = [source for own, source in self._statistics.items() if mentions(body, own)]
+        statistics = [source for own, source in self._statistics.items() if depends(body, own)]
         copies = list(map(self._copy, self._used_entries(body)))
         if statistics and len(statistics) + len(copies) > 1:
             raise self._refusal()

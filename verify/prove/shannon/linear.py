@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
 from verify.analysis.algebra.ratios import NotProved
-from verify.kernel.graph import Expr, free_variables, walk
+from verify.kernel.graph import Expr, dependents, free_variables
 from verify.probability.random.unknown_law import Quantity
 from verify.prove.shannon.general import General, quantities
 from verify.prove.shannon.problem import ONE, Linear, Term
@@ -94,10 +94,7 @@ class Reader:
     def read(self, root: Expr, branches: Mapping[Expr, Expr] | None = None) -> Polynomial:
         """`branches` says which value each min, max and abs of entropies takes."""
         forms: dict[Expr, Polynomial] = {}
-        with_entropy = set(quantities(root))
-        for node in walk(root):
-            if not with_entropy.isdisjoint(node.args):
-                with_entropy.add(node)
+        with_entropy = dependents(root, quantities(root))
 
         def form(node: Expr) -> Polynomial:
             if node not in forms:

@@ -11,6 +11,7 @@ from flint import fmpq
 from verify.analysis.signs import is_evident
 from verify.kernel.evaluate import decide, enclose
 from verify.kernel.graph import RELATIONS, Expr, inf, walk
+from verify.kernel.numbers.reals import as_fraction
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 from verify.kernel.operators.record import OPERATORS
 
@@ -20,7 +21,7 @@ _ALWAYS_DEFINED = RELATIONS | {"variable", "truth", "call", "if", "and", "or", "
 def rational_value(node: Expr) -> Fraction | None:
     with suppress(Undefined, Undecided):
         if node.is_constant and type(value := enclose(node)) is fmpq:
-            return Fraction(int(value.p), int(value.q))
+            return as_fraction(value)
     return None
 
 

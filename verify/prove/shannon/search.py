@@ -14,6 +14,7 @@ from flint import fmpq, fmpq_mat
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.kernel.graph import Expr
+from verify.kernel.numbers.reals import as_fraction
 from verify.prove.shannon.problem import ONE, Certificate, Information, Linear, Problem, Term
 
 _NO_SUM = "it does not follow from Shannon's inequalities and the conditions that could be used"
@@ -84,7 +85,7 @@ def _exact(columns: Sequence[Linear], gap: Linear, rows: dict[Term, int]) -> lis
         value = reduced[row, len(columns)]
         if pivot == len(columns) or value < 0:
             raise NotProved("the linear program has a solution in floats, but no exact one was found")
-        multiples[pivot] = Fraction(int(value.p), int(value.q))
+        multiples[pivot] = as_fraction(value)
     return multiples
 
 

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from verify.analysis.derivatives import line
 from verify.analysis.roots.root import root
-from verify.kernel.binders import Binder
+from verify.kernel.binders import Binder, is_sum
 from verify.kernel.domains import Interval, Vectors, reals
 from verify.kernel.graph import Expr, as_expr, free_variables, inf, negated, substitute, variable, walk
 from verify.kernel.operators.arithmetic import floor
@@ -22,7 +22,7 @@ from verify.kernel.statement import Formula, Hypothesis, Variable
 from verify.kernel.vectors import flatten
 from verify.search.points.slack import inequalities
 from verify.search.points.space import Coordinates, Space, approximation
-from verify.search.targets.restrictions import Restriction, is_sum, with_sizes
+from verify.search.targets.restrictions import Restriction, with_sizes
 
 _MARGIN = as_expr(fmpq(1, 2**40))
 _SHORT_SIZES, _LONG_SIZES = (0, 1, 2, 4), (30, 1000, 20_000)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from verify.kernel.binders import Binder
+from verify.kernel.binders import Binder, is_sum
 from verify.kernel.domains import Interval, Simplex, Vectors, integers
 from verify.kernel.evaluate import enclose
 from verify.kernel.graph import Cost, Expr, as_expr, free_variables, substitute, walk
@@ -31,10 +31,6 @@ class Restriction(NamedTuple):
 
     formula: Formula
     lifted: Callable[[Coordinates], Coordinates] = list
-
-
-def is_sum(node: Expr) -> bool:
-    return isinstance(node.data, Binder) and node.data.is_sum
 
 
 def _small_integer(end: Expr) -> int | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from verify.analysis.algebra.ratios import NotProved
-from verify.kernel.graph import Expr, as_expr, free_variables, substitute
+from verify.kernel.graph import Expr, as_expr, depends, free_variables, substitute
 from verify.kernel.vectors import total
 from verify.prove.checker import steps
 from verify.prove.checker.goals import ZERO, Goal, gap_of, normal
@@ -18,7 +18,7 @@ from verify.prove.searches.algebra import algebraic
 from verify.prove.searches.builder import Builder, Tactic, by_parts
 from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.lemmas import above_zero
-from verify.prove.searches.calculus.polynomials import Factored, Ring, atoms_in, depends
+from verify.prove.searches.calculus.polynomials import Factored, Ring, atoms_in
 from verify.prove.searches.calculus.regions import Region
 from verify.prove.searches.calculus.rewriting import Rule, rules_for
 

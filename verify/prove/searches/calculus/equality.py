@@ -9,10 +9,10 @@ from flint import fmpq
 
 from verify.analysis.algebra.ratios import NotProved
 from verify.analysis.integration.singularities import simplest_between
-from verify.kernel.graph import Expr, as_expr, free_variables
+from verify.kernel.graph import Expr, as_expr, depends, free_variables
 from verify.kernel.operators.elementary import exp, log, pi
 from verify.prove.checker.goals import ONE, ZERO
-from verify.prove.searches.calculus.polynomials import atoms_in, depends
+from verify.prove.searches.calculus.polynomials import atoms_in
 from verify.prove.searches.calculus.regions import Region
 from verify.prove.searches.calculus.rewriting import logarithm_of, simplified
 

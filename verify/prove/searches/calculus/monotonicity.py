@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.analysis.algebra.ratios import NotProved
-from verify.kernel.graph import Expr, conjuncts, free_variables, fresh_variable, substitute, walk
+from verify.kernel.graph import Expr, conjuncts, depends, free_variables, fresh_variable, substitute, walk
 from verify.prove.checker import steps
 from verify.prove.checker.derivatives import derivative_of
 from verify.prove.checker.goals import Invalid, gap_of
@@ -18,13 +18,7 @@ from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.attempt import Attempt, Cases, Fails, Move
 from verify.prove.searches.calculus.equality import guesses, zeros
 from verify.prove.searches.calculus.lemmas import above_zero
-from verify.prove.searches.calculus.polynomials import (
-    Powers,
-    atoms_in,
-    depends,
-    is_transcendental,
-    product_of,
-)
+from verify.prove.searches.calculus.polynomials import Powers, atoms_in, is_transcendental, product_of
 from verify.prove.searches.calculus.regions import Bound
 
 _MOST_TRIED, _LONGEST_DIVISOR = 3, 6

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verify.analysis.algebra.ratios import Budget, NotProved
-from verify.kernel.graph import Expr, as_expr, free_variables, walk
+from verify.kernel.graph import Expr, as_expr, walk
 from verify.kernel.vectors import product
 from verify.prove.checker.fractions import Fraction, Fractions
 from verify.prove.checker.goals import Invalid, integer_exponent
@@ -24,11 +24,6 @@ _TOO_LARGE = "its polynomials grow too large"
 def atoms_in(*terms: Expr) -> list[Expr]:
     """Those that stand outside every other atom."""
     return [node for node in walk(*terms, stop=is_atom) if is_atom(node)]
-
-
-def depends(term: Expr, variable: Expr) -> bool:
-    """Whether `variable` is in `term`."""
-    return any(variable is other for other in free_variables(term))
 
 
 def is_transcendental(atom: Expr) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from verify.analysis.algebra.ratios import Budget, NotProved
-from verify.kernel.graph import RELATIONS, Expr, free_variables, walk
+from verify.kernel.graph import RELATIONS, Expr, depends, free_variables, walk
 from verify.kernel.numbers import meter
 from verify.kernel.operators.elementary import cos
 from verify.prove.checker import steps
@@ -29,7 +29,7 @@ from verify.prove.searches.calculus.attempt import Attempt, Cases, Fails, Move, 
 from verify.prove.searches.calculus.equality import short_number, zeros
 from verify.prove.searches.calculus.lemmas import above_zero
 from verify.prove.searches.calculus.monotonicity import concave_moves, rising_moves, turning_points
-from verify.prove.searches.calculus.polynomials import Powers, Ring, atoms_in, depends, is_transcendental
+from verify.prove.searches.calculus.polynomials import Powers, Ring, atoms_in, is_transcendental
 from verify.prove.searches.calculus.regions import Region, is_readable
 from verify.prove.searches.calculus.rewriting import choice_of
 from verify.prove.searches.calculus.substitutions import logarithm_moves, substitution_moves

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.graph import Expr, free_variables, substitute, walk
+from verify.kernel.graph import Expr, depends, free_variables, substitute, walk
 from verify.kernel.operators.elementary import log
 from verify.prove.checker.goals import ZERO, gap_of
 from verify.prove.checker.steps import Step
 from verify.prove.searches.calculus.attempt import Attempt, Move
 from verify.prove.searches.calculus.lemmas import above_zero, by_logarithms, congruence
-from verify.prove.searches.calculus.polynomials import atoms_in, depends
+from verify.prove.searches.calculus.polynomials import atoms_in
 
 
 def _by_logarithms(greater: Expr, lesser: Expr, is_strict: bool, proof: Attempt) -> Step:

@@ -7,13 +7,13 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias, TypeGuard
+from typing import TypeAlias
 
 from flint import fmpq
 
 from verify.errors import InputError
 from verify.kernel.evaluate import decide, enclose
-from verify.kernel.graph import CONDITIONS, RELATIONS, Expr, Value, as_expr, inf, rational, walk
+from verify.kernel.graph import RELATIONS, Expr, Value, as_expr, inf, is_condition, rational, walk
 from verify.kernel.numbers.reals import NEG_INF
 from verify.kernel.numbers.truth import UNKNOWN, Truth
 from verify.kernel.operators.arithmetic import floor
@@ -76,10 +76,6 @@ def fixed_truth(condition: Expr) -> Truth:
     return decide(condition) if _is_constant(condition) else UNKNOWN
 
 
-def _is_condition(value: Value) -> TypeGuard[Expr]:
-    return isinstance(value, Expr) and value.op in CONDITIONS
-
-
 class Expressions(ABC):
     """Interprets trees over `variables`. Whatever has no meaning raises `InputError`."""
 
@@ -112,7 +108,7 @@ class Expressions(ABC):
     def condition(self, node: ast.expr, scope: Scope | None = None) -> Expr:
         """A relation, or a logical combination of relations."""
         value = self._value(node, scope or {})
-        if not _is_condition(value):
+        if not is_condition(value):
             raise refusal(node, "a relation is needed here, with one of < <= == != >= >")
         return value
 
@@ -139,7 +135,7 @@ class Expressions(ABC):
     def number(self, node: ast.expr, scope: Scope | None = None) -> Value:
         """A number, a vector or a matrix."""
         value = self._value(node, scope or {})
-        if _is_condition(value):
+        if is_condition(value):
             raise refusal(node, "a number is needed here; for an indicator write (1 if COND else 0)")
         return value
 
@@ -273,7 +269,7 @@ class Expressions(ABC):
         if (truth := fixed_truth(test)) is not UNKNOWN:
             return self._value(node.body if truth else node.orelse, scope)
         then = self._value(node.body, scope)
-        if _is_condition(then):
+        if is_condition(then):
             return (test & then) | (~test & self.condition(node.orelse, scope))
         if isinstance(node.orelse, ast.Compare):
             raise refusal(node, "put brackets around `A if COND else B`")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from verify.errors import InputError
-from verify.kernel.graph import CONDITIONS, Expr, Value, as_expr, free_variables, variable
+from verify.kernel.graph import Expr, Value, as_expr, free_variables, is_condition, variable
 from verify.kernel.operators.logic import all_of, where
 from verify.kernel.vectors import Vector, entrywise, flatten
 from verify.probability.random.experiment import Experiment
@@ -35,10 +35,6 @@ _USAGES = {
     "independent": "independent(X, Y), and [X, Y] for two together",
     "markov": "markov(X, Y, Z), and [X, Y] for two together",
 }
-
-
-def _is_condition(value: Value) -> bool:
-    return isinstance(value, Expr) and value.op in CONDITIONS
 
 
 class RandomVariables:
@@ -174,7 +170,7 @@ class RandomVariables:
         main, known, experiment = values(first), values(given), self.experiment
         counts = {"Cov": (2, 2), "H": (1, 99), "I": (1, 99), "independent": (2, 99), "markov": (3, 99)}
         least, most = counts.get(name, (1, 1))
-        is_event = [_is_condition(value) for value in main]
+        is_event = [is_condition(value) for value in main]
         fits = (
             least <= len(main) <= most and len(rest) == (name == "I") and not (name in STRUCTURES and given)
         )
