@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from verify.analysis.algebra.ratios import Budget, NotProved
 from verify.kernel.graph import RELATIONS, Expr, ExprLike, as_expr, fresh_variable, walk
@@ -33,6 +33,16 @@ _SIGN_LEMMAS = {
     "**": ("power_positive",),
 }
 _MOST_TERMS = 60
+
+
+def atoms_of(*terms: Expr) -> list[Expr]:
+    """The variables and function values that `terms` are rational in."""
+    return [node for node in walk(*terms, stop=is_atom) if is_atom(node)]
+
+
+def content_of(polynomial: fmpq_mpoly) -> fmpq:
+    """The positive number that leaves coprime integers as coefficients."""
+    return reduce(fmpq.gcd, polynomial.coeffs(), fmpq(0)) or fmpq(1)
 
 
 def term_of(polynomial: fmpq_mpoly, atoms: Sequence[Expr]) -> Expr:

@@ -14,11 +14,11 @@ from verify.prove.checker.goals import Goal
 from verify.prove.checker.steps import Lemma, Step
 from verify.prove.searches.algebra import algebraic
 from verify.prove.searches.algebra.facts import tidied
-from verify.prove.searches.algebra.polynomials import Hopeless, atoms_of, attempt, related
+from verify.prove.searches.algebra.polynomials import Hopeless, attempt, related
 from verify.prove.searches.algebra.radicals import Relaxation, Root, describe, relaxations, root_of
 from verify.prove.searches.algebra.rational import rational
 from verify.prove.searches.algebra.samples import Samples, is_opaque
-from verify.prove.searches.builder import Builder, evident, shown_as
+from verify.prove.searches.builder import Builder, atoms_of, evident, shown_as
 
 _MOST_UNKNOWNS, _MOST_NODES, _MOST_RELAXATIONS = 24, 3000, 3
 _PIECES = {

@@ -19,9 +19,7 @@ from verify.prove.searches.algebra.polynomials import (
     Hopeless,
     Polynomials,
     Prover,
-    atoms_of,
     coefficients_in,
-    content,
     degree,
     homogeneous_parts,
     power,
@@ -29,7 +27,7 @@ from verify.prove.searches.algebra.polynomials import (
     times,
 )
 from verify.prove.searches.algebra.samples import Samples
-from verify.prove.searches.builder import Builder, shown_as
+from verify.prove.searches.builder import Builder, atoms_of, content_of, shown_as
 
 Method = Callable[[Budget], Step]
 
@@ -105,8 +103,8 @@ class Equations:
                     (c * ring.raised(dividend, n) * slope ** (highest - n) for n, c in parts), slope * 0
                 )
                 multiple = ring.term((new - slope**highest * fact.polynomial) / equation)
-                form = (times(power(divisor, highest), fact.term) + multiple * zero) / content(new)
-                proof.have(stated(fact.op, ring.term(new / content(new))), partial(shown_as, form, budget))
+                form = (times(power(divisor, highest), fact.term) + multiple * zero) / content_of(new)
+                proof.have(stated(fact.op, ring.term(new / content_of(new))), partial(shown_as, form, budget))
         for old in divisors(self._goal.gap):
             if 0 in proof.signs(new_divisor := substitute(old, {x: value})) and 0 not in proof.signs(old):
                 back = steps.Rewrite(value, x, steps.Evident(zero / divisor), steps.Evident(-old))

@@ -16,9 +16,9 @@ from verify.prove.checker import steps
 from verify.prove.checker.goals import Goal, gap_of
 from verify.prove.checker.signs import divisors
 from verify.prove.checker.steps import Step
-from verify.prove.searches.algebra.polynomials import Fact, Polynomials, content, related, stated, terms_of
+from verify.prove.searches.algebra.polynomials import Fact, Polynomials, related, stated, terms_of
 from verify.prove.searches.algebra.samples import is_opaque
-from verify.prove.searches.builder import Builder, shown_as
+from verify.prove.searches.builder import Builder, content_of, shown_as
 
 
 def _about(goal: Goal, without: Container[Expr] = ()) -> Goal:
@@ -55,7 +55,7 @@ def tidied(proof: Builder) -> Goal:
             needless.add(source)
             del facts[source]
         elif any(not divisor.is_constant for divisor in divisors(*source.args)):
-            scale = content(own.polynomial)
+            scale = content_of(own.polynomial)
             proof.have(stated(own.op, ring.term(own.polynomial / scale)), steps.Evident(own.term / scale))
             needless.add(source)
     return _about(proof.goal, needless)

@@ -16,7 +16,7 @@ from verify.prove.checker.fractions import Fraction, Fractions
 from verify.prove.checker.goals import ONE, ZERO, Goal, Invalid, gap_of
 from verify.prove.checker.signs import divisors, is_atom
 from verify.prove.checker.steps import Step
-from verify.prove.searches.builder import Builder
+from verify.prove.searches.builder import Builder, content_of
 
 Powers: TypeAlias = tuple[int, ...]
 MOST_TERMS, _HIGHEST_DEGREE = 3000, 64
@@ -55,11 +55,6 @@ def attempt(budget: Budget, share: float = 1) -> Iterator[Budget]:
         budget.left -= given - max(own.left, 0)
 
 
-def atoms_of(*terms: Expr) -> list[Expr]:
-    """The variables and function values that `terms` are rational in."""
-    return [node for node in walk(*terms, stop=is_atom) if is_atom(node)]
-
-
 def short_gap(relation: Expr) -> Expr:
     """Its gap, without a `- 0`."""
     return relation.args[1] if relation.args[0].integer == 0 else gap_of(relation)
@@ -84,11 +79,6 @@ def terms_of(polynomial: fmpq_mpoly) -> dict[Powers, fmpq]:
 def degree(polynomial: fmpq_mpoly) -> int:
     """The total degree, which is 0 for 0."""
     return max(int(polynomial.total_degree()), 0)
-
-
-def content(polynomial: fmpq_mpoly) -> fmpq:
-    """The positive number that leaves coprime integers as coefficients."""
-    return reduce(fmpq.gcd, polynomial.coeffs(), fmpq(0)) or fmpq(1)
 
 
 def homogeneous_parts(polynomial: fmpq_mpoly) -> dict[int, fmpq_mpoly]:
@@ -136,7 +126,7 @@ def horner(polynomial: fmpq_mpoly, atoms: Sequence[Expr]) -> Expr:
 
     if polynomial.is_zero():
         return ZERO
-    scale = content(polynomial) if len(polynomial) > 1 else fmpq(1)
+    scale = content_of(polynomial) if len(polynomial) > 1 else fmpq(1)
     return times(as_expr(scale), nested(list(terms_of(polynomial / scale).items()), 0))
 
 

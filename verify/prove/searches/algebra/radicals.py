@@ -22,7 +22,6 @@ from verify.prove.checker.steps import Step
 from verify.prove.searches.algebra.polynomials import (
     Polynomials,
     Prover,
-    atoms_of,
     degree,
     homogeneous_parts,
     horner,
@@ -32,7 +31,7 @@ from verify.prove.searches.algebra.polynomials import (
 )
 from verify.prove.searches.algebra.samples import Samples
 from verify.prove.searches.algebra.squares import simplest
-from verify.prove.searches.builder import Builder, shown_as
+from verify.prove.searches.builder import Builder, atoms_of, shown_as
 
 _HIGHEST_INDEX, _MOST_CHOICES = 12, 400
 # How far a weight lies from the root's own tangent, towards the mean of all variables.

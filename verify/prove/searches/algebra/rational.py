@@ -17,19 +17,11 @@ from verify.prove.checker.signs import OF_GAP, EvidentSigns, divisors
 from verify.prove.checker.steps import Step
 from verify.prove.searches.algebra.cones import Cones
 from verify.prove.searches.algebra.equations import Equations
-from verify.prove.searches.algebra.polynomials import (
-    Hopeless,
-    Polynomials,
-    atoms_of,
-    attempt,
-    power,
-    related,
-    times,
-)
+from verify.prove.searches.algebra.polynomials import Hopeless, Polynomials, attempt, power, related, times
 from verify.prove.searches.algebra.samples import Samples
 from verify.prove.searches.algebra.squares import sum_of_squares
 from verify.prove.searches.algebra.symmetry import by_symmetry
-from verify.prove.searches.builder import Builder
+from verify.prove.searches.builder import Builder, atoms_of
 
 _MOST_FACTORED = 600
 # Each use of a symmetry writes the target twice, which does not pay for a long one in few variables.

@@ -20,7 +20,6 @@ from verify.prove.searches.algebra.polynomials import (
     TOO_LARGE,
     Fact,
     Powers,
-    content,
     degree,
     homogeneous_parts,
     horner,
@@ -29,6 +28,7 @@ from verify.prove.searches.algebra.polynomials import (
     times,
 )
 from verify.prove.searches.algebra.samples import Floats
+from verify.prove.searches.builder import content_of
 
 _MOST_MONOMIALS, _MOST_FACTORS, _REDUCTIONS = 300, 4, 4
 _NONE = "no sum of squares was found"
@@ -307,7 +307,7 @@ def _squares(
                 gram[j] = [x - share * y for x, y in zip(gram[j], row, strict=True)]
     budget.spend(25 * sum(len(root) for _, root in squares))
     terms = [
-        times(as_expr(content(root) ** 2 / pivot), power(horner(root / content(root), atoms), 2))
+        times(as_expr(content_of(root) ** 2 / pivot), power(horner(root / content_of(root), atoms), 2))
         for pivot, root in squares
     ]
     return [times(block.factor.term, total(terms))] if terms and block.factor.term is not ONE else terms

@@ -16,24 +16,25 @@ from verify.kernel.vectors import total
 from verify.prove.checker.goals import ONE, ZERO, Goal, gap_of
 from verify.prove.checker.signs import OF_GAP
 from verify.prove.checker.steps import Step
+from verify.prove.searches.builder import atoms_of
 from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.attempt import Attempt, Move, cut
 from verify.prove.searches.calculus.lemmas import above_zero
-from verify.prove.searches.calculus.polynomials import atoms_in, is_transcendental
+from verify.prove.searches.calculus.polynomials import is_transcendental
 
 _MOST_TERMS = 150
 
 
 def sign_atoms(proof: Attempt, polynomial: Expr) -> None:
     """Make the signs of its exponentials, roots, sines and cosines facts."""
-    for atom in atoms_in(polynomial):
+    for atom in atoms_of(polynomial):
         if atom.op == "exp":
             proof.use("exp_positive", *atom.args)
         elif atom.op in ("sin", "cos") and not atom.is_constant and len(proof.region.signs(atom)) == 1:
             _sign_wave(proof, atom)
         elif atom.op == "sqrt" and not proof.is_positive(atom):
             proof.use("sqrt_not_negative", *atom.args)
-            if proof.goal.target.op == "<" or not any(map(is_transcendental, atoms_in(*atom.args))):
+            if proof.goal.target.op == "<" or not any(map(is_transcendental, atoms_of(*atom.args))):
                 with suppress(NotProved):
                     proof.use("sqrt_positive", *atom.args)
 
@@ -108,7 +109,7 @@ def by_coefficients(proof: Attempt, polynomial: Expr) -> Step | None:
         return proof.show(polynomial)
     if proof.ring.size(polynomial) > _MOST_TERMS:
         return None
-    form = _in_distances(proof, proof.ring(polynomial).above, atoms_in(polynomial))
+    form = _in_distances(proof, proof.ring(polynomial).above, atoms_of(polynomial))
     return (
         proof.show(form) if form is not None and proof.signs(form) <= OF_GAP[proof.goal.target.op] else None
     )
@@ -118,7 +119,7 @@ def by_relation(proof: Attempt) -> Step | None:
     """The whole proof, if the square of a root, a sine or a cosine can be taken out of the gap."""
     ring = proof.ring
     above, below = map(ring.term, ring.lowest_terms(proof.goal.gap))
-    atoms = atoms_in(above)
+    atoms = atoms_of(above)
 
     def is_even(atom: Expr) -> bool:
         return all(coefficient is ZERO for coefficient in ring.coefficients(above, atom)[1::2])
@@ -163,7 +164,7 @@ def _by_parts(first: Expr, second: Expr, is_strict: bool, proof: Attempt) -> Ste
 
 def algebraic_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
     """To square away a root, and to complete a square."""
-    region, atoms = proof.region, atoms_in(polynomial)
+    region, atoms = proof.region, atoms_of(polynomial)
     for atom in atoms:
         coefficients = proof.ring.coefficients(polynomial, atom)
         if atom.op == "sqrt" and len(coefficients) == 2:
@@ -178,7 +179,7 @@ def algebraic_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterat
                     yield cut(above_zero(other, False))
             else:
                 yield cut(above_zero(coefficients[1], False))
-        elif len(coefficients) == 3 and not any(map(is_transcendental, atoms_in(*coefficients))):
+        elif len(coefficients) == 3 and not any(map(is_transcendental, atoms_of(*coefficients))):
             c, b, a = coefficients
             if region.signs(a) == {1} and region.may_hold(least := c - b**2 / (4 * a)):
                 yield partial(_by_parts, least, (2 * a * atom + b) ** 2 / (4 * a), is_strict)

@@ -15,10 +15,10 @@ from verify.prove.checker.goals import ZERO, Goal, gap_of, normal
 from verify.prove.checker.signs import OF_GAP
 from verify.prove.checker.steps import Lemma, Step
 from verify.prove.searches.algebra import algebraic
-from verify.prove.searches.builder import Builder, Tactic, by_parts
+from verify.prove.searches.builder import Builder, Tactic, atoms_of, by_parts
 from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.lemmas import above_zero
-from verify.prove.searches.calculus.polynomials import Factored, Ring, atoms_in
+from verify.prove.searches.calculus.polynomials import Factored, Ring
 from verify.prove.searches.calculus.regions import Region
 from verify.prove.searches.calculus.rewriting import Rule, rules_for
 
@@ -148,7 +148,7 @@ class Attempt(Builder):
     def _is_simple(self, fact: Expr) -> bool:
         """Whether it bounds a variable."""
         powers = self.ring.factored(gap_of(fact)).powers
-        is_plain = all(atom.op == "variable" or atom.is_constant for atom in atoms_in(gap_of(fact)))
+        is_plain = all(atom.op == "variable" or atom.is_constant for atom in atoms_of(gap_of(fact)))
         if not is_plain or [power for _, power in powers] not in ([], [1]):
             return False
         return all(any(self.ring.linear(factor, x) for x in free_variables(factor)) for factor, _ in powers)
@@ -189,7 +189,7 @@ class Attempt(Builder):
     def _without_abs(self, fact: Expr) -> list[Expr]:
         """The two facts that a bound on an absolute value comes to."""
         gap = gap_of(fact)
-        for atom in atoms_in(gap) if fact.op != "!=" and self.ring(gap).below.is_one() else ():
+        for atom in atoms_of(gap) if fact.op != "!=" and self.ring(gap).below.is_one() else ():
             linear = self.ring.linear(gap, atom) if atom.op == "abs" else None
             if linear and self.signs(linear.slope) == {-1}:
                 return [
@@ -267,7 +267,7 @@ class Attempt(Builder):
     def moved(self, fact: Expr, variable: Expr, value: Expr) -> Expr | None:
         """`fact` with `value` for `variable`, which are equal. None if the variable is inside an atom."""
         gap = gap_of(fact)
-        if any(atom is not variable and depends(atom, variable) for atom in atoms_in(gap)):
+        if any(atom is not variable and depends(atom, variable) for atom in atoms_of(gap)):
             return None
         above, below = (self.ring.term(part) for part in self.ring.lowest_terms(gap))
         if below.number is None and fact.op != "==":

@@ -12,7 +12,7 @@ from verify.analysis.integration.singularities import simplest_between
 from verify.kernel.graph import Expr, as_expr, depends, free_variables
 from verify.kernel.operators.elementary import exp, log, pi
 from verify.prove.checker.goals import ONE, ZERO
-from verify.prove.searches.calculus.polynomials import atoms_in
+from verify.prove.searches.builder import atoms_of
 from verify.prove.searches.calculus.regions import Region
 from verify.prove.searches.calculus.rewriting import logarithm_of, simplified
 
@@ -34,7 +34,7 @@ def zeros(region: Region, term: Expr, variable: Expr, depth: int = 3) -> list[Ex
 def _inverted(region: Region, factor: Expr, variable: Expr) -> Expr | None:
     """A term that is 0 where `factor` is, and that may be easier to solve."""
     ring = region.ring
-    atoms = [atom for atom in atoms_in(factor) if depends(atom, variable)]
+    atoms = [atom for atom in atoms_of(factor) if depends(atom, variable)]
     if len(atoms) == 1 and (linear := ring.linear(factor, atom := atoms[0])):
         value = ring.root(linear)
         if atom.op == "cos" and not ring.factored(value).content:

@@ -14,11 +14,12 @@ from verify.prove.checker.derivatives import derivative_of
 from verify.prove.checker.goals import Invalid, gap_of
 from verify.prove.checker.replay import subgoals
 from verify.prove.checker.steps import Step
+from verify.prove.searches.builder import atoms_of
 from verify.prove.searches.calculus import lemmas
 from verify.prove.searches.calculus.attempt import Attempt, Cases, Fails, Move
 from verify.prove.searches.calculus.equality import guesses, zeros
 from verify.prove.searches.calculus.lemmas import above_zero
-from verify.prove.searches.calculus.polynomials import Powers, atoms_in, is_transcendental, product_of
+from verify.prove.searches.calculus.polynomials import Powers, is_transcendental, product_of
 from verify.prove.searches.calculus.regions import Bound
 
 _MOST_TRIED, _LONGEST_DIVISOR = 3, 6
@@ -175,7 +176,7 @@ def _by_concavity(function: _Function, low: Expr, high: Expr, is_strict: bool, p
 
 def _divisors(proof: Attempt, polynomial: Expr, x: Expr, given: Powers) -> list[Powers]:
     """Positive terms to divide by, so that the derivative loses an atom or a degree."""
-    found, atoms = [given, ()], atoms_in(polynomial)
+    found, atoms = [given, ()], atoms_of(polynomial)
     for atom in atoms:
         if atom.op == "variable" and (atom is not x or not any(map(is_transcendental, atoms))):
             continue
@@ -202,7 +203,7 @@ def _difficulty(proof: Attempt, slope: Expr) -> int:
     for factor, power in ring.factored(slope).powers:
         if power > 0 and power % 2 and ring.size(factor) > 1:
             total += ring.size(factor)
-            for atom in atoms_in(factor):
+            for atom in atoms_of(factor):
                 if atom.args and not atom.is_constant:
                     total += (20 if atom.op in ("log", "atan") else 8) * min(
                         len(ring.coefficients(factor, atom)) - 1, 2
@@ -240,7 +241,7 @@ def _functions(proof: Attempt, polynomial: Expr, x: Expr, given: Powers, *points
 
 def _variables(polynomial: Expr) -> list[Expr]:
     """Those inside atoms, if there are any. The bounds of another serve it better than its derivative."""
-    return free_variables(*(atom for atom in atoms_in(polynomial) if atom.args)) or free_variables(polynomial)
+    return free_variables(*(atom for atom in atoms_of(polynomial) if atom.args)) or free_variables(polynomial)
 
 
 def rising_moves(proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> Iterator[Move]:

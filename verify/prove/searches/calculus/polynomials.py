@@ -21,11 +21,6 @@ _MOST_ATOMS, _MOST_TERMS, _HIGHEST_DEGREE = 40, 300, 40
 _TOO_LARGE = "its polynomials grow too large"
 
 
-def atoms_in(*terms: Expr) -> list[Expr]:
-    """Those that stand outside every other atom."""
-    return [node for node in walk(*terms, stop=is_atom) if is_atom(node)]
-
-
 def is_transcendental(atom: Expr) -> bool:
     """Whether it is a function of variables, and no root."""
     return atom.op not in ("variable", "sqrt") and not atom.is_constant

@@ -18,11 +18,12 @@ from verify.prove.checker.goals import ONE, REAL, ZERO, gap_of, normal
 from verify.prove.checker.lemmas import LEMMAS
 from verify.prove.checker.replay import instance
 from verify.prove.checker.steps import Lemma
+from verify.prove.searches.builder import atoms_of
 from verify.prove.searches.calculus import lemmas
-from verify.prove.searches.calculus.polynomials import Ring, atoms_in, is_transcendental, product_of
+from verify.prove.searches.calculus.polynomials import Ring, is_transcendental, product_of
 from verify.prove.searches.calculus.regions import Region
+from verify.prove.searches.identities.laws import DEFINITIONS
 
-_DEFINITIONS = {"sinh": "sinh_by_exp", "cosh": "cosh_by_exp", "tanh": "tanh_as_quotient"}
 # The lemmas for where `choice_of` holds, and for where it fails.
 _BRANCHES = {
     "abs": ("abs_above", "abs_below"),
@@ -99,7 +100,7 @@ def _root(region: Region, atom: Expr) -> Rule | None:
         return _by(atom, lemmas.root_of_zero())
     if (powers := _positive_factors(region, atom.args[0])) is None:
         return None
-    if any(base.op != "exp" and any(map(is_transcendental, atoms_in(base))) for base, _ in powers):
+    if any(base.op != "exp" and any(map(is_transcendental, atoms_of(base))) for base, _ in powers):
         # It may be 0 at a point of equality. Squaring will remove it.
         return None
     if len(powers) == 1 and powers[0][1] == 1 and powers[0][0].op != "exp":
@@ -166,8 +167,8 @@ def _additive(ring: Ring, atom: Expr, nodes: list[Expr]) -> Rule | None:
 
 def _rule(region: Region, atom: Expr, nodes: list[Expr]) -> Rule | None:
     ring = region.ring
-    if atom.op in _DEFINITIONS:
-        return _by(atom, _DEFINITIONS[atom.op], *atom.args)
+    if atom.op in DEFINITIONS:
+        return _by(atom, DEFINITIONS[atom.op], *atom.args)
     if atom.data is REAL:
         is_zero = not ring.factored(atom.args[0]).content
         return _by(atom, "power_of_zero" if is_zero else "power_by_exp", *atom.args)

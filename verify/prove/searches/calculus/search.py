@@ -17,7 +17,7 @@ from verify.prove.checker.goals import REAL, ZERO, Goal, gap_of
 from verify.prove.checker.signs import OF_GAP
 from verify.prove.checker.steps import Step
 from verify.prove.searches.algebra import algebraic
-from verify.prove.searches.builder import evident
+from verify.prove.searches.builder import atoms_of, evident
 from verify.prove.searches.calculus.algebraic import (
     algebraic_moves,
     by_coefficients,
@@ -29,7 +29,7 @@ from verify.prove.searches.calculus.attempt import Attempt, Cases, Fails, Move, 
 from verify.prove.searches.calculus.equality import short_number, zeros
 from verify.prove.searches.calculus.lemmas import above_zero
 from verify.prove.searches.calculus.monotonicity import concave_moves, rising_moves, turning_points
-from verify.prove.searches.calculus.polynomials import Powers, Ring, atoms_in, is_transcendental
+from verify.prove.searches.calculus.polynomials import Powers, Ring, is_transcendental
 from verify.prove.searches.calculus.regions import Region, is_readable
 from verify.prove.searches.calculus.rewriting import choice_of
 from verify.prove.searches.calculus.substitutions import logarithm_moves, substitution_moves
@@ -114,7 +114,7 @@ class _Prover:
             proof.budget.spend(60 * len(walk(polynomial)))
             return proof.close(enclosed)
         if (
-            len(atoms := atoms_in(polynomial)) == 1
+            len(atoms := atoms_of(polynomial)) == 1
             and atoms[0].op == "log"
             and proof.ring.size(polynomial) == 1
         ):
@@ -138,7 +138,7 @@ class _Prover:
 
     def _moves(self, proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> Iterator[Move]:
         """Those that most often work come first."""
-        atoms, by_algebra = atoms_in(polynomial), partial(self._by_search, algebraic)
+        atoms, by_algebra = atoms_of(polynomial), partial(self._by_search, algebraic)
         if not any(map(is_transcendental, atoms)):
             yield from algebraic_moves(proof, polynomial, is_strict)
             yield from fact_moves(proof, polynomial, is_strict)
@@ -172,7 +172,7 @@ class _Prover:
         for x in free_variables(proof.goal.target) if search is cells else ():
             for side, (end, distance) in rational_ends(proof, x).items():
                 facts.append(proof.have_as(x >= end if side > 0 else x <= end, distance))
-        for atom in atoms_in(proof.goal.gap) if search is algebraic else ():
+        for atom in atoms_of(proof.goal.gap) if search is algebraic else ():
             if atom.op in ("sin", "cos"):
                 facts.append(proof.use("sin_cos_squares", *atom.args))
         own = Budget(share := proof.budget.left // 4)
@@ -193,7 +193,7 @@ def _cuts(proof: Attempt, polynomial: Expr, is_strict: bool, given: Powers) -> I
     yield from map(cut, turning_points(proof, polynomial, given))
     if len(variables) == 1:
         [x] = variables
-        angles = dict.fromkeys(atom.args[0] for atom in atoms_in(polynomial) if atom.op in ("sin", "cos"))
+        angles = dict.fromkeys(atom.args[0] for atom in atoms_of(polynomial) if atom.op in ("sin", "cos"))
         points = [point for angle in angles for point in zeros(region, cos(angle), x)]
         points.append(short_number(*np.quantile(region.values(x), [0.35, 0.65])))
         yield from (cut(point <= x) for point in points if len(region.signs(x - point)) == 2)
@@ -222,7 +222,7 @@ def _absurd(proof: Attempt) -> Step:
 def _side_of(proof: Attempt, factor: Expr) -> Expr:
     """A condition that settles the sign of `factor`, if possible a bound of a variable."""
     region = proof.region
-    for x in free_variables(factor) if any(atom.args for atom in atoms_in(factor)) else ():
+    for x in free_variables(factor) if any(atom.args for atom in atoms_of(factor)) else ():
         for zero in zeros(region, factor, x):
             if len(region.signs(x - zero)) == 2:
                 return zero <= x
@@ -277,7 +277,7 @@ def search(goal: Goal, budget: Budget) -> Step:
     shared = Shared(Ring(budget), prover.prove)
     proof = _start(goal, shared)
     nodes = walk(proof.goal.gap)
-    rational = [node for node in nodes if all(not a.args or a.is_constant for a in atoms_in(node))]
+    rational = [node for node in nodes if all(not a.args or a.is_constant for a in atoms_of(node))]
     plain = set(rational)
     shared.arguments = {
         op: [n.args[0] for n in nodes if n.op == op and n.args[0] in plain] for op in ("log", "exp")

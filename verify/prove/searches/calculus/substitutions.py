@@ -9,9 +9,9 @@ from verify.kernel.graph import Expr, depends, free_variables, substitute, walk
 from verify.kernel.operators.elementary import log
 from verify.prove.checker.goals import ZERO, gap_of
 from verify.prove.checker.steps import Step
+from verify.prove.searches.builder import atoms_of
 from verify.prove.searches.calculus.attempt import Attempt, Move
 from verify.prove.searches.calculus.lemmas import above_zero, by_logarithms, congruence
-from verify.prove.searches.calculus.polynomials import atoms_in
 
 
 def _by_logarithms(greater: Expr, lesser: Expr, is_strict: bool, proof: Attempt) -> Step:
@@ -21,15 +21,15 @@ def _by_logarithms(greater: Expr, lesser: Expr, is_strict: bool, proof: Attempt)
 
 def logarithm_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
     """For a difference of two products, with a power whose base and exponent both vary."""
-    atoms = atoms_in(polynomial)
+    atoms = atoms_of(polynomial)
     powers = [atom for atom in atoms if atom.op == "exp" and not atom.is_constant]
     for atom in powers:
-        if any(inner.op == "log" and not inner.is_constant for inner in atoms_in(*atom.args)):
+        if any(inner.op == "log" and not inner.is_constant for inner in atoms_of(*atom.args)):
             rest, *between, top = proof.ring.coefficients(polynomial, atom)
             sides = rest, top * atom ** (len(between) + 1)
             greater, other = sides if proof.region.signs(rest) == {1} else sides[::-1]
             factors = [factor for side in sides for factor, _ in proof.ring.factored(side).powers]
-            are_products = all(f.op == "exp" or set(atoms_in(f)).isdisjoint(powers) for f in factors)
+            are_products = all(f.op == "exp" or set(atoms_of(f)).isdisjoint(powers) for f in factors)
             if are_products and all(part is ZERO for part in between) and proof.region.signs(other) == {-1}:
                 yield partial(_by_logarithms, greater, -other, is_strict)
             return
@@ -74,7 +74,7 @@ def _by_exponential(x: Expr, atom: Expr, root: Expr, proof: Attempt) -> Step:
 def substitution_moves(proof: Attempt, polynomial: Expr) -> Iterator[Move]:
     """A root has no derivative at 0, and an equality at infinity is one at 0 for the reciprocal."""
     region, named = proof.region, proof.shared.named
-    atoms = [atom for atom in atoms_in(polynomial) if atom.args]
+    atoms = [atom for atom in atoms_of(polynomial) if atom.args]
     for atom in walk(polynomial) if any(atom.op == "log" for atom in atoms) else ():
         if atom.op == "exp" and len(variables := free_variables(atom)) == 1:
             linear = (

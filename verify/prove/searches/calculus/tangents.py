@@ -20,9 +20,10 @@ from verify.prove.checker.goals import Goal, gap_of
 from verify.prove.checker.lemmas import LEMMAS
 from verify.prove.checker.replay import instance
 from verify.prove.checker.steps import Step
+from verify.prove.searches.builder import atoms_of
 from verify.prove.searches.calculus.attempt import Attempt, Move, divided
 from verify.prove.searches.calculus.lemmas import above_zero, u
-from verify.prove.searches.calculus.polynomials import atoms_in, is_transcendental
+from verify.prove.searches.calculus.polynomials import is_transcendental
 from verify.prove.searches.calculus.rewriting import rules_for
 
 _MOST_TRIED = 3
@@ -83,7 +84,7 @@ def _numeric(term: Expr) -> _Slack:
 
 def _arguments(proof: Attempt, polynomial: Expr, op: str) -> list[Expr]:
     """Where to bound log or exp: at the claim's own arguments, at those of atoms, and between two atoms."""
-    ring, atoms = proof.ring, atoms_in(polynomial)
+    ring, atoms = proof.ring, atoms_of(polynomial)
     own = [atom for atom in atoms if atom.op == op]
     variables = set(free_variables(*own))
     found = [a for a in proof.shared.arguments[op] if variables.issuperset(free_variables(a))]
@@ -104,7 +105,7 @@ def _arguments(proof: Attempt, polynomial: Expr, op: str) -> list[Expr]:
 
 
 def _tangents(proof: Attempt, polynomial: Expr) -> Iterator[_Slack]:
-    atoms = atoms_in(polynomial)
+    atoms = atoms_of(polynomial)
     has_roots = any(atom.op == "sqrt" and not atom.is_constant for atom in atoms)
     for op in ("log", "exp"):
         for argument in _arguments(proof, polynomial, op):
@@ -116,7 +117,7 @@ def _tangents(proof: Attempt, polynomial: Expr) -> Iterator[_Slack]:
 
 
 def _ranges(polynomial: Expr) -> Iterator[_Slack]:
-    for atom in atoms_in(polynomial):
+    for atom in atoms_of(polynomial):
         if atom.op in ("sin", "cos", "atan"):
             for side in instance(LEMMAS[f"{atom.op}_bounds"], atom.args)[1].args:
                 yield _Slack(gap_of(side), partial(_within_range, atom))
@@ -131,7 +132,7 @@ def _needed(term: Expr, proof: Attempt, is_strict: bool) -> None:
 def _facts(proof: Attempt, polynomial: Expr) -> Iterator[_Slack]:
     for fact in proof.region.orders:
         yield _Slack(fact.args[1], partial(_needed, fact.args[1]))
-    for atom in atoms_in(polynomial):
+    for atom in atoms_of(polynomial):
         if atom.is_constant and isfinite(value := float(proof.region.values(atom)[0]) * 10**4):
             yield _numeric(atom - fmpq(floor(value - 0.1), 10**4))
             yield _numeric(as_expr(fmpq(floor(value + 1.1), 10**4)) - atom)
@@ -160,18 +161,18 @@ def _replacements(
 
 
 def _functions_in(term: Expr) -> int:
-    return sum(map(is_transcendental, atoms_in(term)))
+    return sum(map(is_transcendental, atoms_of(term)))
 
 
 def _by_slack(proof: Attempt, polynomial: Expr, slack: _Slack, is_fact: bool) -> Iterator[_Replacement]:
     """Divides the polynomial by the slack, in an atom in which that is linear."""
-    ring, region, atoms = proof.ring, proof.region, set(atoms_in(polynomial))
+    ring, region, atoms = proof.ring, proof.region, set(atoms_of(polynomial))
     inner = set(walk(*(argument for atom in atoms for argument in atom.args)))
     plain = slack.term if is_fact else rules_for(region, slack.term)[1]
     above, below = map(ring.term, ring.lowest_terms(plain))
-    if any(atom.op != "variable" and atom not in atoms | inner for atom in atoms_in(above)):
+    if any(atom.op != "variable" and atom not in atoms | inner for atom in atoms_of(above)):
         return
-    for atom in atoms_in(above):
+    for atom in atoms_of(above):
         # A variable inside an atom is the business of the mean value theorem.
         is_fit = atom not in inner if is_fact else is_transcendental(atom)
         if is_fit and atom in atoms and (linear := ring.linear(above, atom)):
@@ -214,7 +215,7 @@ def fact_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Mo
 
 def pade_moves(proof: Attempt, polynomial: Expr, is_strict: bool) -> Iterator[Move]:
     """With closer bounds of log, on one side of 1. They are for a sum of several logarithms."""
-    if sum(atom.op == "log" and not atom.is_constant for atom in atoms_in(polynomial)) > 1:
+    if sum(atom.op == "log" and not atom.is_constant for atom in atoms_of(polynomial)) > 1:
         arguments = [a for a in _arguments(proof, polynomial, "log") if proof.region.may_hold(a - 1)]
         slacks = (_pade(gap, argument) for argument in arguments for gap in _PADE_GAPS)
         yield from _moves(proof, _replacements(proof, polynomial, slacks), is_strict)

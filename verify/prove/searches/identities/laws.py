@@ -16,7 +16,7 @@ from verify.prove.checker.fractions import Fraction
 from verify.prove.checker.goals import REAL, ZERO, Goal, Invalid
 from verify.prove.checker.signs import is_atom
 from verify.prove.checker.steps import Known, Step
-from verify.prove.searches.builder import BoundedFractions, Builder, term_of
+from verify.prove.searches.builder import BoundedFractions, Builder, content_of, term_of
 
 DEFINITIONS = {"sinh": "sinh_by_exp", "cosh": "cosh_by_exp", "tanh": "tanh_as_quotient"}
 _MOST_TERMS, _MOST_FACTORED_BITS, _HIGHEST_FACTORED_DEGREE = 40, 64, 24
@@ -117,7 +117,7 @@ class Laws:
             content, parts = polynomial.factor()
             scale *= content**side
             for part, power in parts:
-                size = _content(part) * self._orientation(part / _content(part), atoms)
+                size = content_of(part) * self._orientation(part / content_of(part), atoms)
                 scale *= size ** (side * int(power))
                 factors.append((term_of(part / size, atoms), side * int(power)))
         for whole, side in ((abs(scale.p), 1), (scale.q, -1)):
@@ -227,9 +227,3 @@ class Laws:
 
 def _is_function(node: Expr) -> bool:
     return is_atom(node) and node.op not in ("<", "<=", "==", "!=")
-
-
-def _content(polynomial: fmpq_mpoly) -> fmpq:
-    """Divided by this, the coefficients are integers without a common factor."""
-    coefficients = polynomial.coeffs()
-    return fmpq(math.gcd(*(int(c.p) for c in coefficients)), math.lcm(*(int(c.q) for c in coefficients)))
