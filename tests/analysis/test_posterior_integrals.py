@@ -3,11 +3,11 @@
 import random
 
 import pytest
+from fixed_precision import at_bits
 from flint import arb, fmpq
 
 from verify.analysis.integrals import converges, integral
-from verify.kernel.compiler import compile_graph
-from verify.kernel.evaluate import enclose, real_arithmetic
+from verify.kernel.evaluate import enclose
 from verify.kernel.graph import inf
 from verify.kernel.graph import rational as q
 from verify.kernel.numbers.reals import INF, precision
@@ -18,13 +18,8 @@ from verify.kernel.operators.special import erfc, gamma, hyp0f1, loggamma
 OFFSETS = [fmpq(0), *(sign * fmpq(1, 10**digits) for sign in (1, -1) for digits in (1, 3, 30))]
 
 
-def at(bits, expression):
-    with precision(bits):
-        return compile_graph(expression, (), real_arithmetic)()
-
-
 def assert_holds(expression, closed_form, bits=192):
-    value = at(bits, expression)
+    value = at_bits(expression, bits)
     assert value.rel_accuracy_bits() >= {64: 30, 192: 140}[bits]
     with precision(600):
         assert value.contains(arb(enclose(closed_form, bits=400)))
@@ -85,11 +80,11 @@ def test_the_edge_of_convergence(seed, offset):
         def function(y, logarithm=logarithm):
             return exp(logarithm(y))
 
-        assert at(64, converges(function, *ends)) is Truth.of(is_finite)
+        assert at_bits(converges(function, *ends), 64) is Truth.of(is_finite)
         if not is_finite:
-            assert at(64, integral(function, *ends)) is INF
+            assert at_bits(integral(function, *ends), 64) is INF
         elif closed_form is None:
-            assert at(64, integral(function, *ends)).rel_accuracy_bits() >= 30
+            assert at_bits(integral(function, *ends), 64).rel_accuracy_bits() >= 30
         else:
             assert_holds(integral(function, *ends), closed_form, 64)
 
@@ -117,7 +112,7 @@ def test_one_observation_makes_jeffreys_prior_proper(name):
     for x in map(q, points + ["0"] * ("gamma" not in name and "Gaussian" not in name)):
         for m in map(q, (0, 1, 7)):
             test = converges(lambda y, x=x, m=m: exp(-m * divergence(x, y)) / sqrt(variance(y)), 0, upper)
-            assert at(64, test) is Truth.of(is_proper or m.data > 0)
+            assert at_bits(test, 64) is Truth.of(is_proper or m.data > 0)
 
 
 @pytest.mark.parametrize("seed", range(4))

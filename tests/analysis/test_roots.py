@@ -2,6 +2,7 @@ import random
 from fractions import Fraction
 
 import pytest
+from fixed_precision import at_bits
 from flint import arb, fmpq
 
 import verify as v
@@ -20,15 +21,10 @@ from verify.kernel.vectors import product
 HUGE, TINY, THIRD = rational("1e300"), rational("1e-300"), rational("1/3")
 
 
-def at_precision(expression, bits):
-    with precision(bits):
-        return compile_graph(expression, (), real_arithmetic)()
-
-
 def assert_encloses(expression, expected, bits):
-    value = at_precision(expression, bits)
+    value = at_bits(expression, bits)
     with precision(2 * bits):
-        assert arb(value).overlaps(arb(at_precision(expected, 2 * bits)))
+        assert arb(value).overlaps(arb(at_bits(expected, 2 * bits)))
         assert type(value) is fmpq or value.rel_accuracy_bits() > bits - 24
 
 
@@ -110,7 +106,7 @@ def test_a_simple_rational_root_is_exact(function, expected):
 def test_undecided_unless_there_is_exactly_one_root(function, lower, upper):
     for bits in (192, 4096):
         with pytest.raises(Undecided):
-            at_precision(root(function, lower, upper), bits)
+            at_bits(root(function, lower, upper), bits)
 
 
 def test_random_polynomials_give_a_value_only_for_a_single_root():
@@ -120,9 +116,7 @@ def test_random_polynomials_give_a_value_only_for_a_single_root():
         lower, upper = sorted(Fraction(end, 5) for end in generator.sample(range(-30, 30), 2))
         inside = {zero for zero in zeros if lower < zero < upper}
         try:
-            value = at_precision(
-                root(lambda x, zeros=zeros: product(x - z for z in zeros), lower, upper), 192
-            )
+            value = at_bits(root(lambda x, zeros=zeros: product(x - z for z in zeros), lower, upper), 192)
         except Undecided:
             assert len(inside) != 1 or len(set(zeros)) < 3
         else:

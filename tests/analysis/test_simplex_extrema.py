@@ -4,6 +4,7 @@ from random import Random
 
 import mpmath
 import pytest
+from fixed_precision import at_bits
 from flint import arb, fmpq
 
 from verify import (
@@ -30,7 +31,6 @@ from verify import (
     where,
 )
 from verify.analysis.simplex_extrema import simplex_infimum, simplex_supremum
-from verify.kernel.compiler import compile_graph
 from verify.kernel.evaluate import real_arithmetic
 from verify.kernel.numbers.reals import INF, NEG_INF, precision
 from verify.kernel.numbers.truth import Undecided, Undefined
@@ -41,11 +41,6 @@ GAME = Vector([[3, -1, 0], [-2, 4, 1], [0, 1, -3]])
 # A Z channel, and an input that is too noisy to use.
 W = Vector([[4, 0], [2, 2], [3, 1]]) / 4
 HUGE = rational("1e40")
-
-
-def at_bits(value, bits=192):
-    with precision(bits):
-        return compile_graph(value, (), real_arithmetic)()
 
 
 KNOWN = {

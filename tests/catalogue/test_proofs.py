@@ -1,15 +1,14 @@
 """The catalogue's theorems are matched to its claims, and the match can fail."""
 
 import json
-import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from marks import needs_coq
 
 from verify.kernel.general.sorts import NotGeneral
-from verify.prove.coq import installation
 from verify.prove.coq.building import Rejected, proofs_path
 from verify.prove.coq.checker import Coq, Theorem
 from verify.run.coq_checks import coq_statement
@@ -17,9 +16,7 @@ from verify.run.loading import catalogue_path, load
 from verify.search.abstraction import varying_parameters
 from verify.search.mutants.mutation import WITHOUT, mutants_of
 
-pytestmark = pytest.mark.skipif(
-    not installation.is_installed() and not os.environ.get("CI"), reason="needs Coq"
-)
+pytestmark = needs_coq
 ROOT = Path(__file__).parents[2]
 BASELINE = json.loads((ROOT / "reports/baseline.json").read_text(encoding="utf-8"))["claims"]
 HEADLINES = [

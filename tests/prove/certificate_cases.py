@@ -70,8 +70,8 @@ def mean_value(proof, function, along, start, end, slope):
     function, slope = (substitute(term, {along: point}) for term in (function, slope))
     step = partial(steps.MeanValue, function, point, share, a, b, slope)
     derivative, _ = derivative_of(function, point)
-    along = subgoals(step(steps.Known(), steps.Known()), proof.goal.target)[0]
-    inner = Builder(along.within(proof.goal), proof.budget)
+    smooth = subgoals(step(steps.Known(), steps.Known()), proof.goal.target)[0]
+    inner = Builder(smooth.within(proof.goal), proof.budget)
     carry_signs(inner, (derivative, function, slope), point, share, a, b)
     proof._add(partial(step, inner.close()))
     rise = proof.goal.facts[-1]

@@ -1,19 +1,18 @@
 """The search for rational and radical inequalities proves tight ones, and nothing that is false."""
 
 import json
-import os
 import random
 from pathlib import Path
 
 import pytest
 from certificate_cases import certified, coq_problems, x, y
+from marks import needs_coq
 from proof_cases import last_goal, typed
 
 from verify import examine, log
 from verify.analysis.algebra.ratios import Budget, NotProved
 from verify.prove.checker.goals import Goal
 from verify.prove.checker.replay import check, replay
-from verify.prove.coq import installation
 from verify.prove.searches.algebra import algebraic
 from verify.prove.searches.algebra.samples import Samples
 from verify.prove.searches.finding import find_certificate
@@ -23,9 +22,6 @@ from verify.search.settings import Settings
 TIGHT = json.loads(Path(__file__).with_name("inequalities.json").read_text(encoding="utf-8"))
 EACH = [pytest.param(c, id=c["name"], marks=[pytest.mark.slow] * ("slow" in c)) for c in TIGHT]
 WORK = Settings().budget.certificate_work // 2
-needs_coq = pytest.mark.skipif(
-    not installation.is_installed() and not os.environ.get("CI"), reason="needs Coq"
-)
 
 
 def claim_of(case, factor=None):

@@ -1,10 +1,9 @@
 """The search for tight inequalities: it proves the textbook's, and none of their false neighbours."""
 
-import shutil
-
 import pytest
 from calculus_cases import CASES, NOT_IN_COQ, false_claim, true_claim
 from certificate_cases import coq_problems
+from marks import needs_coq
 from proof_cases import FALSE_CASES, last_goal, typed
 
 from verify.analysis.algebra.ratios import Budget, NotProved
@@ -18,7 +17,6 @@ from verify.run.typed_claims import claim_of
 from verify.search.settings import Settings
 
 WORK = Settings().budget.certificate_work
-needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="Coq is not installed")
 LONG = {"pinsker-strict", "pinsker-root", "hoeffding-exp", "entropy-closed", "entropy-root", "cos-quartic"}
 LONG |= {"hoeffding-two-points", "tight-then-slack", "tan", "young", "hellinger", "cos-arch", "atan-chord"}
 

@@ -1,28 +1,24 @@
 """What a run makes of a certificate: the checker that it names, the Coq file, and a disagreement."""
 
 import json
-import os
 import re
 import subprocess
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from marks import needs_coq
 from proof_cases import typed
 
 from verify import Settings, examine
 from verify.kernel.graph import as_expr
 from verify.prove import attempts
 from verify.prove.checker.steps import Evident
-from verify.prove.coq import installation
 from verify.prove.searches.builder import evident
 from verify.run.coq_checks import CoqChecks
 from verify.run.examine import gather
 from verify.run.results import Result
 
-needs_coq = pytest.mark.skipif(
-    not installation.is_installed() and not os.environ.get("CI"), reason="needs Coq"
-)
 FEW = Settings(cases=20)
 CLAIMS = """
 from verify import typed_claim

@@ -1,6 +1,5 @@
 """Which Coq proofs count, and what they do to a run."""
 
-import os
 import signal
 import sys
 import time
@@ -8,15 +7,13 @@ from contextlib import closing, suppress
 
 import psutil
 import pytest
+from marks import needs_coq
 
 from verify import CoqProof, Gaussian, InputError, Result, Settings, Verdict, check, claims_over
 from verify.kernel.evidence import Counts, Evidence, KindEvidence, Witness
-from verify.prove.coq import installation as coq
 from verify.run.claims import Located
 from verify.run.coq_checks import CoqChecks
 from verify.run.results import Examination
-
-needs_coq = pytest.mark.skipif(not coq.is_installed() and not os.environ.get("CI"), reason="needs Coq")
 
 FILES = {
     "Base.v": "Lemma base : 1 + 1 = 2. Proof. reflexivity. Qed.",

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from test_coq import needs_coq
+from marks import needs_coq
 
 from verify.prove.coq.installation import missing_library
 

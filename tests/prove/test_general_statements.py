@@ -2,7 +2,7 @@
 
 import pytest
 from hypothesis import strategies as st
-from test_coq import needs_coq
+from marks import needs_coq
 
 import verify as v
 from verify import all_of, exp, families, log, mean, reals, sizes, total

@@ -1,24 +1,19 @@
 """The searches for identities and for cells with slack, whose proofs Coq can check."""
 
-import os
-
 import pytest
 from certificate_cases import certified, coq_problems
+from marks import needs_coq
 from proof_cases import last_goal, typed
 
 from verify.analysis.algebra.ratios import Budget, NotProved
 from verify.prove.checker.goals import goal_of
 from verify.prove.checker.replay import replay
-from verify.prove.coq import installation
 from verify.prove.coq.scripts import coq_file
 from verify.prove.searches.builder import evident
 from verify.prove.searches.cells import cells
 from verify.prove.searches.finding import find_certificate
 from verify.prove.searches.identities.search import identities
 
-needs_coq = pytest.mark.skipif(
-    not installation.is_installed() and not os.environ.get("CI"), reason="needs Coq"
-)
 # Each true claim, and what to replace in it to get a false one.
 IDENTITIES = {
     "log(x*y) == log(x) + log(y); x > 0; y > 0": ("; y > 0", ""),

@@ -1,6 +1,5 @@
 """Both checkers accept sound certificates, and neither accepts a damaged one or a false statement."""
 
-import os
 import random
 import re
 import subprocess
@@ -12,6 +11,7 @@ from itertools import product
 import pytest
 from certificate_cases import CASES, a, b, building, certified, coq_problems, using, x, y
 from flint import fmpq
+from marks import needs_coq
 from proof_cases import last_goal, typed
 
 from verify.analysis.algebra.ratios import Budget, NotProved
@@ -26,15 +26,11 @@ from verify.prove.checker import steps
 from verify.prove.checker.goals import ONE, REAL, ZERO, Goal, Invalid, goal_of, normal, real_power
 from verify.prove.checker.lemmas import CONDITION, LEMMAS, k, m, u, v
 from verify.prove.checker.replay import check, instance, replay
-from verify.prove.coq import installation
 from verify.prove.coq.building import BUILT_IN, Rejected, proofs_path
 from verify.prove.coq.checker import Coq, Theorem
 from verify.prove.coq.scripts import coq_file, file_name
 from verify.prove.searches.builder import Builder, by_parts, evident
 
-needs_coq = pytest.mark.skipif(
-    not installation.is_installed() and not os.environ.get("CI"), reason="needs Coq"
-)
 KNOWN = steps.Known()
 # Each spoils a step wherever it stands.
 DAMAGE = {

@@ -5,8 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-
-from verify.prove.coq import installation
+from marks import needs_coq
 
 PROJECT = tomllib.loads(Path(__file__).parents[2].joinpath("pyproject.toml").read_text(encoding="utf-8"))
 # The entry point of this checkout, whichever one was installed.
@@ -128,7 +127,7 @@ def test_marks_apply_to_claims(project):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not installation.is_installed(), reason="needs Coq")
+@needs_coq
 def test_coq_checks_a_proof_that_was_found(project, monkeypatch):
     monkeypatch.delenv("VERIFY_EXACT_CHECKER_ONLY")
     project.write("lemmas.py", PLAIN)

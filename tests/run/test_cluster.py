@@ -3,8 +3,7 @@ import sys
 
 import pytest
 from distributed import LocalCluster
-
-from verify.prove.coq import installation
+from marks import needs_coq
 
 CLAIMS = """
     import os
@@ -81,7 +80,7 @@ def test_an_address_that_is_none_is_refused(project):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not installation.is_installed(), reason="needs Coq")
+@needs_coq
 def test_coq_checks_a_proof_that_a_worker_found(project):
     project.write(
         "claims.py", 'from verify import typed_claim\ntyped_claim("sqrt(x^2) == abs(x)", id="root")'

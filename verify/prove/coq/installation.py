@@ -49,11 +49,6 @@ def _commands() -> tuple[tuple[str, ...], tuple[str, ...]] | None:
     return next((pair for pair in _NAMES if all(shutil.which(command[0]) for command in pair)), None)
 
 
-def is_installed() -> bool:
-    """Whether the programs of Coq or of Rocq are on the path."""
-    return _commands() is not None
-
-
 def _answer(command: tuple[str, ...], option: str) -> str:
     try:
         done = subprocess.run(
