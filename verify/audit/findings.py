@@ -38,7 +38,7 @@ def _examples(plan: Plan) -> dict[tuple[str, str], tuple[Pass, Case]]:
 
 
 def _inputs(judge: Judge, case: Case) -> dict[str, Any]:
-    """As they were passed, and so the whole batch."""
+    """The inputs of a case as they were passed. For a case in a batch, that is the whole batch."""
     layout = judge.reference.layout
     texts = layout.texts(case.floats)
     if case.batch:

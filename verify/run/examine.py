@@ -216,7 +216,7 @@ def _finish_formula(claim: Claim, trials: Sequence[FormulaTrial]) -> Tightness |
 
 
 def _ruling(claim: Claim, trials: Sequence[Trial]) -> Ruling:
-    """On the cases alone."""
+    """The ruling from the cases alone, without any proof."""
     return rule(claim, Evidence({trial.kind: trial.evidence() for trial in trials}))
 
 

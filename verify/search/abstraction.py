@@ -23,7 +23,7 @@ _WIDEST_RANGE = 100_000
 
 
 def _structures(claim: Statement, *, may_draw: bool) -> list[Structure]:
-    """In each kind all of them, if they are few."""
+    """All structures of each kind that has few. Of the other kinds, a sample if `may_draw`."""
     found: list[Structure] = []
 
     def keep(structure: Structure) -> bool:

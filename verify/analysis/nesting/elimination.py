@@ -147,7 +147,7 @@ def _as_quotient(expander: Expander, node: Expr) -> tuple[Expr, Expr]:
 
 
 def _truth(relation: Expr, sign: int) -> Expr:
-    """Where its left side less its right side has this sign."""
+    """The truth of `relation` where left − right has this sign."""
     return Expr("truth", data=COMPARISONS[relation.op](fmpq(sign), ZERO))
 
 

@@ -18,7 +18,7 @@ _TYPE_ERRORS = ("TypeError", "AttributeError")
 
 
 def _conventions(subject: Subject, dtypes: Sequence[str], imported: Sequence[str]) -> Iterator[Convention]:
-    """From plain numbers to tensors."""
+    """The ways to pass the arguments, in the order to try: plain numbers first, then tensors."""
     plain, layout = subject.convention, subject.reference.layout
     scalars = frozenset(layout.shapes) - frozenset(layout.vectors)
     named = [a.variable for a in subject.caller.arguments if a.variable in scalars and not a.keyword]

@@ -93,7 +93,7 @@ class _Trial:
     subjects: Collection[Subject]
 
     def judge(self, inputs: Case) -> _Failure | bool:
-        """What fails, or else whether the case is evidence."""
+        """The first failure. If there is none, whether the case counts as evidence."""
         try:
             sides = self.identity(**inputs)
         except NoValue as error:

@@ -168,7 +168,7 @@ def _parities(declare: Declare, name: str, values: Sequence[Expr]) -> list[Expr]
 
 
 def _continuous(declare: Declare, name: str, kind: str, moments: Moments | None) -> tuple[Source, Expr]:
-    """With the condition under which it has these `moments`."""
+    """A continuous law of this kind, and the condition under which it has these `moments`."""
     location, scale = (
         as_expr(declare(f"{name}_{part}", domain))
         for part, domain in (("location", reals()), ("scale", reals(above=0)))

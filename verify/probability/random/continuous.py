@@ -147,7 +147,7 @@ class Continuous(Source):
         )
 
     def _by_tails(self, lower: Expr, upper: Expr) -> Expr:
-        """From the side on which both terms are small."""
+        """The mass between the ends, as a difference of the smaller tails, so that less cancels."""
         below, above = self.shape.below, self.shape.above
         return as_expr(where(lower > 1, above(lower) - above(upper), below(upper) - below(lower)))
 

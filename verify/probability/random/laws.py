@@ -56,7 +56,7 @@ class Law(ABC):
     @property
     @abstractmethod
     def conditions(self) -> dict[str, Expr]:
-        """What its parameters must meet, by the words for it."""
+        """The conditions on its parameters, each keyed by its description."""
 
     @abstractmethod
     def source(self, variable: Expr) -> Source: ...

@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def merged(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    """With those whose values are the same nodes as one."""
+    """Joins the outcomes whose values are the same nodes, and adds up their masses."""
     groups: dict[tuple[int, ...], list[Outcome]] = {}
     for outcome in outcomes:
         groups.setdefault(tuple(map(id, outcome.values)), []).append(outcome)

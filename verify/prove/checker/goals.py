@@ -91,7 +91,7 @@ def real_power(base: ExprLike, exponent: ExprLike) -> Expr:
 
 
 def integer_exponent(node: Expr) -> int | None:
-    """That of a power which is a product, or the inverse of one."""
+    """The exponent, if `node` is a small integer power, and so a product or the inverse of one."""
     power = node.args[1].integer if node.op == "**" and node.data is None else None
     return power if power is not None and abs(power) <= HIGHEST_POWER else None
 

@@ -66,7 +66,7 @@ def check_generated(build: Build, sources: Sequence[str], patience: float) -> di
 def _first_problem(
     build: Build, sources: Sequence[str], patience: float
 ) -> tuple[int | None, Exception | None]:
-    """With the index of the file at fault, where Coq names one."""
+    """Checks `sources` in one call. Gives the index of the one at fault, if known, and the problem."""
     folder = Path(mkdtemp(prefix="generated", dir=build.scratch))
     libraries = " ".join(dict.fromkeys(name for source in sources for name in _imports(source)))
     lines = [*accepting_lines(), f"From {BUILT_IN} Require {libraries}."]

@@ -123,7 +123,7 @@ class _Reading:
         return sorted(set(members), key=self._order.__getitem__)
 
     def _problem(self, gap: Polynomial, facts: Sequence[Fact]) -> Problem:
-        """With what holds by the making of its variables."""
+        """The problem for `gap`. To `facts` it adds those that follow from how the variables are defined."""
         linear, facts = as_linear(gap), list(facts)
         terms = dict.fromkeys(term for form in (linear, *(fact.form for fact in facts)) for term in form)
         members = [member for term in terms if isinstance(term, frozenset) for member in term]

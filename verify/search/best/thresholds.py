@@ -64,7 +64,7 @@ class Span:
         return sorted(set(map(self.nearest, [ZERO, *sizes, *inner[: 5 * is_bounded]])))
 
     def middle(self, low: fmpq, high: fmpq) -> fmpq | None:
-        """None if the two are as close as thresholds are told apart."""
+        """The next level of a bisection, or None if the two are within the resolution."""
         if self.integer and high - low <= 1:
             return None
         if not self.integer and high - low <= max(abs(low) * _RESOLUTION, 1 / LARGEST * (low * high <= 0)):
@@ -93,7 +93,7 @@ class Thresholds:
         self.effort = 0.0
 
     def turn(self) -> None:
-        """For a claim that is easier at a smaller constant."""
+        """Reverses the direction, for a claim that is easier at a smaller constant."""
         self.span, self.direction = -self.span, -self.direction
 
     def at(self, point: Point, level: fmpq) -> Point:

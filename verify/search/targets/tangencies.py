@@ -61,7 +61,7 @@ class Tangencies:
                 yield [self._simplified(x) for x in place]
 
     def _level_along(self, edges: Sequence[Boundary]) -> Coordinates | None:
-        """By Lagrange's multipliers, which follow the coordinates."""
+        """A point on `edges` where the slack is stationary along them, by Lagrange's multipliers."""
         size = len(self._start)
 
         def lagrangian(point: Coordinates) -> arb:

@@ -189,7 +189,7 @@ class Cones:
         )
 
     def _by_contradiction(self, cone: _Cone, depth: int) -> Step | None:
-        """For a cone that a fact leaves nothing of, or only faces."""
+        """A proof for a cone on which some fact holds nowhere, or only on faces."""
         faces = []
         for polynomial, term, op in cone.facts:
             for sign in (1, -1) if op == "==" else (1,):

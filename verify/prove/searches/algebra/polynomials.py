@@ -24,7 +24,7 @@ TOO_LARGE = "the polynomials are too large"
 
 
 class Prover(Protocol):
-    """What is given the goals that a method leaves."""
+    """Proves the subgoals that a method leaves open."""
 
     def __call__(self, goal: Goal, budget: Budget) -> Step: ...
 
