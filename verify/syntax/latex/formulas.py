@@ -64,6 +64,11 @@ class Reader:
             raise LatexError.of(*doubt)
         self.integers = [*{name.id: name for name in self.integers if name.id not in self.sizes}.values()]
 
+    def absorb(self, other: Reader, hidden: Collection[str]) -> None:
+        """Takes over what the reader of a definition found, except of its `hidden` parameters."""
+        self._rows.conventions |= other._rows.conventions
+        self._rows.sizes |= {name: size for name, size in other.sizes.items() if name not in hidden}
+
     def formula(self, source: Source) -> Formula:
         """A statement or a value. A free index stands for every entry."""
         with self._reading(source) as row:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from verify.syntax.latex.layout.boxes import Box, Row, Unread, two_readings
 from verify.syntax.latex.layout.vocabulary import STATING
 
+PLAIN_DIFFERENTIAL = r"an integral ends with a plain differential, as in \int_0^1 f(x) \, dx"
 _DEEPEST_BARS = 4
 # The bars that are open, whether the last box ended a value, and whether a bar has stood for "given".
 _State = tuple[str, bool, bool]
@@ -95,14 +96,16 @@ def _with_integrals(row: Row) -> Row:
         box = pending.pop()
         if box.kind == "operator" and box.text == "int":
             rows.append([box])
-        elif _is_differential([box, *pending[-1:]]):
+        elif _is_differential([box, *pending[-1:]]) or (box.is_sign("partial") and pending and rows[1:]):
             if not rows[1:]:
                 raise Unread("this differential belongs to no integral", box)
-            (sign, *integrand), variable = rows.pop(), pending.pop()
-            if pending and (pending[-1].is_fence("()") or not (integrand or pending[-1].kind == "sign")):
-                raise Unread(r"an integral ends with a plain differential, as in \int_0^1 f(x) \, dx", box)
+            (sign, *integrand), against = rows.pop(), [pending.pop()]
+            # As in dμ(x).
+            against += [pending.pop()] if pending and pending[-1].is_fence("()") else []
+            if pending and not (integrand or pending[-1].kind == "sign"):
+                raise Unread(PLAIN_DIFFERENTIAL, box)
             integrand = integrand or [Box("number", "1", box.start, box.start)]
-            rows[-1].append(replace(sign, kind="integral", end=variable.end, rows=(integrand, [variable])))
+            rows[-1].append(replace(sign, kind="integral", end=against[-1].end, rows=(integrand, against)))
         elif rows[1:] and box.kind == "fraction" and not box.has_scripts and _ends_in_differential(box):
             *above, d, variable = box.rows[0]
             above = above or [Box("number", "1", d.start, d.start)]

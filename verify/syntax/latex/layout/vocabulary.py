@@ -54,13 +54,17 @@ SIGNS = _table(
         "minus": r"\setminus \backslash",
         "break": r"\\ \cr",
         ":": r": \colon",
+        "subset": r"\subset \subseteq ⊂ ⊆",
+        "mapsto": r"\mapsto \longmapsto ↦",
+        "leadsto": r"\rightsquigarrow \leadsto",
         **{sign: sign for sign in "+,;!.&"},
+        **{name: f"\\{name}" for name in ("circ", "otimes", "cap", "cup", "ll", "complement")},
         **{name: f"\\{name}" for name in ("over", "choose", "partial", "star", "prime")},
     }
 )
 RELATIONS = ("<", "<=", "=", "!=", ">=", ">")
 # Signs that make a row a statement, and not a number.
-STATING = (*RELATIONS, "in", "notin", "perp", "to", "sim", "and", "or", "not", "implies", "iff")
+STATING = (*RELATIONS, "in", "notin", "perp", "ll", "to", "sim", "and", "or", "not", "implies", "iff")
 OPENING = _table(
     {"(": "(", "[": r"[ \lbrack", "{": r"\{ \lbrace", "⌊": r"\lfloor ⌊", "⌈": r"\lceil ⌈"}
     | {"⟨": r"\langle ⟨", "|": r"\lvert", "‖": r"\lVert"}
@@ -129,7 +133,6 @@ ADVICE = {
         r"\equiv \pmod": r"write =, and for a congruence (a - b) \bmod n = 0",
         r"\iint \iiint": r"write each \int with its ends",
         r"\arg \argmax \argmin": r"only the value of an extremum is, as in \max_{x \in [0,1]}",
-        r"\cup \cap": r"join relations with \lor and \land",
         "%": r"it starts a comment in LaTeX; for a remainder write \bmod",
         "$": "give one formula, with dollars only around all of it",
     }.items()

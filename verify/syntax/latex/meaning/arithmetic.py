@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from verify.syntax.latex.layout.boxes import Box, Row, Unread, label, operands, two_readings, within
 from verify.syntax.latex.layout.vocabulary import BINDERS, BRACKETS
-from verify.syntax.latex.meaning import binders, functions, names, piecewise, trees
+from verify.syntax.latex.meaning import binders, functions, measures, names, piecewise, signatures, trees
 from verify.syntax.latex.meaning.ellipses import progression
 from verify.syntax.typed import limits
 from verify.syntax.typed.parser import DecimalLiteral
@@ -108,7 +108,11 @@ def factors(reader: RowReader, row: Row, at: int) -> list[Factor]:
         if len(found) > limits.NESTING:
             raise Unread(_TOO_MANY, row[at])
         start, sign = at, ""
-        if found and row[at].is_sign("*", "times", "/") and not row[at].has_scripts:
+        if (
+            found
+            and row[at].is_sign("*", "times", "/", "circ", "otimes", "cap", "cup")
+            and not row[at].has_scripts
+        ):
             sign, at = row[at].text, at + 1
         node: ast.expr | None = None
         if at < len(row) and row[at].is_sign("..."):
@@ -164,6 +168,8 @@ def product(reader: RowReader, found: list[Factor], row: Row) -> ast.expr:
 def _times(reader: RowReader, left: ast.expr, sign: str, right: ast.expr, at: Box) -> ast.expr:
     if sign == "/":
         return _quotient(reader, left, right, at)
+    if found := measures.product(reader, left, sign, right, at):
+        return found
     is_row = trees.has_mark(left, "is_row"), trees.has_mark(right, "is_row")
     if not (reader.rank(right) and reader.rank(left)):
         return trees.marked(ast.BinOp(left, ast.Mult(), right), is_row=any(is_row))
@@ -188,6 +194,10 @@ def factor(reader: RowReader, row: Row, at: int, is_operand: bool) -> tuple[ast.
         return trees.negated(node) if box.text == "-" else node, end
     if box.kind == "operator" and box.text in BINDERS and (box.sub or box.text in ("sum", "prod", "lim")):
         return binders.bound(reader, row, at, is_operand)
+    if found := signatures.called(reader, row, at) or (
+        reader.symbols.measures and measures.factor(reader, row, at)
+    ):
+        return found
     if box.kind == "fraction" and (derivative := binders.derivative(reader, row, at)):
         return derivative
     if box.kind == "operator":
@@ -197,7 +207,7 @@ def factor(reader: RowReader, row: Row, at: int, is_operand: bool) -> tuple[ast.
     elif box.kind == "indicator" or (box.kind == "number" and box.text == "1" and box.sub):
         node, end = piecewise.indicator(reader, row, at)
     elif box.kind == "integral":
-        node = binders.integral(reader, box)
+        node = measures.integral(reader, box) or binders.integral(reader, box)
     elif box.is_fence("‖‖"):
         node = _norm(reader, box)
     elif box.is_fence(*BRACKETS) and label(box.sub) == "+":

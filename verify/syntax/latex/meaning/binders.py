@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from verify.syntax.latex.layout.boxes import Box, Row, Unread, label, operands, two_readings, within
+from verify.syntax.latex.layout.pairing import PLAIN_DIFFERENTIAL
 from verify.syntax.latex.layout.vocabulary import BINDERS, RELATIONS
-from verify.syntax.latex.meaning import names, sets, trees
+from verify.syntax.latex.meaning import measures, names, sets, trees
 from verify.syntax.latex.meaning.sets import Members
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def ranges_of(reader: RowReader, sub: Row, sup: Row | None, at: Box) -> Ranges:
     if not signs:
         return Ranges(dict.fromkeys(variables(sub)), has_sort=False)
     if signs == ["in"]:
+        if measures.is_space(reader, parts[1]):
+            return Ranges(dict.fromkeys(variables(parts[0])), has_sort=False)
         is_delta = len(parts[1]) == 1 and parts[1][0].text == "Delta" and not parts[1][0].sup
         if is_delta and (all(box.kind == "letter" for box in parts[1][0].sub or [])):
             return Ranges(dict.fromkeys(variables(parts[0])), is_simplex=True)
@@ -134,6 +137,13 @@ def bound(reader: RowReader, row: Row, at: int, is_operand: bool) -> tuple[ast.e
         raise Unread(f"write \\{box.text}, with its backslash and without a prime", box)
     if box.text == "lim":
         return _limit(reader, row, at, is_operand)
+    if box.text not in ("sum", "prod") and (found := measures.bound_sort(reader, box.sub or [])):
+        with measures.binding(reader, *found):
+            term, end = _reach(reader, row, at, [found[0]], is_linear=False)
+        if found[1] == "event":
+            function = "max" if box.text in ("sup", "max") else "min"
+            return measures.over_events(reader, function, term, found[0], box), end
+        return _extremum(reader, term, Ranges({found[0]: None}, is_simplex=True), box), end
     ranges = ranges_of(reader, box.sub or _implied_index(reader, row, at), box.sup, box)
     with reader.binding(dict.fromkeys(ranges.variables, int(ranges.is_simplex))):
         term, end = _reach(reader, row, at, [*ranges.variables], box.text == "sum" and not is_operand)
@@ -232,6 +242,8 @@ def _limit(reader: RowReader, row: Row, at: int, is_operand: bool) -> tuple[ast.
 
 
 def integral(reader: RowReader, box: Box) -> ast.expr:
+    if box.rows[1][1:]:
+        raise Unread(PLAIN_DIFFERENTIAL, box.rows[1][0])
     name = names.variable(reader, box.rows[1], box)
     low: ast.expr | None
     high: ast.expr | None

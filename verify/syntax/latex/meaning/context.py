@@ -3,19 +3,43 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from itertools import takewhile
 from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.syntax.latex.layout.boxes import Box, Row, Unread, two_readings, within
+from verify.syntax.latex.layout.vocabulary import ACCENTS, GREEK
 from verify.syntax.latex.meaning.trees import is_same, offset, places_of, size_of
 from verify.syntax.typed.tokens import Source
 
 # Functions that take a vector to a number.
 _REDUCING = {"sum", "prod", "mean", "len", "dot", "det", "trace", "logdet", "entropy", "kl", "tv", "js"}
 _REDUCING |= {"renyi", "chi2", "hellinger2", "maximum", "minimum", "all", "any", "P", "H", "I"}
+
+
+class Signature(NamedTuple):
+    """How a function of a paper is written."""
+
+    # With its primes, and with the scripts that are no arguments, as in "h_2".
+    name: str
+    # How many arguments stand in the subscript.
+    indices: int
+    # A comma for each argument in the bracket, or a bar for one that is given.
+    marks: str
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.name)
+
+
+def stem_of(name: str) -> str:
+    """The letter or word with its accents, and without its scripts."""
+    letter, *rest = re.split("[_'^]", name)
+    return "_".join([letter, *takewhile({*ACCENTS.values()}.__contains__, rest)])
 
 
 @dataclass
@@ -32,13 +56,25 @@ class Symbols:
     # The names that have a definition, which may be given.
     defined: dict[str, ast.expr | None] = field(default_factory=dict)
 
+    # Those of the vectors and matrices that a paper calls so. A pair is a measure on {0, 1}.
+    measures: set[str] = field(default_factory=set)
+    pairs: set[str] = field(default_factory=set)
+    kernels: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    spaces: set[str] = field(default_factory=set)
+    # The typed name of each function that a paper defines.
+    signatures: dict[Signature, str] = field(default_factory=dict)
+
     def __contains__(self, name: object) -> bool:
-        return any(name in getattr(self, own.name) for own in fields(self))
+        # A letter may stand for a variable too, but a word such as KL does not.
+        words = {own.stem for own in self.signatures if len(own.stem.split("_")[0]) > 1} - GREEK
+        return name in words or any(name in getattr(self, own.name) for own in fields(self))
 
 
 class LatexError(InputError):
-    """A formula that is not read. `position` is in its text, and `readings` is empty unless it has two."""
+    """A formula that is not read. `position` is in its `text`, and `readings` is empty unless it has two."""
 
+    text: str
     reason: str
     position: int
     readings: tuple[str, ...]
@@ -47,6 +83,7 @@ class LatexError(InputError):
     def of(cls, source: Source, why: Unread) -> LatexError:
         error = cls(str(source.error(why.reason, why.position)))
         error.reason, error.position, error.readings = why.reason, why.position, why.readings
+        error.text = source.text
         return error
 
 

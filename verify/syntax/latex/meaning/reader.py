@@ -23,6 +23,8 @@ class RowReader(Context):
         self.free_indices: dict[str, Box] = {}
         # The indices under a sum such as that over i ≠ j, which is wrong if one of them is also free.
         self.pairs: dict[str, Unread] = {}
+        # Inside an integral against a measure, the point at which a function without an argument is taken.
+        self.point = ""
 
     def read(self, row: Row, around: Box) -> ast.expr:
         """A statement or a number. An empty row is refused at `around`."""

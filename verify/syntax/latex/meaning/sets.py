@@ -71,6 +71,8 @@ class Members:
 
 def members(reader: RowReader, row: Row) -> Members | None:
     """None if `row` does not look like a set."""
+    if (united := operands(row, ("cup",))[0])[1:]:
+        return _union([members(reader, part) for part in united])
     (whole, *removed), marks = operands(row, ("minus",))
     if len(whole) != 1 or removed[1:] or (found := _plain(reader, whole[0])) is None:
         return None
@@ -79,6 +81,20 @@ def members(reader: RowReader, row: Row) -> Members | None:
         if not gaps or not gaps.listed or found.listed:
             raise Unread(r"only listed numbers can be taken out, as in \mathbb{R} \setminus \{0\}", marks[0])
         return replace(found, excluded=gaps.listed)
+    return found
+
+
+def _union(parts: list[Members | None]) -> Members | None:
+    """Of intervals that meet, as (0, 1) and (1, ∞) do."""
+    found, *rest = parts
+    for part in rest:
+        if not (found and part and found.high and part.low and trees.is_same(found.high, part.low)):
+            return None
+        if any(own.are_integers or own.size for own in (found, part)):
+            return None
+        gap = (part.low,) * (found.is_high_open and part.is_low_open)
+        excluded = (*found.excluded, *gap, *part.excluded)
+        found = replace(found, high=part.high, is_high_open=part.is_high_open, excluded=excluded)
     return found
 
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from verify.syntax.latex.layout.boxes import Row, Unread, label, operands, split, two_readings
-from verify.syntax.latex.layout.vocabulary import BRACKETS, QUAD, RELATIONS, STATING, THICK
-from verify.syntax.latex.meaning import arithmetic, functions, sets, trees
+from verify.syntax.latex.layout.vocabulary import ADVICE, BRACKETS, QUAD, RELATIONS, STATING, THICK
+from verify.syntax.latex.meaning import arithmetic, functions, measures, sets, trees
 from verify.syntax.latex.meaning.ellipses import progression
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def _refuse_shared_bounds(reader: RowReader, left: Row, between: Row, right: Row
 
 def _relation(reader: RowReader, row: Row, subject: Callable[[], ast.expr] | None = None) -> ast.expr:
     """`subject` stands in for the first side."""
-    parts, marks = operands(row, (*RELATIONS, "in", "notin", "perp", "to"))
+    parts, marks = operands(row, (*RELATIONS, "in", "notin", "perp", "ll", "to"))
 
     def side(index: int) -> ast.expr:
         if subject and not index:
@@ -124,7 +124,11 @@ def _relation(reader: RowReader, row: Row, subject: Callable[[], ast.expr] | Non
     if is_structure and not subject and all(map(reader.is_random, parts)):
         groups = [functions.together(reader, part) for part in parts]
         return functions.of_chance("independent" if signs == ["perp"] else "markov", groups)
+    if signs in (["ll"], ["perp"]) and (found := measures.relation(reader, signs[0], side(0), side(1))):
+        return found
     for mark in marks:
+        if mark.text == "ll":
+            raise Unread(r"\ll is not read: " + ADVICE[r"\ll"], mark)
         if mark.text == "to":
             raise Unread(r"write \lim_{x \to a} for a limit; a Markov chain needs --random X,Y,Z", mark)
         if mark.text not in RELATIONS:

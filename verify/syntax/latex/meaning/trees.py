@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 
 from verify.syntax.typed.binders import mentions
@@ -119,6 +119,15 @@ def rewritten(node: ast.expr, rule: Callable[[ast.expr], ast.expr | None]) -> as
     result = visit(node)
     assert isinstance(result, ast.expr)
     return result
+
+
+def substituted(node: ast.expr, values: Mapping[str, ast.expr]) -> ast.expr:
+    """A copy, with `values` for its free names."""
+    free = {id(own) for own, is_called in mentions(node) if own.id in values and not is_called}
+    return rewritten(
+        node,
+        lambda own: rewritten(values[getattr(own, "id", "")], lambda _: None) if id(own) in free else None,
+    )
 
 
 def entry(vector: ast.expr, places: Sequence[ast.expr]) -> ast.expr:
