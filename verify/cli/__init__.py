@@ -16,6 +16,7 @@ import click
 from verify.cli.audit import audit
 from verify.cli.claims import accept, list_claims, run, show
 from verify.cli.findings import findings
+from verify.cli.paper import paper
 from verify.cli.replay import replay
 from verify.cli.typed import claim, integral
 from verify.errors import InputError
@@ -33,7 +34,7 @@ class _RunByDefault(click.Group):
 
 @click.group(
     cls=_RunByDefault,
-    commands=[run, accept, claim, integral, audit, list_claims, show, replay, findings],
+    commands=[run, accept, paper, claim, integral, audit, list_claims, show, replay, findings],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="mdl-verify")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import lexists
+from os.path import lexists, relpath
 from pathlib import Path
 
 import click
 
+from verify.kernel.verdict import Verdict
 from verify.report.document import label
 from verify.report.files import replace_files, require_writable
 from verify.run.audit_findings import SuiteClaim, SuiteTerms
@@ -62,6 +63,24 @@ class Gate:
         """How `results` differ from the baseline."""
         gone = map(self._gone, self._absent)
         return compare(self._baseline, str(self._file), results, gone, self.settings, self._suites)
+
+    def paper(
+        self, file: Path, results: Sequence[Result], *, is_whole: bool
+    ) -> tuple[Comparison | None, int]:
+        """Compares or accepts the statements of a paper. Steps are left out, as each edit renumbers them."""
+        is_accepting = self.settings.accepting
+        unread = {own.id for own in results if own.verdict is Verdict.UNREAD}
+        kept = [
+            own
+            for own in results
+            if not own.step and (own.id not in unread or (own.id in self._baseline and not is_accepting))
+        ]
+        self._origins = {own.id: Path(relpath(file, self._file.parent)).as_posix() for own in kept}
+        for id, entry in self._baseline.items():
+            # An audit's entry has no origin.
+            if entry.standalone and entry.origin and id not in self._origins and (is_whole or id in unread):
+                self._absent[id] = Absence.REMOVED
+        return (None, self.accept(kept, standalone=True)) if is_accepting else (self.compare(kept), 0)
 
     def accept(self, results: Sequence[Result], *, standalone: bool = False) -> int:
         """Rewrite the file, and say on standard error what changes. Returns the exit status."""

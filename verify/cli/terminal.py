@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from textwrap import fill
 
+import click
 from rich import box
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -50,7 +51,9 @@ class _Bar(Progress):
 
 
 @contextmanager
-def progress(total: int, origin: str, settings: Settings) -> Iterator[Callable[[Result], None]]:
+def progress(
+    total: int, origin: str, settings: Settings, *, names_claims: bool = True
+) -> Iterator[Callable[[Result], None]]:
     """On standard error: a bar and the slow claims in a terminal, lines in a log."""
     console = _console(stderr=True)
     claims = f"{total} claim{'s' * (total != 1)}"
@@ -62,16 +65,22 @@ def progress(total: int, origin: str, settings: Settings) -> Iterator[Callable[[
         task = bar.add_task("", total=total)
 
         def advance(result: Result) -> None:
-            bar.update(task, advance=1, description=result.id)
-            if console.is_terminal:
-                return
+            bar.update(task, advance=1, description=result.id * names_claims)
             done = round(bar.tasks[0].completed)
-            if is_few(total) or result.status:
+            if console.is_terminal or done > total:
+                return
+            if names_claims and (is_few(total) or result.status):
                 console.print(f"[{done}/{total}] {result.id}: {label(result)}")
-            elif done * _MILESTONES % total < _MILESTONES:
+            elif not is_few(total) and done * _MILESTONES % total < _MILESTONES:
                 console.print(f"[{done}/{total}]")
 
         yield advance
+
+
+def print_lines(lines: Iterable[str], *, stderr: bool) -> None:
+    """Control characters in an author's text must not reach the terminal."""
+    for line in lines:
+        click.echo("".join(own if own.isprintable() else " " for own in line), err=stderr)
 
 
 def _table(run: Run) -> Table:

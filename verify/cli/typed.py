@@ -44,14 +44,14 @@ class FormulaCommand(click.Command):
         return []
 
 
-def _require_new(path: Path) -> None:
+def require_new_claim_file(path: Path) -> None:
     if path.suffix != ".py":
         raise InputError(f"the name of a claim file ends in .py, unlike {path}")
     if path.exists():
         raise InputError(f"cannot write to {path}: it exists already; choose another name")
 
 
-def _save(path: Path, source: str) -> None:
+def save_new(path: Path, source: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -86,15 +86,15 @@ def claim(
 
     question = Question(Typed.from_dict(texts), best)
     if save:
-        _require_new(save)
+        require_new_claim_file(save)
     if save and best is None:
-        _save(save, claim_file(question.typed))
+        save_new(save, claim_file(question.typed))
     click.echo(aligned(question.reading.lines()), err=as_json)
     keeping_results()
     with ticker():
         answer = question.answer(settings, fork=True)
     if save and answer.best and answer.best.value:
-        _save(save, claim_file(Typed.from_dict(answer.result.origin["typed"])))
+        save_new(save, claim_file(Typed.from_dict(answer.result.origin["typed"])))
     if out:
         from verify.report.document import Run
         from verify.report.files import write_reports

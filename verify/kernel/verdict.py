@@ -22,6 +22,9 @@ class Verdict(StrEnum):
     UNDECIDED = "undecided"
     VACUOUS = "vacuous"
     ERROR = "error"
+    # Only of a paper: a counterexample that unread words may rule out, and what could not be checked.
+    SUSPECT = "suspect"
+    UNREAD = "unread"
 
 
 @dataclass(frozen=True)

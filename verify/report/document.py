@@ -15,6 +15,7 @@ from verify.kernel.verdict import Verdict
 from verify.report.dependencies import RankedErratum, Steps
 from verify.run.baseline.gate import Comparison
 from verify.run.claims import Claim, OpenStatement
+from verify.run.paper.records import PaperSource
 from verify.run.results import Result, exit_status
 from verify.search.settings import Settings
 
@@ -55,6 +56,7 @@ class Run:
     open: Sequence[OpenStatement] = ()
     baseline: Comparison | None = None
     left_out: Sequence[LeftOut] = ()
+    paper: PaperSource | None = None
 
     @property
     def is_short(self) -> bool:
@@ -77,8 +79,10 @@ class Run:
 
     @property
     def status(self) -> int:
-        """The exit status of the whole run."""
-        return exit_status(part.status for part in (*self.results, self.baseline) if part)
+        """The exit status of the whole run. What is unread of a paper counts only if all of it is."""
+        checked = [result for result in self.results if result.verdict is not Verdict.UNREAD]
+        statuses = [part.status for part in (*checked, self.baseline) if part]
+        return exit_status([*statuses, 3] if self.paper and not checked else statuses)
 
     @property
     def versions(self) -> dict[str, str]:
@@ -111,7 +115,8 @@ class Run:
         lists["left_out"] = self.left_out
         document = {name: list(map(asdict, entries)) for name, entries in lists.items()}
         baseline = self.baseline and asdict(self.baseline) | {"status": self.baseline.status}
-        return json.dumps({"format": FORMAT, "run": run, **document, "baseline": baseline}, indent=1) + "\n"
+        rest = {"baseline": baseline} | ({"paper": asdict(self.paper)} if self.paper else {})
+        return json.dumps({"format": FORMAT, "run": run, **document, **rest}, indent=1) + "\n"
 
 
 def label(result: Result) -> str:

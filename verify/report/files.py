@@ -23,6 +23,7 @@ from verify.report.document import Run
 from verify.report.html.page import page
 from verify.report.junit import junit
 from verify.report.markdown import summary
+from verify.report.paper import page as paper
 from verify.run.results import Result
 from verify.shell import command_line
 
@@ -167,9 +168,9 @@ def write_reports(run: Run, folder: Path) -> Run:
     certificates |= _coq_library((source for _, source in coq_files.values()), folder)
     reports = {
         "results.json": run.to_json(),
-        "summary.md": summary(run),
+        "summary.md": (paper.summary if run.paper else summary)(run),
         "junit.xml": junit(run),
-        "index.html": page(
+        "index.html": (paper.page if run.paper else page)(
             run,
             *(
                 {id: path.relative_to(folder) for id, (path, _) in files.items()}

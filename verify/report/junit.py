@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from verify.kernel.verdict import Verdict
 from verify.report.document import Run, label
+from verify.report.paper.lines import line
 from verify.report.plain_text import coq_lines, explanation, proved_lines
 
 # By exit status.
@@ -20,15 +22,18 @@ def junit(run: Run) -> str:
     suite = SubElement(root, "testsuite", name="verify")
     for result in run.results:
         case = SubElement(suite, "testcase", classname="verify", name=result.id, time=str(result.seconds))
-        if result.status:
-            SubElement(case, _TAGS[result.status], message=label(result)).text = explanation(result)
+        if result.verdict is Verdict.UNREAD:
+            SubElement(case, "skipped", message=line(result))
+        elif result.status:
+            words = line(result) if result.passage else explanation(result)
+            SubElement(case, _TAGS[result.status], message=label(result)).text = words
     for change in run.baseline.changes if run.baseline else ():
         if change.status:
             name = f"{change.id}: {change.message}"
             case = SubElement(suite, "testcase", classname="verify.baseline", name=name)
             SubElement(case, _TAGS[change.status], message=str(change))
-    failures, errors = (str(len(suite.findall(f"*/{tag}"))) for tag in _TAGS.values())
-    suite.attrib.update(tests=str(len(suite)), failures=failures, errors=errors, skipped="0")
+    failures, errors, skipped = (str(len(suite.findall(f"*/{tag}"))) for tag in (*_TAGS.values(), "skipped"))
+    suite.attrib.update(tests=str(len(suite)), failures=failures, errors=errors, skipped=skipped)
     # A passing case stays empty, so what was proved goes into the output of the suite.
     SubElement(suite, "system-out").text = "\n".join(proved_lines(run.results) + coq_lines(run.results))
     indent(root)

@@ -33,7 +33,7 @@ def _wrapped(line: str) -> str:
     return textwrap.fill(_clipped(line), _COLUMNS, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _section(
+def section(
     title: str, entries: Iterable[str], separator: str = "\n", note: str = "", room: int = _LONGEST_SECTION
 ) -> list[str]:
     """Entries go in a code block, where they can neither make a link nor mention anyone."""
@@ -62,14 +62,14 @@ def summary(run: Run) -> str:
     blocks = [
         "# Verification results",
         f"**{inline(_clipped(run.headline))}** Seed {run.settings.seed}, profile `{run.settings.profile}`.",
-        *_section("Changes from the baseline", map(str, changes)),
-        *_section("Not as expected", map(explanation, unexpected), "\n\n"),
-        *_section("The short answer", map(_wrapped, answer.splitlines())),
-        *_section("Errata", errata, note=" ".join(attribution(run)), room=_ROOM_FOR_ERRATA),
-        *_section("Proved", proved_lines(run.results)),
-        *_section("Coq theorems", coq_lines(run.results)),
-        *_section("Accepted faults", accepted),
-        *_section("Not checked", (f"{statement.id}: {statement.reason}" for statement in run.open)),
+        *section("Changes from the baseline", map(str, changes)),
+        *section("Not as expected", map(explanation, unexpected), "\n\n"),
+        *section("The short answer", map(_wrapped, answer.splitlines())),
+        *section("Errata", errata, note=" ".join(attribution(run)), room=_ROOM_FOR_ERRATA),
+        *section("Proved", proved_lines(run.results)),
+        *section("Coq theorems", coq_lines(run.results)),
+        *section("Accepted faults", accepted),
+        *section("Not checked", (f"{statement.id}: {statement.reason}" for statement in run.open)),
         "The evidence for each claim is in `index.html`.",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

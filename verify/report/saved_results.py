@@ -12,6 +12,7 @@ from verify.errors import InputError, require_format
 from verify.report.document import FORMAT, LeftOut, Run
 from verify.run.baseline.gate import Comparison
 from verify.run.claims import OpenStatement
+from verify.run.paper.records import PaperSource
 from verify.run.results import Result
 from verify.search.settings import Settings
 
@@ -30,6 +31,7 @@ class _Saved:
     open: tuple[OpenStatement, ...] = ()
     baseline: Comparison | None = None
     left_out: tuple[LeftOut, ...] = ()
+    paper: PaperSource | None = None
 
 
 def read_run(file: Path) -> Run:
@@ -41,7 +43,7 @@ def read_run(file: Path) -> Run:
         require_format(document.get("format"), FORMAT)
         saved = TypeAdapter(_Saved).validate_python(document)
         settings = Settings(saved.run.seed, saved.run.profile, saved.run.cases)
-        return Run(settings, saved.claims, saved.open, saved.baseline, saved.left_out)
+        return Run(settings, saved.claims, saved.open, saved.baseline, saved.left_out, saved.paper)
     except InputError as error:
         cause = str(error)
     except OSError as error:

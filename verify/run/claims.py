@@ -20,6 +20,7 @@ from verify.search.settings import Settings
 if TYPE_CHECKING:
     from verify.probability.family import Family
     from verify.run.results import Examination
+    from verify.syntax.typed.arguments import Typed
 
 # From the gravest to the slightest.
 ERRATUM_SORTS = ("proof gap", "missing hypothesis", "misprint")
@@ -151,6 +152,8 @@ class Located:
 
     claim: Claim
     path: Path
+    # If there is no file, the texts that the worker makes the claim of.
+    typed: Typed | None = None
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,12 @@ from verify.prove.refutations.certificate import with_origin
 from verify.run.audit_findings import AuditResult
 from verify.run.claims import Claim, Erratum
 from verify.run.guard.process import Stopped
+from verify.run.paper.records import PassageResult
 from verify.run.plots import Plot
 from verify.search.families_tried import FamilyCases
 from verify.search.points.slack import Tightness
 from verify.search.settings import Memory
+from verify.syntax.paper.source.text import Place
 from verify.syntax.typeset.statements import Typeset
 
 
@@ -133,6 +135,11 @@ class Result:
     # The commands that check the witness again, once it is saved.
     replay: list[str] = field(default_factory=list)
     seconds: float = 0.0
+    # Of a paper: the label of the statement, and for a relation in its proof the number of that.
+    label: str = ""
+    place: Place | None = None
+    step: int | None = None
+    passage: PassageResult | None = None
 
     @classmethod
     def of(

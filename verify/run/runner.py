@@ -36,6 +36,8 @@ def usable_cores() -> int:
 
 
 def origin_of(entry: Located) -> dict[str, Any]:
+    if entry.typed:
+        return {"typed": entry.typed.to_dict()}
     if entry.path.is_relative_to(catalogue_path()):
         return {"catalogue": True}
     inside = entry.path.is_relative_to(Path.cwd())
@@ -46,6 +48,8 @@ def origin_of(entry: Located) -> dict[str, Any]:
 
 def rerun_command(entry: Located, settings: Settings) -> str:
     """The command that judges `entry` again, on the same cases."""
+    if entry.typed:
+        return entry.typed.command(settings)
     origin = origin_of(entry)
     words = ["verify", "run", origin["path"]] if "path" in origin else ["verify", "--catalogue"]
     return command_line([*words, "-k", entry.claim.id, *settings.arguments(always=("seed", "profile"))])
@@ -77,7 +81,9 @@ def _examinations(
         try:
             for entry in claims:
                 own = _own_settings(entry.claim.id, settings)
-                future = (executor or threads).submit(examine, entry.path, entry.claim.id, own, _READER)
+                future = (executor or threads).submit(
+                    examine, entry.typed or entry.path, entry.claim.id, own, _READER
+                )
                 futures[future] = entry
                 future.add_done_callback(done.put)
             while futures and not is_interrupted():

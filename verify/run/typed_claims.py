@@ -111,13 +111,13 @@ def _parameters(reading: Reading, settings: Sequence[Setting]) -> dict[str, Kind
     return {name: Kinds(options, optional, may_be_empty=bool(reading.random.bare))}
 
 
-def _gathered(typed: Typed, settings: Settings) -> Generator[Examination, None, None]:
+def typed_examinations(typed: Typed, settings: Settings) -> Generator[Examination, None, None]:
     yield gather(claim_of(typed.to_dict()), settings)
 
 
 def examine_guarded(claim: Claim, typed: Typed, settings: Settings, *, fork: bool = False) -> Result:
     """The result for `claim`, which was made of `typed`. A `fork` saves importing everything twice."""
-    task = partial(_gathered, typed, settings)
+    task = partial(typed_examinations, typed, settings)
     found = guarded(task, settings.timeout, direct_start(fork=fork), otherwise=Examination.stopped)
     if awaits_coq(found, settings):
         with closing(CoqChecks(settings)) as coq:
@@ -143,9 +143,13 @@ def typed_claim(
     return register(replace(claim, id=id, source=source, covers=(id,), expected=expected or expectation(id)))
 
 
-def claim_file(typed: Typed) -> str:
-    """The source of a claim file that holds `typed`. Its texts are string literals and nothing else."""
+def claim_call(typed: Typed, **about: str) -> str:
+    """The source of the call that makes `typed`. Its texts are string literals and nothing else."""
     defaults = Typed("").to_dict()
-    options = [f"{k}={v!r}" for k, v in typed.to_dict().items() if k != "relation" and v != defaults[k]]
-    arguments = "".join(f"    {argument},\n" for argument in (repr(typed.relation), *options))
-    return f"from verify import typed_claim\n\ntyped_claim(\n{arguments})\n"
+    options = {k: v for k, v in typed.to_dict().items() if k != "relation" and v != defaults[k]} | about
+    arguments = [repr(typed.relation), *(f"{name}={value!r}" for name, value in options.items())]
+    return "typed_claim(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")\n"
+
+
+def claim_file(typed: Typed) -> str:
+    return f"from verify import typed_claim\n\n{claim_call(typed)}"

@@ -89,6 +89,10 @@ def is_kind(value: object) -> bool:
     return value in (*_CONTINUOUS, *_PARITIES) or re.sub(r"^\d+", "{}", value) in (_POINTS, _GRID, _ALPHABET)
 
 
+def is_continuous(kind: str) -> bool:
+    return kind in _CONTINUOUS
+
+
 def is_smallest(kind: str) -> bool:
     """Whether each variable has two values at most."""
     return kind.startswith("2 ")

@@ -96,10 +96,8 @@ def _erratum_anchors(run: Run) -> dict[tuple[str, str], str]:
     return anchors
 
 
-def page(
-    run: Run, certificates: Mapping[str, Path] | None = None, coq_files: Mapping[str, Path] | None = None
-) -> str:
-    """The text of index.html. The files are those that are written, by id and from its folder."""
+def environment(run: Run, certificates: Mapping[str, Path], coq_files: Mapping[str, Path]) -> Environment:
+    """The templates, with all that their macros need."""
     templates = Environment(
         loader=PackageLoader("verify.report"),
         autoescape=True,
@@ -116,11 +114,19 @@ def page(
         mathematics=Mathematics(run.results),
         title=partial(grouping.title, steps=run.steps),
         evidence=partial(evidence, run=run),
-        certificates=certificates or {},
-        coq_files=coq_files or {},
+        certificates=certificates,
+        coq_files=coq_files,
         erratum_anchors=_erratum_anchors(run),
         shaky=grouping.shaky(run),
     )
+    return templates
+
+
+def page(
+    run: Run, certificates: Mapping[str, Path] | None = None, coq_files: Mapping[str, Path] | None = None
+) -> str:
+    """The text of index.html. The files are those that are written, by id and from its folder."""
+    templates = environment(run, certificates or {}, coq_files or {})
     documents = {
         name: grouping.in_reading_order(results, run.steps)
         for name, results in grouping.documents(run.results).items()

@@ -33,10 +33,12 @@ from verify.run.guard.worker import guarded
 from verify.run.loading import claims_in, import_root
 from verify.run.plots import computed
 from verify.run.results import Examination
+from verify.run.typed_claims import typed_examinations
 from verify.search.mutants.mutation import source_of
 from verify.search.settings import Settings
 from verify.search.structures import explore
 from verify.search.trial import explain_exception
+from verify.syntax.typed.arguments import Typed
 
 _UNFINISHED_PLOT = "it took too long, or its process died"
 
@@ -60,7 +62,7 @@ class _Servers:
         self._lock = threading.Lock()
         self._engine: Server | None = None
         self._files: dict[_Source, Server] = {}
-        self._users: Counter[_Source] = Counter()
+        self._users: Counter[_Source | None] = Counter()
         atexit.register(self._close, os.getpid())
 
     def _close(self, owner: int) -> None:
@@ -70,13 +72,15 @@ class _Servers:
             self._scratch.cleanup()
 
     @contextmanager
-    def start_for(self, source: _Source, timeout: float, is_cancelled: Callable[[], bool]) -> Iterator[Start]:
-        """The quickest way to a process in which the claims of `source` work."""
+    def start_for(
+        self, source: _Source | None, timeout: float, is_cancelled: Callable[[], bool]
+    ) -> Iterator[Start]:
+        """The quickest way to a process in which the claims of `source` work. Typed text needs no file."""
         with self._lock:
             if hasattr(os, "fork") and (self._engine is None or self._engine.is_lost()):
                 self._engine = Server(partial(_import_engine, self.scratch), Fresh, of_servers=True)
-            engine, file = self._engine, self._files.get(source)
-            if engine and engine.is_ready(timeout, is_cancelled) and (file is None or file.is_lost()):
+            engine, file = self._engine, self._files.get(source) if source else None
+            if source and engine and engine.is_ready(timeout, is_cancelled) and (not file or file.is_lost()):
                 for idle in [other for other in self._files if not self._users[other]]:
                     self._files.pop(idle).close()
                 file = self._files[source] = Server(partial(_import_file, source, self.scratch), engine.start)
@@ -98,15 +102,21 @@ _making_servers = threading.Lock()
 
 
 def examine_isolated(
-    path: Path, id: str, settings: Settings, reader: str, is_cancelled: Callable[[], bool] = is_interrupted
+    origin: Path | Typed,
+    id: str,
+    settings: Settings,
+    reader: str,
+    is_cancelled: Callable[[], bool] = is_interrupted,
 ) -> Examination:
-    """Judge the claim `id` of the file `path`. The file is read again for each new `reader`."""
+    """Judge the claim `id` of a file, or a typed one. The file is read again for each new `reader`."""
     with _making_servers:
-        servers, source = _servers(os.getpid()), _Source(path, reader)
-    task, startup = (
-        partial(_load, source, id, settings, servers.scratch),
-        max(settings.timeout, STARTUP_SECONDS),
-    )
+        servers = _servers(os.getpid())
+    source, startup = None, max(settings.timeout, STARTUP_SECONDS)
+    if isinstance(origin, Typed):
+        task = partial(typed_examinations, origin, settings)
+    else:
+        source = _Source(origin, reader)
+        task = partial(_load, source, id, settings, servers.scratch)
     try:
         with servers.start_for(source, startup, is_cancelled) as start:
             return guarded(

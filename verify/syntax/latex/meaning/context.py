@@ -65,10 +65,13 @@ class Symbols:
     # The typed name of each function that a paper defines.
     signatures: dict[Signature, str] = field(default_factory=dict)
 
+    @property
+    def words(self) -> set[str]:
+        """The functions such as KL. Unlike a letter, such a word cannot be a variable too."""
+        return {own.stem for own in self.signatures if len(own.stem.split("_")[0]) > 1} - GREEK
+
     def __contains__(self, name: object) -> bool:
-        # A letter may stand for a variable too, but a word such as KL does not.
-        words = {own.stem for own in self.signatures if len(own.stem.split("_")[0]) > 1} - GREEK
-        return name in words or any(name in getattr(self, own.name) for own in fields(self))
+        return name in self.words or any(name in getattr(self, own.name) for own in fields(self))
 
 
 class LatexError(InputError):

@@ -59,7 +59,7 @@ def called(reader: RowReader, row: Row, at: int) -> tuple[ast.expr, int] | None:
                 raise two_readings(box, "the power after the bracket", "a definition of this function")
             node = reader.scripted(node, replace(box, sub=None, primes=0))
         return (reader.scripted(node, bracket), at + 2) if parts and bracket else (node, at + 1)
-    if box.text in reader.symbols and not reader.axes(box.text) and box.text not in reader.symbols.numbers:
+    if box.text in reader.symbols.words:
         raise Unread(f"{reader.text([box])} is not defined with these arguments", box)
     return None
 

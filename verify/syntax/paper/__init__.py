@@ -1,0 +1,1 @@
+"""Papers: from a LaTeX or Markdown file to typed claims, each with what was not understood."""

@@ -1,0 +1,172 @@
+"""Reads a proof: each link of its displayed chains, with what has been assumed by then."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from verify.syntax.latex.meaning.context import stem_of
+from verify.syntax.paper.meaning.gathering import defines
+from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
+from verify.syntax.paper.meaning.statements import possible, requantified
+from verify.syntax.paper.meaning.surroundings import Surroundings
+from verify.syntax.paper.prose import vocabulary as known
+from verify.syntax.paper.prose.displays import Link, Piece
+from verify.syntax.paper.prose.heads import definition_in
+from verify.syntax.paper.prose.names import subjects_of
+from verify.syntax.paper.prose.pieces import ITEM
+from verify.syntax.paper.prose.sentences import Clause, Leftover, Sentence, read_sentence, split_sentences
+
+# Past these, the oldest are dropped and leave a doubt, so that a step costs no more in a long proof.
+_MOST_HYPOTHESES, _MOST_DOUBTS = 60, 12
+_CHOOSING = {"choose", "choosing", "pick"}
+_RENAMING = {
+    "replace",
+    "replacing",
+    "redefine",
+    "abuse",
+    "relabel",
+    "rename",
+    "complex",
+    "matrix",
+    "operator",
+}
+
+
+def _gives_only_reasons(leftover: Leftover, sentence: Sentence) -> bool:
+    def is_name(piece: Piece) -> bool:
+        """As in "by Jensen's inequality"."""
+        return piece.text[0].isupper() and (
+            piece is not sentence.pieces[0] or piece.text.endswith(("'s", "’s"))
+        )
+
+    words = (
+        code
+        for piece, code in zip(leftover.pieces, leftover.codes, strict=True)
+        if not is_name(piece) or code in known.TURNING
+    )
+    return (
+        bool(leftover.pieces)
+        and {*words} <= known.REASONING | {"§s", "§r"}
+        and not known.RESTRICTING.search(sentence.code)
+    )
+
+
+class _Reader:
+    def __init__(self, surroundings: Surroundings, context: Context) -> None:
+        self._around, self._given = surroundings, context
+        self._own: list[Hypothesis] = []
+        # Of these, the ones that hold only in the case under way.
+        self._assumed: list[Hypothesis] = []
+        self._doubts: list[Doubt] = []
+
+    def _introduced(self) -> set[str]:
+        sure = [own for own in (*self._given.hypotheses, *self._own) if not own.is_possible]
+        return {stem_of(subject.name) for own in sure for subject in own.clause.subjects} | {
+            *map(defines, sure)
+        }
+
+    def _end_case(self) -> None:
+        self._doubts += [own.doubt("was assumed earlier in the proof") for own in self._assumed]
+        self._own = [own for own in self._own if own not in self._assumed]
+        self._assumed = []
+
+    def _doubts_of(self, sentence: Sentence, *, has_definition: bool) -> Iterator[Doubt]:
+        for leftover in (own for own in sentence.leftovers if not _gives_only_reasons(own, sentence)):
+            doubt = self._around.doubt(leftover.pieces or sentence.pieces)
+            # Words after "let" may give a new symbol another sort.
+            new = (
+                sentence.stems - self._introduced()
+                if leftover.mode in ("let", "for", "where")
+                else frozenset()
+            )
+            is_narrowing = {*leftover.codes} <= known.NARROWING
+            stems = sentence.stems if _RENAMING & {*leftover.codes} else frozenset() if is_narrowing else new
+            yield replace(doubt, changes=bool(stems), stems=stems)
+        if _CHOOSING & {*sentence.codes} and not has_definition:
+            yield self._around.doubt(sentence.pieces, "is a choice, which a step may rest on")
+
+    def _sorted_out(self, clauses: Sequence[Clause]) -> tuple[list[Hypothesis], list[Hypothesis]]:
+        """Those that bring in or define something new, and those that restrict what is there."""
+        new, restricting = list[Hypothesis](), list[Hypothesis]()
+        introduced = self._introduced()
+        fixed = {stem_of(subject.name) for own in self._given.hypotheses for subject in own.clause.subjects}
+        for hypothesis in self._around.hypotheses(clauses):
+            clause = hypothesis.clause
+            found = definition_in(clause.formulas[0].text)
+            if found and defines(hypothesis) and str(found[0].key) not in fixed:
+                # A later value takes the place of an earlier one, and of what was said of the name.
+                self._own = [
+                    own
+                    for own in self._own
+                    if not (
+                        defines(own)
+                        and (other := definition_in(own.clause.formulas[0].text))
+                        and other[0].key == found[0].key
+                    )
+                    and found[0].key not in [subject.name for subject in own.clause.subjects]
+                ]
+                new.append(hypothesis)
+            elif found and clause.mode in ("let", "where", "for"):
+                self._doubts.append(hypothesis.doubt("gives a value to a symbol of the statement"))
+            elif clause.subjects and (fixed if clause.binds else introduced).isdisjoint(
+                stem_of(own.name) for own in clause.subjects
+            ):
+                (restricting if clause.mode == "if" else new).append(hypothesis)
+            else:
+                restricting.append(hypothesis)
+        return new, restricting
+
+    def links(self, sentence: Sentence, *, is_inline: bool) -> Iterator[tuple[Link, Context]]:
+        is_turning = known.TURNING & {*sentence.codes} or sentence.codes[0] == ITEM
+        new, restricting = self._sorted_out(sentence.clauses)
+        if is_turning or any(own.clause.mode in ("assume", "if") for own in restricting):
+            self._end_case()
+        self._doubts += self._doubts_of(sentence, has_definition=any(map(defines, new)))
+        self._own = [*requantified(self._own, new), *new, *restricting]
+        self._assumed += restricting
+        steps = [
+            own for own in sentence.conclusions if not own.shape and (own.formula.is_display or is_inline)
+        ]
+        # As in "since x < 1", which may recall an assumption.
+        recalled = [
+            Clause("if", (own.formula,))
+            for own in sentence.conclusions
+            if not own.formula.is_display and subjects_of(own.formula.text)
+        ]
+        recalled += [
+            Clause("if", (piece,)) for own in sentence.leftovers for piece in own.pieces if piece.links
+        ]
+        for conclusion in sentence.conclusions:
+            defined, conditions = self._sorted_out(conclusion.clauses)
+            self._own += defined
+            if conclusion in steps:
+                nearby = [
+                    own for own in (*recalled, *conclusion.possible) if conclusion.formula not in own.formulas
+                ]
+                own = [*self._own, *conditions, *possible(self._around.hypotheses(nearby))]
+                context = self._given.extended(own, self._doubts)
+                yield from ((link, context) for link in conclusion.formula.links)
+            self._doubts += [own.doubt("was assumed earlier in the proof") for own in conditions]
+        if not all(own.clause.mode in ("assume", "let") for own in restricting):
+            self._end_case()
+        if len(self._own) > _MOST_HYPOTHESES:
+            self._doubts.append(
+                replace(
+                    self._own[0].doubt("lies too far back in the proof"),
+                    changes=True,
+                    stems=frozenset().union(*(own.clause.stems for own in self._own[:-_MOST_HYPOTHESES])),
+                )
+            )
+            self._own = self._own[-_MOST_HYPOTHESES:]
+        lasting = [own for own in self._doubts[:-_MOST_DOUBTS] if own.changes]
+        self._doubts = [*lasting[-_MOST_HYPOTHESES:], *self._doubts[-_MOST_DOUBTS:]]
+
+
+def read_proof(
+    pieces: Sequence[Piece], surroundings: Surroundings, context: Context, *, is_inline: bool = False
+) -> Iterator[tuple[Link, Context]]:
+    """`context` is that of the statement. With `is_inline`, relations within a line count too."""
+    reader = _Reader(surroundings, context)
+    for own in split_sentences(pieces):
+        yield from reader.links(read_sentence(own), is_inline=is_inline)

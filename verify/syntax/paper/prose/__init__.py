@@ -1,0 +1,1 @@
+"""The words and formulas of a block, and the clauses that they make."""

@@ -1,0 +1,198 @@
+"""Cuts a formula into the statements and the words that it holds, and a chain into its links."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from verify.syntax.latex.layout.vocabulary import DISPLAYS, PHRASES
+from verify.syntax.paper.prose.names import names_in
+from verify.syntax.paper.prose.outermost import BRACED, LINKING, STATING, outermost, sides_of, sign_of
+
+# The marks for a new line and for a wide space between two formulas.
+LINE, GAP = "↵", "⌇"
+ENVIRONMENTS = (*sorted(DISPLAYS), "alignat", "alignedat", "flalign", "IEEEeqnarray", "dmath", "subequations")
+_BLANK = re.compile(
+    rf"\\(?:label|tag\*?)\s*{BRACED}|\\(?:nonumber|notag|qedhere|qed|ensuremath|lefteqn|MoveEqLeft)(?![a-zA-Z])"
+    rf"|\\(?:begin|end)\{{(?:{'|'.join(ENVIRONMENTS)})\*?\}}(?:\{{(?:\d|[rclCL]{{2,}})\}})?"
+)
+# A sign with its reason on top. With a d or an a.s. there, it would be another relation.
+_ANNOTATED = re.compile(
+    rf"\\(?:overset|stackrel|underset)\s*(?P<above>{BRACED})\s*"
+    r"(?:\{\s*(?P<braced>[=<>]|\\[lg]eq?(?:slant)?)\s*\}|(?P<bare>[=<>]|\\[lg]eq?(?:slant)?(?![a-zA-Z])))"
+)
+_NO_REASON = re.compile(r"\b(?:d|D|law|dist\w*|[?!])\b|[?!]")
+_CONNECTING = {
+    *PHRASES,
+    "where",
+    "with",
+    "since",
+    "by",
+    "because",
+    "hence",
+    "so",
+    "then",
+    "thus",
+    "a.s",
+    "i.e",
+}
+_OPERATIONS = ("+", "-", "*", "times", "/")
+
+
+class Link(NamedTuple):
+    text: str
+    start: int
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`words` are those of a \\text, which are still to be split."""
+
+    kind: Literal["word", "mark", "formula", "words"]
+    text: str
+    start: int
+    is_display: bool = False
+    # The single relations of a formula that states something.
+    links: tuple[Link, ...] = ()
+
+    def placed(self, start: int) -> Piece:
+        return replace(self, start=start, links=tuple(Link(own.text, start) for own in self.links))
+
+
+@dataclass
+class _Chunk:
+    """What stands between two places at which a new statement may begin."""
+
+    before: list[re.Match[str]]
+    tokens: list[re.Match[str]] = field(default_factory=list)
+
+    @property
+    def states(self) -> bool:
+        return any(sign_of(token) in STATING for token in self.tokens)
+
+    def text(self, whole: str) -> str:
+        return whole[self.tokens[0].start() : self.tokens[-1].end()]
+
+
+def _plain(text: str) -> str:
+    def sign(found: re.Match[str]) -> str:
+        own = ":=" if re.search("def|Delta|triangle", found["above"]) else found["braced"] or found["bare"]
+        return found[0] if _NO_REASON.search(found["above"]) else own.ljust(len(found[0]))
+
+    return _ANNOTATED.sub(sign, _BLANK.sub(lambda found: " " * len(found[0]), text))
+
+
+def _is_prose(token: re.Match[str]) -> bool:
+    """Unlike a name such as \\text{KL}."""
+    words = token[0].partition("{")[2][:-1]
+    return token.lastgroup == "words" and (
+        not re.fullmatch(r"[a-zA-Z0-9-]+", words) or words.lower() in _CONNECTING or "intertext" in token[0]
+    )
+
+
+def _chunks(text: str) -> list[_Chunk]:
+    chunks, is_quantified = [_Chunk([])], False
+    for token in outermost(text):
+        sign = sign_of(token)
+        is_stop = sign == "." and not text[token.end() : token.end() + 1].isdigit()
+        is_cut = sign in (",", ";", "for") or is_stop or (sign == ":" and is_quantified)
+        is_quantified |= sign == "for"
+        if is_cut or token.lastgroup in ("line", "gap") or _is_prose(token):
+            chunks += [_Chunk([])] * bool(chunks[-1].tokens)
+            chunks[-1].before.append(token)
+        else:
+            chunks[-1].tokens.append(token)
+    return chunks
+
+
+def has_shared_bounds(text: str) -> bool:
+    """As in 0 < p, q < 1."""
+    sides, signs = sides_of(text)
+    return len(signs) == 2 and {*signs} <= {"<", "<="} and len(names_in(sides[1])) > 1
+
+
+def _is_aside(text: str, chunk: _Chunk) -> bool:
+    """As the condition in f(x) < 1 \\quad (x > 0) is."""
+    own = chunk.text(text)
+    return (
+        len(chunk.tokens) == 2 and own[0] + own[-1] == "()" and bool({*sides_of(own[1:-1])[1]} & {*STATING})
+    )
+
+
+def _begins_anew(text: str, group: _Chunk, rest: list[_Chunk]) -> bool:
+    chunk, first = rest[0], sign_of(rest[0].tokens[0])
+    if any(token.lastgroup == "words" or sign_of(token) in ("for", ":") for token in chunk.before):
+        return True
+    has_comma = any(sign_of(token) in (",", ";", ".") for token in chunk.before)
+    if first in STATING or (first in _OPERATIONS and not (has_comma and chunk.states)):
+        return False
+    if any(sign_of(token) == "for" for token in group.before) and any(t.lastgroup for t in chunk.before):
+        return True
+    if not group.states or sign_of(group.tokens[-1]) in (*STATING, *_OPERATIONS, "..."):
+        return False
+    if any(token.lastgroup for token in chunk.before) and _is_aside(text, chunk):
+        return True
+    # A list of names belongs to the relation after it, and so does the left side of a new line.
+    stating = next((at for at, own in enumerate(rest) if own.states), None)
+    if stating is None or not stating:
+        return stating is not None
+    if not any(token.lastgroup == "line" or sign_of(token) == "," for token in rest[stating].before):
+        return has_comma or any(token.lastgroup == "line" for token in chunk.before)
+    return has_comma and all(own.tokens and names_in(own.text(text)) for own in rest[:stating])
+
+
+def _between(tokens: list[re.Match[str]], start: int, *, is_inner: bool) -> Iterator[Piece]:
+    for token in tokens:
+        if token.lastgroup == "words":
+            words = token[0].partition("{")[2][:-1]
+            yield Piece("words", words, start + token.end() - 1 - len(words))
+        elif sign_of(token) == "for":
+            yield Piece("words", "for all", start + token.start())
+        elif not token.lastgroup:
+            yield Piece("mark", "," if token[0] == ";" else sign_of(token), start + token.start())
+    sorts = {token.lastgroup for token in tokens}
+    if is_inner and "words" not in sorts and sorts & {"line", "gap"} and "for" not in map(sign_of, tokens):
+        yield Piece("mark", LINE if "line" in sorts else GAP, start + tokens[-1].start())
+
+
+def _formula(text: str, start: int, is_display: bool, previous: str) -> Piece:
+    """A chain that goes on after some words starts from the `previous` side."""
+    signs = [token for token in outermost(text) if sign_of(token) in STATING]
+    prefix = f"{previous} " if signs and not signs[0].start() and sign_of(signs[0]) in LINKING else ""
+    links = [Link(prefix + text, start)] * bool(signs)
+    if signs and all(sign_of(token) in LINKING for token in signs):
+        lefts = [0, *(token.end() for token in signs[:-1])]
+        rights = [*(token.start() for token in signs[1:]), len(text)]
+        links = [
+            Link(prefix * (not left) + text[left:right].strip(), start + sign.start())
+            for left, sign, right in zip(lefts, signs, rights, strict=True)
+        ]
+    return Piece("formula", prefix + text, start, is_display, tuple(links))
+
+
+def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
+    """The pieces of a formula that starts at that position of the paper."""
+    text = _plain(text)
+    chunks, letters = _chunks(text), list(text)
+    groups, is_one = [chunks[0]], has_shared_bounds(text)
+    for at, chunk in enumerate(chunks[1:], 1):
+        if not chunk.tokens or (not is_one and _begins_anew(text, groups[-1], chunks[at : at + 20])):
+            groups.append(chunk)
+            continue
+        is_continued = sign_of(chunk.tokens[0]) in STATING
+        for token in (own for own in chunk.before if own.lastgroup or is_continued):
+            letters[token.start() : token.end()] = " " * len(token[0])
+        groups[-1].tokens += chunk.tokens
+    text, previous = "".join(letters), ""
+    for before, group in pairwise([None, *groups]):
+        yield from _between(group.before, start, is_inner=bool(before and group.tokens))
+        if group.tokens:
+            own, at = group.text(text), start + group.tokens[0].start()
+            own = own[1:-1] if before and _is_aside(text, group) else own
+            yield (formula := _formula(own, at, is_display, previous))
+            is_chain = formula.links and (not previous or len(formula.links) > 1 or formula.text != own)
+            is_new_line = any(token.lastgroup == "line" for token in group.before)
+            previous = sides_of(own)[0][-1] if is_chain or is_new_line else previous

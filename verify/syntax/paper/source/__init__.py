@@ -1,0 +1,1 @@
+"""The files of a paper as one text with its macros written out, and the blocks of that text."""
