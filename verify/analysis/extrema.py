@@ -22,7 +22,7 @@ from verify.analysis.nesting.detection import perhaps_nested
 from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.kernel.binders import Binder, Lambda, bind, is_sum
 from verify.kernel.graph import Expr, NotDifferentiable, Scalar, as_expr
-from verify.kernel.numbers import reals
+from verify.kernel.numbers import meter, reals
 from verify.kernel.numbers.reals import INF, NEG_INF, ONE, Infinity, Real, exact_if_possible
 from verify.kernel.numbers.truth import TRUE, TooLong, Undecided, Undefined
 
@@ -36,9 +36,9 @@ class _Search(Subdivision):
     `best` encloses the greatest value or limit recorded. What is not in `pieces` does not exceed it.
     """
 
-    def __init__(self, function: Integrand, slopes: list[Integrand]) -> None:
+    def __init__(self, function: Integrand, slopes: list[Integrand], step_work: int) -> None:
         super().__init__(function)
-        self.slopes = slopes
+        self.slopes, self.step_work = slopes, step_work
         self.best: Real = NEG_INF
         self.reason = "the function could not be bounded"
         # Whether the value at some place is unknown. Only an infinite supremum does not depend on it.
@@ -122,6 +122,7 @@ class _Search(Subdivision):
                     break
             elif ceiling.is_finite() and self.best is INF:
                 return INF
+            meter.spend_on_extremum(self.step_work)
             self._refine_top()
         if self.has_gap and self.best is not INF:
             raise Undecided("an extremum depends on the value at an irrational singularity")
@@ -153,7 +154,7 @@ def supremum_inside(
     for node in integrand.nodes:
         if node.routine and not is_sum(node):
             raise Undecided(f"{node.name} of a varying argument cannot be analysed")
-    search = _Search(integrand, _slopes(function, parameters))
+    search = _Search(integrand, _slopes(function, parameters), len(integrand.nodes))
     with analysing("an extremum") as bits, suppress(OutOfWork):
         left, right = (end_place(integrand, exact_if_possible(end), pins) for end, pins in ends)
         search.left_out = [] if with_ends else [left, right]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any
 from verify.kernel.evidence import Counts, Evidence, KindEvidence
 from verify.kernel.graph import Cost
 from verify.kernel.judge import BROKEN
+from verify.kernel.numbers import meter
 from verify.kernel.statement import Kinds
 from verify.kernel.verdict import Ruling, Verdict, rule
 from verify.prove.attempts import Attempts, attempt_proofs
@@ -20,6 +22,7 @@ from verify.prove.refutations.certificate import certified
 from verify.run.baseline.digest import built_in_digest, digest, ranges_digest, statement_digest
 from verify.run.claims import Claim
 from verify.run.coq_checks import listed_proofs
+from verify.run.guard.process import Stopped
 from verify.run.guard.watch import sharing
 from verify.run.results import Examination, ReferenceAgreement, Result
 from verify.search.check_trial import CheckTrial
@@ -34,6 +37,9 @@ from verify.syntax.typeset.statements import typeset
 
 # How much harder the search tries before it concedes that an expected refutation is not there.
 _PERSISTENCE = 4
+_OUT_OF_ALLOWANCE = Stopped(
+    budget="its extrema need more work than a claim of a paper gets; judge it on its own"
+)
 
 
 def examine(claim: Claim, settings: Settings | None = None) -> Result:
@@ -47,7 +53,11 @@ def gather(claim: Claim, settings: Settings) -> Examination:
         trials = [(FormulaTrial if claim.is_formula else CheckTrial)(claim, k, settings) for k in claim.kinds]
         stages = [""]
         with sharing(partial(_so_far, trials, stages)):
-            examination = _search_and_prove(claim, trials, settings, stages)
+            meter.extremum_work_left = settings.budget.extremum_work if settings.rations_extrema else math.inf
+            try:
+                examination = _search_and_prove(claim, trials, settings, stages)
+            except meter.OutOfAllowance:
+                examination = Examination.stopped(_OUT_OF_ALLOWANCE, _so_far(trials, stages))
     elif settings.memories is None:
         examination = claim.examiner(claim, settings)
     else:

@@ -57,7 +57,7 @@ class Examination:
     @classmethod
     def stopped(cls, why: Stopped, so_far: Examination | None = None) -> Examination:
         """Of a claim that was not judged to its end. It keeps what `so_far` decided, and is never a pass."""
-        doubt = "the run was interrupted"
+        doubt = why.budget or "the run was interrupted"
         if why.timeout:
             doubt = f"one case took over {why.timeout:g} s, so the claim was stopped"
         found = so_far or cls(Evidence({}))

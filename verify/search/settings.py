@@ -53,12 +53,15 @@ class Profile:
     mutant_work: int  # operations spent on each mutant; 0 for no mutants
     proof_work: int  # operations that each search for a direct certificate may spend on a claim
     certificate_work: int  # about the microseconds of all searches for the certificate of a whole claim
+    extremum_work: int  # operations that the extrema in a claim of a paper may take, over all its cases
 
 
 PROFILES = {
-    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 300_000, 2_000_000),
-    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 300_000, 2_000_000),
-    "deep": Profile(100_000, 500_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000, 30_000_000),
+    "quick": Profile(600, 3000, 210, 16, 8, 4, 300_000, 1, 0, 300_000, 2_000_000, 400_000),
+    "ci": Profile(800, 3000, 240, 16, 8, 4, 400_000, 1, 50_000, 300_000, 2_000_000, 400_000),
+    "deep": Profile(
+        100_000, 500_000, 5000, 400, 100, 40, 20_000_000, 10, 2_000_000, 5_000_000, 30_000_000, 10**8
+    ),
 }
 
 
@@ -136,6 +139,8 @@ class Settings:
     # Whether the results are to be the next baseline, which wants short witnesses.
     accepting: bool = False
     exact_checker_only: bool = False
+    # Whether the claim is one of many in a paper, which must not wait minutes for a hard extremum.
+    rations_extrema: bool = False
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():

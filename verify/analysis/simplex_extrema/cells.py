@@ -20,13 +20,14 @@ from verify.analysis.simplex_extrema.forms import (
     centre,
     corner_values,
 )
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import INF, NEG_INF, Finite, Infinity, Real, finite, less_equal, maximum
 from verify.kernel.numbers.truth import TRUE, Undecided, Undefined
 
 # Its corners, which are probability vectors.
 Cell: TypeAlias = Sequence[Sequence[fmpq]]
 MOST_CORNERS = 4
-_MOST_SPLITS = 256
+_MOST_SPLITS, _SPLIT_WORK = 256, 2000
 
 
 def _majorant(term: Form) -> Sequence[Real]:
@@ -85,6 +86,7 @@ def subdivided_supremum(read: Callable[[Cell], Form], simplex: Cell) -> Real:
         if less_equal(pending[0][2], best) is TRUE and all(less_equal(p[2], best) is TRUE for p in pending):
             return best
         top, *_, cell = heappop(pending)
+        meter.spend_on_extremum(_SPLIT_WORK)
         cells = _halves(cell)
     if type(best) is Infinity or not top.is_finite():
         raise Undecided(f"an extremum over the simplex could not be enclosed: {reason}")

@@ -53,6 +53,8 @@ class Stopped(Exception):
 
     death: str = ""
     timeout: float = 0
+    # Or it gave up by itself, for this reason.
+    budget: str = ""
 
 
 class Process(ABC):

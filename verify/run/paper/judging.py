@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -18,6 +18,7 @@ from verify.run.results import Result
 from verify.run.typed_claims import claim_of
 from verify.search.settings import Settings
 from verify.syntax.paper.meaning.drafts import DOMAINS, HAS_VALUE, INTEGERS, POSSIBLE, VALUES, ZERO_LOG
+from verify.syntax.paper.meaning.parts import reason_of
 from verify.syntax.paper.reading import Passage
 from verify.syntax.typed.arguments import Typed
 
@@ -36,16 +37,18 @@ class _Judge:
     def __call__(
         self, tasks: Iterable[tuple[Findings, Readings]], *, is_rival: bool = False
     ) -> Iterator[tuple[Findings, Readings, Result]]:
-        """Leaves out a reading under which the claim has no meaning."""
+        """A reading under which the claim is past a limit gives no result, and is noted."""
         asked: list[tuple[Findings, Readings, Typed]] = []
         entries: dict[Typed, Located] = {}
         for findings, readings in tasks:
             assert findings.part.draft
-            with suppress(InputError):
+            try:
                 typed = findings.part.draft.typed(readings)
                 if typed not in self._results and typed not in entries:
                     entries[typed] = Located(claim_of(typed.to_dict()), Path(), typed)
                 asked.append((findings, readings, typed))
+            except InputError as error:
+                findings.refusals[readings] = reason_of(error)
         # A proof for some sizes of vectors would not be one of the paper's statement.
         provable = [
             own for own in entries if not (is_rival or own.dim or entries[own].claim.has_default_sizes)
@@ -89,7 +92,7 @@ def judge_paper(
     by_passage = [[Findings(part) for part in passage.parts] for passage in passages]
     read = [own for findings in by_passage for own in findings if own.part.draft]
     with closing(CoqChecks(settings)) as coq:
-        judge = _Judge(settings, jobs, on_result, coq)
+        judge = _Judge(replace(settings, rations_extrema=True), jobs, on_result, coq)
         for findings, _, result in judge((own, ()) for own in read):
             findings.result = result
         # Where a side has no value, the author may rely on a convention. Failing that, it may still be false.

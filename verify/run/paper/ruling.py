@@ -34,6 +34,8 @@ class Findings:
     readings: tuple[str, ...] = ()
     # Of a refutation: the result under each other reading.
     rivals: dict[tuple[str, ...], Result] = field(default_factory=dict)
+    # Why it could not be judged under some readings.
+    refusals: dict[tuple[str, ...], str] = field(default_factory=dict)
 
     @property
     def excluding(self) -> list[Doubt]:
@@ -54,7 +56,7 @@ def _rule(findings: Findings) -> tuple[Verdict, str, list[Doubt]]:
     """The verdict on a part, why, and the doubts that decided it."""
     part, result = findings.part, findings.result
     if result is None:
-        return Verdict.UNREAD, part.unread, []
+        return Verdict.UNREAD, part.unread or findings.refusals[()], []
     excluding, changing = findings.excluding, [own for own in part.doubts if own.changes]
     if result.verdict is Verdict.REFUTED:
         if excluding:
@@ -65,12 +67,14 @@ def _rule(findings: Findings) -> tuple[Verdict, str, list[Doubt]]:
             if rival.verdict is not Verdict.REFUTED and not is_absurd:
                 outcome = "it holds" if rival.status == 0 else "no counterexample was found"
                 return Verdict.SUSPECT, f"{outcome} if {' and '.join(readings)}", []
-    elif result.status == 0 and changing:
-        return Verdict.UNREAD, f"it holds as far as it was read, but {_listed(changing)}", changing
-    elif result.status and not result.timed_out and (doubts := excluding or changing):
-        if result.counterexample or result.verdict is not Verdict.ERROR:
-            found = "has no value somewhere" if result.counterexample else f"is {result.verdict}"
-            return Verdict.UNREAD, f"as far as it was read it {found}, but {_listed(doubts)}", doubts
+        for readings, refusal in findings.refusals.items():
+            return Verdict.SUSPECT, f"it could not be judged where {readings[-1]}: {refusal}", []
+    elif result.status == 0:
+        if changing:
+            return Verdict.UNREAD, f"it holds as far as it was read, but {_listed(changing)}", changing
+    elif (doubts := excluding or changing) and (result.counterexample or result.verdict is not Verdict.ERROR):
+        found = "has no value somewhere" if result.counterexample else f"is {result.verdict}"
+        return Verdict.UNREAD, f"as far as it was read it {found}, but {_listed(doubts)}", doubts
     return result.verdict, result.reason, []
 
 

@@ -124,12 +124,7 @@ class Declarations:
             return False
         if is_equation and any(own.head.key == head.key for own in self.definitions):
             return False
-        if (
-            is_equation
-            and head.stem in self.symbols
-            and not head.key == head.stem
-            and head.latex[-1] not in ")]"
-        ):
+        if is_equation and head.stem in self.symbols and head.key != head.stem and head.latex[-1] not in ")]":
             return False
         self.symbols.pop(head.stem if head.parameters and head.latex[-1] in ")]" else str(head.key), None)
         self.definitions.append(Definition(*found, hypothesis.place))

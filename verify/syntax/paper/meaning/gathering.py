@@ -127,6 +127,5 @@ class Gathering:
                 is_free = self._subjects_are_free(hypothesis, self.bound | self._notation.symbols.keys())
                 self._take(
                     hypothesis,
-                    is_possible=not is_free
-                    or not hypothesis.clause.stems <= definition.stems | {"R", "N"},
+                    is_possible=not is_free or not hypothesis.clause.stems <= definition.stems | {"R", "N"},
                 )

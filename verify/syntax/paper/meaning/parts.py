@@ -53,16 +53,24 @@ def _in_latex(name: str) -> str:
     return latex
 
 
+def reason_of(error: InputError) -> str:
+    """Without its place in a typed text, which the author has never seen."""
+    return re.sub(r"^in (?:the claim|--\w+): ", "", str(error).splitlines()[0])
+
+
 def _require_meaning(draft: Draft) -> None:
     """Refuses what typed text has no meaning for. There x[-1] is the last entry, but x_0 is none."""
     try:
-        reading = Reading(draft.typed())
+        typed = draft.typed()
+        has_sizes = any((typed.vector, typed.simplex, typed.stochastic, typed.matrix, typed.posdef))
+        # The least size shows that at a fraction of the cost.
+        reading = Reading(replace(typed, dim=typed.dim.partition(",")[0] or "2") if has_sizes else typed)
         for node in reading.nodes():
             if isinstance(node, ast.Subscript):
                 trees.marked(node.slice, is_from_start=True)
         settings_of(reading)
     except InputError as error:
-        raise NotRead(re.sub(r"^in (?:the claim|--\w+): ", "", str(error).splitlines()[0])) from None
+        raise NotRead(reason_of(error)) from None
 
 
 def _renamed(draft: Draft, names: set[str]) -> None:
@@ -127,6 +135,7 @@ class Translator:
         audit.require_sorts(is_loose)
         doubts = audit.relevant([*context.doubts, *translation.doubts, *audit.doubts()])
         draft.counts = audit.counts()
+        draft.conventions += audit.borrowed(context)
         if shape:
             shapes.state(draft, variables, shape)
         _renamed(draft, audit.variables & {"e", "pi"})
@@ -225,6 +234,14 @@ class _Audit:
             }
             - {*draft.sorts, *draft.laws, *draft.definitions}
         )
+
+    def borrowed(self, context: Context) -> list[str]:
+        """The hypotheses that the statement itself does not give."""
+        return [
+            f"{own.words} is taken from {own.place}"
+            for own in self._gathered.hypotheses[len(context.hypotheses) :]
+            if not own.is_possible and own.clause.stems & self._stems
+        ]
 
     def relevant(self, doubts: list[Doubt]) -> list[Doubt]:
         """Each once, and with `changes` only where it is about a symbol of this claim."""

@@ -43,7 +43,7 @@ def _gives_only_reasons(leftover: Leftover, sentence: Sentence) -> bool:
     words = (
         code
         for piece, code in zip(leftover.pieces, leftover.codes, strict=True)
-        if not is_name(piece) or code in known.TURNING
+        if not is_name(piece) or code in known.TURNING | known.NO_NAMES
     )
     return (
         bool(leftover.pieces)
@@ -146,6 +146,10 @@ class _Reader:
                 ]
                 own = [*self._own, *conditions, *possible(self._around.hypotheses(nearby))]
                 context = self._given.extended(own, self._doubts)
+                if conclusion.may_be_condition:
+                    context.doubts.append(
+                        self._around.doubt([conclusion.formula], "may be a condition, and no step")
+                    )
                 yield from ((link, context) for link in conclusion.formula.links)
             self._doubts += [own.doubt("was assumed earlier in the proof") for own in conditions]
         if not all(own.clause.mode in ("assume", "let") for own in restricting):

@@ -52,6 +52,12 @@ class Hypothesis:
     # Whether it may or may not be meant for this claim.
     is_possible: bool = False
 
+    @property
+    def words(self) -> str:
+        own = self.clause.description
+        sort = " ".join([*own.adjectives, own.noun]).strip() if own else ""
+        return quoted(self.clause.formulas) + f" ({sort})" * bool(sort)
+
     def only(self, stem: str) -> Hypothesis:
         """Of a list of names, just those with that stem."""
         [formula, *others], subjects = self.clause.formulas, self.clause.subjects

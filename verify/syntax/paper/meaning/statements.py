@@ -64,7 +64,11 @@ def _asserts_its_formulas(sentence: Sentence, leftovers: list[Leftover]) -> bool
     before = [own for own in leftovers if own.pieces and own.pieces[0].start < first.start]
     is_described = not first.is_display and (definition_in(first.text) or subjects_of(first.text))
     is_remark = any(own.mode == ASSERT and known.ADDING.match(own.code) for own in before)
-    is_guess = is_described and any(not {*own.codes} <= known.NARROWING for own in before) and not known.THEN.search(sentence.code)
+    is_guess = (
+        is_described
+        and any(not {*own.codes} <= known.NARROWING for own in before)
+        and not known.THEN.search(sentence.code)
+    )
     return not (words & known.NEGATING or has_constant or is_remark or is_guess)
 
 
@@ -187,7 +191,10 @@ class _Reader:
 
     def _conclude(self, sentence: Sentence, hypotheses: list[Hypothesis], doubts: list[Doubt]) -> None:
         conditions = [own for own in hypotheses if own.clause.mode == "if"]
-        before = self._conditions if sentence.is_consequence else possible(self._conditions)
+        # Another condition on the same symbols is another case.
+        cased = frozenset().union(*(own.clause.stems for own in conditions))
+        apart = [own for own in self._conditions if not own.clause.stems & cased]
+        before = self._conditions if sentence.is_consequence else possible(apart)
         trailing = {id(own): self._around.hypotheses(own.clauses) for own in sentence.conclusions}
         later = [*hypotheses, *(own for group in trailing.values() for own in group)]
         earlier = requantified(self._context.hypotheses, later)
@@ -200,7 +207,12 @@ class _Reader:
                 for own in trailing[id(other)]
             ]
             own = [*earlier, *before, *hypotheses, *trailing[id(conclusion)], *possible(nearby)]
-            self.statement.conclusions.append((conclusion, Context(own, [*self._context.doubts, *doubts])))
+            context = Context(own, [*self._context.doubts, *doubts])
+            if conclusion.may_be_condition:
+                context.doubts.append(
+                    self._around.doubt([conclusion.formula], "may be a condition, and no claim")
+                )
+            self.statement.conclusions.append((conclusion, context))
         last = trailing[id(sentence.conclusions[-1])]
         is_shared = all(len(own) == len(last) for own in trailing.values()) and len(
             {id(c) for own in sentence.conclusions for c in own.clauses}

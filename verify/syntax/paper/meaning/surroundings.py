@@ -129,7 +129,8 @@ class Surroundings:
             for hypothesis, _, ends in self.standing[key]:
                 if ends:
                     self.mentions[key] = hypothesis.doubt("may still hold from an earlier section")
-            self.mentions |= {key: doubt for doubt, ends in self.doubts[key] if ends}
+            for doubt in (doubt for doubt, ends in self.doubts[key] if ends):
+                self.mentions[key] = doubt
             self.standing[key] = [own for own in self.standing[key] if not own.ends_with_section]
             self.doubts[key] = [own for own in self.doubts[key] if not own[1]]
         self._in_section = set() if is_major else self._in_section
@@ -187,7 +188,12 @@ class Surroundings:
                 continue
             sentence = read_sentence(plain, "assume" if is_marked else ASSERT)
             is_general = is_assuming or (
-                is_marked and (not sentence.leftovers or bool(codes & _DECLARING) or not known.ANNOUNCING.search(Cursor(own).code))
+                is_marked
+                and (
+                    not sentence.leftovers
+                    or bool(codes & _DECLARING)
+                    or not known.ANNOUNCING.search(Cursor(own).code)
+                )
             )
             is_local = "section" in codes or "subsection" in codes or (not is_marked and bool(sentence.stems))
             if is_aside or sentence.conclusions or not self._adopt(sentence, is_general, is_local, is_marked):

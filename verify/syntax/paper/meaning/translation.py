@@ -30,6 +30,7 @@ _CHANCE = re.compile(
     r"\\mathbb\s*\{?[EP]|\\(?:Pr|E|Var|Cov)(?![a-z])|\{(?:E|P|Pr|Var|Cov)\}|(?<![a-zA-Z\\])[EPHI]\s*(?:\\left|\\big\w*)?[(\[]"
 )
 _DIVERGENCES = ("kl", "tv", "js", "chi2", "hellinger2", "renyi", "entropy")
+_USUAL_SPACES = frozenset({"X_cal", "Y_cal", "Z_cal", "Omega"})
 _RANDOM_LETTERS = {*"UVWXYZ"}
 
 
@@ -51,7 +52,9 @@ class Translation:
         self.doubts: list[Doubt] = []
         while True:
             self.declared = Declarations(gathered.hypotheses)
-            self._definitions = gathered.definitions | {own.head.key: own for own in self.declared.definitions}
+            self._definitions = gathered.definitions | {
+                own.head.key: own for own in self.declared.definitions
+            }
             self._add_derivatives()
             self._infer_random_variables()
             self._names = self._typed_names()
@@ -110,6 +113,7 @@ class Translation:
             if symbol.size.isalpha():
                 symbols.numbers.add(symbol.size)
                 symbols.defined |= {} if symbol.is_sample else {symbol.size: None}
+        symbols.spaces |= _USUAL_SPACES & stems_in(self.formula) - self.declared.symbols.keys()
         if alphabet := self._counted_alphabet():
             symbols.spaces, symbols.measures = {self.declared.alphabets[alphabet]}, {f"p_{alphabet}"}
         return symbols
@@ -241,6 +245,7 @@ class Translation:
         symbols.numbers |= (
             {*head.parameters} - symbols.vectors - symbols.matrices - symbols.functions - symbols.random
         )
+        symbols.spaces |= _USUAL_SPACES & definition.stems
         symbols.defined = symbols.defined | dict.fromkeys(head.parameters)
         symbols.signatures = {
             key: name for key, name in symbols.signatures.items() if key.stem not in head.parameters
@@ -275,7 +280,9 @@ class Translation:
                 node.id for node, _ in mentions(*pending.pop()) if not vars(node).get("is_operator")
             ):
                 if name in by_name and name not in found and name not in draft.definitions:
-                    if by_name[name].head.key in self._gathered.definitions and self._gathered.open(by_name[name]):
+                    if by_name[name].head.key in self._gathered.definitions and self._gathered.open(
+                        by_name[name]
+                    ):
                         raise _Anew
                     own = meanings[name] = meanings.get(name) or self._meaning(by_name[name])
                     if isinstance(own, NotRead):

@@ -111,7 +111,10 @@ def read_description(cursor: Cursor, *, needs_noun: bool) -> Description | None:
             break
         end = cursor.at if noun or adjective else end
     cursor.at = end
-    if needs_noun and not found.noun:
+    # As in "for positive a and b".
+    is_bare = bool(found.adjectives) and not found.noun and cursor.peek() in ("§n", "§s")
+    found.is_plural |= is_bare and needs_noun
+    if needs_noun and not (found.noun or is_bare):
         cursor.at = start
         return None
     read_tails(cursor, found)

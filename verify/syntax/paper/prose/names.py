@@ -102,8 +102,10 @@ def subjects_of(text: str) -> tuple[Subject, ...]:
         return names_in(sides[0])
     if signs == ["="]:
         return names_in(sides[0]) if re.search(r"\\[lc]?dots|\.\.\.", sides[1]) and "," in sides[1] else ()
-    if not {*signs} <= {*RELATIONS} - {"="}:
+    named = tuple(own for side in sides for own in names_in(side))
+    if signs in (["ll"], ["perp"]) or {*signs} == {"to"}:
+        return named if all(map(names_in, sides)) and signs != ["to"] else ()
+    others = frozenset().union(*(stems_in(side) for side in sides if not names_in(side)))
+    if not {*signs} <= {*RELATIONS} - {"="} or any(own.name in others for own in named):
         return ()
-    first = names_in(sides[0])
-    is_bounded = signs[1:] or not stems_in(sides[0])
-    return tuple(own for side in sides for own in names_in(side)) if first or is_bounded else ()
+    return named if names_in(sides[0]) or signs[1:] or not stems_in(sides[0]) else ()

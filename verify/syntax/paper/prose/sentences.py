@@ -71,6 +71,8 @@ class Conclusion:
     possible: list[Clause] = field(default_factory=list)
     # Whether more than an "and" parts it from the one before.
     is_apart: bool = False
+    # Whether it may as well be a condition of that one.
+    may_be_condition: bool = False
 
 
 @dataclass
@@ -223,11 +225,15 @@ class _Parser:
                 self._leave(found)
         elif cursor.sees(known.EQUIVALENT) or cursor.sees(known.phrase("only if|even (?:if|when|for)")):
             self._leave(cursor.take(known.EQUIVALENT) or cursor.advance(2), ASSERT)
-        elif found := cursor.take(known.phrase("with respect to|with high probability|for (?:almost|sufficiently|large|small)")):
+        elif found := cursor.take(
+            known.phrase("with respect to|with high probability|for (?:almost|sufficiently|large|small)")
+        ):
             self._leave(found)
         elif not (self._equality() or self._shape()):
             # On the finite spaces that are tried, these hypotheses always hold.
-            is_met = self._mode != ASSERT and (cursor.take(known.NICE_SPACES) or cursor.take(known.INTEGRABLE))
+            is_met = self._mode != ASSERT and (
+                cursor.take(known.NICE_SPACES) or cursor.take(known.INTEGRABLE)
+            )
             return bool(is_met or cursor.take(known.FILLER))
         return True
 
@@ -371,10 +377,8 @@ class _Parser:
         # In "x > 0 and integers n", the noun has names of its own.
         if description is None or (not verb and cursor.peek() in ("§n", "§s")):
             cursor.at = start
-            if (
-                cursor.peek() == "§s"
-                or (self._may_conclude()
-                and not (self._mode == "for" and cursor.peek(1) != "is"))
+            if cursor.peek() == "§s" or (
+                self._may_conclude() and not (self._mode == "for" and cursor.peek(1) != "is")
             ):
                 return False
             self._add(cursor.advance())
@@ -439,6 +443,9 @@ class _Parser:
             if not is_simple and is_open and not (is_apart or has_own or self._mode == "if"):
                 self._leave([], ASSERT)
             return not is_simple and self._mode != "where" and (is_apart or (is_open and has_own))
+        if self._mode == "let" and formula.is_display and not (self._is_restricting or is_simple):
+            # As in "Taking t = 1, ...".
+            return not definition_in(formula.text) and (before == "," or self._leftover_end == cursor.at)
         if not self._may_conclude():
             return False
         is_direct = before.startswith("§") or before in (":", GAP, LINE, ")")
@@ -471,10 +478,11 @@ class _Parser:
             return False
         formula, before = cursor.pieces[cursor.at], cursor.peek(-1)
         is_apart = before == LINE or (before == "and" and cursor.peek(-2) == ",")
-        if self._mode == ASSERT and conclusions and code == "§s" and before in (GAP, ",", "("):
+        is_appended = self._mode == ASSERT and bool(conclusions) and before in (GAP, ",", "(")
+        if is_appended and code == "§s":
             # As in "f(x) < 1, \quad x > 0".
-            last = conclusions[-1].formula.text
-            if not subjects_of(last) and all(own.name in stems_in(last) for own in subjects_of(formula.text)):
+            last, names = conclusions[-1].formula.text, {own.name for own in subjects_of(formula.text)}
+            if names & stems_in(last) and names.isdisjoint(own.name for own in subjects_of(last)):
                 self._set_mode("for")
         if code == "§d" and self._mode == ASSERT:
             self.sentence.clauses.append(Clause("let", tuple(cursor.advance())))
@@ -482,13 +490,17 @@ class _Parser:
             self._add(cursor.advance())
         elif (
             self._mode == ASSERT
-            and code == "§s"
+            and (code == "§s" or definition_in(formula.text))
             and self._leftover_end == cursor.at
             and not formula.is_display
         ):
             self._leave(cursor.advance())
         elif self._mode == ASSERT or self._is_conclusion(formula):
             self._conclude(cursor.advance()[0], is_apart=is_apart)
+            if is_appended and (code == "§s" or not stems_in(sides_of(formula.text)[0][-1])):
+                conclusions[-1].may_be_condition = True
+                for other in conclusions[:-1]:
+                    other.possible.append(Clause("if", (formula,)))
         else:
             self._add(cursor.advance())
         return True

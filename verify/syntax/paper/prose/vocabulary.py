@@ -40,6 +40,7 @@ SUCH_THAT = phrase(
 SATISFIES = phrase("satisf(?:y|ies)|obeys?")
 THEN = phrase(
     "then|(?:we|one) (?:also |then |always )?(?:have|has|get|gets|obtain|obtains)(?: that)?|it (?:holds|follows|is true)(?: that)?"
+    "|(?:gives|yields|shows)(?: us)?(?: that)?|leads to|we (?:see|find|conclude|deduce)(?: that)?|we arrive at"
     f"|there holds|the following(?: \\w+)??(?: {_RESULT})? (?:holds?|(?:is|are) (?:true|valid))(?: true)?"
 )
 # These say that the conditions of the last sentence still hold.
@@ -52,7 +53,7 @@ ADDITION = phrase(
 )
 FILLER = phrase(
     f"(?:the )?following(?: {_RESULT})?|the {_RESULT}|holds?(?: true)?|(?:is|are) (?:true|valid)|almost surely|a\\.s\\."
-    "|with probability one|always|both|simultaneously|the (?:function|quantity|map) §n satisfies"
+    "|with probability one|(?:forms?|is|be) a markov chain(?: in (?:this|that) order)?|always|both|simultaneously|the (?:function|quantity|map) §n satisfies"
 )
 # Every finite space is all of these.
 _NICE = "(?:standard borel|countable|countably generated|polish)(?: spaces?)?"
@@ -118,7 +119,20 @@ ADJECTIVES = {
     "nonincreasing": phrase("non-?increasing"),
     **{
         word: phrase(word)
-        for word in ["finite", "discrete", "bounded", "distinct", "even", "odd", "convex", "concave", "increasing", "decreasing", "bernoulli", "poisson"]
+        for word in [
+            "finite",
+            "discrete",
+            "bounded",
+            "distinct",
+            "even",
+            "odd",
+            "convex",
+            "concave",
+            "increasing",
+            "decreasing",
+            "bernoulli",
+            "poisson",
+        ]
     },
     "regular": phrase("continuous|(?:twice |continuously )*differentiable|smooth|strictly"),
     "valued": phrase("§t -valued"),
@@ -189,6 +203,7 @@ REASONING = _words(
 RESTRICTING = re.compile(
     r"(?:first|second|last|this|that|one|both) (?:case|part|half)|(?:may|can) (?:assume|take|suppose)"
 )
+NO_NAMES = _words("symmetry induction homogeneity wlog w.l.o.g. scaling construction contradiction event")
 # After one of these in a proof, an assumption made before may have ended.
 TURNING = _words(
     "case cases otherwise else now next finally conversely converse general remaining remains other second third hand "
