@@ -92,10 +92,10 @@ def paper(
     if advice := missing_coq(results):
         click.echo(advice, err=True)
     written = []
-    for path, text in ((starter, files.starter), (save, files.claims)):
-        if path:
-            save_new(path, text(run))
-            written.append(f"Wrote {path}.")
+    for target, text in ((starter, files.starter), (save, files.claims)):
+        if target:
+            save_new(target, text(run))
+            written.append(f"Wrote {target}.")
     last = f"{lines.headline(run)} Report: {out / 'index.html'}"
     print_lines([*lines.terminal_lines(run), *written, last], stderr=as_json)
     return run.status or status

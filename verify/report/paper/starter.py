@@ -69,9 +69,8 @@ def starter(run: Run) -> str:
             places = ", ".join(_quoted(own.label) for own in users[:_MOST_PLACES]) + ", ..." * (
                 len(users) > _MOST_PLACES
             )
-            lines.append(
-                f"# {_quoted(key)} = ''  # unlocks up to {alone} of {counted(len(users), 'statement')}: {places}"
-            )
+            gain = f"unlocks up to {alone} of {counted(len(users), 'statement')}"
+            lines.append(f"# {_quoted(key)} = ''  # {gain}: {places}")
     return "\n".join(lines) + "\n"
 
 

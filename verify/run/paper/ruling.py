@@ -1,4 +1,4 @@
-"""The pure functions that turn the results of typed claims, and the doubts on them, into a paper's verdicts."""
+"""Turns the results of typed claims, and the doubts on them, into a paper's verdicts."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from verify.errors import InputError
 from verify.kernel.graph import rational
@@ -68,7 +69,7 @@ def _everywhere(tree: ast.expr, rule: Callable[[ast.expr], ast.expr]) -> ast.exp
             self.generic_visit(node)
             return rule(node) if isinstance(node, ast.expr) else node
 
-    return Rewriter().visit(trees.rewritten(tree, lambda _: None))
+    return cast(ast.expr, Rewriter().visit(trees.rewritten(tree, lambda _: None)))
 
 
 def _in_bits(node: ast.expr) -> ast.expr:

@@ -107,7 +107,7 @@ class Translator:
         *,
         is_loose: bool = False,
     ) -> Part:
-        """A formula that `is_loose` stands in running text, and is read only if its symbols are brought in."""
+        """A formula that `is_loose` stands in running text, and needs its symbols brought in."""
         try:
             return self._part(latex, place, context, shape, is_loose)
         except NotRead as why:
@@ -205,9 +205,8 @@ class _Audit:
             ):
                 missing.append(_in_latex(name))
             elif symbol and symbol.is_sample and not symbol.is_independent:
-                raise NotRead(
-                    f"a list such as {symbol.latex}_1, ..., {symbol.latex}_n is read only if it is independent"
-                )
+                members = f"{symbol.latex}_1, ..., {symbol.latex}_n"
+                raise NotRead(f"a list such as {members} is read only if it is independent")
         if missing := list(dict.fromkeys(missing)):
             reason = (
                 f"what sort of thing {' and '.join(missing)} {'are' if missing[1:] else 'is'} was not read"

@@ -62,8 +62,11 @@ class Translation:
                 self.draft = self._read()
                 break
 
+    def _texts(self) -> list[str]:
+        return [self.formula, *(own.latex for own in self.declared.conditions)]
+
     def _add_derivatives(self) -> None:
-        texts = self.formula + "".join(own.latex for own in self.declared.conditions)
+        texts = " ".join(self._texts())
         for key, own in list(self._definitions.items()):
             if isinstance(key, Signature) and key == (key.stem, 0, ","):
                 for order in (order for order in (1, 2, 3) if "'" * order in texts):
@@ -76,7 +79,7 @@ class Translation:
 
     def _infer_random_variables(self) -> None:
         """A capital such as X that nothing brings in, beside an expectation or an entropy."""
-        texts = [self.formula, *(own.latex for own in self.declared.conditions)]
+        texts = self._texts()
         if any(map(_CHANCE.search, texts)):
             for stem in sorted(
                 _RANDOM_LETTERS & frozenset().union(*map(stems_in, texts)) - self._definitions.keys()
@@ -113,7 +116,7 @@ class Translation:
             if symbol.size.isalpha():
                 symbols.numbers.add(symbol.size)
                 symbols.defined |= {} if symbol.is_sample else {symbol.size: None}
-        symbols.spaces |= _USUAL_SPACES & stems_in(self.formula) - self.declared.symbols.keys()
+        symbols.spaces |= _USUAL_SPACES & stems_in(" ".join(self._texts())) - self.declared.symbols.keys()
         if alphabet := self._counted_alphabet():
             symbols.spaces, symbols.measures = {self.declared.alphabets[alphabet]}, {f"p_{alphabet}"}
         return symbols
@@ -342,9 +345,9 @@ class Translation:
                     draft.conditions.append(
                         trees.compare(trees.name(size), "=", trees.integer(int(symbol.size)))
                     )
-        for name, size in self._reader.sizes.items():
+        for name, length in self._reader.sizes.items():
             draft.sizes.add(name)
-            draft.definitions.setdefault(name, Meaning((), size))
+            draft.definitions.setdefault(name, Meaning((), length))
         draft.sorts |= {name: "integer" for name in integers if name not in draft.sorts}
         draft.sorts = {name: sort for name, sort in draft.sorts.items() if name not in draft.definitions}
 
@@ -353,7 +356,7 @@ class Translation:
             yield from (node for node in ast.walk(root) if isinstance(node, ast.Call))
 
     def _infer_from_uses(self, draft: Draft) -> None:
-        """A variable that nothing brings in ranges over what the function that it stands in is defined for."""
+        """A variable that nothing brings in ranges over the domain of the function that it stands in."""
         by_name = {name: self._definitions[key] for key, name in self._names.items()}
         free = draft.names_in(draft.relation, *draft.conditions) - {
             *draft.definitions,

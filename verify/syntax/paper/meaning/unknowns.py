@@ -11,7 +11,8 @@ from verify.syntax.latex.layout.tokens import tokens_of
 from verify.syntax.paper.meaning.records import Unknown
 from verify.syntax.paper.prose.outermost import BRACED, outermost
 
-_ATOM = rf"(?:\\(?:operatorname|math[a-z]+|hat|bar|tilde|text[a-z]*)\s*(?:{BRACED}|\\?[a-zA-Z]+)|\\[a-zA-Z]+|[a-zA-Z])"
+_STYLE = r"\\(?:operatorname|math[a-z]+|hat|bar|tilde|text[a-z]*)"
+_ATOM = rf"(?:{_STYLE}\s*(?:{BRACED}|\\?[a-zA-Z]+)|\\[a-zA-Z]+|[a-zA-Z])"
 _SYMBOL = re.compile(rf"({_ATOM})((?:'|[_^]\s*(?:{BRACED}|\\[a-zA-Z]+|.))*)\s*(?:\\left\s*)?")
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from verify.syntax.latex.layout.vocabulary import DISPLAYS, PHRASES
@@ -187,11 +186,12 @@ def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
             letters[token.start() : token.end()] = " " * len(token[0])
         groups[-1].tokens += chunk.tokens
     text, previous = "".join(letters), ""
-    for before, group in pairwise([None, *groups]):
-        yield from _between(group.before, start, is_inner=bool(before and group.tokens))
+    for group in groups:
+        is_later = group is not groups[0]
+        yield from _between(group.before, start, is_inner=is_later and bool(group.tokens))
         if group.tokens:
             own, at = group.text(text), start + group.tokens[0].start()
-            own = own[1:-1] if before and _is_aside(text, group) else own
+            own = own[1:-1] if is_later and _is_aside(text, group) else own
             yield (formula := _formula(own, at, is_display, previous))
             is_chain = formula.links and (not previous or len(formula.links) > 1 or formula.text != own)
             is_new_line = any(token.lastgroup == "line" for token in group.before)

@@ -35,8 +35,10 @@ class Head:
 
 def head_of(text: str, used: frozenset[str]) -> Head | None:
     """`used` are the stems of the right side. A subscript of these holds parameters."""
-    box, *rest = row_of(text) or [None]
-    if not box or box.kind not in ("letter", "operator") or box.text in (*BINDERS, "inf") or rest[1:]:
+    if not (whole := row_of(text)):
+        return None
+    box, *rest = whole
+    if box.kind not in ("letter", "operator") or box.text in (*BINDERS, "inf") or rest[1:]:
         return None
     if rest and (not rest[0].is_fence("()", "[]") or rest[0].has_scripts):
         return None

@@ -17,7 +17,8 @@ from verify.syntax.typed.tokens import spelled_out
 _ACCENT = "|".join(re.escape(command) for command in ACCENTS)
 _SYMBOL = re.compile(
     r"\\(?:begin|end|label|ref|eqref)\{[^{}]*\}|\\mathbb[m]?\s*\{?[A-Z1]"
-    r"|\\(?:operatorname\*?|math(?:rm|sf|it)|text(?:rm|up)?)\s*\{\s*(?P<word>[a-zA-Z]{2,}|[a-zA-Z]+ [^{}$]*)\s*\}"
+    r"|\\(?:operatorname\*?|math(?:rm|sf|it)|text(?:rm|up)?)"
+    r"\s*\{\s*(?P<word>[a-zA-Z]{2,}|[a-zA-Z]+ [^{}$]*)\s*\}"
     rf"|(?:(?P<accent>{_ACCENT}|\\cal)(?![a-zA-Z])[\s{{]*)?(?:\\(?P<command>[a-zA-Z]+)|(?P<letter>KL|TV|[^\W\d_]))"
 )
 

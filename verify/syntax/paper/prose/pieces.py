@@ -21,45 +21,10 @@ LONGEST_BLOCK = 200_000
 _REFERENCES = ("ref", "eqref", "cref", "Cref", "autoref", "pageref", "nameref")
 _CITATIONS = ("cite", "citep", "citet", "citealp", "parencite", "textcite")
 _LISTS = ("enumerate", "itemize", "description", "compactitem", "compactenum", "inparaenum")
-_SILENT = {
-    *[
-        "emph",
-        "textbf",
-        "textit",
-        "textrm",
-        "textsc",
-        "textsl",
-        "textup",
-        "textnormal",
-        "underline",
-        "mbox",
-        "text",
-        "bf",
-        "it",
-        "em",
-        "rm",
-        "sc",
-        "itshape",
-    ],
-    *[
-        "bfseries",
-        "upshape",
-        "normalfont",
-        "small",
-        "footnotesize",
-        "par",
-        "newline",
-        "quad",
-        "qquad",
-        "qed",
-        "qedhere",
-        "maketitle",
-        "centering",
-    ],
-    *["\\", ",", ";", ":", "!", "/", "-", "@", "'", "`", "^", '"', "~", "=", "."],
-    " ",
-    "\n",
-}
+_FONTS = "emph textbf textit textrm textsc textsl textup textnormal underline mbox text bf it em rm sc"
+_LAYOUT = "itshape bfseries upshape normalfont small footnotesize par newline quad qquad centering"
+# The commands that say nothing: also spaces and accents, which are one character.
+_SILENT = {*f"{_FONTS} {_LAYOUT} qed qedhere maketitle".split(), *"\\,;:!/-@'`^\"~=. \n"}
 _ABBREVIATION = (
     r"(?i:(?:[a-z]\.){2,}|i\.i\.d|(?:resp|cf|eqs?|thm|lem|prop|cor|def|sec|fig|viz|iid)\.(?!\s+(?-i:[A-Z])))"
 )

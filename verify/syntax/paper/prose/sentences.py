@@ -134,7 +134,7 @@ def _formula(text: str, like: Piece) -> Piece:
 
 
 def _with_connectives(pieces: Sequence[Piece]) -> list[Piece]:
-    """Makes one formula of "A or B" and of "A if and only if B", unless an "and" leaves it open how far they reach."""
+    """Makes one formula of "A or B" and of "A iff B", unless an "and" makes their reach unclear."""
     for pattern, sign in ((_OR, r"\lor"), (known.EQUIVALENT, r"\iff"), (_IMPLIES, r"\implies")):
         cursor, joined = Cursor(pieces), list[Piece]()
         while cursor.peek():

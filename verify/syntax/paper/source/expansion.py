@@ -1,4 +1,4 @@
-"""Writes out a paper's macros and included files. TeX is never run, and no file outside its folder is read."""
+"""Writes out a paper's macros and included files. TeX is never run, and only its folder is read."""
 
 from __future__ import annotations
 

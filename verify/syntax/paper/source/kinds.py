@@ -11,14 +11,16 @@ Kind: TypeAlias = Literal["claim", "definition", "assumption", "aside", "proof",
 # By kind, each title with the other names of its environments.
 _NAMES: dict[Kind, str] = {
     "claim": "Theorem thm theo thrm satz theoreme teorema, Lemma lem lemme lema hilfssatz, Sublemma, "
-    "Proposition prop propn proposicion proposizione, Corollary cor coro corol korollar corollaire corolario, "
+    "Proposition prop propn proposicion proposizione, "
+    "Corollary cor coro corol korollar corollaire corolario, "
     "Claim clm, Fact, Observation obs, Conjecture conj, Result, Inequality, Identity, Statement",
     "definition": "Definition def defn defi dfn definicion definizione, Notation",
     "assumption": "Assumption assump asm ass annahme, Hypothesis hyp hypothese, Condition cond, Convention, "
     "Setting setup, Axiom, Model",
     "aside": "Remark rem rmk bemerkung remarque, Example ex exm exmp beispiel exemple, Counterexample, Note, "
     "Exercise, Problem, Question, Solution, Algorithm algorithmic, Abstract, Figure, Table, Acknowledgement "
-    "acknowledgment acknowledgements acknowledgments, Bibliography thebibliography, Picture tikzpicture tikzcd",
+    "acknowledgment acknowledgements acknowledgments, Bibliography thebibliography, "
+    "Picture tikzpicture tikzcd",
     "proof": "Proof pf prf IEEEproof proofof proofsketch beweis preuve demonstration",
 }
 STANDARD: dict[str, tuple[Kind, str]] = {

@@ -28,9 +28,12 @@ _TITLES = (
 )
 # As in "**Lemma 2** (Gibbs)." or \textbf{Lemma 2.}, at the start of a line.
 _RUN_IN = re.compile(
-    rf"^[ \t]*(?P<heading>{HEADING}[ \t]*)?(?P<font>(?:\\(?:textbf|textit|textsc|emph|paragraph\*?)\{{|\{{\\(?:bf|it|em|sc)[a-z]* ))?"
-    rf"(?P<title>(?i:{_TITLES}))(?P<of> of (?:{_TITLES}))?(?:[ ~](?P<number>[A-Z]?[0-9.]*[0-9A-Z]|\\ref\{{[^{{}}]*\}}))?"
-    r"(?P<end>[ \t]*[.:]?(?(font)[ \t]*(?:\([^()\n]*\))?[.:]?\})[ \t]*(?:\((?P<note>[^()\n]*)\)[ \t]*)?[.:]?[ \t]*)",
+    rf"^[ \t]*(?P<heading>{HEADING}[ \t]*)?"
+    r"(?P<font>(?:\\(?:textbf|textit|textsc|emph|paragraph\*?)\{|\{\\(?:bf|it|em|sc)[a-z]* ))?"
+    rf"(?P<title>(?i:{_TITLES}))(?P<of> of (?:{_TITLES}))?"
+    rf"(?:[ ~](?P<number>[A-Z]?[0-9.]*[0-9A-Z]|\\ref\{{[^{{}}]*\}}))?"
+    r"(?P<end>[ \t]*[.:]?(?(font)[ \t]*(?:\([^()\n]*\))?[.:]?\})"
+    r"[ \t]*(?:\((?P<note>[^()\n]*)\)[ \t]*)?[.:]?[ \t]*)",
     re.MULTILINE,
 )
 _MARKDOWN_HEADING = re.compile(f"^{HEADING}(.*)", re.MULTILINE)
