@@ -141,5 +141,5 @@ def terminal_lines(run: Run) -> Iterator[str]:
     yield from (line(result) for result in run.results if result.id in shown)
     yield from map(str, run.baseline.changes if run.baseline else ())
     if not is_few(len(unread)):
-        yield "The report says why statements were not read; --starter FILE ranks the notation that they lack."
+        yield "The report says why statements were not read; --starter FILE ranks the notation they lack."
     yield from filter(None, [step_totals(run)])
