@@ -21,7 +21,7 @@ SLOW_PAGES = [
     )
 ]
 TIMED_PAGE = "docs/benchmarks.md"
-FILE_NAME = re.compile(r"(?:#|\(\*) ([\w/]+\.(?:py|toml|v))(?: \*\))?\n")
+FILE_NAME = re.compile(r"(?:#|%|\(\*) ([\w/]+\.(?:py|toml|v|tex))(?: \*\))?\n")
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", re.MULTILINE)
 LOOKS_LIKE_AN_EXAMPLE = re.compile(r"^\s*(\$|>>>|verify|pytest|python3?|pip|from|import) ", re.MULTILINE)
 

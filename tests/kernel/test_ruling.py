@@ -68,4 +68,5 @@ def test_nothing_outside_the_kernel_sets_a_verdict():
         for file in package.rglob("*.py")
         if re.search(r"verdict=|\bRuling\(", file.read_text("utf-8"))
     ]
-    assert setting == ["verdict.py"]
+    # The ruling on a paper can only weaken a verdict, as tests/paper/test_paper_ruling.py checks.
+    assert sorted(setting) == ["ruling.py", "verdict.py"]

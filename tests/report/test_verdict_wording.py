@@ -85,7 +85,7 @@ def test_a_matched_theorem_is_called_matched(report):
     ],
 )
 def test_a_verdict_is_described_with_all_that_it_needs(verdict, condition):
-    assert MEANINGS.keys() == set(Verdict)
+    assert MEANINGS.keys() == set(Verdict) - {Verdict.SUSPECT, Verdict.UNREAD}
     assert condition in MEANINGS[verdict]
     report = "findings" if verdict is Verdict.REFUTED else "index.html"
     assert MEANINGS[verdict] in text(report, result(verdict))

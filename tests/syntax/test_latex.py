@@ -6,12 +6,13 @@ import subprocess
 import sys
 
 import pytest
+from latex_formulas import read_formula
 
 from verify import InputError, audit_function, decide
 from verify.kernel.numbers.truth import TRUE
 from verify.kernel.statement import Let
 from verify.run.typed_claims import claim_of
-from verify.syntax.latex.formulas import LatexError, Reader, Symbols, read_formula
+from verify.syntax.latex.formulas import LatexError, Reader, Symbols
 from verify.syntax.typed.parser import Parser, written
 from verify.syntax.typed.tokens import Source
 

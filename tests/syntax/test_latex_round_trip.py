@@ -7,12 +7,13 @@ from random import Random
 from typing import NamedTuple
 
 import pytest
+from latex_formulas import read_formula
 
 from verify import InputError, enclose
 from verify.kernel.graph import rational
 from verify.kernel.vectors import Vector
 from verify.run.typed_claims import claim_of
-from verify.syntax.latex.formulas import Symbols, read_formula
+from verify.syntax.latex.formulas import Symbols
 from verify.syntax.typed.interpreter import Interpreter
 
 NUMBERS = {"x": 0.75, "y": -1.25, "alpha": 2.5, "theta_hat": 0.375, "z_1": 1.5}

@@ -29,6 +29,8 @@ def findings(results: Path, out: Path, check: bool) -> int:
     from verify.report.saved_results import read_run
 
     run = read_run(results)
+    if run.paper:
+        raise InputError(f"{results} is of a paper, whose findings are in summary.md beside it")
     if ids := incomplete(run):
         cause = f"a proof was not run or time ran out, as for {ids[0]}"
         click.echo(f"{out} was not {'checked' if check else 'written'}: {cause}.", err=True)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from verify.kernel.verdict import Verdict
 from verify.report.dependencies import ON_THE_BOUNDARY
 from verify.report.document import Run
-from verify.report.grouping import faults
 from verify.report.plain_text import counted, is_unmatched
 from verify.run.results import Result
 
@@ -25,7 +24,7 @@ def _cases(result: Result) -> str:
 
 
 def _of_an_audit(result: Result) -> str:
-    found = faults(result)
+    found = result.faults
     if not found:
         fixed = ", but a fault that is listed as known is gone" * (result.verdict is Verdict.REFUTED)
         return f"the function was only tested, and shows no fault that counts on {_cases(result)}{fixed}"
@@ -38,7 +37,7 @@ def _main_clause(result: Result) -> str:
     if result.verdict in _NO_ANSWER:
         return _NO_ANSWER[result.verdict]
     if result.audit:
-        lesser = len(result.audit.findings) - len(faults(result))
+        lesser = len(result.audit.findings) - len(result.faults)
         besides = f"; {counted(lesser, 'finding is', 'findings are')} no fault unless the audit is strict"
         return _of_an_audit(result) + besides * bool(lesser)
     if result.verdict is Verdict.PROVED:

@@ -12,7 +12,6 @@ from verify.report.grouping import (
     UNNAMED,
     attribution,
     documents,
-    faults,
     place_of,
     with_standing,
 )
@@ -39,7 +38,7 @@ def _row(result: Result) -> list[str]:
     marks = {
         verdict_words(result): result.verdict is Verdict.PROVED,
         label(result): result.status,
-        "has faults": faults(result),
+        "has faults": result.faults,
         "reconstructed": result.reconstructed,
         "asymptotic": result.asymptotic,
     }

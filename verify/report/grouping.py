@@ -9,7 +9,6 @@ from typing import Literal
 from verify.kernel.verdict import Verdict
 from verify.report.dependencies import ON_THE_BOUNDARY, Steps, document_of
 from verify.report.document import Run
-from verify.run.audit_findings import Finding
 from verify.run.results import Result
 
 MEANINGS = {
@@ -29,14 +28,9 @@ EXAMPLES = "Each drops a hypothesis of a theorem, to show that it is needed. Non
 UNNAMED = "Other claims"
 
 
-def faults(result: Result) -> list[Finding]:
-    """The failing findings of an audit, including those that are accepted as known."""
-    return [finding for finding in result.audit.findings if finding.fails] if result.audit else []
-
-
 def standing(result: Result) -> Literal["holds", "false", "example", "open"]:
     """Which part of a report a result belongs in."""
-    if result.verdict is Verdict.REFUTED or faults(result):
+    if result.verdict is Verdict.REFUTED or result.faults:
         return "example" if result.example_for else "false"
     return "open" if result.status else "holds"
 

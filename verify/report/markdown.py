@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from verify.report.document import Run
-from verify.report.grouping import attribution, faults
+from verify.report.grouping import attribution
 from verify.report.plain_text import coq_lines, erratum_summary, explanation, proved_lines
 from verify.report.short_answer import short_answer
 
@@ -55,7 +55,7 @@ def summary(run: Run) -> str:
     """The text of summary.md."""
     changes = sorted(run.baseline.changes if run.baseline else [], key=lambda c: (not c.status, c.status))
     unexpected = sorted((result for result in run.results if result.status), key=lambda r: r.status)
-    accepted = [f"{r.id}: {finding.identity}" for r in run.results for finding in faults(r) if finding.known]
+    accepted = [f"{r.id}: {finding.identity}" for r in run.results for finding in r.faults if finding.known]
     errata = [_wrapped(f"{e.label}, a {e.sort}. {erratum_summary(e)}") for e in run.errata]
     # The sections before it have told of the alarms in full.
     answer = "\n\n".join(replace(short_answer(run), alarms=[]).paragraphs())

@@ -10,7 +10,7 @@ from verify.kernel.evidence import Counterexample, Counts, Evidence, KindEvidenc
 from verify.kernel.statement import ANY_KIND, Expectation
 from verify.kernel.verdict import Verdict, exit_status_of, rule
 from verify.prove.refutations.certificate import with_origin
-from verify.run.audit_findings import AuditResult
+from verify.run.audit_findings import AuditResult, Finding
 from verify.run.claims import Claim, Erratum
 from verify.run.guard.process import Stopped
 from verify.run.paper.records import PassageResult
@@ -183,6 +183,11 @@ class Result:
             rerun=rerun,
             **examination.details,
         )
+
+    @property
+    def faults(self) -> list[Finding]:
+        """The findings that fail an audit, or would if nothing excused them."""
+        return [finding for finding in self.audit.findings if finding.fails] if self.audit else []
 
     @property
     def status(self) -> int:

@@ -12,7 +12,7 @@ from verify.analysis.roots.bracketing import Span, enclose_root
 from verify.analysis.roots.uniqueness import isolate_root
 from verify.kernel.binders import Binder, bind
 from verify.kernel.evaluate import real_arithmetic
-from verify.kernel.graph import Expr, as_expr
+from verify.kernel.graph import Expr, as_expr, walk
 from verify.kernel.numbers.reals import Real, less
 from verify.kernel.numbers.truth import Undefined
 from verify.kernel.operators.arithmetic import provided
@@ -58,7 +58,9 @@ class Root(Binder):
         if not self.is_increasing:
             ranges = [open_range(parameter, parameter) for parameter in parameters]
             value, rate = self.function.compiled(range_arithmetic), slope.compiled(range_arithmetic)
-            span, direction = isolate_root(lambda x: value(x, *ranges), lambda x: rate(x, *ranges), span)
+            span, direction = isolate_root(
+                lambda x: value(x, *ranges), lambda x: rate(x, *ranges), span, len(walk(slope.body))
+            )
         value, rate = self.function.compiled(real_arithmetic), slope.compiled(real_arithmetic)
         return enclose_root(lambda x: value(x, *parameters), lambda x: rate(x, *parameters), span, direction)
 

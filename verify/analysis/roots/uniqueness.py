@@ -10,10 +10,13 @@ from typing import NamedTuple, TypeAlias
 
 from verify.analysis.ranges import Range, open_range, padded
 from verify.analysis.roots.bracketing import Span
+from verify.kernel.numbers import meter
 from verify.kernel.numbers.reals import Infinity, Real
 from verify.kernel.numbers.truth import MayNotExist, Undecided
 
-_MAX_PIECES = 300
+# The fixed cost of a root covers the usual pieces, and the meter counts the others.
+_USUAL_PIECES, _MAX_PIECES = 8, 300
+_WORK_ON_RANGES = 4
 _END_COORDINATE = 64
 _OnRanges: TypeAlias = Callable[[Range], Range]
 
@@ -26,9 +29,12 @@ class _Piece(NamedTuple):
     direction: int
 
 
-def isolate_root(value: _OnRanges, slope: _OnRanges, span: Span) -> tuple[Span, int]:
-    """The part of `span` outside which there is no root, and the direction of the function on it."""
-    pieces = _cover(value, slope, span)
+def isolate_root(value: _OnRanges, slope: _OnRanges, span: Span, size: int) -> tuple[Span, int]:
+    """The part of `span` outside which there is no root, and the direction of the function on it.
+
+    `size` is the number of operations in `slope`.
+    """
+    pieces = _cover(value, slope, span, size)
     runs = [list(run) for _, run in groupby(pieces, key=lambda piece: (piece.sign, piece.direction))]
     signs = [
         _end_sign(value, slope, span, -1),
@@ -45,11 +51,12 @@ def isolate_root(value: _OnRanges, slope: _OnRanges, span: Span) -> tuple[Span, 
     return candidates[0]
 
 
-def _cover(value: _OnRanges, slope: _OnRanges, span: Span) -> list[_Piece]:
+def _cover(value: _OnRanges, slope: _OnRanges, span: Span, size: int) -> list[_Piece]:
     """Pieces from left to right. Each is judged with its inner ends, so that neighbours overlap."""
     pieces: list[_Piece] = []
     stack = [(span, -math.inf, math.inf)]
-    for _ in range(_MAX_PIECES):
+    for count in range(_MAX_PIECES):
+        meter.work += _WORK_ON_RANGES * size * (count >= _USUAL_PIECES)
         part, start, stop = stack.pop()
         points = open_range(
             part.lower if start == -math.inf else padded(part.lower),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from verify.kernel.evidence import Proof
 from verify.kernel.verdict import Verdict
-from verify.run.audit_findings import Finding, SuiteTerms
+from verify.run.audit_findings import SuiteTerms
 from verify.run.baseline.file import Accepted, Baseline
 from verify.run.results import Result, exit_status
 from verify.search.settings import Settings
@@ -139,13 +139,8 @@ def _evidence_changes(old: Accepted, result: Result) -> Iterator[Change]:
         yield Change(result.id, "mutant", REGRESSED, f'the mutant "{name}" was refuted, and {_FATES[fate]}')
 
 
-def _faults(result: Result) -> list[Finding]:
-    """The findings that fail an audit, or would if nothing excused them."""
-    return [finding for finding in result.audit.findings if finding.fails] if result.audit else []
-
-
 def _audit_changes(old: Accepted, result: Result) -> Iterator[Change]:
-    faults = _faults(result)
+    faults = result.faults
     if result.audit is None or result.verdict is Verdict.ERROR or (result.audit.doubt and not faults):
         return
     accepted = old.memory.audit["findings"] if old.memory.audit else {}
@@ -200,7 +195,7 @@ def accept(old: Accepted | None, result: Result, settings: Settings) -> Accepted
     if result.status or result.timed_out or result.memory is None:
         return None
     ran = (old and old.memory.audit) or {"seed": settings.seed, "profile": settings.profile}
-    sizes = {finding.identity: math.ceil(finding.severity) for finding in _faults(result)}
+    sizes = {finding.identity: math.ceil(finding.severity) for finding in result.faults}
     memory = replace(result.memory, escaped={}, audit=ran | {"findings": sizes} if sizes else None)
     old = old or Accepted(result.verdict, memory)
     digests = {

@@ -18,7 +18,7 @@ from verify.syntax.typed import limits
 from verify.syntax.typed.binders import mentions
 from verify.syntax.typed.tokens import Source
 
-__all__ = ["Formula", "LatexError", "Reader", "Symbols", "read_formula"]
+__all__ = ["Formula", "LatexError", "Reader", "Symbols"]
 
 _DEFINITION = r"write a definition as c = \frac{1}{2} or f(x) := x^2"
 
@@ -30,14 +30,6 @@ class Formula:
     tree: ast.expr
     # What it assumes itself, as in "for all x > 0".
     conditions: list[ast.expr] = field(default_factory=list)
-
-
-def read_formula(text: str, symbols: Symbols | None = None, role: str = "the formula") -> Formula:
-    """One formula on its own. A `Reader` also tells what it declares, and the conventions that it needs."""
-    reader = Reader(symbols)
-    formula = reader.formula(Source(text, role))
-    reader.settle()
-    return formula
 
 
 class Reader:

@@ -166,7 +166,7 @@ class Notation:
         return self._hypotheses(f"${key}$ be {entry.value}", "let", entry)
 
     def _define(self, entry: Entry) -> None:
-        is_typed = not is_latex(entry.value)
+        is_typed = not (is_latex(entry.value) or "|" in entry.value)
         body = entry.value if is_typed else self.expand(entry.value).strip("$ ")
         if not (head := head_of(self.expand(entry.key).strip("$ "), stems_in_body(body, is_typed=is_typed))):
             raise InputError(r"its key must be a name or a function of names, as in 'R_\alpha(\mu, \nu)'")
