@@ -28,6 +28,19 @@ def test_earlier_text_restricts_a_symbol_that_a_statement_does_not_bring_in(befo
     assert verdicts(tmp_path, f"{before}\n\n{SQUARE}") == expected
 
 
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Throughout, all measures are assumed to be $\\sigma$-finite.", "refuted"),
+        ("Since we need densities, every measure will be supposed sigma-finite.", "refuted"),
+        ("Throughout, all measures are assumed to be $\\sigma$-finite and tame.", "suspect"),
+    ],
+)
+def test_an_assumption_that_every_finite_space_meets_is_no_doubt(sentence, expected, tmp_path):
+    text = lemma("Let $\\mu$ be a finite measure on $\\mathcal X$. Then $\\mu(\\mathcal X) \\le 1$.")
+    assert verdicts(tmp_path, f"{sentence}\n\n{text}") == expected
+
+
 def test_an_earlier_statement_may_lend_its_hypotheses(tmp_path):
     assert verdicts(tmp_path, lemma("Let $0 < x < 1$. Then $x^3 < x$.") + SQUARE) == "holds suspect"
 

@@ -37,6 +37,12 @@ def test_a_comment_in_a_statement_is_for_that_one_alone(tmp_path):
     )
 
 
+def test_a_definition_keeps_the_domain_that_the_paper_gives(tmp_path):
+    definition = r"\begin{definition} For $t \ge 0$, let $g(t) = \gain{t}$. \end{definition}"
+    text = definition + lemma(r"For real $x$, $g(x) \ge 0$.") + lemma(r"For real $x$, $g(x) \ge 1$.")
+    assert verdicts(tmp_path, text, "[definitions]\n'g(t)' = 't^3'") == "suspect refuted"
+
+
 def test_a_definition_may_take_an_argument_in_its_subscript(tmp_path):
     notation = r"""[definitions]
     'S_\alpha(\mu)' = 'sum(mu^alpha)'

@@ -13,9 +13,20 @@ from flint import fmpq
 
 from verify.analysis.derivatives import line
 from verify.analysis.roots.root import root
+from verify.analysis.signs import is_evident
 from verify.kernel.binders import Binder, is_sum
 from verify.kernel.domains import Interval, Vectors, reals
-from verify.kernel.graph import Expr, as_expr, free_variables, inf, negated, substitute, variable, walk
+from verify.kernel.graph import (
+    Expr,
+    as_expr,
+    conjuncts,
+    free_variables,
+    inf,
+    negated,
+    substitute,
+    variable,
+    walk,
+)
 from verify.kernel.operators.arithmetic import floor
 from verify.kernel.operators.elementary import log
 from verify.kernel.statement import Formula, Hypothesis, Variable
@@ -45,7 +56,8 @@ def _bounds(event: Expr, happens: bool = True) -> Iterator[Expr]:
 
 
 def _indicators(value: Expr) -> list[Expr]:
-    return [node for node in walk(value) if node.op == "if" and node.args[2].integer == 0]
+    branches = (node for node in walk(value) if node.op == "if")
+    return [node for node in branches if node.args[2].integer == 0 and node.args[1] is not inf]
 
 
 def _jumps(value: Expr) -> list[Expr]:
@@ -126,10 +138,17 @@ def _beside(
     yield Restriction(part, lifted)
 
 
+def _is_at_an_end(jump: Expr, formula: Formula) -> bool:
+    """As p > 0 is for a mass p. The ends of the domain have a search of their own."""
+    low, high = jump.args
+    facts = conjuncts(formula.admissible)
+    return any(is_evident(relation, facts) for relation in (low <= high, high <= low))
+
+
 def _on_short_sums(formula: Formula, space: Space) -> Iterator[Restriction]:
     for inequality in inequalities(formula):
         for conclusion, side, happens in _aims(inequality):
-            jumps = _jumps(side)
+            jumps = [jump for jump in _jumps(side) if not _is_at_an_end(jump, formula)]
             # The rarest events come at the ends.
             for at in sorted(range(len(jumps)), key=lambda at: min(at, len(jumps) - 1 - at))[:_MOST_JUMPS]:
                 yield from _beside(formula, space, conclusion, jumps[at], happens)

@@ -193,7 +193,7 @@ class Draft:
                 body = ast.IfExp(
                     trees.joined(own.domain), body, trees.over(trees.integer(0), trees.integer(0))
                 )
-            return own if own.is_typed else replace(own, body=read(body))
+            return replace(own, body=body if own.is_typed else read(body))
 
         conditions = [*self.conditions, *(self.possible if POSSIBLE in readings else ())]
         if HAS_VALUE in readings:

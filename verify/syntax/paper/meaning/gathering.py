@@ -21,6 +21,19 @@ def defines(hypothesis: Hypothesis) -> str:
     return found[0].stem if found and (hypothesis.clause.binds or sides_of(text)[1][0] != "=") else ""
 
 
+def _within_domain_of(papers: Definition | None, reviewers: Definition) -> Definition:
+    """The reviewer gives a formula, but the paper may still say for which numbers it is meant."""
+    if papers is None or papers.head.parameters != reviewers.head.parameters:
+        return reviewers
+    parameters = {*map(stem_of, papers.head.parameters)}
+    bounds = (
+        own
+        for own in papers.hypotheses
+        if own.clause.binds and own.clause.formulas[0].links and own.clause.stems <= parameters
+    )
+    return replace(reviewers, hypotheses=tuple(bounds))
+
+
 class Gathering:
     """`later` has the definitions of the whole paper, for notation that is used before it is defined."""
 
@@ -99,7 +112,10 @@ class Gathering:
         later = {
             key: own for key, own in self._later.definitions.get(stem, {}).items() if own.head.parameters
         }
-        for key, definition in (later | ours | self._notation.definitions.get(stem, {})).items():
+        papers = later | ours
+        reviewers = self._notation.definitions.get(stem, {})
+        reviewers = {key: _within_domain_of(papers.get(key), own) for key, own in reviewers.items()}
+        for key, definition in (papers | reviewers).items():
             is_hidden = (stem in self.bound or given) and (key if isinstance(key, str) else key.name) == stem
             is_variable = is_hidden and (isinstance(key, str) or not key.indices or not key.marks)
             if key not in self._defined and not is_variable:

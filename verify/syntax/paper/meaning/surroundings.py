@@ -182,6 +182,8 @@ class Surroundings:
             if self.note_log_base(own):
                 continue
             plain = _without_standing(own)
+            if known.ALWAYS_MET.fullmatch(Cursor(plain).code):
+                continue
             is_marked, codes = len(plain) < len(own), {piece.text.lower() for piece in own}
             is_assuming = bool(codes & known.ASSUMING)
             if not (is_marked or is_assuming or any(piece.kind == "formula" for piece in own)):

@@ -68,6 +68,13 @@ INTEGRABLE = phrase(f"{TERM} is (?:§n -)?integrable(?: with respect to §n)?")
 NICE_SPACES = phrase(
     f"(?:either |both )?§n(?: and §n)?(?: (?:is|are))?(?: a)? {_NICE}(?: or §n(?: is)? {_NICE})?"
 )
+# A whole sentence. What stands before it only gives the reason.
+ALWAYS_MET = re.compile(
+    "(?:(?:since|because) (?:[^,§ ]+ )*)?(?:, )?(?:we (?:assume|suppose)(?: that)? )?"
+    "(?:all|every|each)(?: the)? (?:measures?|functions?|maps?|sets?|spaces?)"
+    "(?: (?:that )?we consider| considered)? (?:is|are|will be)"
+    f"(?: (?:assumed|supposed|taken)(?: to be)?)? (?:measurable|(?:sigma|s|§n )-finite|{_NICE}) (?:\\. )?"
+)
 EQUIVALENT = phrase("(?:holds )?(?:if and only if|iff|exactly when|precisely when)")
 EQUALITY = phrase(
     "(?:with |and )?equality(?: (?:holds|holding|occurs|is attained))?"
