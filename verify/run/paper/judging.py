@@ -100,18 +100,16 @@ def judge_paper(
             open_ = (
                 own
                 for own in read
-                if _has_no_value(own) and own.part.draft and own.part.draft.applies(reading)
+                if _has_no_value(own)
+                and own.applies(reading)
+                and not (reading == HAS_VALUE and own.excluding)
             )
             for findings, readings, result in judge((own, (*own.readings, reading)) for own in open_):
                 if result.verdict is Verdict.REFUTED or reading != HAS_VALUE:
                     findings.result, findings.readings = result, readings
         refuted = [own for own in read if own.result and own.result.verdict is Verdict.REFUTED]
         # A counterexample in integers stands whether or not they were meant.
-        counted = (
-            own
-            for own in refuted
-            if INTEGERS not in own.readings and own.part.draft and own.part.draft.applies(INTEGERS)
-        )
+        counted = (own for own in refuted if INTEGERS not in own.readings and own.applies(INTEGERS))
         for findings, readings, result in judge(
             ((own, (*own.readings, INTEGERS)) for own in counted), is_rival=True
         ):

@@ -37,6 +37,9 @@ class Findings:
     # Why it could not be judged under some readings.
     refusals: dict[tuple[str, ...], str] = field(default_factory=dict)
 
+    def applies(self, reading: str) -> bool:
+        return bool(self.part.draft and self.part.draft.applies(reading))
+
     @property
     def excluding(self) -> list[Doubt]:
         """The doubts that may rule out its counterexample."""
