@@ -80,6 +80,7 @@ def test_the_paper_may_fix_the_base_of_logarithms(sentence, expected, tmp_path):
         ("\\[ x + 1/x - 2 = (x-1)^2/x \\ge 0. \\]", "holds holds"),
         ("By the AM-GM inequality, \\[ x + 1/x \\ge 2 \\ge 3. \\]", "holds refuted"),
         ("\\begin{align*} x + 1/x &\\ge 2x \\\\ &> 0. \\end{align*}", "refuted holds"),
+        ("\\[ x + 2 > x + 1 \\] \\[ > x + 3 \\]", "holds refuted"),
         ("Suppose that $x \\le 1$. Then \\[ x + 1/x \\ge 2x. \\]", "holds"),
         ("Let $y = 1/x$. Then \\[ xy = 1. \\]", "holds"),
         ("In the first case, \\[ x + 1/x \\ge 2x. \\]", "suspect"),

@@ -10,6 +10,13 @@ CASES = [line.split(maxsplit=1) for line in LINES if not line.startswith("#")]
 ACCEPTED = {"doubted": ("suspect", "unread")}
 
 
+@pytest.mark.parametrize("formula", [r"g(x, y) > 0", r"\gain{x} > 0", r"x \approx 1", r"\|x\| > 0"])
+def test_a_reason_names_no_option_of_another_command(formula, tmp_path):
+    [passage] = read(tmp_path, lemma(f"We have ${formula}$.")).passages
+    assert passage.parts[0].unread
+    assert "--" not in passage.parts[0].unread
+
+
 @pytest.mark.parametrize("expected", dict.fromkeys(expected for expected, _ in CASES))
 def test_each_statement_gets_its_verdict(expected, tmp_path):
     texts = [text for own, text in CASES if own == expected]

@@ -28,6 +28,8 @@ _ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([a-zA-Z]+)\*?\}")
 _ARRAY_OF_CASES = re.compile(r"\\left\s*\\\{\s*\\begin\{array\}\{[lcr ]*\}|(\\end\{array\})\s*\\right\s*\.")
 _OLD_FONT = re.compile(r"\{\s*\\(rm|bf|cal)(?![a-zA-Z])\s*([a-zA-Z]+)\s*\}")
 _BRACED_BRACKET = re.compile(r"\{\s*([()\[\]])\s*\}")
+# Converters from HTML write a font around signs.
+_DRESSED_SIGN = re.compile(r"\\(?:mathrm|textrm)\s*\{\s*(\\(?:infty|prime|mid)|-)\s*\}")
 # Signs of several commands.
 _COMPOUND = {
     re.compile(r"\\not\s*="): "!=",
@@ -135,6 +137,8 @@ class _Scanner:
             return self._sized(found, end)
         if found := _BRACED_BRACKET.match(text, at, end):
             return self._add("OPEN" if found[1] in "([" else "CLOSE", "fence", found[1], at, found.end())
+        if found := _DRESSED_SIGN.match(text, at, end):
+            return self._single(found[1], at, found.end())
         if found := _OLD_FONT.match(text, at, end):
             self._add("STYLE", "letter", {"rm": "upright", "bf": "bold", "cal": "cal"}[found[1]], at, at)
             return self._word(found[2], at, found.end())
@@ -202,6 +206,7 @@ class _Scanner:
             if lexeme in table:
                 return self._add(terminal, kind, table[lexeme], at, end)
         word = lexeme[1:] if lexeme[0] == "\\" else spelled_out(unicodedata.normalize("NFKC", lexeme))
+        word = "int" if word == "intop" else word
         if lexeme in (r"\infty", "∞"):
             return self._add("SYMBOL", "letter", "inf", at, end)
         if (plain := word.removeprefix("var")) in known.GREEK and word != "varpi":

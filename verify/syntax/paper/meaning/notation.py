@@ -17,7 +17,8 @@ from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import head_of
 from verify.syntax.paper.prose.names import names_in
 from verify.syntax.paper.prose.pieces import Unparsed, pieces_of, quoted
-from verify.syntax.paper.prose.sentences import read_sentence, split_sentences
+from verify.syntax.paper.prose.sentences import read_sentence
+from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.macros import Macro
 from verify.syntax.paper.source.text import File, Place
 

@@ -11,11 +11,13 @@ from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
 from verify.syntax.paper.meaning.statements import possible, requantified
 from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose import vocabulary as known
+from verify.syntax.paper.prose.clauses import Clause, Leftover, Sentence
 from verify.syntax.paper.prose.displays import Link, Piece
 from verify.syntax.paper.prose.heads import definition_in
 from verify.syntax.paper.prose.names import subjects_of
 from verify.syntax.paper.prose.pieces import ITEM
-from verify.syntax.paper.prose.sentences import Clause, Leftover, Sentence, read_sentence, split_sentences
+from verify.syntax.paper.prose.sentences import read_sentence
+from verify.syntax.paper.prose.splitting import split_sentences
 
 # Past these, the oldest are dropped and leave a doubt, so that a step costs no more in a long proof.
 _MOST_HYPOTHESES, _MOST_DOUBTS = 60, 12

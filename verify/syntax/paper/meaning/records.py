@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from verify.syntax.latex.meaning.context import stem_of
+from verify.syntax.paper.prose.clauses import Clause
 from verify.syntax.paper.prose.heads import Head
 from verify.syntax.paper.prose.names import stems_in
 from verify.syntax.paper.prose.pieces import quoted
-from verify.syntax.paper.prose.sentences import Clause
 from verify.syntax.paper.source.text import Place
 from verify.syntax.typed.binders import mentions
 from verify.syntax.typed.parser import Parser
@@ -107,7 +108,20 @@ class Context:
         return Context([*self.hypotheses, *hypotheses], [*self.doubts, *doubts])
 
 
+def for_a_paper(reason: str) -> str:
+    """Without the advice to use an option of `verify claim`, which `verify paper` does not have."""
+    option = re.search(r" --([a-z]{3,})", reason)
+    cuts = [*re.finditer(r"[:;] | or give |, declared with ", reason[: option.end() if option else 0])]
+    if not (option and cuts):
+        return reason
+    kept = reason[: cuts[-1].start()]
+    if cuts[-1][0] == " or give ":
+        return f"{kept}, or define the function in a notation file"
+    is_about_a_symbol = option[1] in ("let", "vector", "simplex", "matrix", "function", "random")
+    return kept + "; a notation file can explain it" * is_about_a_symbol
+
+
 class NotRead(Exception):
     def __init__(self, reason: str, *unknowns: Unknown) -> None:
         super().__init__(reason)
-        self.reason, self.unknowns = reason, unknowns
+        self.reason, self.unknowns = for_a_paper(reason), unknowns

@@ -8,11 +8,11 @@ from verify.syntax.latex.meaning import trees
 from verify.syntax.paper.meaning.drafts import Draft
 from verify.syntax.paper.meaning.gathering import Gathering, defines
 from verify.syntax.paper.meaning.records import Hypothesis, NotRead
+from verify.syntax.paper.prose.clauses import Clause, Shape
 from verify.syntax.paper.prose.displays import cut
 from verify.syntax.paper.prose.heads import definition_in
 from verify.syntax.paper.prose.names import names_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
-from verify.syntax.paper.prose.sentences import Clause, Shape
 from verify.syntax.paper.source.text import Place
 
 

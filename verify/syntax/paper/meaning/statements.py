@@ -8,19 +8,14 @@ from dataclasses import dataclass, field, replace
 from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
 from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose import vocabulary as known
+from verify.syntax.paper.prose.clauses import ASSERT, Conclusion, Leftover, Sentence
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in
 from verify.syntax.paper.prose.names import subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import ITEM, LIST_END, REFERENCE
-from verify.syntax.paper.prose.sentences import (
-    ASSERT,
-    Conclusion,
-    Leftover,
-    Sentence,
-    read_sentence,
-    split_sentences,
-)
+from verify.syntax.paper.prose.sentences import read_sentence
+from verify.syntax.paper.prose.splitting import split_sentences
 
 _UNDER_ASSUMPTIONS = known.phrase(
     "(?:under )?(?:the )?(?:assumption|condition|hypothes[ie])s? @(?: (?:,|and|, and) @)*"

@@ -11,13 +11,15 @@ from typing import NamedTuple
 from verify.syntax.latex.meaning.context import Signature, stem_of
 from verify.syntax.paper.meaning.records import Context, Definition, Doubt, Hypothesis, Unknown
 from verify.syntax.paper.prose import vocabulary as known
+from verify.syntax.paper.prose.clauses import ASSERT, Clause, Sentence
 from verify.syntax.paper.prose.descriptions import Cursor
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in, head_of
 from verify.syntax.paper.prose.names import stems_in
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import quoted
-from verify.syntax.paper.prose.sentences import ASSERT, Clause, Sentence, read_sentence, split_sentences
+from verify.syntax.paper.prose.sentences import read_sentence
+from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.text import Place
 
 ANY_SORT = "any"

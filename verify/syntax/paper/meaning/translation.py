@@ -15,7 +15,7 @@ from verify.syntax.paper.meaning.declarations import Condition, Declarations, Sy
 from verify.syntax.paper.meaning.drafts import Draft, Meaning
 from verify.syntax.paper.meaning.gathering import Gathering
 from verify.syntax.paper.meaning.notation import Notation
-from verify.syntax.paper.meaning.records import Definition, Doubt, NotRead, Unknown
+from verify.syntax.paper.meaning.records import Definition, Doubt, NotRead, Unknown, for_a_paper
 from verify.syntax.paper.meaning.unknowns import unknowns_in
 from verify.syntax.paper.prose.heads import Head
 from verify.syntax.paper.prose.names import stems_in
@@ -29,7 +29,7 @@ _BUILT_IN = {*FUNCTIONS, *CONVENTIONS, *OPERATORS, "ln", "all", "any", "range", 
 _CHANCE = re.compile(
     r"\\mathbb\s*\{?[EP]|\\(?:Pr|E|Var|Cov)(?![a-z])|\{(?:E|P|Pr|Var|Cov)\}|(?<![a-zA-Z\\])[EPHI]\s*(?:\\left|\\big\w*)?[(\[]"
 )
-_DIVERGENCES = ("kl", "tv", "js", "chi2", "hellinger2", "renyi", "entropy")
+DIVERGENCES = ("kl", "tv", "js", "chi2", "hellinger2", "renyi", "entropy")
 _USUAL_SPACES = frozenset({"X_cal", "Y_cal", "Z_cal", "Omega"})
 _RANDOM_LETTERS = {*"UVWXYZ"}
 
@@ -64,6 +64,13 @@ class Translation:
 
     def _texts(self) -> list[str]:
         return [self.formula, *(own.latex for own in self.declared.conditions)]
+
+    def _unknowns(self, latex: str, position: int) -> tuple[Unknown, ...]:
+        """Giving a symbol the sort that it has already would not help."""
+        known = {own.latex for own in self.declared.symbols.values() if own.sort}
+        return tuple(
+            own for own in unknowns_in(latex, position) if not (own.table == "symbols" and own.key in known)
+        )
 
     def _add_derivatives(self) -> None:
         texts = " ".join(self._texts())
@@ -147,7 +154,7 @@ class Translation:
         try:
             formula = reader.formula(Source(self.formula, "the claim"))
         except LatexError as error:
-            raise NotRead(error.reason, *unknowns_in(self.formula, error.position)) from None
+            raise NotRead(error.reason, *self._unknowns(self.formula, error.position)) from None
         draft = Draft(formula.tree, formula.conditions)
         integers = [own.id for own in reader.integers]
         sources: dict[str, Condition] = {}
@@ -177,7 +184,7 @@ class Translation:
                     return nodes
                 reason = "it is no relation"
         except LatexError as error:
-            reason, unknowns = error.reason, unknowns_in(condition.latex, error.position)
+            reason, unknowns = error.reason, self._unknowns(condition.latex, error.position)
         except NotRead as why:
             reason, unknowns = why.reason, why.unknowns
         clause, own = condition.source.clause, self.declared.symbols
@@ -196,7 +203,7 @@ class Translation:
         doubt = Doubt(
             f"${condition.latex.strip()}$",
             condition.source.place,
-            f"was not read ({reason})",
+            f"was not read ({for_a_paper(reason)})",
             True,
             bool(stems),
             stems,
@@ -215,7 +222,7 @@ class Translation:
             ):
                 self._rejected[condition.latex] = error.reason
                 raise _Anew from None
-            raise NotRead(error.reason, *unknowns_in(error.text, error.position)) from None
+            raise NotRead(error.reason, *self._unknowns(error.text, error.position)) from None
 
     def _own_declarations(self, definition: Definition) -> Declarations:
         """What its text and the reviewer say of its parameters."""
@@ -373,7 +380,7 @@ class Translation:
                 )
                 if name not in free or is_known:
                     continue
-                if function in _DIVERGENCES and function not in by_name and (function, at) != ("renyi", 0):
+                if function in DIVERGENCES and function not in by_name and (function, at) != ("renyi", 0):
                     draft.sorts[name] = "probability"
                     self.declared.conventions[f"{name} is a probability vector"] = None
                     self.inferred.add(name)

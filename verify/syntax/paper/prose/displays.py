@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -23,6 +23,7 @@ _ANNOTATED = re.compile(
     rf"\\(?:overset|stackrel|underset)\s*(?P<above>{BRACED})\s*"
     r"(?:\{\s*(?P<braced>[=<>]|\\[lg]eq?(?:slant)?)\s*\}|(?P<bare>[=<>]|\\[lg]eq?(?:slant)?(?![a-zA-Z])))"
 )
+_PRIMES = re.compile(r"\^\s*(?:\\prime(?![a-zA-Z])|\{(?:\s*(?:\\prime|\\mathrm\{\\prime\s*\}))+\s*\})")
 _NO_REASON = re.compile(r"\b(?:d|D|law|dist\w*|[?!])\b|[?!]")
 _CONNECTING = {
     *PHRASES,
@@ -77,10 +78,13 @@ class _Chunk:
 
 
 def _plain(text: str) -> str:
+    """With one spelling for each sign, and as long as before."""
+
     def sign(found: re.Match[str]) -> str:
         own = ":=" if re.search("def|Delta|triangle", found["above"]) else found["braced"] or found["bare"]
         return found[0] if _NO_REASON.search(found["above"]) else own.ljust(len(found[0]))
 
+    text = _PRIMES.sub(lambda found: ("'" * found[0].count("prime")).ljust(len(found[0])), text)
     return _ANNOTATED.sub(sign, _BLANK.sub(lambda found: " " * len(found[0]), text))
 
 
@@ -170,6 +174,16 @@ def _formula(text: str, start: int, is_display: bool, previous: str) -> Piece:
             for left, sign, right in zip(lefts, signs, rights, strict=True)
         ]
     return Piece("formula", prefix + text, start, is_display, tuple(links))
+
+
+def continued(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """A formula that starts with a relation, right after a chain, goes on from that chain's last side."""
+    last = None
+    for piece in pieces:
+        first = next(outermost(piece.text), None) if piece.links else None
+        if last and last.links and first and sign_of(first) in LINKING:
+            piece = _formula(piece.text, piece.start, piece.is_display, sides_of(last.text)[0][-1])
+        yield (last := piece)
 
 
 def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:

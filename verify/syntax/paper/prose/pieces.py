@@ -10,7 +10,7 @@ from typing import Any
 from pylatexenc import latexwalker as nodes
 from pylatexenc.macrospec import EnvironmentSpec, LatexContextDb, MacroSpec, MacroStandardArgsParser
 
-from verify.syntax.paper.prose.displays import ENVIRONMENTS, Piece, cut
+from verify.syntax.paper.prose.displays import ENVIRONMENTS, Piece, continued, cut
 
 # The marks for an item of a list, and for the end of one.
 ITEM, LIST_END = "•", "¶"
@@ -148,7 +148,7 @@ def pieces_of(text: str, start: int = 0) -> list[Piece]:
         raise Unparsed(f"this passage is longer than the limit of {LONGEST_BLOCK:,} characters", start)
     try:
         walker = nodes.LatexWalker(text, latex_context=_context(), tolerant_parsing=False)
-        return list(_pieces(walker.get_latex_nodes()[0], start))
+        return list(continued(_pieces(walker.get_latex_nodes()[0], start)))
     except nodes.LatexWalkerParseError as error:
         reason, position = _fault(error)
         raise Unparsed(reason, start + position) from None

@@ -2,131 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from verify.syntax.paper.prose import vocabulary as known
+from verify.syntax.paper.prose.clauses import ASSERT, Clause, Conclusion, Leftover, Sentence, Shape
 from verify.syntax.paper.prose.descriptions import Cursor, Description, read_description, read_tails
 from verify.syntax.paper.prose.displays import GAP, LINE, Link, Piece
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import Subject, stems_in, subjects_of
+from verify.syntax.paper.prose.names import stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import ITEM, LIST_END
 
-ASSERT = "assert"
 _LINKING = (",", "and", ":", "(", ")", LINE, GAP, ".", ";", ITEM, LIST_END)
 _RELATIONS = ("§s", "§d", "§r")
 _OR, _IMPLIES = known.phrase("or"), known.phrase("implies(?: that)?")
-_ITEM_LABEL = known.phrase(r"\( (?:[a-e]|[iv]+|§t) \)")
 _JOINED = known.phrase("(?:,|and|, and) §[ns]")
 _CONDITIONS = known.phrase("§[sr](?: and §[sr])*")
-
-
-@dataclass(frozen=True)
-class Clause:
-    """A hypothesis: a formula, or what some names are."""
-
-    # A key of `vocabulary.OPENINGS`.
-    mode: str
-    formulas: tuple[Piece, ...]
-    description: Description | None = None
-    # Whether it follows "such that" or "with".
-    is_restriction: bool = False
-    # Whether it is part of a hypothesis with a quantifier of its own: "suppose that f(x) > 0 for all x".
-    is_inner: bool = False
-
-    @property
-    def binds(self) -> bool:
-        """Whether it brings in its subjects anew."""
-        return self.mode in ("let", "for", "where") and not self.is_restriction
-
-    @property
-    def subjects(self) -> list[Subject]:
-        return [own for formula in self.formulas for own in subjects_of(formula.text)]
-
-    @property
-    def stems(self) -> frozenset[str]:
-        texts = [own.text for own in self.formulas] + [
-            *(self.description.tails.values() if self.description else ())
-        ]
-        return frozenset().union(*map(stems_in, texts))
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What is said of a function, as in "is strictly convex in x on (0, 1)"."""
-
-    name: str
-    is_strict: bool
-    variable: str
-    range: str
-
-
-@dataclass
-class Conclusion:
-    formula: Piece
-    shape: Shape | None = None
-    # The clauses after it that belong to it, and those that may.
-    clauses: list[Clause] = field(default_factory=list)
-    possible: list[Clause] = field(default_factory=list)
-    # Whether more than an "and" parts it from the one before.
-    is_apart: bool = False
-    # Whether it may as well be a condition of that one.
-    may_be_condition: bool = False
-
-
-@dataclass
-class Leftover:
-    pieces: list[Piece]
-    codes: list[str]
-    mode: str
-
-    @property
-    def code(self) -> str:
-        return "".join(f"{code} " for code in self.codes)
-
-
-@dataclass
-class Sentence:
-    pieces: Sequence[Piece]
-    codes: list[str]
-    clauses: list[Clause] = field(default_factory=list)
-    conclusions: list[Conclusion] = field(default_factory=list)
-    leftovers: list[Leftover] = field(default_factory=list)
-    # The mode of its first clause, and that in which the items of a list after it start.
-    opening: str = ASSERT
-    closing: str = ASSERT
-    # Whether it goes on under the conditions of the sentence before.
-    is_consequence: bool = False
-
-    @property
-    def code(self) -> str:
-        return "".join(f"{code} " for code in self.codes)
-
-    @property
-    def stems(self) -> frozenset[str]:
-        return frozenset().union(*(stems_in(own.text) for own in self.pieces if own.kind == "formula"))
-
-
-def split_sentences(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
-    """An item and the end of a list each start one."""
-    sentence: list[Piece] = []
-    labels = Cursor(pieces)
-    while labels.peek():
-        is_label = labels.peek(-1) in ("", ".", ":", ";", ITEM) and labels.sees(_ITEM_LABEL)
-        if is_label and len(pieces[labels.at + 1].text) < 5:
-            piece = replace(labels.take(_ITEM_LABEL)[0], text=ITEM)
-        else:
-            [piece] = labels.advance()
-        is_mark = piece.kind == "mark"
-        if is_mark and piece.text in (ITEM, LIST_END) and sentence and sentence[-1].text != ITEM:
-            yield sentence
-            sentence = []
-        sentence.append(piece)
-        if is_mark and piece.text in (".", ";"):
-            yield sentence
-            sentence = []
-    yield from [sentence] * bool(sentence)
 
 
 def _formula(text: str, like: Piece) -> Piece:
