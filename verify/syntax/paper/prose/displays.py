@@ -164,7 +164,8 @@ def _between(tokens: list[re.Match[str]], start: int, *, is_inner: bool) -> Iter
 def _formula(text: str, start: int, is_display: bool, previous: str) -> Piece:
     """A chain that goes on after some words starts from the `previous` side."""
     signs = [token for token in outermost(text) if sign_of(token) in STATING]
-    prefix = f"{previous} " if signs and not signs[0].start() and sign_of(signs[0]) in LINKING else ""
+    goes_on = previous and signs and not signs[0].start() and sign_of(signs[0]) in LINKING
+    prefix = f"{previous} " if goes_on else ""
     links = [Link(prefix + text, start)] * bool(signs)
     if signs and all(sign_of(token) in LINKING for token in signs):
         lefts = [0, *(token.end() for token in signs[:-1])]
