@@ -60,6 +60,7 @@ def test_a_witness_replays(draft):
     project, _ = draft
     replayed = project.verify("replay", "reports/latest/results.json", "-k", "lem-false")
     assert (replayed.returncode, "the witness refutes" in replayed.stdout) == (1, True)
+    assert project.verify("replay", "reports/latest/results.json", "-k", "lem-suspect").returncode == 3
     assert project.python("reports/latest/witnesses/lem-false.py").returncode == 0
 
 
@@ -114,6 +115,8 @@ def test_a_baseline_gates_a_draft(project):
     first = {label: f"For $x > {at}$, $x > 0$." for at, label in enumerate("abcd")} | {"e": "It is compact."}
     assert run(first, "--accept").returncode == 0
     assert run({"e": first["e"], "new": "$1 < 2$."} | first).returncode == 0
-    changed = run({"a": first["a"], "b": "It is compact.", "c": "For $x > 9$, $x > 0$."})
+    assert run(first | {"a": "For $x > {0$, $x > 0$."}, "--accept").returncode == 3
+    narrowed = {"a": "Let $x > 0$ be small enough. Then $x > 0$.", "c": "For $x > 9$, $x > 0$."}
+    changed = run(narrowed | {"b": "It is compact."})
     regressed = {line.split(": ")[1] for line in changed.stdout.splitlines() if line.startswith("regressed")}
-    assert (changed.returncode, regressed) == (1, {"b", "c", "d"})
+    assert (changed.returncode, regressed) == (1, {*"abcd"})

@@ -134,3 +134,85 @@ For $x > 0$, $x^2 < x$.
 def test_a_text_without_statements_has_its_formulas_checked(tmp_path):
     text = "Let $x > 0$. Then $e^x > 1$. Hence $x^2 > x$. Also $Z > 0$."
     assert verdicts(tmp_path, text, name="notes.txt") == "holds refuted unread"
+
+
+EPSILON = r"For $\epsilon > 0$, $e^\epsilon - 1 \le 2\epsilon$."
+CUBES = r"For all $x, y$, $x^3 + y^3 \ge x^2 y + x y^2$."
+MARKOV = r"Let $X$ be a random variable and $t > 0$. Then $\Pr(X \ge t) \le \mathbb{E}[X]/t$."
+NORM = r"For $x \in \mathbb{R}^n$, $\|x\| \le \max_i |x_i|$."
+LOG = r"For $x > 0$, $\log x \le x - 1$."
+
+
+@pytest.mark.parametrize(
+    ("before", "statement", "expected"),
+    [
+        (r"We are interested in the regime $\epsilon \le 1$.", EPSILON, "suspect"),
+        (r"Fix $\epsilon \in (0, 1)$.", EPSILON, "suspect"),
+        (r"The step $\epsilon$ is at most 1.", EPSILON, "suspect"),
+        (r"The step $\epsilon$ is at most 1. \section{Next}", EPSILON, "refuted"),
+        (r"Fix $\epsilon \in (0, 9)$.", EPSILON, "refuted"),
+        (r"Throughout, we assume $\epsilon \le 1.", EPSILON, "suspect"),
+        (r"We use this for small $\epsilon$.", EPSILON.replace("For", "For all"), "refuted"),
+        ("All variables in these notes are positive.", CUBES, "suspect"),
+        ("All proofs are in the appendix, for lack of space.", CUBES, "refuted"),
+        ("We consider only nonnegative random variables.", MARKOV, "suspect"),
+        (r"\section{Nonnegative random variables}", MARKOV, "suspect"),
+        (r"Throughout, $\|\cdot\|$ denotes the supremum norm.", NORM, "suspect"),
+        (r"We write $\|\cdot\|$ for the Euclidean norm.", NORM, "refuted"),
+        (r"We write $a * b = a(1-b) + b(1-a)$.", r"For $a, b \in (0, 1/2)$, $a * b \le a$.", "unread"),
+        (r"Let $\pi$ denote the prior probability of the null.", r"We have $\pi(1-\pi) \ge 0$.", "doubted"),
+        (r"The potential $\Phi$ is the softplus function.", r"For real $x$, $\Phi(x) \le 1$.", "unread"),
+        (
+            r"Let $\Phi$ be the standard normal distribution function.",
+            r"For real $x$, $\Phi(x) \ge 0$.",
+            "holds",
+        ),
+        (r"Let $f(t) := t^2$. Now $f$ is the exponential function.", r"We have $f(0) = 1$.", "unread"),
+        (r"Here $\log$ denotes $\max(1, \ln)$.", LOG, "unread"),
+        (r"We use $\log$ for $\log_2$ and $\ln$ for the natural logarithm.", LOG, "refuted"),
+        ("Logarithms are binary.", LOG, "refuted"),
+        ("Each message has 8 bits, and the cost is measured in bits.", LOG, "holds"),
+    ],
+)
+def test_running_text_may_bear_on_a_statement_that_seems_complete(before, statement, expected, tmp_path):
+    found = verdicts(tmp_path, f"{before}\n\n{lemma(statement)}")
+    assert found in (("suspect", "unread") if expected == "doubted" else (expected,))
+
+
+def test_a_sentence_right_after_a_statement_may_restrict_it(tmp_path):
+    assert verdicts(tmp_path, lemma(EPSILON) + r"Here, as always, $\epsilon$ is at most $1$.") == "suspect"
+
+
+@pytest.mark.parametrize(
+    ("proof", "expected"),
+    [
+        (r"We have \[ a^2 > 0, \qquad b > 0. \]", "holds holds"),
+        (r"We have \[ -a < a, \qquad -b < 0. \]", "holds holds"),
+        (
+            r"We have \[ \min(a, b) = a. \] Here we assumed, without loss of generality, that $a \le b$.",
+            "suspect",
+        ),
+        (r"We have \[ \min(a, b) = a. \] This proves it. The case $b < a$ is symmetric.", "suspect"),
+        (r"WLOG $a \le b$. Then \[ \min(a, b) = a \ge b. \]", "holds refuted"),
+        (r"We have \[ e^{-a} = 1/u. \] Here $u = e^a$.", "holds"),
+        (r"We have \[ a^2 \le a. \] This holds whenever $a \le 1$.", "suspect"),
+        (r"We have \[ a^2 \le a. \] Here we used Jensen's inequality.", "refuted"),
+        (r"We have \[ a^2 \le a. \tag{if $a \le 1$} \]", "holds"),
+        (r"\begin{itemize} \item[$a \le 1$:] \[ a^2 \le a. \] \end{itemize}", "holds"),
+        (r"By Taylor's theorem, \[ e^a = 1 + a e^{\xi}. \]", "suspect"),
+        (r"By Fermat's rule, \[ 2a - 1 = 0. \]", "suspect"),
+        (r"We have \[ a \le b, \] where (a) is the chain rule and (b) follows from convexity.", "refuted"),
+    ],
+)
+def test_words_around_a_step_bear_on_it(proof, expected, tmp_path):
+    assert (
+        verdicts(tmp_path, lemma(r"For $a, b > 0$, $\min(a, b) \le a$.", proof=proof)) == f"holds {expected}"
+    )
+
+
+def test_a_section_may_be_a_proof(tmp_path):
+    text = (
+        lemma(POSITIVE, "a")
+        + "\\section{Proof of Lemma~\\ref{a}}\nWe have\n\n\\[ x > 0, \\] and \\[ x^2 > x. \\]"
+    )
+    assert verdicts(tmp_path, text) == "holds holds refuted"

@@ -19,6 +19,8 @@ MASS = r"$\mu(\mathcal X) \le 1$."
         (r"Let $x > 0$ be tame. Then $x < 1$.", "words", "'be tame' = ''", "suspect", "refuted"),
         (r"Let $x > 0$. Then $x^2 < x$.", "assume", "'a' = 'x < 1'", "refuted", "holds"),
         (r"Let $x > 0$ be tame. Then $x < 1$.", "assume", "'a' = 'x < 2'", "suspect", "suspect"),
+        (r"Let $x > 0$. Then $x^2 < x$.", "assume", "'a' = 'X < 1'", "refuted", "suspect"),
+        (r"$C_0^2 \ge 0$.", "symbols", "'C_{0}' = 'real number'", "unread", "holds"),
         (r"$\log 2 = 1$.", "conventions", "log = '2'", "suspect", "holds"),
     ],
 )
@@ -63,6 +65,7 @@ def test_a_definition_may_take_an_argument_in_its_subscript(tmp_path):
         ('[symbols]\n"\\mu" = "measure"', "single quotes"),
         ("[assume]\nb = 'x < 1'", ":2: .*no statement has this label"),
         ("[definitions]\n'h(u)' = 'u +'", r":2: \[definitions\] h\(u\)"),
+        ("[definitions]\n'h(u)' = 'exp(t)'", "has t, and none of its parameters"),
         ("[macros]\neps = 'x'", "write a macro as"),
         ("[conventions]\nlog = 10", "the only convention"),
     ],
@@ -70,3 +73,17 @@ def test_a_definition_may_take_an_argument_in_its_subscript(tmp_path):
 def test_a_bad_entry_is_refused_with_its_place(notation, message, tmp_path):
     with pytest.raises(InputError, match=message):
         read(tmp_path, lemma("$1 < 2$", "a"), notation)
+
+
+def test_a_phrase_that_the_paper_lacks_is_told(tmp_path):
+    [problem] = read(tmp_path, lemma("Let $x$ be tame. Then $x < 1$."), "[words]\n'be lame' = ''").problems
+    assert "no such phrase" in problem.message
+
+
+def test_an_authors_note_is_no_entry(tmp_path):
+    assert verdicts(tmp_path, "% verify: is this constant right?\n" + lemma("$1 < 2$.")) == "holds"
+
+
+def test_in_markdown_a_comment_may_follow_its_statement(tmp_path):
+    text = "**Lemma 1.** Let $x > 0$. Then $x^2 \\ge x$.\n<!-- verify: assume = 'x > 1' -->\n"
+    assert verdicts(tmp_path, text, name="notes.md") == "holds"

@@ -51,7 +51,7 @@ def test_environments_have_the_titles_and_numbers_that_the_author_gave(tmp_path)
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
-        (lemma(r"For $x > 0$, $\frac{x}{2 \le x$."), "never closed"),
+        (lemma(r"For $x > 0$, $\frac{x}{2 \le x$."), "this { is never closed"),
         (lemma(r"For $x > 0$, $x} \le x$."), "has no {"),
         (lemma(r"For $x > 0$, $x \le x."), "never closed"),
         (r"\begin{lemma} For $x > 0$, $x \le x$." + "\n", "never closed"),
@@ -98,3 +98,33 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     saved = read_paper(path)
     assert (relations(saved), saved.passages[0].place) == (relations(plain), plain.passages[0].place)
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (r"\begin{verbatim} code", "never closed"),
+        (r"A group {\em that stays open.", "this { is never closed"),
+        ("A stray }.", "this } has no {"),
+        ("We have $x > 0.", "this $ is never closed"),
+        (r"\end{lemma}", r"has no \begin"),
+    ],
+)
+def test_bad_input_between_statements_is_told_and_costs_none(bad, message, tmp_path):
+    paper = read(tmp_path, f"{GOOD}{bad}\n\n{GOOD}")
+    [problem] = paper.problems
+    assert (problem.place.line, message in problem.message, len([*filter(None, relations(paper))])) == (
+        3,
+        True,
+        2,
+    )
+
+
+def test_statements_after_the_end_of_the_document_are_told_of(tmp_path):
+    [problem] = read(tmp_path, GOOD + "\\end{document}\n" + GOOD).problems
+    assert "left out" in problem.message
+
+
+@pytest.mark.parametrize("before", ["```\n\n", "<!-- note\n\n", "- ", "> "])
+def test_markdown_hides_no_statement(before, tmp_path):
+    assert relations(read(tmp_path, before + "**Lemma 1.** We have $1 < 2$.", name="notes.md")) == ["1 < 2"]

@@ -20,6 +20,7 @@ from verify.run.claims import Located
 from verify.run.results import Result, exit_status
 from verify.run.selection import matches, select
 from verify.search.settings import Settings
+from verify.syntax.paper.source.text import Problem
 
 
 class Gate:
@@ -65,15 +66,21 @@ class Gate:
         return compare(self._baseline, str(self._file), results, gone, self.settings, self._suites)
 
     def paper(
-        self, file: Path, results: Sequence[Result], *, is_whole: bool
+        self, file: Path, results: Sequence[Result], problems: Sequence[Problem], *, is_whole: bool
     ) -> tuple[Comparison | None, int]:
         """Compares or accepts the statements of a paper. Steps are left out, as each edit renumbers them."""
         is_accepting = self.settings.accepting
         unread = {own.id for own in results if own.verdict is Verdict.UNREAD}
+        # A typo must not take a statement out of the baseline.
+        faulty = {own.place for own in problems}
         kept = [
             own
             for own in results
-            if not own.step and (own.id not in unread or (own.id in self._baseline and not is_accepting))
+            if not own.step
+            and (
+                own.id not in unread
+                or (own.id in self._baseline and (not is_accepting or own.place in faulty))
+            )
         ]
         self._origins = {own.id: Path(relpath(file, self._file.parent)).as_posix() for own in kept}
         for id, entry in self._baseline.items():

@@ -72,8 +72,8 @@ def paper(
         require_writable(path.parent)
     gate = Gate(baseline, settings, accepting=accept) if baseline else None
     read = read_paper(file, notation)
-    passages = [own for own in read.passages if own.label == keyword] or [
-        own for own in read.passages if matches(keyword, own.id)
+    passages = [own for own in read.passages if keyword in (own.label, own.title)] or [
+        own for own in read.passages if matches(keyword.replace(":", "-"), own.id)
     ]
     if read.passages and not passages:
         raise InputError(f"no statement has the label {keyword}, or an id that matches it")
@@ -83,7 +83,7 @@ def paper(
         results = judge_paper(passages, settings, jobs=jobs, on_result=advance)
     comparison, status = None, 0
     if gate and not is_interrupted():
-        comparison, status = gate.paper(file, results, is_whole=not keyword)
+        comparison, status = gate.paper(file, results, read.problems, is_whole=not keyword)
     run = write_reports(
         Run(settings, results, baseline=comparison, paper=PaperSource(str(file), read.problems)), out
     )

@@ -15,6 +15,7 @@ from verify.errors import InputError
 # For each outcome of the judge: its name here, its exit status and what it means.
 _OUTCOMES = {
     "broken": ("refuted", 1, "the witness refutes the claim"),
+    "suspect": ("suspect", 3, "the witness breaks the statement as it was read, which is in doubt"),
     "holds": ("holds", 0, "the claim holds at the witness"),
     "trivial": ("holds", 0, "the claim holds at the witness"),
     "tie": ("tie", 0, "the sides of the identity agree at the witness, to the highest precision tried"),
@@ -95,6 +96,8 @@ def replay(file: Path, keyword: str, mutant: str | None, as_json: bool) -> int:
             if len(entries) == 1:
                 raise InputError(f"{file}: {entry['id']}: {error}") from None
             report = {"outcome": "unreadable", "reason": str(error)}
+        if report["outcome"] == "broken" and entry.get("verdict") == "suspect":
+            report |= {"outcome": "suspect", "reason": entry.get("reason")}
         outcome, status, meaning = _OUTCOMES[report["outcome"]]
         statuses.add(status)
         reports.append(

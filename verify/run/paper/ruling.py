@@ -116,7 +116,17 @@ def result_of(passage: Passage, findings: list[Findings]) -> Result:
         source=f"{passage.title}, {worst.place}",
         covers=[passage.id],
         proofs=[replace(own, file=file_name(passage.id)) if own.source else own for own in result.proofs],
-        memory=Memory(digest(repr([own.typed for own in parts]))),
+        # Words that were not understood may narrow it too.
+        memory=Memory(
+            digest(
+                repr(
+                    [
+                        (own.typed, [d.words for d in found.part.doubts])
+                        for own, found in zip(parts, findings, strict=True)
+                    ]
+                )
+            )
+        ),
         label=passage.label,
         place=worst.place,
         step=passage.step,

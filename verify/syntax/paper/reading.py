@@ -6,10 +6,12 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from verify.errors import InputError
+from verify.syntax.latex.layout.vocabulary import OPERATORS
 from verify.syntax.paper.meaning.notation import (
     Entry,
     Notation,
@@ -19,18 +21,20 @@ from verify.syntax.paper.meaning.notation import (
 )
 from verify.syntax.paper.meaning.parts import Part, Translator
 from verify.syntax.paper.meaning.proofs import read_proof
-from verify.syntax.paper.meaning.records import Context, Doubt
+from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
 from verify.syntax.paper.meaning.statements import read_statement
 from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.names import stems_in
 from verify.syntax.paper.prose.pieces import Unparsed, pieces_of
+from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.expansion import expanded
-from verify.syntax.paper.source.outline import Block, outline
+from verify.syntax.paper.source.outline import Block, outline, unbalanced_braces
 from verify.syntax.paper.source.text import Place, Problem, Text
 
 _OTHER_FORMATS = (".pdf", ".docx", ".doc", ".zip", ".gz", ".tar", ".dvi", ".ps")
 _REFERENCE = re.compile(r"\\(?:c|C|auto|name)?ref\*?\{([^{}]*)\}")
+_OPEN_FORMULA = re.compile(r"this (?:\$|\\[(\[]|(?:align|equation|gather))")
 _NUMBERED = re.compile(r"\b(Theorem|Lemma|Proposition|Corollary|Claim)[ ~]+([A-Z]?[0-9.]*[0-9A-Z])\b")
 
 
@@ -91,7 +95,8 @@ class _Reading:
         claims = [own for own in self._blocks if own.kind == "claim"]
         for position, entry in comments:
             at = bisect_right(claims, position, key=lambda own: own.opening) - 1
-            block = claims[at] if at >= 0 and position <= claims[at].end else None
+            is_inside = at >= 0 and not self._text.string[claims[at].end : position][:200].strip()
+            block = claims[at] if is_inside else None
             self._notation.add(entry, _key(block) if block else "")
 
     def _require_labels(self, entries: Sequence[Entry]) -> None:
@@ -114,10 +119,13 @@ class _Reading:
                 return self._notation.reworded(pieces_of(block.body(self._text), block.start))
         except Unparsed as why:
             problems = [Problem(self._text.place(why.position), why.reason)]
-            # Running text may open a brace in one paragraph and close it in the next.
-            self.paper.problems += problems * (
-                not is_silent and block.kind not in ("text", "aside", "section")
+            # Running text may open a list in one paragraph and close it in the next.
+            is_certain = (
+                block.fault
+                or block.kind not in ("text", "aside", "section")
+                or _OPEN_FORMULA.match(why.reason)
             )
+            self.paper.problems += problems * bool(is_certain and not is_silent)
         self._faults[id(block)] = problems[0]
         return None
 
@@ -134,13 +142,13 @@ class _Reading:
     def read(self) -> Paper:
         has_statements = any(own.kind == "claim" for own in self._blocks)
         gaps = self._text.gaps[::-1]
-        for block in self._blocks:
+        for block, following in zip_longest(self._blocks, self._blocks[1:]):
             while gaps and gaps[-1][0] <= block.opening:
                 problem = gaps.pop()[1]
                 self._around.gap = Doubt(problem.message, problem.place, "and may say what this symbol is")
             pieces = self._pieces(block)
             if block.kind == "claim":
-                self._statement(block, pieces)
+                self._statement(block, pieces, following)
             elif pieces is None and block.kind != "section":
                 self._pass_over(block)
             elif block.kind == "proof" and (has_statements or not pieces):
@@ -156,21 +164,32 @@ class _Reading:
                 if not has_statements:
                     self._loose_formulas(pieces or [])
                 self._around.read_running(pieces or [], is_aside=block.kind == "aside")
+        self.paper.problems += unbalanced_braces(self._text, self._blocks)
+        self.paper.problems += [
+            Problem(own.place, f"[words] {own.key}: the paper has no such phrase")
+            for own in self._notation.unused.values()
+        ]
         return self.paper
 
     def _pass_over(self, block: Block) -> None:
         """Of a block that cannot be parsed, only its symbols are known."""
         body, fault = block.body(self._text), self._faults[id(block)]
-        stems = stems_in(
-            " ".join(re.findall(r"\$+([^$]*)\$|$", body)) + "".join(re.findall(r"(?s)\\\[.*|\\begin.*", body))
-        )
+        # A dollar may be missing, so all but the words after the first formula's start may be mathematics.
+        start = re.search(r"\$|\\[(\[]|\\begin|$", body)
+        stems = stems_in(re.sub(r"(?<![\\a-zA-Z])[a-zA-Z]{3,}", " ", body[start.start() if start else 0 :]))
+        is_assuming = block.kind == "text" and re.search(r"(?i)\b(?:throughout|assume|from now on)\b", body)
         if block.kind != "proof":
             self._around.pass_over(
-                stems, Doubt(fault.message, fault.place, "so that passage was not read"), block.kind
+                stems,
+                Doubt(fault.message, fault.place, "so that passage was not read"),
+                "assumption" if is_assuming else block.kind,
             )
 
-    def _statement(self, block: Block, pieces: list[Piece] | None) -> None:
+    def _statement(self, block: Block, pieces: list[Piece] | None, following: Block | None) -> None:
         place, context = self._text.place(block.opening), self._opening_context(block)
+        stems = _stems_of(pieces or [])
+        context.doubts += self._mistyped(context.hypotheses, stems)
+        context.doubts += self._afterthought(following, stems)
         if pieces is None:
             fault = self._faults[id(block)]
             parts = [Part(fault.place, "", unread=fault.message)]
@@ -187,7 +206,7 @@ class _Reading:
                 Part(own.place, "", unread=str(own), unknowns=(own.unknown,) if parts and own.unknown else ())
                 for own in statement.unread
             ]
-            context = statement.context
+            context = replace(statement.context, stated=stems)
             self._around.note_statement(context)
         parts = parts or [Part(place, "", unread="it asserts no formula")]
         text = self._text.as_written(block.start, block.end)
@@ -196,6 +215,25 @@ class _Reading:
         proved = self._by_block[id(block)] = _Proved(passage, context)
         self._statements |= dict.fromkeys(filter(None, (block.label, block.title)), proved)
         self._last = proved if not block.parent else self._last
+
+    def _mistyped(self, assumed: list[Hypothesis], stems: frozenset[str]) -> Iterator[Doubt]:
+        """The reviewer's assumptions that are about something else than the statement."""
+        tables = self._around.definitions, self._notation.definitions
+        defined = [own.stems for stem in stems for table in tables for own in table.get(stem, {}).values()]
+        for own in assumed:
+            others = _stems_of(own.clause.formulas).difference(
+                stems, *defined, *tables, OPERATORS, ("e", "pi")
+            )
+            if foreign := {stem for stem in others if not stem.endswith("_cal")}:
+                yield own.doubt(f"has {min(foreign)}, which is not in the statement")
+
+    def _afterthought(self, following: Block | None, stems: frozenset[str]) -> Iterator[Doubt]:
+        """As in "Here x is at most 1", right after the statement."""
+        is_text = following and following.kind == "text"
+        pieces = self._pieces(following, is_silent=True) if following and is_text else None
+        for sentence in islice(split_sentences(pieces or []), 1):
+            if sentence[0].text.lower() in ("here", "where") and _stems_of(sentence) & stems:
+                yield self._around.doubt(sentence, "follows the statement, and may restrict it")
 
     def _opening_context(self, block: Block) -> Context:
         assumed, place = self._notation.assumed, self._text.place(block.opening)
@@ -266,6 +304,10 @@ class _Reading:
             title = f"Formula {len(self.paper.passages) + 1}"
             part = self._translator.part(link.text, place, given, is_loose=True)
             self._add(title, title, None, place, " ".join(link.text.split()), [part])
+
+
+def _stems_of(pieces: Sequence[Piece]) -> frozenset[str]:
+    return frozenset().union(*(stems_in(own.text) for own in pieces if own.kind == "formula"))
 
 
 def _key(block: Block) -> str:

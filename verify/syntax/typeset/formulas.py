@@ -213,6 +213,8 @@ class Writer:
                 return self.product(write(left), write(right))
             case "/", (top, bottom):
                 return self.quotient(write(top), write(bottom))
+            case "**", (base, exponent) if base.op == "exp" and base.args[0].integer == 1:
+                return self.exponential(write(exponent))
             case "**", (base, exponent):
                 return self.power(write(base), write(exponent))
             case "exp", (inner,):

@@ -212,7 +212,7 @@ class _Scanner:
         if (plain := word.removeprefix("var")) in known.GREEK and word != "varpi":
             is_variant = plain != word or lexeme in "εφϑϱ"
             return self._add("SYMBOL", "letter", plain, at, end, "var" * is_variant)
-        if lexeme[1:] in (*known.SETS, "E"):
+        if lexeme[1:] in (*known.SETS, "E") or lexeme in "ℝℕℤ":
             self._add("STYLE", "letter", "blackboard", at, at)
             return self._add("SYMBOL", "letter", word, at, end)
         if lexeme[0] == "\\" and (word in known.OPERATORS or word in self._names):

@@ -284,6 +284,8 @@ def _enclosed(reader: RowReader, box: Box) -> ast.expr:
     node = reader.read(row, box)
     if box.text == "{}" and len(row) == 1 and row[0].kind != "group":
         raise two_readings(box, "round brackets", r"x - \lfloor x \rfloor for a fractional part")
+    if box.text == "[]" and len(row) == 1 and row[0].kind == "letter" and not (row[0].sup or box.has_scripts):
+        raise two_readings(box, "round brackets", r"\lfloor x \rfloor for an integer part")
     if box.text in BRACKETS:
         return trees.marked(node, is_bracketed=True)
     if box.text == "||" and (reader.rank(node) or getattr(node, "id", "").endswith("_cal")):

@@ -14,7 +14,7 @@ from verify.syntax.paper.meaning.records import Definition, Doubt, Hypothesis
 from verify.syntax.paper.prose.descriptions import Description
 from verify.syntax.paper.prose.displays import has_shared_bounds
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import Subject, names_in, subjects_of
+from verify.syntax.paper.prose.names import Subject, is_range, names_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 
 # For a sort, those that say less. A field is a function on the points of a space.
@@ -84,6 +84,7 @@ class Condition(NamedTuple):
 
 
 def _tight(latex: str) -> str:
+    latex = re.sub(r"(\\mathbb)\s+([A-Z])", r"\1{\2}", latex)
     return re.sub(r"\s+|\\[,;:!]|\\left|\\right(?![a-z])", "", latex)
 
 
@@ -161,7 +162,7 @@ class Declarations:
         for formula in hypothesis.clause.formulas:
             sides, signs = sides_of(formula.text)
             for subject in (own for own in subjects_of(formula.text) if not self._is_defined(own.name)):
-                if signs[:1] == ["="]:
+                if signs[:1] == ["="] and not is_range(sides[1]):
                     subject = subject._replace(size=next((own.size for own in names_in(sides[1])), ""))
                 self._declare_by_formula(subject, sides, signs, hypothesis)
                 if description:
@@ -208,7 +209,9 @@ class Declarations:
 
     def _declare_by_words(self, subject: Subject, description: Description, hypothesis: Hypothesis) -> None:
         adjectives, tails = {*description.adjectives}, description.tails
-        sort = {"natural": "integer", "vector": "real"}.get(description.noun, description.noun)
+        sort = {"natural": "integer", "vector": "real", "rate": "real"}.get(
+            description.noun, description.noun
+        )
         if not sort:
             implied = [("function", {*_SHAPES}), ("integer", {"even", "odd"})]
             implied += [("random", {"iid", "independent", "centered", "standard", *_LAWS})]
@@ -293,6 +296,8 @@ class Declarations:
                     self._add(rf"{self._entry(subject)} \in {sides[-1]}", hypothesis)
             elif sorts == {"function"}:
                 self.doubts.append(hypothesis.doubt("gives the function a range, which is not imposed"))
+        elif subjects and signs == ["="] and is_range(sides[1]):
+            self._add(rf"{sides[0]} \in \{{{sides[1]}\}}", hypothesis)
         elif subjects and (signs[0] in (":", "sim", "subset") or signs == ["="]):
             return
         elif signs[-1] == "in" and any(
@@ -331,6 +336,8 @@ class Declarations:
             symbol, entry = self.symbols.get(subject.name, Symbol("")), self._entry(subject)
             if description.noun == "natural":
                 self._add(rf"{entry} \in \mathbb{{N}}", hypothesis)
+            elif description.noun == "rate":
+                self._add(f"{entry} > 0", hypothesis)
             for word in [*adjectives, *tails]:
                 conditions = self._meaning_of(word, tails.get(word, ""), symbol, entry)
                 if conditions is None:

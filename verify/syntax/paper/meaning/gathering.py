@@ -62,6 +62,13 @@ class Gathering:
                 self._sorted |= subjects
             if (clause.binds and (words or signs)) or (words and words.noun):
                 self.bound |= subjects | (stems_in(words.tails.get("values", "")) if words else frozenset())
+        # Of `bound`, those that "let" or "for all" brings in.
+        self.anew = {
+            stem_of(name.name)
+            for own in sure
+            if own.clause.is_emphatic and own.clause.binds
+            for name in own.clause.subjects
+        }
         self._defined = {
             found[0].key
             for own in sure
@@ -106,7 +113,7 @@ class Gathering:
             if not given and stem not in self.bound:
                 self._take(hypothesis.only(stem))
                 self.settled |= {stem} if hypothesis.clause.subjects else set()
-            elif is_general:
+            elif is_general or stem not in self.anew:
                 self._take(hypothesis.only(stem), is_possible=True)
         ours = self._surroundings.definitions.get(stem, {})
         later = {

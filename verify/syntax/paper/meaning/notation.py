@@ -108,6 +108,8 @@ class Notation:
     words: dict[str, list[tuple[list[str], list[Piece]]]] = field(default_factory=dict)
     assumed: dict[str, list[Hypothesis]] = field(default_factory=dict)
     log_base: str = ""
+    # The entries of `words` whose phrase has not been met.
+    unused: dict[tuple[str, ...], Entry] = field(default_factory=dict)
 
     def add(self, entry: Entry, label: str = "") -> None:
         """Within the statement of `label`, a symbol's sort is for that statement alone."""
@@ -127,6 +129,7 @@ class Notation:
                 if not (phrase := _spelled(self._pieces(entry.key))):
                     raise InputError("it has no words")
                 self.words.setdefault(phrase[0], []).append((phrase, self._pieces(entry.value)))
+                self.unused[tuple(phrase)] = entry
             elif entry.table == "assume":
                 if not (entry.key or label):
                     raise InputError("outside a statement, give its label: assume.'lem:bound' = 'x > 0'")
@@ -172,6 +175,9 @@ class Notation:
         if not (head := head_of(self.expand(entry.key).strip("$ "), stems_in_body(body, is_typed=is_typed))):
             raise InputError(r"its key must be a name or a function of names, as in 'R_\alpha(\mu, \nu)'")
         definition = Definition(head, body, entry.place, is_typed=is_typed)
+        others = sorted(own for own in definition.stems if len(own) == 1 and own != "e")
+        if head.parameters and others and stems_in_body(body, is_typed=is_typed) == definition.stems:
+            raise InputError(f"its value has {others[0]}, and none of its parameters")
         self.definitions.setdefault(head.stem, {})[head.key] = definition
 
     def reworded(self, pieces: list[Piece]) -> list[Piece]:
@@ -183,6 +189,7 @@ class Notation:
             phrase, others = max(matches, key=lambda pair: len(pair[0]), default=([""], None))
             found += [pieces[at]] if others is None else [other.placed(pieces[at].start) for other in others]
             at += len(phrase)
+            self.unused.pop(tuple(phrase), None)
         return found
 
 

@@ -116,7 +116,8 @@ class Translator:
         draft.log_base = self._notation.log_base or self._surroundings.log_base or self._later.log_base
         provenance = Provenance(translation, gathered, self._surroundings, place)
         provenance.require_sorts(is_loose)
-        doubts = provenance.relevant([*context.doubts, *translation.doubts, *provenance.doubts()])
+        strangers = provenance.strangers(context.stated) if context.stated is not None else ()
+        doubts = provenance.relevant([*context.doubts, *translation.doubts, *provenance.doubts(), *strangers])
         draft.counts = provenance.counts()
         draft.conventions += provenance.borrowed(context)
         if shape:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from verify.syntax.latex.meaning.context import stem_of
 from verify.syntax.paper.meaning.gathering import defines
@@ -14,7 +15,8 @@ from verify.syntax.paper.prose import vocabulary as known
 from verify.syntax.paper.prose.clauses import Clause, Leftover, Sentence
 from verify.syntax.paper.prose.displays import Link, Piece
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import subjects_of
+from verify.syntax.paper.prose.names import stems_in, subjects_of
+from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import ITEM
 from verify.syntax.paper.prose.sentences import read_sentence
 from verify.syntax.paper.prose.splitting import split_sentences
@@ -119,7 +121,25 @@ class _Reader:
                 restricting.append(hypothesis)
         return new, restricting
 
-    def links(self, sentence: Sentence, *, is_inline: bool) -> Iterator[tuple[Link, Context]]:
+    def _afterthoughts(self, sentence: Sentence, following: Sentence | None) -> list[Doubt]:
+        """Those of the next sentence that are fully read become clauses of this one."""
+        if not (following and sentence.conclusions and known.AFTERTHOUGHT.match(following.code)):
+            return []
+        if following.opening == "where" and not (following.leftovers or following.conclusions):
+            for conclusion in sentence.conclusions:
+                conclusion.clauses += following.clauses
+            following.clauses = []
+            return []
+        is_harmless = not following.clauses and all(
+            _gives_only_reasons(own, following) for own in following.leftovers
+        )
+        return [self._around.doubt(following.pieces, "may restrict the step before it")] * (not is_harmless)
+
+    def links(
+        self, sentence: Sentence, following: Sentence | None, belated: list[Doubt], *, is_inline: bool
+    ) -> Iterator[tuple[Link, Context]]:
+        """`belated` is what a later sentence says was taken for granted."""
+        later = self._afterthoughts(sentence, following)
         is_turning = known.TURNING & {*sentence.codes} or sentence.codes[0] == ITEM
         new, restricting = self._sorted_out(sentence.clauses)
         if is_turning or any(own.clause.mode in ("assume", "if") for own in restricting):
@@ -147,7 +167,12 @@ class _Reader:
                     own for own in (*recalled, *conclusion.possible) if conclusion.formula not in own.formulas
                 ]
                 own = [*self._own, *conditions, *possible(self._around.hypotheses(nearby))]
-                context = self._given.extended(own, self._doubts)
+                context = self._given.extended(own, [*self._doubts, *later, *belated * (not self._assumed)])
+                sides, signs = sides_of(conclusion.formula.text)
+                if signs == ["="] and not all(map(stems_in, sides)):
+                    context.doubts.append(
+                        self._around.doubt([conclusion.formula], "may be an equation to solve")
+                    )
                 if conclusion.may_be_condition:
                     context.doubts.append(
                         self._around.doubt([conclusion.formula], "may be a condition, and no step")
@@ -174,5 +199,14 @@ def read_proof(
 ) -> Iterator[tuple[Link, Context]]:
     """`context` is that of the statement. With `is_inline`, relations within a line count too."""
     reader = _Reader(surroundings, context)
-    for own in split_sentences(pieces):
-        yield from reader.links(read_sentence(own), is_inline=is_inline)
+    sentences = list(map(read_sentence, split_sentences(pieces)))
+    last = max(
+        (at for at, own in enumerate(sentences) if own.leftovers and known.BELATED.search(own.code)),
+        default=0,
+    )
+    belated = [
+        surroundings.doubt(own.pieces, "may say what was assumed before")
+        for own in sentences[last : last + 1]
+    ]
+    for at, (own, following) in enumerate(zip_longest(sentences, sentences[1:])):
+        yield from reader.links(own, following, belated * (at < last), is_inline=is_inline)

@@ -13,6 +13,7 @@ from verify.syntax.latex.meaning.context import stem_of
 from verify.syntax.paper.meaning.declarations import one_copy
 from verify.syntax.paper.meaning.gathering import Gathering
 from verify.syntax.paper.meaning.records import Context, Doubt, NotRead, Unknown
+from verify.syntax.paper.meaning.redefinitions import signs_in
 from verify.syntax.paper.meaning.surroundings import ANY_SORT, Surroundings
 from verify.syntax.paper.meaning.translation import DIVERGENCES, Translation
 from verify.syntax.paper.prose.names import stems_in
@@ -21,6 +22,16 @@ from verify.syntax.typed.binders import mentions
 
 # Authors take these for integers without saying so.
 _COUNTS = {*"dijklmnKMNT"}
+# What each may be, where nothing brings it in.
+_CONSTANTS = {
+    **dict.fromkeys("cC", "a constant that is said to exist"),
+    **{"gamma": "Euler's constant", "phi": "the golden ratio", "j": "the imaginary unit"},
+}
+# Each makes its group an integer: the end of a sum, the exponent of −1, a factorial.
+_COUNTING = re.compile(r"\\(?:sum|prod)\s*_(?:\{[^{}]*\}|.)\s*\^(\{[^{}]*\}|.)|\(-1\)\^(\{[^{}]*\}|.)|(\w)!")
+_ROUNDED = re.compile(r"=\s*-?\d*\.\d{2,}\s*$")
+# Authors differ on these: the rate or the mean, the variance or the deviation.
+_LAWS_OF_TWO_READINGS = re.compile(r"Exp\w*\}?\s*\((?!\s*(?:\\lambda|1)\s*\))|N\}?\s*\([^,]*,\s*\\sigma\s*\)")
 MOST_DOUBTS = 12
 
 
@@ -29,7 +40,8 @@ def _in_latex(name: str) -> str:
     latex = f"\\{stem}" if stem in GREEK else stem
     for accent in accents:
         latex = rf"\{'math' * (accent == 'cal')}{accent}{{{latex}}}"
-    return latex
+    index = name.removeprefix(stem_of(name)).lstrip("_")
+    return latex + f"_{{{index}}}" * index.isdigit()
 
 
 class Provenance:
@@ -107,18 +119,22 @@ class Provenance:
         sets = "".join(
             own.latex for own in self._translation.declared.conditions if re.search(r"\\in\b", own.latex)
         )
-        return {
+        counted = stems_in(" ".join(map("".join, _COUNTING.findall(self._translation.formula))))
+        usual = {name for name in unsorted if stem_of(name) in (_COUNTS | counted) - stems_in(sets)}
+        # A set such as [n] does not say what n is.
+        in_sets = {
             name
-            for name in unsorted - {*draft.sorts, *draft.laws}
-            if stem_of(name) in _COUNTS - stems_in(sets)
-        } | (
-            {
-                name
-                for name in unsorted & _COUNTS
-                if not re.search(rf"\b{name}\s*\\in\s*(?:[(\[][^\]]*,|\\mathbb\s*\{{?R)", sets)
-            }
-            - {*draft.sorts, *draft.laws, *draft.definitions}
-        )
+            for name in unsorted & _COUNTS - draft.definitions.keys()
+            if not re.search(rf"\b{name}\s*\\in\s*(?:[(\[][^\]]*,|\\mathbb\s*\{{?R)", sets)
+        }
+        return (usual | in_sets) - {*draft.sorts, *draft.laws}
+
+    def strangers(self, known: frozenset[str]) -> Iterator[Doubt]:
+        """Of a step, whose statement has the symbols `known`."""
+        for name in sorted(
+            own for own in self._loose if stem_of(own) not in known | self._gathered.restricted
+        ):
+            yield Doubt(name, self._place, "is not brought in, and may stand for one value")
 
     def borrowed(self, context: Context) -> list[str]:
         """The hypotheses that the statement itself does not give."""
@@ -153,9 +169,14 @@ class Provenance:
             *(draft.sorts.get(own, "") for own in self.variables),
         }
         has_logs = self._called & {"log", "H", "I", *DIVERGENCES}
-        standard = {
-            f"{own}()" for own in stems_in(translation.formula) - {own.head.stem for own in translation.used}
-        }
+        texts = " ".join([translation.formula, *(own.body for own in translation.used if not own.is_typed)])
+        own_stems = {*(own.head.stem for own in translation.used), *map(stem_of, self.variables)}
+        standard = {*(f"{own}()" for own in stems_in(translation.formula) - own_stems), *signs_in(texts)}
+        yield from filter(
+            None, map(around.nearby.get, sorted({*map(stem_of, self.variables)} - self._gathered.anew))
+        )
+        if _ROUNDED.search(translation.formula):
+            yield Doubt(f"${translation.formula}$", self._place, "may be rounded")
         for key in sorted({*map(stem_of, self.variables), *sorts, *standard, *["log"] * bool(has_logs)}):
             yield from (doubt for doubt, _ in around.doubts.get(key, ()))
         yield from self._of_models()
@@ -171,8 +192,8 @@ class Provenance:
         if stem in around.definitions and around.definitions[stem] and name != stem:
             yield Doubt(name, self._place, "may be a value of something that the paper defines", changes=True)
         yield from filter(None, [around.mentions.get(stem), around.gap])
-        if stem in ("c", "C") and stem not in self._gathered.restricted:
-            yield Doubt(name, self._place, "is not brought in, and may be a constant that is said to exist")
+        if stem in _CONSTANTS and stem not in self._gathered.restricted:
+            yield Doubt(name, self._place, f"is not brought in, and may be {_CONSTANTS[stem]}")
 
     def _of_models(self) -> Iterator[Doubt]:
         """Where the typed claim covers less, or more, than the words."""
@@ -186,6 +207,10 @@ class Provenance:
                 False,
                 True,
             )
+        for symbol in (own for own in used.values() if _LAWS_OF_TWO_READINGS.search(own.shape)):
+            yield Doubt(f"${symbol.shape}$", place, "has a parameter that authors read in two ways")
+        if draft.laws.keys() & self._names and re.search(r"<\s*\+?\s*\\infty", self._translation.formula):
+            yield Doubt("is finite", place, "was tried only on laws with finite moments", False, True)
         apart = {name for name, own in used.items() if own.sort == "random" and (own.shape or own.is_sample)}
         random = {name for name, own in used.items() if own.sort == "random"}
         if apart and len(random) > 1 and not any(random <= {*group} for group in declared.independent):

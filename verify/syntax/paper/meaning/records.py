@@ -103,9 +103,11 @@ class Context:
 
     hypotheses: list[Hypothesis] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    # In a proof: the stems that its statement has.
+    stated: frozenset[str] | None = None
 
     def extended(self, hypotheses: list[Hypothesis], doubts: list[Doubt]) -> Context:
-        return Context([*self.hypotheses, *hypotheses], [*self.doubts, *doubts])
+        return Context([*self.hypotheses, *hypotheses], [*self.doubts, *doubts], self.stated)
 
 
 def for_a_paper(reason: str) -> str:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from verify.syntax.latex.layout.vocabulary import OPERATORS
+from verify.syntax.paper.meaning.gathering import defines
 from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
+from verify.syntax.paper.meaning.redefinitions import redefined_signs
 from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose import vocabulary as known
+from verify.syntax.paper.prose.bounds import are_apart
 from verify.syntax.paper.prose.clauses import ASSERT, Conclusion, Leftover, Sentence
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import subjects_of
+from verify.syntax.paper.prose.names import stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import ITEM, LIST_END, REFERENCE
 from verify.syntax.paper.prose.sentences import read_sentence
@@ -20,6 +24,7 @@ from verify.syntax.paper.prose.splitting import split_sentences
 _UNDER_ASSUMPTIONS = known.phrase(
     "(?:under )?(?:the )?(?:assumption|condition|hypothes[ie])s? @(?: (?:,|and|, and) @)*"
 )
+_CONSTANTS = {*"cCKLM"}
 _HYPOTHESES = ("let", "assume", "where")
 
 
@@ -36,8 +41,10 @@ def possible(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
     return [replace(own, is_possible=True) for own in hypotheses]
 
 
-def requantified(earlier: list[Hypothesis], later: list[Hypothesis]) -> list[Hypothesis]:
-    """`earlier`, where what a "for" said of a name is only possible once `later` brings that name in anew."""
+def requantified(
+    earlier: list[Hypothesis], later: list[Hypothesis], modes: Container[str] = ("for",)
+) -> list[Hypothesis]:
+    """`earlier`, where what `modes` said of a name is only possible once `later` brings that name in anew."""
     names = {
         subject.name
         for own in later
@@ -45,9 +52,20 @@ def requantified(earlier: list[Hypothesis], later: list[Hypothesis]) -> list[Hyp
         for subject in own.clause.subjects
     }
     return [
-        replace(own, is_possible=True) if own.clause.mode == "for" and own.clause.stems & names else own
+        replace(own, is_possible=True) if own.clause.mode in modes and own.clause.stems & names else own
         for own in earlier
     ]
+
+
+def _before_another_case(earlier: list[Hypothesis], later: list[Hypothesis]) -> list[Hypothesis]:
+    """What is left of `earlier` after a conclusion, once `later` is said."""
+    texts = [own.clause.formulas[0].text for own in later]
+    over = [own for own in earlier if any(are_apart(own.clause.formulas[0].text, text) for text in texts)]
+    # One that also gives a sort is still needed for that.
+    kept = [own for own in earlier if own not in over] + possible(
+        [own for own in over if own.clause.description]
+    )
+    return requantified(kept, later, ("for", "let"))
 
 
 def _asserts_its_formulas(sentence: Sentence, leftovers: list[Leftover]) -> bool:
@@ -67,6 +85,32 @@ def _asserts_its_formulas(sentence: Sentence, leftovers: list[Leftover]) -> bool
     return not (words & known.NEGATING or has_constant or is_remark or is_guess)
 
 
+def _other_readings(
+    conclusion: Conclusion, before: list[Hypothesis], after: list[Hypothesis]
+) -> Iterator[Doubt]:
+    """A hypothesis may say that something exists, and one after the conclusion may be a second claim."""
+    brought_in = {
+        stem
+        for own in before
+        if not own.is_possible
+        for stem in (defines(own), *(s.name for s in own.clause.subjects))
+    }
+    text = conclusion.formula.text
+    for own in (*before, *after):
+        clause, names = own.clause, {subject.name for subject in own.clause.subjects}
+        words = clause.description
+        is_some = (
+            clause.mode == "for" and words and words.is_indefinite and (words.is_constant or own in after)
+        )
+        is_free = own in after and clause.mode == "where" and names and not names & brought_in
+        has_others = stems_in(text) - {"e", "pi", *OPERATORS} - names
+        if is_some or (is_free and has_others and (names & _CONSTANTS or sides_of(text)[1] == ["="])):
+            yield own.doubt("may say that there is such a value")
+        is_aside = own in after and (clause.is_appended or clause.mode == "where") and not words
+        if is_aside and names and names <= brought_in:
+            yield own.doubt("may be a second claim, and no condition", changes=True, excludes=False)
+
+
 class _Reader:
     def __init__(self, surroundings: Surroundings, context: Context) -> None:
         self._around, self._context, self.statement = surroundings, context, Statement()
@@ -81,6 +125,9 @@ class _Reader:
         mode = item_mode = ASSERT
         previous = None
         for own in split_sentences(pieces):
+            self._context.doubts += [
+                replace(self._around.doubt(own, "may give a sign another meaning"), changes=True)
+            ] * bool(redefined_signs(own))
             if self._around.note_log_base(own) and not any(piece.links for piece in own):
                 continue
             if own[0].text == ITEM:
@@ -178,7 +225,7 @@ class _Reader:
         else:
             self._trailing = self._trailing.extended(hypotheses, doubts)
         earlier = (
-            requantified(self._context.hypotheses, hypotheses)
+            _before_another_case(self._context.hypotheses, hypotheses)
             if self.statement.conclusions
             else self._context.hypotheses
         )
@@ -192,7 +239,9 @@ class _Reader:
         before = self._conditions if sentence.is_consequence else possible(apart)
         trailing = {id(own): self._around.hypotheses(own.clauses) for own in sentence.conclusions}
         later = [*hypotheses, *(own for group in trailing.values() for own in group)]
-        earlier = requantified(self._context.hypotheses, later)
+        earlier = (_before_another_case if self.statement.conclusions else requantified)(
+            self._context.hypotheses, later
+        )
         for at, conclusion in enumerate(sentence.conclusions):
             nearby = self._around.hypotheses(conclusion.possible)
             nearby += [
@@ -203,6 +252,7 @@ class _Reader:
             ]
             own = [*earlier, *before, *hypotheses, *trailing[id(conclusion)], *possible(nearby)]
             context = Context(own, [*self._context.doubts, *doubts])
+            context.doubts += _other_readings(conclusion, [*earlier, *hypotheses], trailing[id(conclusion)])
             if conclusion.may_be_condition:
                 context.doubts.append(
                     self._around.doubt([conclusion.formula], "may be a condition, and no claim")

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from verify.syntax.latex.meaning.context import Signature, stem_of
 from verify.syntax.paper.meaning.records import Context, Definition, Doubt, Hypothesis, Unknown
+from verify.syntax.paper.meaning.redefinitions import log_base_in, redefined_signs
 from verify.syntax.paper.prose import vocabulary as known
 from verify.syntax.paper.prose.clauses import ASSERT, Clause, Sentence
 from verify.syntax.paper.prose.descriptions import Cursor
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in, head_of
-from verify.syntax.paper.prose.names import stems_in
+from verify.syntax.paper.prose.names import names_in, stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import quoted
 from verify.syntax.paper.prose.sentences import read_sentence
@@ -32,6 +33,7 @@ _ABOUT = {
         "function functions": "function field",
         "vectors sequences": "vector",
         "variables numbers quantities parameters constants scalars reals integers letters symbols": ANY_SORT,
+        "variable number quantity parameter arithmetic operations computations": ANY_SORT,
     }.items()
     for word in words.split()
 }
@@ -39,10 +41,9 @@ _OTHER_SORTS = re.compile(
     r"\b(?:matri(?:x|ces)|vectors?|complex|operators?|tensors?|group|ring|polynomials?|random)\b"
 )
 _DECLARING = {"let", "fix", "denote", "denotes", "consider", "all", "work", "take", "write", "be"}
-_BASES = {
-    "2": re.compile(r"\bbase(?: |-)(?:2|two)\b|\bbinary log|\bbits\b|\\log_\{?2"),
-    "e": re.compile(r"\bnatural\b|\bbase e\b|\bnats\b|\\ln\b"),
-}
+# These have a usual meaning, unless a sentence says what they are.
+_STANDARD = {"pi", "e", "Phi", "Gamma", "H", "I", "D", "B"}
+_IS = known.phrase("(?:is|be|denotes?|will|stands|for)")
 # With more of either, each statement would cost more than the last.
 _MOST_KEPT = 8
 
@@ -52,22 +53,6 @@ class Standing(NamedTuple):
     # Whether it also holds where a statement brings in the symbol anew.
     is_general: bool
     ends_with_section: bool
-
-
-def log_base_in(pieces: Sequence[Piece]) -> str | None:
-    """ "2" or "e" if the sentence fixes the base of logarithms, and "?" if it says something else of it."""
-    text = " ".join(own.text.lower() for own in pieces)
-    is_about_logs = re.search(
-        r"\blogarithms?\b|\blogs\b|\\log(?:\(\\cdot\))? (?:is|denotes|means|for|stands|to|will)\b", text
-    )
-    is_about_units = re.search(r"\b(?:measured|expressed|are|is) in (?:bits|nats)\b", text)
-    is_general = re.search(
-        r"\b(?:all|throughout|logarithms|logs|denotes?|means|stands|base|always|write)\b", text
-    )
-    if not ((is_about_logs and is_general) or is_about_units):
-        return None
-    bases = [base for base, pattern in _BASES.items() if pattern.search(text)]
-    return bases[0] if len(bases) == 1 else "?" if bases or "base" in text else None
 
 
 def _without_standing(pieces: Sequence[Piece]) -> list[Piece]:
@@ -97,6 +82,8 @@ class Surroundings:
         # The last unread sentence with the symbol, and the last statement that brought it in.
         self.mentions: dict[str, Doubt] = {}
         self.earlier: dict[str, Doubt] = {}
+        # What running text has said of a symbol's size since the last statement.
+        self.nearby: dict[str, Doubt] = {}
         # What each assumption says, by its label.
         self.assumptions: dict[str, Context] = {}
         self.log_base = ""
@@ -137,7 +124,9 @@ class Surroundings:
             self.doubts[key] = [own for own in self.doubts[key] if not own[1]]
         self._in_section = set() if is_major else self._in_section
         stems = [stem for own in title if own.links for stem in stems_in(own.text)]
-        for key in stems or [ANY_SORT] * any(own.text.lower() == "case" for own in title):
+        words, self.nearby = {own.text.lower() for own in title}, {}
+        sorts = [sort for word in words if words & known.SIGNED for sort in _ABOUT.get(word, ())]
+        for key in stems or sorts or [ANY_SORT] * ("case" in words):
             self._keep(key, self.doubt(title, "is the title of this section"), True)
 
     def mention(self, stems: Iterable[str], doubt: Doubt) -> None:
@@ -157,6 +146,7 @@ class Surroundings:
 
     def note_statement(self, context: Context) -> None:
         """A later statement may take over its symbols and its functions without a word."""
+        self.nearby = {}
         for own in context.hypotheses:
             found = definition_in(own.clause.formulas[0].text) if own.clause.binds else None
             if found and found[0].parameters and found[0].stem not in ("f", "g"):
@@ -178,16 +168,34 @@ class Surroundings:
             self.log_base = base
         return bool(base)
 
+    def _note_redefinitions(self, pieces: Sequence[Piece]) -> None:
+        """As in "Let π denote the prior", or "Now f is the exponential function"."""
+        keys, cursor = redefined_signs(pieces), Cursor(pieces)
+        is_unusual = {*cursor.codes} - known.NAMING - {".", "let"}
+        for at, piece in enumerate(pieces):
+            if cursor.codes[at] == "§n" and is_unusual and cursor.sees(_IS, at + 1):
+                for name in (own.name for own in names_in(piece.text)):
+                    keys += [f"{name}()"] * (name in _STANDARD)
+                    if "now" in cursor.codes and cursor.peek(at + 2) == "the":
+                        self.definitions[name].clear()
+        for key in keys:
+            self._keep(key, replace(self.doubt(pieces, "may give it another meaning"), changes=True), False)
+
     def read_running(self, pieces: Sequence[Piece], *, is_aside: bool = False) -> None:
         """An aside, such as an example, lends nothing but doubts."""
         for own in split_sentences(pieces):
+            self._note_redefinitions(own)
             if self.note_log_base(own):
                 continue
             plain = _without_standing(own)
             if known.ALWAYS_MET.fullmatch(Cursor(plain).code):
                 continue
             is_marked, codes = len(plain) < len(own), {piece.text.lower() for piece in own}
-            is_assuming = bool(codes & known.ASSUMING)
+            sweeping = Cursor(own).sees(known.SWEEPING)
+            is_sweeping = (
+                sweeping and (codes if own[0].text == "We" else {*sweeping[0].split()}) & _ABOUT.keys()
+            )
+            is_assuming = bool(codes & known.ASSUMING or is_sweeping)
             if not (is_marked or is_assuming or any(piece.kind == "formula" for piece in own)):
                 continue
             sentence = read_sentence(plain, "assume" if is_marked else ASSERT)
@@ -253,6 +261,8 @@ class Surroundings:
     ) -> None:
         doubt = self.doubt(pieces)
         self.mention(sentence.stems, doubt)
+        bounded = {subject.name for own in pieces if own.links for subject in subjects_of(own.text)}
+        self.nearby |= dict.fromkeys(sentence.stems if known.BOUNDING & {*sentence.codes} else bounded, doubt)
         if is_general:
             sorts = [sort for code in sentence.codes for sort in _ABOUT.get(code, ())]
             is_about_all = not sentence.stems or bool({"all", "every"} & {*sentence.codes})
@@ -286,6 +296,8 @@ class Surroundings:
                 context.hypotheses += self.hypotheses(sentence.clauses)
 
     def read_definition(self, pieces: Sequence[Piece]) -> None:
+        for own in split_sentences(pieces):
+            self._note_redefinitions(own)
         sentences = [
             read_sentence(own, "let") for own in split_sentences(pieces) if not self.note_log_base(own)
         ]

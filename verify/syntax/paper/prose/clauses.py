@@ -25,6 +25,10 @@ class Clause:
     is_restriction: bool = False
     # Whether it is part of a hypothesis with a quantifier of its own: "suppose that f(x) > 0 for all x".
     is_inner: bool = False
+    # Whether only a comma or a space puts it after a conclusion.
+    is_appended: bool = False
+    # Whether "let" or "for all" opens it, and so sets aside what was said of its names nearby.
+    is_emphatic: bool = False
 
     @property
     def binds(self) -> bool:

@@ -44,7 +44,7 @@ class Cursor:
         return self.codes[self.at + ahead] if 0 <= self.at + ahead < len(self.codes) else ""
 
     def sees(self, pattern: re.Pattern[str], ahead: int = 0) -> re.Match[str] | None:
-        return pattern.match(self.code, self._offsets[min(self.at + ahead, len(self.codes))])
+        return pattern.match(self.code, self._offsets[max(min(self.at + ahead, len(self.codes)), 0)])
 
     def sees_later(self, pattern: re.Pattern[str]) -> bool:
         return any(self.sees(pattern, ahead) for ahead in range(min(len(self.codes) - self.at, 200)))
@@ -68,6 +68,8 @@ class Description:
     noun: str = ""
     is_plural: bool = False
     is_constant: bool = False
+    # Whether it starts with "a", which may mean "some".
+    is_indefinite: bool = False
     adjectives: list[str] = field(default_factory=list)
     # For keys of `vocabulary.TAILS`, the LaTeX that follows, if any.
     tails: dict[str, str] = field(default_factory=dict)
@@ -94,7 +96,7 @@ def read_tails(cursor: Cursor, description: Description) -> None:
 
 def read_description(cursor: Cursor, *, needs_noun: bool) -> Description | None:
     """None if there is none here, and then the cursor stays."""
-    start, found = cursor.at, Description()
+    start, found = cursor.at, Description(is_indefinite=cursor.peek() in ("a", "an"))
     while cursor.take(known.DETERMINER):
         pass
     if not needs_noun and any(cursor.sees(own, 1) for own in known.ADJECTIVES.values()):

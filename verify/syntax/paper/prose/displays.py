@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from verify.syntax.latex.layout.vocabulary import DISPLAYS, PHRASES
-from verify.syntax.paper.prose.names import names_in
+from verify.syntax.paper.prose.names import names_in, stems_in
 from verify.syntax.paper.prose.outermost import BRACED, LINKING, STATING, outermost, sides_of, sign_of
 
 # The marks for a new line and for a wide space between two formulas.
@@ -24,6 +24,9 @@ _ANNOTATED = re.compile(
     r"(?:\{\s*(?P<braced>[=<>]|\\[lg]eq?(?:slant)?)\s*\}|(?P<bare>[=<>]|\\[lg]eq?(?:slant)?(?![a-zA-Z])))"
 )
 _PRIMES = re.compile(r"\^\s*(?:\\prime(?![a-zA-Z])|\{(?:\s*(?:\\prime|\\mathrm\{\\prime\s*\}))+\s*\})")
+_TAGGED_CONDITION = re.compile(
+    r"([.,;]?)\s*\\tag\*?\s*\{([^{}$]*\$[^$]*(?:[=<>]|\\(?:[lgn]eq?|in)(?![a-z]))[^$]*\$[^{}]*)\}"
+)
 _NO_REASON = re.compile(r"\b(?:d|D|law|dist\w*|[?!])\b|[?!]")
 _CONNECTING = {
     *PHRASES,
@@ -78,12 +81,13 @@ class _Chunk:
 
 
 def _plain(text: str) -> str:
-    """With one spelling for each sign, and as long as before."""
+    """With one spelling for each sign, and about as long as before."""
 
     def sign(found: re.Match[str]) -> str:
         own = ":=" if re.search("def|Delta|triangle", found["above"]) else found["braced"] or found["bare"]
         return found[0] if _NO_REASON.search(found["above"]) else own.ljust(len(found[0]))
 
+    text = _TAGGED_CONDITION.sub(r" \\text{(\2)}\1", text)
     text = _PRIMES.sub(lambda found: ("'" * found[0].count("prime")).ljust(len(found[0])), text)
     return _ANNOTATED.sub(sign, _BLANK.sub(lambda found: " " * len(found[0]), text))
 
@@ -114,7 +118,10 @@ def _chunks(text: str) -> list[_Chunk]:
 def has_shared_bounds(text: str) -> bool:
     """As in 0 < p, q < 1."""
     sides, signs = sides_of(text)
-    return len(signs) == 2 and {*signs} <= {"<", "<="} and len(names_in(sides[1])) > 1
+    if len(signs) != 2 or not {*signs} <= {"<", "<="} or re.search(r"\\q?quad|\\\\|&", sides[1]):
+        return False
+    names = {own.name for own in names_in(sides[1])}
+    return len(names) > 1 and names.isdisjoint(stems_in(f"{sides[0]} {sides[2]}"))
 
 
 def _is_aside(text: str, chunk: _Chunk) -> bool:
@@ -133,6 +140,8 @@ def _begins_anew(text: str, group: _Chunk, rest: list[_Chunk]) -> bool:
     if first in STATING or (first in _OPERATIONS and not (has_comma and chunk.states)):
         return False
     if any(sign_of(token) == "for" for token in group.before) and any(t.lastgroup for t in chunk.before):
+        return True
+    if _is_aside(text, group):
         return True
     if not group.states or sign_of(group.tokens[-1]) in (*STATING, *_OPERATIONS, "..."):
         return False

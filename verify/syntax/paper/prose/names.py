@@ -11,7 +11,7 @@ from verify.syntax.latex.layout.boxes import Box, Row, Unread, label, split
 from verify.syntax.latex.layout.grammar import boxes_of
 from verify.syntax.latex.layout.vocabulary import ACCENTS, GREEK, OPERATORS, RELATIONS
 from verify.syntax.latex.meaning.names import spelled
-from verify.syntax.paper.prose.outermost import sides_of
+from verify.syntax.paper.prose.outermost import outermost, sides_of
 from verify.syntax.typed.tokens import spelled_out
 
 _ACCENT = "|".join(re.escape(command) for command in ACCENTS)
@@ -96,13 +96,19 @@ def names_in(text: str) -> tuple[Subject, ...]:
     return tuple(found)
 
 
+def is_range(text: str) -> bool:
+    """As the right side of k = 1, …, n is, and that of x = (x_1, …, x_n) is not."""
+    return not re.fullmatch(r"\d+(?:,\d{3})+", text) and any(own[0] == "," for own in outermost(text))
+
+
 def subjects_of(text: str) -> tuple[Subject, ...]:
     """The names that a formula lists, bounds or places in a set."""
     sides, signs = sides_of(text)
     if signs[:1] in ([], ["in"], [":"], ["sim"], ["subset"]) or (signs == ["=", "in"] and names_in(sides[1])):
         return names_in(sides[0])
     if signs == ["="]:
-        return names_in(sides[0]) if re.search(r"\\[lc]?dots|\.\.\.", sides[1]) and "," in sides[1] else ()
+        is_listed = re.search(r"\\[lc]?dots|\.\.\.", sides[1]) and "," in sides[1]
+        return names_in(sides[0]) if is_listed or is_range(sides[1]) else ()
     named = tuple(own for side in sides for own in names_in(side))
     if signs in (["ll"], ["perp"]) or {*signs} == {"to"}:
         return named if all(map(names_in, sides)) and signs != ["to"] else ()

@@ -93,7 +93,9 @@ def _macro(node: Any, start: int) -> Iterator[Piece]:
     elif name == "item":
         yield Piece("mark", ITEM, at)
         # A label may hold the condition of its item.
-        yield from _pieces([last] if "$" in inside else [], start)
+        label = list(_pieces([last] if "$" in inside else [], start))
+        is_bare = any(own.links for own in label) and all(own.kind != "word" for own in label)
+        yield from [Piece("word", "if", at)] * is_bare + label
     elif name == "ensuremath":
         yield from _mathematics(inside, at, is_display=False)
     elif name == "footnote":
@@ -135,7 +137,8 @@ def _fault(error: Any) -> tuple[str, int]:
     opened = [(what, at) for what, at, *_ in error.open_contexts if not what.startswith("arguments")]
     if not opened:
         return f"this is not valid LaTeX: {error.msg[0].lower()}{error.msg[1:].rstrip('.')}", error.pos or 0
-    what, at = opened[0]
+    # A brace that is left open in a formula hides the formula's end.
+    what, at = next((own for own in opened[1:2] if "brace" in own[0] and opened[2:]), opened[0])
     sign = "{" if "brace" in what else "".join(re.findall('"(.*)"', what)) or what
     if "closing brace" in error.msg and sign != "{":
         return "this } has no {", error.pos

@@ -18,6 +18,7 @@ _LINKING = (",", "and", ":", "(", ")", LINE, GAP, ".", ";", ITEM, LIST_END)
 _RELATIONS = ("§s", "§d", "§r")
 _OR, _IMPLIES = known.phrase("or"), known.phrase("implies(?: that)?")
 _JOINED = known.phrase("(?:,|and|, and) §[ns]")
+_BOUND = known.phrase("(?:, )?(?:for )?§s")
 _CONDITIONS = known.phrase("§[sr](?: and §[sr])*")
 
 
@@ -60,7 +61,7 @@ class _Parser:
         self._mode, self._previous = mode, previous
         # Whether a relation without "then" may yet be the conclusion, as in "For x > 0, ...".
         self._awaits_conclusion = False
-        self._is_inner = self._is_restricting = False
+        self._is_inner = self._is_restricting = self._is_appended = self._is_emphatic = False
         # Whether the words that opened the mode have a clause by now. A mode from outside counts so.
         self._has_clause = True
         self._chance: Piece | None = None
@@ -104,7 +105,10 @@ class _Parser:
         cursor, sentence = self._cursor, self.sentence
         if cursor.take(known.THEN):
             self._set_mode(ASSERT)
-        elif cursor.take(known.CONSEQUENCE):
+        elif found := cursor.take(known.CONSEQUENCE):
+            if self._mode != ASSERT and self._has_clause and sentence.clauses and cursor.sees(_BOUND):
+                # As in "Let x > 0, and hence x ≥ 1", which asserts the second.
+                self._leave(found, ASSERT)
             sentence.is_consequence = True
             self._set_mode(ASSERT if sentence.conclusions else self._mode)
         elif cursor.take(known.ADDITION):
@@ -183,7 +187,8 @@ class _Parser:
             self._awaits_conclusion = False
         if self._mode == ASSERT and mode != ASSERT:
             self._find_owners(mode)
-        self._mode, self._is_restricting = mode, False
+        self._mode, self._is_restricting, self._is_appended = mode, False, False
+        self._is_emphatic = mode == "let" or any(self._cursor.sees(known.QUANTIFIER, at) for at in (-1, 0))
 
     def _find_owners(self, mode: str) -> None:
         """A condition after conclusions belongs to those that have none yet, back to the last break."""
@@ -213,6 +218,9 @@ class _Parser:
         elif self._mode == ASSERT and not conclusions and cursor.sees(known.QUANTIFIER):
             self._set_mode("for")
             cursor.advance()
+        elif not cursor.at and cursor.sees(known.phrase("with §[rd] ,")):
+            self._set_mode("let")
+            cursor.advance()
         elif cursor.peek() in ("with", "where") and self._mode != ASSERT and not conclusions:
             cursor.advance()
             self._is_restricting = True
@@ -227,15 +235,35 @@ class _Parser:
         ):
             # As in "A, and for x > 0, B".
             is_new = conclusions and cursor.peek(-len(found[1]) - 1) in ("and", "while", "whereas", LINE)
-            if is_new and found[0] in ("for", "if") and cursor.sees_later(known.phrase(", §r|then|we have")):
+            if (
+                is_new and found[0] in ("for", "if") and cursor.sees_later(known.phrase(", §r|then|we have"))
+            ) or self._is_second_range(found[0]):
                 self._leave(found[1], ASSERT)
             self._set_mode(found[0])
         else:
             return False
         return True
 
+    def _is_second_range(self, mode: str) -> bool:
+        """As in "for x > 1 and for x < 0", where either will do. The cursor is behind the second "for"."""
+        cursor = self._cursor
+        if mode not in ("for", "if") or not cursor.sees(known.phrase("(?:both )?§s")):
+            return False
+        earlier = (self._owners[-1].clauses if self._owners else self.sentence.clauses)[-1:]
+        names = {own.name for clause in earlier for own in clause.subjects if clause.mode == mode}
+        later = subjects_of(cursor.pieces[cursor.at].text)
+        return cursor.peek() == "both" or (self._mode == mode and any(own.name in names for own in later))
+
     def _add(self, formulas: Sequence[Piece], description: Description | None = None) -> None:
-        clause = Clause(self._mode, tuple(formulas), description, self._is_restricting, self._is_inner)
+        clause = Clause(
+            self._mode,
+            tuple(formulas),
+            description,
+            self._is_restricting,
+            self._is_inner,
+            self._is_appended,
+            self._is_emphatic,
+        )
         self._has_clause = True
         names = {own.name for own in clause.subjects} if clause.mode == "for" and clause.binds else set()
         for clauses in [owner.clauses for owner in self._owners] or [self.sentence.clauses]:
@@ -331,6 +359,7 @@ class _Parser:
         if self.sentence.conclusions:
             is_apart = before == LINE or (before == "and" and cursor.peek(-2) == ",")
             has_own = any(cursor.sees(known.OPENINGS[mode], 1) for mode in ("for", "if"))
+            has_own |= (cursor.peek(1), cursor.peek(2)) == (GAP, "§s") and self._is_appended
             is_open = before in (",", "and", GAP) and self._mode != "where" and not self._is_restricting
             if not is_simple and is_open and not (is_apart or has_own or self._mode == "if"):
                 self._leave([], ASSERT)
@@ -370,12 +399,18 @@ class _Parser:
             return False
         formula, before = cursor.pieces[cursor.at], cursor.peek(-1)
         is_apart = before == LINE or (before == "and" and cursor.peek(-2) == ",")
-        is_appended = self._mode == ASSERT and bool(conclusions) and before in (GAP, ",", "(")
+        is_explained = before == "," and known.CONSEQUENCE.search(
+            " ".join(cursor.codes[max(cursor.at - 4, 0) : cursor.at])
+        )
+        is_appended = (
+            self._mode == ASSERT and bool(conclusions) and before in (GAP, ",", "(") and not is_explained
+        )
         if is_appended and code == "§s":
             # As in "f(x) < 1, \quad x > 0".
             last, names = conclusions[-1].formula.text, {own.name for own in subjects_of(formula.text)}
             if names & stems_in(last) and names.isdisjoint(own.name for own in subjects_of(last)):
                 self._set_mode("for")
+                self._is_appended = True
         if code == "§d" and self._mode == ASSERT:
             self.sentence.clauses.append(Clause("let", tuple(cursor.advance())))
         elif code == "§d":

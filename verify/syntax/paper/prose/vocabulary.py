@@ -23,15 +23,19 @@ _RESULT = (
     "|(?:(?:upper |lower )?bound|estimate|relation|statement|formula)s?)"
 )
 
+_WLOG = r"(?:without loss of generality|wlog|w\.l\.o\.g\.)"
+
 # What opens a clause, by the mode that it sets.
 OPENINGS = {
     "let": phrase(
         "(?:we )?(?:let|fix|consider|take|taking|choose|choosing|pick|set|setting|put|define|write|writing)"
     ),
     "assume": phrase(
-        "(?:we )?(?:also |further |always )?(?:suppose|assume|assuming)"
+        f"(?:{_WLOG} (?:, )?)?(?:we (?:may |can )?)?(?:also |further |always )?(?:suppose|assume|assuming)"
+        f"(?: {_WLOG})?"
         "(?: (?:further|also|moreover|in addition|now|first))?(?: that)?"
         "|under the (?:assumption|condition|hypothesis|constraint)s?(?: that)?"
+        f"|{_WLOG}(?: ,)?(?= §s)"
     ),
     "for": phrase("(?:uniformly )?for(?: (?:all|any|every|each))?|given(?: any)?"),
     "if": phrase("if|when|whenever|provided(?: that)?|(?:as|so) long as|on condition that"),
@@ -46,13 +50,13 @@ SATISFIES = phrase("satisf(?:y|ies)|obeys?")
 THEN = phrase(
     "then|(?:we|one) (?:also |then |always )?(?:have|has|get|gets|obtain|obtains)(?: that)?"
     "|it (?:holds|follows|is true)(?: that)?|(?:gives|yields|shows)(?: us)?(?: that)?|leads to"
-    "|we (?:see|find|conclude|deduce)(?: that)?|we arrive at"
+    "|we (?:see|find|know|conclude|deduce)(?: that)?|we arrive at|(?:note|observe|prove) that"
     f"|there holds|the following(?: \\w+)??(?: {_RESULT})? (?:holds?|(?:is|are) (?:true|valid))(?: true)?"
 )
 # These say that the conditions of the last sentence still hold.
 CONSEQUENCE = phrase(
-    "in particular|consequently|as a (?:consequence|result)|hence|thus|therefore|in (?:this|that) case"
-    "|(?:or )?equivalently|that is|i\\.e\\.|in other words|more precisely"
+    "in particular|consequently|as a (?:consequence|result)|hence|whence|thus|therefore|so(?= §r)"
+    "|in (?:this|that) case|(?:or )?equivalently|that is|i\\.e\\.|in other words|more precisely"
 )
 ADDITION = phrase(
     "moreover|furthermore|further|in addition|additionally|also|besides|similarly|likewise|finally"
@@ -104,7 +108,8 @@ NOUNS = {
     "event": phrase("events?|measurable (?:sub)?sets?"),
     "posdef": phrase("(?:symmetric )?positive[- ]definite(?: symmetric)? matri(?:x|ces)"),
     "integer": phrase("integers?"),
-    "natural": phrase("natural numbers?|naturals"),
+    "natural": phrase("natural numbers?|naturals|(?:time )?horizons?|sample sizes?"),
+    "rate": phrase("step[- ]?sizes?|learning rates?|temperatures?"),
     "real": phrase(
         "numbers?|reals|real(?! (?!such|with|and|satisfying|we|it|one|in|the|then)[a-z])|scalars?"
         "|constants?|parameters?|weights"
@@ -211,7 +216,7 @@ REASONING = _words(
     "exponential function convex concave fact desired claimed required completes concludes which what "
     "above all up into twice via thanks due view namely moreover furthermore consequently similarly taking "
     "qed done hypothesis assumption am-gm eq. denominator numerator factor factoring tower property law "
-    "total binomial geometric mean arithmetic"
+    "total binomial geometric mean arithmetic b c d e i ii iii iv"
 )
 # Even among reasons, these may stand for a hypothesis that is not written out.
 RESTRICTING = re.compile(
@@ -223,6 +228,20 @@ TURNING = _words(
     "case cases otherwise else now next finally conversely converse general remaining remains other second "
     "third hand altogether both either instead similarly"
 )
+# After a display, these start a sentence that may restrict it.
+AFTERTHOUGHT = phrase(
+    "here|where|in which|provided|whenever|above|(?:in )?the last|this (?:holds|is valid|requires|uses|step)"
+)
+# Anywhere later in a proof, these say that something was taken for granted.
+BELATED = re.compile(r"\b(?:assumed|generality|wlog)\b|\bcase\b.*\b(?:symmetric|analogous|similar)")
+# In running text beside a symbol, these may bound it.
+BOUNDING = _words("regime most least small large only applies interested restrict between less greater below")
+# A sentence that starts so is about all symbols of a sort.
+SWEEPING = phrase(
+    "(?:all|every|each) (?:[a-z-]+ )+?(?:is|are|will)"
+    "|we (?:will )?(?:only (?:consider|work)|(?:consider|work) only)"
+)
+SIGNED = _words("positive nonnegative non-negative bounded centered symmetric integer discrete")
 # Running text that has one of these may hold for all that follows.
 STANDING = phrase(
     "throughout(?: (?:this|the) (?:paper|note|section|chapter|article|work))?|from now on"
@@ -244,5 +263,5 @@ NAMING = _words(
     ", ( ) : function kullback-leibler kl relative entropy shannon divergence total variation distance "
     "mutual information conditional joint expectation expected value variance probability random variable "
     "variables distributions distribution measures two binary squared hellinger chi-squared indicator "
-    "gamma use notation"
+    "gamma use notation normal gaussian cumulative cdf"
 )

@@ -11,7 +11,7 @@ from verify.errors import InputError
 from verify.syntax.paper.source.kinds import is_standard
 from verify.syntax.paper.source.macros import Macro, Macros
 from verify.syntax.paper.source.markdown import SUFFIXES, markdown
-from verify.syntax.paper.source.stream import Malformed, Stream, spelled, tokens_of
+from verify.syntax.paper.source.stream import UNCLOSED, Malformed, Stream, spelled, tokens_of
 from verify.syntax.paper.source.text import MOST_BYTES, File, Problem, Text, Token, TooLarge
 
 # Tokens that one call in the source may give, beside its own arguments.
@@ -21,7 +21,11 @@ _MOST_CHARACTERS = 3 * MOST_BYTES
 _MOST_FILES = 10_000
 _INCLUDING = (r"\input", r"\include", r"\subfile", r"\import", r"\subimport")
 _PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
-_DIRECTIVE = re.compile(r"%+\s*verify\s*:(.*)", re.IGNORECASE)
+# A comment such as "verify: is this right?" is the author's note, and no entry.
+_DIRECTIVE = re.compile(
+    r"%+\s*verify\s*:\s*(?=[\w-]+(?:\s*=|\.\S)|\[|(?:assume|symbol|macro|definition|word|convention)s?\b)(.*)",
+    re.IGNORECASE,
+)
 _PRIMITIVE_TEST = re.compile(
     r"\\if(?:x|num|dim|odd|case|cat|defined|csname|[mhv]mode|pdf|inner|@[a-zA-Z@]*)?"
 )
@@ -104,6 +108,8 @@ class _Expansion:
             macros.commands[name](name)
         elif name in (r"\begin", r"\end"):
             return self._environment(token)
+        elif name == UNCLOSED:
+            self._complain(token, "this verbatim environment is never closed")
         elif name in _INCLUDING:
             self._include(token)
         elif name in _PACKAGES:
@@ -139,7 +145,11 @@ class _Expansion:
     def _environment(self, token: Token) -> str | None:
         name, is_opening = spelled(self._stream.argument()), token.text == r"\begin"
         if name == "document" and not is_opening:
-            return "stop" if len(self._open) == 1 else None
+            if len(self._open) > 1:
+                return None
+            if any(own.text == r"\begin" for own in self._stream):
+                self._complain(token, r"there are environments after \end{document}, which are left out")
+            return "stop"
         if name != "document":
             (self._macros.enter if is_opening else self._macros.leave)(name)
         macro = self._macros.get(f"{token.text[1:]} {name}")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from verify.syntax.paper.source.kinds import STANDARD, Kind, kind_of
 from verify.syntax.paper.source.markdown import HEADING
-from verify.syntax.paper.source.text import Text, Theorem
+from verify.syntax.paper.source.text import Problem, Text, Theorem
 
 _BRACED = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){0,1000})\}"
 _MARK = re.compile(
@@ -28,7 +29,7 @@ _TITLES = (
 )
 # As in "**Lemma 2** (Gibbs)." or \textbf{Lemma 2.}, at the start of a line.
 _RUN_IN = re.compile(
-    rf"^[ \t]*(?P<heading>{HEADING}[ \t]*)?"
+    rf"^[ \t]*(?P<bullet>•[ \t]*)?(?P<heading>{HEADING}[ \t]*)?"
     r"(?P<font>(?:\\(?:textbf|textit|textsc|emph|paragraph\*?)\{|\{\\(?:bf|it|em|sc)[a-z]* ))?"
     rf"(?P<title>(?i:{_TITLES}))(?P<of> of (?:{_TITLES}))?"
     rf"(?:[ ~](?P<number>[A-Z]?[0-9.]*[0-9A-Z]|\\ref\{{[^{{}}]*\}}))?"
@@ -42,6 +43,7 @@ _CONTINUED = re.compile(
     r"\s*(?:\$\$|\\\[|\\begin|•|\(\d+\)|[a-z]|(?:Then|Moreover|Here|Further|In particular)\w*\b)"
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n\s*")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _LEVELS = ("chapter", "section", "subsection", "subsubsection")
 
 
@@ -169,7 +171,7 @@ def _environments(text: Text, start: int) -> Iterator[Block]:
             ends[opened[mark["name"]].pop()] = mark.start()
         elif mark["level"]:
             opened.clear()
-    numbers = _Numbers(text)
+    numbers, closings = _Numbers(text), {*ends.values()}
     for index, mark in enumerate(marks):
         if mark["appendix"]:
             numbers.begin_appendix()
@@ -183,6 +185,8 @@ def _environments(text: Text, start: int) -> Iterator[Block]:
             following = marks[index + 1].start() if index + 1 < len(marks) else len(text.string)
             block = _environment(text, mark, ends.get(index, following), numbers)
             yield block if index in ends else replace(block, fault=f"{mark[0]} is never closed")
+        elif mark.start() not in closings:
+            yield Block("aside", mark.start(), mark.start(), mark.start(), fault=f"{mark[0]} has no \\begin")
 
 
 def _run_in_end(text: Text, kind: Kind, start: int, limit: int) -> int:
@@ -207,7 +211,11 @@ def _running(text: Text, start: int, end: int) -> Iterator[Block]:
         before = text.string[max(found.start() - 40, start) : found.start()]
         is_first = not before.strip() or before.rstrip(" \t").endswith("\n\n") or found["title"] == "Proof"
         is_marked = found["end"].strip() or "  " in found["end"] or text.string[found.end() :][:1] == "\n"
-        if found["font"] or found["heading"] or (text.is_markdown and is_first and is_marked):
+        if (
+            found["font"]
+            or found["heading"]
+            or (text.is_markdown and (is_first or found["bullet"]) and is_marked)
+        ):
             heads[found.start()] = found
     ordered, at = [heads[position] for position in sorted(heads)], start
     for found, limit in zip(ordered, [*(own.start() for own in ordered[1:]), end], strict=False):
@@ -237,8 +245,7 @@ def _paragraphs(text: Text, start: int, end: int) -> Iterator[Block]:
             yield Block("text", first, last, first)
 
 
-def outline(text: Text) -> Iterator[Block]:
-    """In the order of their starts. Each is complete, with its children, when it comes."""
+def _blocks(text: Text) -> Iterator[Block]:
     at = found.end() if (found := re.search(r"\\begin\{document\}", text.string)) else 0
     blocks = list(_environments(text, at))
     around: list[Block] = []
@@ -260,3 +267,28 @@ def outline(text: Text) -> Iterator[Block]:
             )
         yield block
     yield from _running(text, at, len(text.string))
+
+
+def outline(text: Text) -> Iterator[Block]:
+    """In the order of their starts. The text under "Proof of Lemma 2" is a proof, unless one follows it."""
+    runs = [list(run) for _, run in groupby(_blocks(text), key=lambda own: own.kind == "text")]
+    for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
+        title = before[-1].body(text).strip() if before and before[-1].kind == "section" else ""
+        if re.match(rf"(?i)proof of (?:{_TITLES}|\\)", title) and not (after and after[0].kind == "proof"):
+            yield Block("proof", run[0].start, run[-1].end, run[0].start, "Proof", title)
+        else:
+            yield from run
+
+
+def unbalanced_braces(text: Text, blocks: Iterable[Block]) -> Iterator[Problem]:
+    """In running text, where a group may span paragraphs."""
+    opened = []
+    for block in (own for own in blocks if own.kind == "text"):
+        for found in _BRACE.finditer(text.string, block.start, block.end):
+            if found[0] == "{":
+                opened.append(found.start())
+            elif found[0] == "}" and not opened:
+                yield Problem(text.place(found.start()), "this } has no {")
+            elif found[0] == "}":
+                opened.pop()
+    yield from (Problem(text.place(at), "this { is never closed") for at in opened)

@@ -9,9 +9,10 @@ from verify.syntax.paper.source.text import File, Token
 
 # Tokens of one argument. Past this, its closing brace is taken to be missing.
 _LONGEST_ARGUMENT = 50_000
+UNCLOSED = r"\unclosed@verbatim"
 _VERBATIM = r"verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?"
 _TOKEN = re.compile(
-    rf"(?P<verbatim>\\begin\{{({_VERBATIM})\}}(?:.*?\\end\{{\2\}}|.*)|\\verb\*?([^a-zA-Z\s])[^\n]*?\3"
+    rf"(?P<verbatim>\\begin\{{({_VERBATIM})\}}|\\verb\*?([^a-zA-Z\s])[^\n]*?\3"
     r"|\\(?:url|href)\{[^{}\n]*\})"
     r"|\\[a-zA-Z@]+|\\.?|%[^\n]*\n?[ \t]*|#+[1-9]?|[{}\[\]*]|[^\\%#{}\[\]*]+",
     re.DOTALL,
@@ -23,10 +24,19 @@ class Malformed(Exception):
 
 
 def tokens_of(file: File) -> list[Token]:
-    return [
-        Token(r"\verbatim" if found["verbatim"] else found[0], file, found.start(), bool(found["verbatim"]))
-        for found in _TOKEN.finditer(file.text)
-    ]
+    """Verbatim text is one token. The opening of one that is never closed is `UNCLOSED`."""
+    tokens, at, unclosed = list[Token](), 0, set[str]()
+    while found := _TOKEN.match(file.text, at):
+        at, text = found.end(), r"\verbatim" if found["verbatim"] else found[0]
+        if name := found[2]:
+            closing = -1 if name in unclosed else file.text.find(rf"\end{{{name}}}", at)
+            if closing < 0:
+                unclosed.add(name)
+                text = UNCLOSED
+            else:
+                at = closing + len(rf"\end{{{name}}}")
+        tokens.append(Token(text, file, found.start(), bool(found["verbatim"])))
+    return tokens
 
 
 def spelled(tokens: Iterable[Token]) -> str:
