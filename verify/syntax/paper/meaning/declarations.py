@@ -14,7 +14,7 @@ from verify.syntax.paper.meaning.records import Definition, Doubt, Hypothesis
 from verify.syntax.paper.prose.descriptions import Description
 from verify.syntax.paper.prose.displays import has_shared_bounds
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import Subject, is_range, names_in, subjects_of
+from verify.syntax.paper.prose.names import Subject, is_range, names_in, stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 
 # For a sort, those that say less. A field is a function on the points of a space.
@@ -37,6 +37,8 @@ _CONDITIONS = {
     "odd": r"{} \bmod 2 = 1",
 }
 _OF_RANDOM = {"mean": r"\mathbb{{E}}[{}] = {}", "variance": r"\mathrm{{Var}}({}) = {}"}
+_OF_PAIRS = {"distinct": r"{} \ne {}", "uncorrelated": r"\mathrm{{Cov}}({}, {}) = 0"}
+_OF_ALL = {"total": (r"\sum", " + "), "product": (r"\prod", r" \cdot ")}
 _SHAPES = {
     "convex": "convex",
     "concave": "concave",
@@ -214,7 +216,12 @@ class Declarations:
         )
         if not sort:
             implied = [("function", {*_SHAPES}), ("integer", {"even", "odd"})]
-            implied += [("random", {"iid", "independent", "centered", "standard", *_LAWS})]
+            implied += [
+                (
+                    "random",
+                    {"iid", "independent", "centered", "standard", "uncorrelated", "rademacher", *_LAWS},
+                )
+            ]
             sort = next((own for own, words in implied if words & adjectives), "")
         if subject.size and (description.noun == "vector" or sort not in (*_NUMBERS, "probability")):
             sort = sort if not description.is_plural else "unknown"
@@ -345,9 +352,16 @@ class Declarations:
                     self.doubts.append(hypothesis.doubt(f"{why}, which is not imposed", changes=word == "of"))
                 for condition in conditions or ():
                     self._add(condition, hypothesis)
-        if "distinct" in adjectives:
+        for word in _OF_PAIRS.keys() & {*adjectives}:
             for first, second in combinations(subjects, 2):
-                self._add(rf"{first.latex} \ne {second.latex}", hypothesis)
+                self._add(_OF_PAIRS[word].format(first.latex, second.latex), hypothesis)
+        for word in sorted(_OF_ALL.keys() & tails.keys()):
+            binder, sign = _OF_ALL[word]
+            terms = (
+                rf"\left({binder}_i {self._entry(own)}\right)" if self._entry(own) != own.latex else own.latex
+                for own in subjects
+            )
+            self._add(f"{sign.join(terms)} = {tails[word]}", hypothesis)
         if {"discrete", "bounded", "finite"} & {*adjectives} or "plain" in tails or tails.get("values") == "":
             self.discrete.append(hypothesis)
         singles = [
@@ -393,14 +407,24 @@ class Declarations:
                 else None
             )
         if word in (*_OF_RANDOM, "centered"):
-            return [_OF_RANDOM.get(word, _OF_RANDOM["mean"]).format(entry, value or 0)] if is_random else None
+            # As in "with variance σ² > 0".
+            sides, signs = sides_of(value or "0")
+            moment = _OF_RANDOM.get(word, _OF_RANDOM["mean"]).format(entry, sides[0])
+            return (
+                [moment, *[value] * bool(signs)] if is_random and (not signs or stems_in(sides[0])) else None
+            )
+        if word == "rademacher":
+            return [rf"{entry}^2 = 1", _OF_RANDOM["mean"].format(entry, 0)] if is_random else None
+        if word == "unit":
+            return [rf"\|{symbol.latex}\|_2 = 1"] if symbol.is_vector else None
         if word == "parameter":
             return ([value] if sides_of(value)[1] else []) if symbol.shape else None
         if word in _SHAPES:
             return [] if symbol.shape == _SHAPES[word] and word not in ("increasing", "decreasing") else None
         is_met = {
-            "distinct": not symbol.is_vector,
+            **dict.fromkeys(_OF_PAIRS, not symbol.is_vector),
             "bounded": is_random or sort == "field",
+            **dict.fromkeys(("iid", "independent"), is_random),
             "regular": False,
             "of": False,
             **dict.fromkeys(_LAWS, bool(symbol.shape)),

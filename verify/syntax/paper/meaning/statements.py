@@ -107,7 +107,10 @@ def _other_readings(
         if is_some or (is_free and has_others and (names & _CONSTANTS or sides_of(text)[1] == ["="])):
             yield own.doubt("may say that there is such a value")
         is_aside = own in after and (clause.is_appended or clause.mode == "where") and not words
-        if is_aside and names and names <= brought_in:
+        about = names or (
+            frozenset() if definition_in(clause.formulas[0].text) else clause.stems - {"e", "pi", *OPERATORS}
+        )
+        if is_aside and about and about <= brought_in:
             yield own.doubt("may be a second claim, and no condition", changes=True, excludes=False)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +13,7 @@ from verify.syntax.latex.meaning.context import Signature, stem_of
 from verify.syntax.paper.meaning.records import Context, Definition, Doubt, Hypothesis, Unknown
 from verify.syntax.paper.meaning.redefinitions import log_base_in, redefined_signs
 from verify.syntax.paper.prose import vocabulary as known
-from verify.syntax.paper.prose.clauses import ASSERT, Clause, Sentence
+from verify.syntax.paper.prose.clauses import ASSERT, Clause, Leftover, Sentence
 from verify.syntax.paper.prose.descriptions import Cursor
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in, head_of
@@ -43,7 +44,7 @@ _OTHER_SORTS = re.compile(
 _DECLARING = {"let", "fix", "denote", "denotes", "consider", "all", "work", "take", "write", "be"}
 # These have a usual meaning, unless a sentence says what they are.
 _STANDARD = {"pi", "e", "Phi", "Gamma", "H", "I", "D", "B"}
-_IS = known.phrase("(?:is|be|denotes?|will|stands|for)")
+_NAME_IS = known.phrase("§n (?:is|be|denotes?|will|stands|for)")
 # With more of either, each statement would cost more than the last.
 _MOST_KEPT = 8
 
@@ -64,6 +65,14 @@ def _without_standing(pieces: Sequence[Piece]) -> list[Piece]:
 
 def _unread_words(sentence: Sentence) -> set[str]:
     return {code for own in sentence.leftovers for code in own.codes} - known.NAMING
+
+
+def _only_names(leftover: Leftover) -> bool:
+    """Beside a definition, as "is the condition number" does."""
+    is_title = known.TITLE.fullmatch(leftover.code) and not {*leftover.codes} & (
+        known.BOUNDING | known.SIGNED
+    )
+    return bool(is_title) or {*leftover.codes} <= known.NAMING
 
 
 def _clauses_of(sentence: Sentence) -> list[Clause]:
@@ -172,9 +181,9 @@ class Surroundings:
         """As in "Let π denote the prior", or "Now f is the exponential function"."""
         keys, cursor = redefined_signs(pieces), Cursor(pieces)
         is_unusual = {*cursor.codes} - known.NAMING - {".", "let"}
-        for at, piece in enumerate(pieces):
-            if cursor.codes[at] == "§n" and is_unusual and cursor.sees(_IS, at + 1):
-                for name in (own.name for own in names_in(piece.text)):
+        if is_unusual and _NAME_IS.search(cursor.code):
+            for at, piece in enumerate(pieces):
+                for name in (own.name for own in names_in(piece.text) if piece.kind == "formula"):
                     keys += [f"{name}()"] * (name in _STANDARD)
                     if "now" in cursor.codes and cursor.peek(at + 2) == "the":
                         self.definitions[name].clear()
@@ -195,7 +204,9 @@ class Surroundings:
             is_sweeping = (
                 sweeping and (codes if own[0].text == "We" else {*sweeping[0].split()}) & _ABOUT.keys()
             )
-            is_assuming = bool(codes & known.ASSUMING or is_sweeping)
+            is_assuming = bool(
+                codes & known.ASSUMING or is_sweeping or known.PREFACING.search(Cursor(own).code)
+            )
             if not (is_marked or is_assuming or any(piece.kind == "formula" for piece in own)):
                 continue
             sentence = read_sentence(plain, "assume" if is_marked else ASSERT)
@@ -226,7 +237,7 @@ class Surroundings:
             and not own.clause.is_restriction
         ]
         if definitions:
-            is_plain = not _unread_words(sentence)
+            is_plain = all(map(_only_names, sentence.leftovers))
             return (
                 self._add_definitions([sentence], definitions, hypotheses, may_be_constant=is_plain)
                 and is_plain
@@ -340,6 +351,7 @@ class Surroundings:
     ) -> bool:
         """Whether each was taken."""
         others, seen, is_whole = tuple(own for own in hypotheses if own not in main)[-50:], set(), True
+        starts = [own.clause.formulas[0].start for own in main]
         for hypothesis in main:
             formula = hypothesis.clause.formulas[0]
             found = definition_in(formula.text)
@@ -347,6 +359,8 @@ class Surroundings:
             if not (found[0].parameters or may_be_constant or sides_of(formula.text)[1][0] != "="):
                 is_whole = False
                 continue
+            # Words after the next definition are about that one.
+            until = min((own for own in starts if own > formula.start), default=math.inf)
             doubts = [
                 replace(
                     self.doubt(own.pieces),
@@ -355,10 +369,10 @@ class Surroundings:
                 )
                 for sentence in sentences
                 for own in sentence.leftovers
-                if {*own.codes} - known.NAMING
+                if not _only_names(own)
                 and (
                     own.codes[0] == "be"
-                    or (formula in sentence.pieces and own.pieces[0].start > formula.start)
+                    or (formula in sentence.pieces and formula.start < own.pieces[0].start < until)
                 )
             ]
             if found[0].key in seen:

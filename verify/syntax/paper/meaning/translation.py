@@ -29,6 +29,7 @@ _BUILT_IN = {*FUNCTIONS, *CONVENTIONS, *OPERATORS, "ln", "all", "any", "range", 
 _CHANCE = re.compile(
     r"\\mathbb\s*\{?[EP]|\\(?:Pr|E|Var|Cov)(?![a-z])|\{(?:E|P|Pr|Var|Cov)\}|(?<![a-zA-Z\\])[EPHI]\s*(?:\\left|\\big\w*)?[(\[]"
 )
+_PROBABILITY = re.compile(r"\\mathbb\s*(?:\{P\}|P)|\\Pr(?![a-z])|\\operatorname\{Pr?\}")
 DIVERGENCES = ("kl", "tv", "js", "chi2", "hellinger2", "renyi", "entropy")
 _USUAL_SPACES = frozenset({"X_cal", "Y_cal", "Z_cal", "Omega"})
 _RANDOM_LETTERS = {*"UVWXYZ"}
@@ -57,6 +58,7 @@ class Translation:
             }
             self._add_derivatives()
             self._infer_random_variables()
+            self._name_the_probability()
             self._names = self._typed_names()
             with suppress(_Anew):
                 self.draft = self._read()
@@ -98,6 +100,18 @@ class Translation:
                 ):
                     symbol.sort = "random"
                     self.declared.conventions[f"{stem} is a random variable"] = None
+
+    def _name_the_probability(self) -> None:
+        """Of events, ℙ is any probability measure."""
+        symbols = self.declared.symbols
+        sorts = {own.sort for own in symbols.values()}
+        if "event" in sorts and sorts.isdisjoint({"random", "probability", "measure"}) and "P" not in symbols:
+            self.formula = _PROBABILITY.sub(" P", self.formula)
+            self.declared.conditions = [
+                own._replace(latex=_PROBABILITY.sub(" P", own.latex)) for own in self.declared.conditions
+            ]
+            symbols["P"] = Symbol("P", "probability")
+            self.inferred.add("P")
 
     def _plain_name(self, key: Signature) -> str:
         name = re.sub(r"\W+", "_", key.name.replace("'", "_prime")).rstrip("_")

@@ -123,6 +123,7 @@ DETERMINER = phrase(
     "|given|fixed"
 )
 _LITERAL = "finite discrete bounded distinct even odd convex concave increasing decreasing bernoulli poisson"
+_LITERAL += " uncorrelated rademacher"
 # An adjective, by the name that its meaning is listed under.
 ADJECTIVES = {
     "positive": phrase("(?:strictly )?positive(?![- ](?:semi-?)?definite)"),
@@ -140,6 +141,7 @@ ADJECTIVES = {
         "real-valued|real|measurable|(?:sigma|§n )-finite|s-finite|(?:square[- ])?integrable|arbitrary"
         "|fixed|given|jointly distributed|non-?empty|standard borel"
     ),
+    "unit": phrase("unit(?= vector)"),
     "nondecreasing": phrase("non-?decreasing"),
     "nonincreasing": phrase("non-?increasing"),
     **{word: phrase(word) for word in _LITERAL.split()},
@@ -164,7 +166,11 @@ TAILS = {
         f"|(?:the interval )?{TERM}|the real line)"
     ),
     "mean": phrase(f"(?:with|and|of|has|have) (?:common )?(?:(?:mean|expectation) {_VALUE}|zero mean)"),
-    "variance": phrase(f"(?:with|and|of|has|have) (?:common )?(?:variance {_VALUE}|unit variance)"),
+    "variance": phrase(
+        f"(?:with|and|of|has|have) (?:common )?(?:(?:finite )?variance (?:{_VALUE}|§[sr])|unit variance)"
+    ),
+    "total": phrase(f"(?:summing|that sum|which sum|adding up) (?:up )?to {_VALUE}|with sum {_VALUE}"),
+    "product": phrase(f"with product {_VALUE}"),
     "parameter": phrase("with (?:parameter|success probability) §[nts]"),
     "support": phrase("with (?:full support|positive entries)"),
     "plain": phrase(
@@ -241,6 +247,7 @@ SWEEPING = phrase(
     "(?:all|every|each) (?:[a-z-]+ )+?(?:is|are|will)"
     "|we (?:will )?(?:only (?:consider|work)|(?:consider|work) only)"
 )
+PREFACING = phrase("(?:next|following) \\w+ (?:applies|holds|is valid) (?:only )?(?:when|if|for)")
 SIGNED = _words("positive nonnegative non-negative bounded centered symmetric integer discrete")
 # Running text that has one of these may hold for all that follows.
 STANDING = phrase(
@@ -256,6 +263,7 @@ ASSUMING = _words(
     "assume assumed assuming standing suppose supposed restrict restricted require convention tacitly "
     "implicitly"
 )
+TITLE = re.compile("(?:(?:is|be|denotes?) )?the (?!case|rest|range|first|last|other)(?:[a-z-]+ ){1,4}")
 # These only give a name to something, or name a standard notion.
 NAMING = _words(
     "a an the of for by as is are be we and to between denote denotes denoted write writes defined define "
