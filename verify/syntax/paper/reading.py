@@ -7,11 +7,11 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 from verify.errors import InputError
-from verify.syntax.latex.layout.vocabulary import OPERATORS
+from verify.syntax.paper.meaning.frames import comment_key, frame_of
 from verify.syntax.paper.meaning.notation import (
     Entry,
     Notation,
@@ -21,13 +21,12 @@ from verify.syntax.paper.meaning.notation import (
 )
 from verify.syntax.paper.meaning.parts import Part, Translator
 from verify.syntax.paper.meaning.proofs import read_proof
-from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
+from verify.syntax.paper.meaning.records import Context, Doubt
 from verify.syntax.paper.meaning.statements import read_statement
 from verify.syntax.paper.meaning.surroundings import Surroundings
-from verify.syntax.paper.prose.displays import Piece
+from verify.syntax.paper.prose.displays import Piece, stems_of
 from verify.syntax.paper.prose.names import stems_in
 from verify.syntax.paper.prose.pieces import Unparsed, pieces_of
-from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.expansion import expanded
 from verify.syntax.paper.source.outline import Block, outline, unbalanced_braces
 from verify.syntax.paper.source.text import Place, Problem, Text
@@ -97,7 +96,7 @@ class _Reading:
             at = bisect_right(claims, position, key=lambda own: own.opening) - 1
             is_inside = at >= 0 and not self._text.string[claims[at].end : position][:200].strip()
             block = claims[at] if is_inside else None
-            self._notation.add(entry, _key(block) if block else "")
+            self._notation.add(entry, comment_key(block) if block else "")
 
     def _require_labels(self, entries: Sequence[Entry]) -> None:
         known = {name for own in self._blocks if own.kind == "claim" for name in (own.label, own.title)}
@@ -186,10 +185,9 @@ class _Reading:
             )
 
     def _statement(self, block: Block, pieces: list[Piece] | None, following: Block | None) -> None:
-        place, context = self._text.place(block.opening), self._opening_context(block)
-        stems = _stems_of(pieces or [])
-        context.doubts += self._mistyped(context.hypotheses, stems)
-        context.doubts += self._afterthought(following, stems)
+        place, stems = self._text.place(block.opening), stems_of(pieces or [])
+        after = self._pieces(following, is_silent=True) if following and following.kind == "text" else None
+        context = frame_of(block, place, stems, after or [], self._around, self._notation)
         if pieces is None:
             fault = self._faults[id(block)]
             parts = [Part(fault.place, "", unread=fault.message)]
@@ -215,44 +213,6 @@ class _Reading:
         proved = self._by_block[id(block)] = _Proved(passage, context)
         self._statements |= dict.fromkeys(filter(None, (block.label, block.title)), proved)
         self._last = proved if not block.parent else self._last
-
-    def _mistyped(self, assumed: list[Hypothesis], stems: frozenset[str]) -> Iterator[Doubt]:
-        """The reviewer's assumptions that are about something else than the statement."""
-        tables = self._around.definitions, self._notation.definitions
-        defined = [own.stems for stem in stems for table in tables for own in table.get(stem, {}).values()]
-        for own in assumed:
-            others = _stems_of(own.clause.formulas).difference(
-                stems, *defined, *tables, OPERATORS, ("e", "pi")
-            )
-            if foreign := {stem for stem in others if not stem.endswith("_cal")}:
-                yield own.doubt(f"has {min(foreign)}, which is not in the statement")
-
-    def _afterthought(self, following: Block | None, stems: frozenset[str]) -> Iterator[Doubt]:
-        """As in "Here x is at most 1", right after the statement."""
-        is_text = following and following.kind == "text"
-        pieces = self._pieces(following, is_silent=True) if following and is_text else None
-        for sentence in islice(split_sentences(pieces or []), 1):
-            if sentence[0].text.lower() in ("here", "where") and _stems_of(sentence) & stems:
-                yield self._around.doubt(sentence, "follows the statement, and may restrict it")
-
-    def _opening_context(self, block: Block) -> Context:
-        assumed, place = self._notation.assumed, self._text.place(block.opening)
-        context = Context(
-            [
-                own
-                for key in dict.fromkeys((block.label, block.title, _key(block)))
-                for own in assumed.get(key, ())
-            ]
-        )
-        if block.parent:
-            context.doubts.append(Doubt(block.parent.title, place, "stands around it, and may assume more"))
-        if block.may_assert_nothing:
-            context.doubts.append(
-                Doubt(block.title, place, "may be an assumption or an example, and no claim")
-            )
-        if re.search(r"[<>=]|\\(?:[lg]eq?|in)\b|(?i:\b(?:case|for|when|if|informal)\b)", block.note):
-            context.doubts.append(Doubt(block.note, place, "is its title"))
-        return context
 
     def _named_in(self, words: str) -> _Proved | None:
         names = [*_REFERENCE.findall(words), *map(" ".join, _NUMBERED.findall(words))]
@@ -304,15 +264,6 @@ class _Reading:
             title = f"Formula {len(self.paper.passages) + 1}"
             part = self._translator.part(link.text, place, given, is_loose=True)
             self._add(title, title, None, place, " ".join(link.text.split()), [part])
-
-
-def _stems_of(pieces: Sequence[Piece]) -> frozenset[str]:
-    return frozenset().union(*(stems_in(own.text) for own in pieces if own.kind == "formula"))
-
-
-def _key(block: Block) -> str:
-    """Of a statement, for the comments in it. No label has a brace."""
-    return f"{{{block.opening}"
 
 
 def _comments(text: Text) -> Iterator[tuple[int, Entry]]:

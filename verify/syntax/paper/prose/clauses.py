@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from verify.syntax.paper.prose.descriptions import Description
-from verify.syntax.paper.prose.displays import Piece
+from verify.syntax.paper.prose.displays import Piece, stems_of
 from verify.syntax.paper.prose.names import Subject, stems_in, subjects_of
 
 # The mode of what is no hypothesis.
@@ -100,4 +100,4 @@ class Sentence:
 
     @property
     def stems(self) -> frozenset[str]:
-        return frozenset().union(*(stems_in(own.text) for own in self.pieces if own.kind == "formula"))
+        return stems_of(self.pieces)

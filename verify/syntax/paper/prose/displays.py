@@ -65,6 +65,10 @@ class Piece:
         return replace(self, start=start, links=tuple(Link(own.text, start) for own in self.links))
 
 
+def stems_of(pieces: Iterable[Piece]) -> frozenset[str]:
+    return frozenset().union(*(stems_in(own.text) for own in pieces if own.kind == "formula"))
+
+
 @dataclass
 class _Chunk:
     """What stands between two places at which a new statement may begin."""
