@@ -224,3 +224,55 @@ def test_a_section_may_be_a_proof(tmp_path):
         + "\\section{Proof of Lemma~\\ref{a}}\nWe have\n\n\\[ x > 0, \\] and \\[ x^2 > x. \\]"
     )
     assert verdicts(tmp_path, text) == "holds holds refuted"
+
+
+def aligned(body):
+    return rf"\begin{{align*}} {body} \end{{align*}}"
+
+
+@pytest.mark.parametrize(
+    ("proof", "expected"),
+    [
+        (aligned(r"x^2 &\ge x && \text{since } x \ge 1 \\ &\ge \sqrt x"), "holds holds holds"),
+        (aligned(r"x^2 &\ge x && x \ge 1 \\ &\ge \sqrt 2"), "holds holds"),
+        (aligned(r"\ln x &\le x - 1 \\ -\ln x &\le 1/x - 1"), "holds holds"),
+        (aligned(r"x &= x + 1 \\ &\quad - 1 \le x^2"), "holds holds"),
+        (r"\begin{gather*} \ln x \le x - 1 \\ -\ln x \le 1/x - 1 \end{gather*}", "holds holds"),
+        (r"\begin{multline*} x = x + 1 \\ - 1 \le x^2 \end{multline*}", "holds holds"),
+        (aligned(r"\cos 2x &= 1 - 2\sin^2 x & \sin 2x &= 2 \sin x \cos x"), "holds holds"),
+        (aligned(r"\ln x &\le x - 1 && (2)"), "holds"),
+        (r"$$ \ln x \le x - 1 \qquad (2.1) $$", "holds"),
+        (aligned(r"& (x+1)^2 \\ &= x^2 + 2x + 1 \\ & (x-1)^2 \\ &= x^2 - 2x + 1"), "holds holds"),
+        (aligned(r"3x &\le x^2 \\ \intertext{and if $x \ge 3$,} &\le x^3/3."), "refuted holds"),
+        (r"We have \[ 3x \le x^2, \] where we used $x \ge 3$.", "suspect"),
+        (r"Assuming the claim for $x$, \[ x + 1 \ge x \ge x^2. \]", "holds suspect"),
+        (r"Suppose that \[ x^2 \ge 3x \ge x + 6. \]", "unread unread"),
+        (r"\begin{description} \item[Large case.] \[ x^2 \ge 9x. \] \end{description}", "suspect"),
+        (r"We have \[ 3x \stackrel{x \ge 3}{\le} x^2. \]", "unread"),
+        (aligned(r"3x &\le x^2 \tag{Case 1}"), "suspect"),
+    ],
+)
+def test_the_rows_and_cells_of_a_display_stay_apart(proof, expected, tmp_path):
+    assert verdicts(tmp_path, lemma(r"For $x \ge 2$, $x^2 > x$.", proof=proof)) == f"holds {expected}"
+
+
+@pytest.mark.parametrize(
+    ("before", "statement", "expected"),
+    [
+        (r"Let $g(x) = x^2$. \section{Hinge} Here $g$ denotes the hinge loss.", "$g(1) = 1$.", "unread"),
+        (r"Let $g(x) = x^2$. \section{Next} Recall that $g$ is the square.", "$g(1) = 1$.", "holds"),
+        (r"Let $f(x) = x^2$.", r"If $f$ is convex, then $f(0) \ge 0$.", "unread"),
+        (r"For example, take $f(x) = x^2$.", r"We have $f(0) \ge 0$.", "unread"),
+        (r"We now turn to the logistic loss $g(z) = \ln(1 + e^{-z})$.", "$g(0) > 1$.", "refuted"),
+        ("Random variables are centered.", r"For any random variable $X$, $\mathbb{E}[X] = 0$.", "suspect"),
+        ("So every number below lies between zero and one.", r"For all $p, q$, $pq \le p$.", "suspect"),
+        ("Angles are measured in degrees.", r"For all real $x$, $\sin(x + 360) = \sin x$.", "suspect"),
+        (
+            "Our variables $X$ and $Y$ are independent.",
+            r"For random variables $X, Y$, $\mathbb{E}[XY] = \mathbb{E}[X] \mathbb{E}[Y]$.",
+            "suspect",
+        ),
+    ],
+)
+def test_words_may_replace_a_definition_or_restrict_a_whole_sort(before, statement, expected, tmp_path):
+    assert verdicts(tmp_path, f"{before}\n\n{lemma(statement)}") == expected

@@ -24,7 +24,7 @@ from verify.syntax.paper.meaning.proofs import read_proof
 from verify.syntax.paper.meaning.records import Context, Doubt
 from verify.syntax.paper.meaning.statements import read_statement
 from verify.syntax.paper.meaning.surroundings import Surroundings
-from verify.syntax.paper.prose.displays import Piece, stems_of
+from verify.syntax.paper.prose.displays import Link, Piece, stems_of
 from verify.syntax.paper.prose.names import stems_in
 from verify.syntax.paper.prose.pieces import Unparsed, pieces_of
 from verify.syntax.paper.source.expansion import expanded
@@ -254,15 +254,20 @@ class _Reading:
                 proved.steps,
                 place,
                 " ".join(link.text.split()),
-                [self._translator.part(link.text, place, given)],
+                [self._step(link, place, given)],
             )
+
+    def _step(self, link: Link, place: Place, given: Context | None, *, is_loose: bool = False) -> Part:
+        if given is None:
+            return Part(place, link.text, unread="it was taken for an assumption")
+        return self._translator.part(link.text, place, given, is_loose=is_loose)
 
     def _loose_formulas(self, pieces: list[Piece]) -> None:
         """In a text without statements, each relation that a sentence asserts counts as one."""
         for link, given in read_proof(pieces, self._around, Context(), is_inline=True):
             place = self._text.place(link.start)
             title = f"Formula {len(self.paper.passages) + 1}"
-            part = self._translator.part(link.text, place, given, is_loose=True)
+            part = self._step(link, place, given, is_loose=True)
             self._add(title, title, None, place, " ".join(link.text.split()), [part])
 
 

@@ -223,6 +223,7 @@ class Declarations:
                 )
             ]
             sort = next((own for own, words in implied if words & adjectives), "")
+            sort = sort or "random" * bool(tails.keys() & _OF_RANDOM.keys())
         if subject.size and (description.noun == "vector" or sort not in (*_NUMBERS, "probability")):
             sort = sort if not description.is_plural else "unknown"
         symbol = self._give(
@@ -425,7 +426,7 @@ class Declarations:
             **dict.fromkeys(_OF_PAIRS, not symbol.is_vector),
             "bounded": is_random or sort == "field",
             **dict.fromkeys(("iid", "independent"), is_random),
-            "regular": False,
+            "smooth or strict": False,
             "of": False,
             **dict.fromkeys(_LAWS, bool(symbol.shape)),
         }

@@ -41,7 +41,7 @@ _IN_NATS = ("kl", "entropy", "js", "renyi", "binary_kl", "binary_entropy")
 _OPTIONS = {"probability": "simplex", "markov": "stochastic", "kernel": "matrix", "posdef": "posdef"}
 _OPTIONS |= dict.fromkeys(("vector", "measure", "event", "integers"), "vector")
 _IMPLIED = {"measure": "{} >= 0", "kernel": "{} >= 0", "event": "0 <= {} <= 1"}
-_USUAL_SIZES = range(2, 9)
+_USUAL_SIZES, _LONG_SIZE = range(2, 9), 20
 # A space of n points has 2^n events.
 _SIZES_FOR_ALL_EVENTS = range(2, 5)
 
@@ -263,6 +263,13 @@ class Draft:
             isinstance(own, ast.Compare) and "floor" not in map(_called, ast.walk(own)) for own in conditions
         )
         sizes = list(filter(allows, range(usual.start - is_bounded, usual.stop)))
+        # A constant that should grow with the size may be right at all the usual ones.
+        is_plain = sizes and {self.sorts.get(own, "") for own in self.names_in(*parts)} <= {
+            "",
+            "vector",
+            "integer",
+        }
+        sizes += [_LONG_SIZE] * bool(is_plain and allows(_LONG_SIZE))
         sizes = sizes or list(filter(allows, range(usual.stop, limits.DIMENSION + 1)))[:3]
         if not sizes:
             raise InputError(f"its vectors would have more than {limits.DIMENSION} entries")

@@ -15,6 +15,7 @@ from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.outline import Block
 from verify.syntax.paper.source.text import Place
 
+_LAW = re.compile(r"\b(?:Bernoulli|Gaussian|[Nn]ormal|Poisson|[Bb]inomial|Rademacher)\b(?!['’])")
 _RESTRICTING_TITLE = re.compile(r"[<>=]|\\(?:[lg]eq?|in)\b|(?i:\b(?:case|for|when|if|informal)\b)")
 
 
@@ -53,7 +54,7 @@ def frame_of(
         doubts.append(Doubt(block.parent.title, place, "stands around it, and may assume more"))
     if block.may_assert_nothing:
         doubts.append(Doubt(block.title, place, "may be an assumption or an example, and no claim"))
-    if _RESTRICTING_TITLE.search(block.note):
+    if _RESTRICTING_TITLE.search(block.note) or (_LAW.search(block.note) and stems & {*"XYZ"}):
         doubts.append(Doubt(block.note, place, "is its title"))
     for sentence in islice(split_sentences(after), 1):
         if sentence[0].text.lower() in ("here", "where") and stems_of(sentence) & stems:

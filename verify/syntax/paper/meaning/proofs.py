@@ -137,7 +137,7 @@ class _Reader:
 
     def links(
         self, sentence: Sentence, following: Sentence | None, belated: list[Doubt], *, is_inline: bool
-    ) -> Iterator[tuple[Link, Context]]:
+    ) -> Iterator[tuple[Link, Context | None]]:
         """`belated` is what a later sentence says was taken for granted."""
         later = self._afterthoughts(sentence, following)
         is_turning = known.TURNING & {*sentence.codes} or sentence.codes[0] == ITEM
@@ -159,9 +159,15 @@ class _Reader:
         recalled += [
             Clause("if", (piece,)) for own in sentence.leftovers for piece in own.pieces if piece.links
         ]
+        shown = [
+            own for clause in sentence.clauses for own in clause.formulas if own.is_display and own.links[1:]
+        ]
+        yield from ((link, None) for own in shown if not definition_in(own.text) for link in own.links)
         for conclusion in sentence.conclusions:
             defined, conditions = self._sorted_out(conclusion.clauses)
             self._own += defined
+            # What "we used" is a fact, which may be false, and no condition.
+            conditions = possible(conditions) if {"used", "use", "using"} & {*sentence.codes} else conditions
             if conclusion in steps:
                 nearby = [
                     own for own in (*recalled, *conclusion.possible) if conclusion.formula not in own.formulas
@@ -196,8 +202,11 @@ class _Reader:
 
 def read_proof(
     pieces: Sequence[Piece], surroundings: Surroundings, context: Context, *, is_inline: bool = False
-) -> Iterator[tuple[Link, Context]]:
-    """`context` is that of the statement. With `is_inline`, relations within a line count too."""
+) -> Iterator[tuple[Link, Context | None]]:
+    """`context` is that of the statement. With `is_inline`, relations within a line count too.
+
+    A link has no context if its chain was taken for an assumption.
+    """
     reader = _Reader(surroundings, context)
     sentences = list(map(read_sentence, split_sentences(pieces)))
     last = max(

@@ -17,11 +17,12 @@ from verify.syntax.paper.meaning.redefinitions import signs_in
 from verify.syntax.paper.meaning.surroundings import ANY_SORT, Surroundings
 from verify.syntax.paper.meaning.translation import DIVERGENCES, Translation
 from verify.syntax.paper.prose.names import stems_in
+from verify.syntax.paper.prose.outermost import outermost, sides_of
 from verify.syntax.paper.source.text import Place
 from verify.syntax.typed.binders import mentions
 
 # Authors take these for integers without saying so.
-_COUNTS = {*"dijklmnKMNT"}
+_COUNTS = {*"dijklmnKMNT", "ell"}
 # What each may be, where nothing brings it in.
 _CONSTANTS = {
     **dict.fromkeys("cC", "a constant that is said to exist"),
@@ -175,11 +176,23 @@ class Provenance:
         yield from filter(
             None, map(around.nearby.get, sorted({*map(stem_of, self.variables)} - self._gathered.anew))
         )
-        if _ROUNDED.search(translation.formula):
-            yield Doubt(f"${translation.formula}$", self._place, "may be rounded")
+        for name in sorted(translation.guessed & self.variables):
+            yield Doubt(name, self._place, "is taken for a random variable, and may be a number")
+        for own in self._gathered.hypotheses:
+            described = {subject.name for subject in own.clause.subjects if own.clause.description}
+            if any(used.head.parameters and used.head.stem in described for used in translation.used):
+                yield own.doubt("may be any such function, and not the one defined before", changes=True)
+        yield from self._of_spelling(translation.formula)
         for key in sorted({*map(stem_of, self.variables), *sorts, *standard, *["log"] * bool(has_logs)}):
             yield from (doubt for doubt, _ in around.doubts.get(key, ()))
         yield from self._of_models()
+
+    def _of_spelling(self, formula: str) -> Iterator[Doubt]:
+        for side in sides_of(formula)[0]:
+            if re.search(r"\\sum.*[-+]\d+$", "".join(token[0] for token in outermost(side))):
+                yield Doubt(f"${side}$", self._place, "may have its last term inside the sum")
+        if _ROUNDED.search(formula):
+            yield Doubt(f"${formula}$", self._place, "may be rounded")
 
     def _of_loose(self, name: str) -> Iterator[Doubt]:
         around, stem = self._surroundings, stem_of(name)

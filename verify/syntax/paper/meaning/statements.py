@@ -11,7 +11,7 @@ from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
 from verify.syntax.paper.meaning.redefinitions import redefined_signs
 from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose import vocabulary as known
-from verify.syntax.paper.prose.bounds import are_apart
+from verify.syntax.paper.prose.bounds import are_apart, bounds_in
 from verify.syntax.paper.prose.clauses import ASSERT, Conclusion, Leftover, Sentence
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in
@@ -68,6 +68,14 @@ def _before_another_case(earlier: list[Hypothesis], later: list[Hypothesis]) -> 
     return requantified(kept, later, ("for", "let"))
 
 
+def _names_something_settled(leftover: Leftover, sentence: Sentence) -> bool:
+    """As in "Let 0 < β < 1 be the momentum". With one bound, the name may stand for the other."""
+    if not (leftover.is_title and leftover.mode in ("let", "where")):
+        return False
+    text = sentence.pieces[sentence.pieces.index(leftover.pieces[0]) - 1].text
+    return bool(definition_in(text)) or any(map(all, bounds_in(text).values()))
+
+
 def _asserts_its_formulas(sentence: Sentence, leftovers: list[Leftover]) -> bool:
     """Unread words may deny them, say that a constant exists, or make them part of a description."""
     words = {code for own in leftovers if own.mode not in ("let", "assume") for code in own.codes}
@@ -110,7 +118,9 @@ def _other_readings(
         about = names or (
             frozenset() if definition_in(clause.formulas[0].text) else clause.stems - {"e", "pi", *OPERATORS}
         )
-        if is_aside and about and about <= brought_in:
+        signs = sides_of(clause.formulas[0].text)[1]
+        is_defined_and_bounded = signs[:1] in (["="], [":="]) and {*signs} & {"<", "<=", ">", ">="}
+        if is_aside and ((about and about <= brought_in) or is_defined_and_bounded):
             yield own.doubt("may be a second claim, and no condition", changes=True, excludes=False)
 
 
@@ -189,7 +199,7 @@ class _Reader:
         for leftover in sentence.leftovers:
             if cited := self._cited(leftover):
                 self._context = self._context.extended(cited.hypotheses, cited.doubts)
-            else:
+            elif not _names_something_settled(leftover, sentence):
                 leftovers.append(leftover)
         hypotheses = self._around.hypotheses(sentence.clauses)
         doubts = [self._doubt(sentence, own) for own in leftovers]

@@ -34,7 +34,7 @@ _ABOUT = {
         "function functions": "function field",
         "vectors sequences": "vector",
         "variables numbers quantities parameters constants scalars reals integers letters symbols": ANY_SORT,
-        "variable number quantity parameter arithmetic operations computations": ANY_SORT,
+        "variable number quantity parameter angles arithmetic operations computations": ANY_SORT,
     }.items()
     for word in words.split()
 }
@@ -68,11 +68,29 @@ def _unread_words(sentence: Sentence) -> set[str]:
 
 
 def _only_names(leftover: Leftover) -> bool:
-    """Beside a definition, as "is the condition number" does."""
-    is_title = known.TITLE.fullmatch(leftover.code) and not {*leftover.codes} & (
-        known.BOUNDING | known.SIGNED
-    )
-    return bool(is_title) or {*leftover.codes} <= known.NAMING
+    return leftover.is_title or {*leftover.codes} <= known.NAMING
+
+
+def _with_definitions(pieces: Sequence[Piece]) -> list[Piece]:
+    """As in "The logistic loss is l(z) = …"."""
+    codes, found = Cursor(pieces).codes, list(pieces)
+    for at, piece in enumerate(pieces):
+        own = definition_in(piece.text) if codes[at] == "§r" else None
+        is_function = own and own[0].parameters and {*own[0].parameters} <= stems_in(own[1])
+        if own and is_function and known.INTRODUCING.search(" ".join([*codes[max(at - 9, 0) : at], ""])):
+            found[at] = replace(piece, text=f"{own[0].latex} := {own[1]}")
+    return found
+
+
+def _is_sweeping(cursor: Cursor) -> bool:
+    """Whether it is about all symbols of a sort, as "All variables are positive" is."""
+    codes = {*cursor.codes}
+    if found := cursor.sees(known.SWEEPING):
+        return bool((codes if cursor.peek() == "we" else {*found[0].split()}) & _ABOUT.keys())
+    is_general = {"every", "all"} & codes or _ABOUT.keys() & {*cursor.codes[:2]}
+    has_formulas = any(code.startswith("§") for code in codes)
+    is_restricting = codes & {*known.SIGNED, "between"} and codes & {"are", "is", "lie", "lies"}
+    return bool(is_general and is_restricting and codes & _ABOUT.keys() and not has_formulas)
 
 
 def _clauses_of(sentence: Sentence) -> list[Clause]:
@@ -99,6 +117,8 @@ class Surroundings:
         # What may say anything of a symbol that a statement does not bring in.
         self.gap: Doubt | None = None
         self._in_section: set[str] = set()
+        # The stems that have been defined under the last heading.
+        self._defined_here: set[str] = set()
 
     def doubt(self, pieces: Sequence[Piece], why: str = "was not understood") -> Doubt:
         words = quoted(pieces)
@@ -108,6 +128,7 @@ class Surroundings:
         return [Hypothesis(own, self._place_of(own.formulas[0].start)) for own in clauses]
 
     def define(self, definition: Definition) -> None:
+        self._defined_here.add(definition.head.stem)
         own = self.definitions[definition.head.stem]
         own.pop(definition.head.key, None)
         own[definition.head.key] = definition
@@ -133,7 +154,7 @@ class Surroundings:
             self.doubts[key] = [own for own in self.doubts[key] if not own[1]]
         self._in_section = set() if is_major else self._in_section
         stems = [stem for own in title if own.links for stem in stems_in(own.text)]
-        words, self.nearby = {own.text.lower() for own in title}, {}
+        words, self.nearby, self._defined_here = {own.text.lower() for own in title}, {}, set()
         sorts = [sort for word in words if words & known.SIGNED for sort in _ABOUT.get(word, ())]
         for key in stems or sorts or [ANY_SORT] * ("case" in words):
             self._keep(key, self.doubt(title, "is the title of this section"), True)
@@ -185,7 +206,10 @@ class Surroundings:
             for at, piece in enumerate(pieces):
                 for name in (own.name for own in names_in(piece.text) if piece.kind == "formula"):
                     keys += [f"{name}()"] * (name in _STANDARD)
-                    if "now" in cursor.codes and cursor.peek(at + 2) == "the":
+                    is_over = "now" in cursor.codes or not (
+                        name in self._defined_here or {"recall", "where"} & {*cursor.codes}
+                    )
+                    if is_over and cursor.peek(at + 2) == "the" and cursor.sees(_NAME_IS, at):
                         self.definitions[name].clear()
         for key in keys:
             self._keep(key, replace(self.doubt(pieces, "may give it another meaning"), changes=True), False)
@@ -196,16 +220,14 @@ class Surroundings:
             self._note_redefinitions(own)
             if self.note_log_base(own):
                 continue
-            plain = _without_standing(own)
+            plain = _with_definitions(_without_standing(own))
             if known.ALWAYS_MET.fullmatch(Cursor(plain).code):
                 continue
             is_marked, codes = len(plain) < len(own), {piece.text.lower() for piece in own}
-            sweeping = Cursor(own).sees(known.SWEEPING)
-            is_sweeping = (
-                sweeping and (codes if own[0].text == "We" else {*sweeping[0].split()}) & _ABOUT.keys()
-            )
             is_assuming = bool(
-                codes & known.ASSUMING or is_sweeping or known.PREFACING.search(Cursor(own).code)
+                codes & known.ASSUMING
+                or _is_sweeping(Cursor(own))
+                or known.PREFACING.search(Cursor(own).code)
             )
             if not (is_marked or is_assuming or any(piece.kind == "formula" for piece in own)):
                 continue
@@ -219,7 +241,13 @@ class Surroundings:
                 )
             )
             is_local = "section" in codes or "subsection" in codes or (not is_marked and bool(sentence.stems))
-            if is_aside or sentence.conclusions or not self._adopt(sentence, is_general, is_local, is_marked):
+            is_example = bool(codes & {"example", "instance", "e.g."}) and not is_general
+            if (
+                is_aside
+                or is_example
+                or sentence.conclusions
+                or not self._adopt(sentence, is_general, is_local, is_marked)
+            ):
                 self._leave_open(own, sentence, is_general and not (is_aside and not is_marked), is_local)
 
     def _adopt(self, sentence: Sentence, is_general: bool, is_local: bool, is_marked: bool) -> bool:
@@ -273,7 +301,9 @@ class Surroundings:
         doubt = self.doubt(pieces)
         self.mention(sentence.stems, doubt)
         bounded = {subject.name for own in pieces if own.links for subject in subjects_of(own.text)}
-        self.nearby |= dict.fromkeys(sentence.stems if known.BOUNDING & {*sentence.codes} else bounded, doubt)
+        self.nearby |= dict.fromkeys(
+            sentence.stems if (known.BOUNDING | known.SIGNED) & {*sentence.codes} else bounded, doubt
+        )
         if is_general:
             sorts = [sort for code in sentence.codes for sort in _ABOUT.get(code, ())]
             is_about_all = not sentence.stems or bool({"all", "every"} & {*sentence.codes})

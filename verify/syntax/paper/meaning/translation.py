@@ -48,6 +48,8 @@ class Translation:
         self._rejected: dict[str, str] = {}
         # The variables that have their range from a definition or from the notation that they stand in.
         self.inferred: set[str] = set()
+        # The capitals that are taken for random variables, and may be numbers.
+        self.guessed: set[str] = set()
         # The definitions that the claim uses.
         self.used: list[Definition] = []
         self.doubts: list[Doubt] = []
@@ -89,26 +91,30 @@ class Translation:
     def _infer_random_variables(self) -> None:
         """A capital such as X that nothing brings in, beside an expectation or an entropy."""
         texts = self._texts()
+        has_others = any(own.sort == "random" for own in self.declared.symbols.values())
+        has_entropies = any(re.search(r"(?<![a-zA-Z])[HI]\s*(?:\\left)?\(", own) for own in texts)
         if any(map(_CHANCE.search, texts)):
             for stem in sorted(
                 _RANDOM_LETTERS & frozenset().union(*map(stems_in, texts)) - self._definitions.keys()
             ):
                 is_listed = any(re.search(rf"(?<![a-zA-Z]){stem}_", text) for text in texts)
+                may_be_number = not has_entropies and (has_others or stem in "UVW")
                 if (
-                    not is_listed
+                    not (is_listed or (may_be_number and stem in self._gathered.bound))
                     and not (symbol := self.declared.symbols.setdefault(stem, Symbol(stem))).sort
                 ):
                     symbol.sort = "random"
                     self.declared.conventions[f"{stem} is a random variable"] = None
+                    self.guessed |= {stem} if may_be_number else set()
 
     def _name_the_probability(self) -> None:
         """Of events, ℙ is any probability measure."""
         symbols = self.declared.symbols
         sorts = {own.sort for own in symbols.values()}
         if "event" in sorts and sorts.isdisjoint({"random", "probability", "measure"}) and "P" not in symbols:
-            self.formula = _PROBABILITY.sub(" P", self.formula)
+            self.formula = _with_plain_p(self.formula)
             self.declared.conditions = [
-                own._replace(latex=_PROBABILITY.sub(" P", own.latex)) for own in self.declared.conditions
+                own._replace(latex=_with_plain_p(own.latex)) for own in self.declared.conditions
             ]
             symbols["P"] = Symbol("P", "probability")
             self.inferred.add("P")
@@ -414,6 +420,11 @@ class Translation:
                             trees.substituted(own, {parameter: trees.name(name)}) for own in alone
                         ]
                         self.inferred.add(name)
+
+
+def _with_plain_p(latex: str) -> str:
+    """With round brackets, as square ones after a measure are an integral."""
+    return re.sub(r" P\s*\[([^\[\]]*)\]", r" P(\1)", _PROBABILITY.sub(" P", latex))
 
 
 def _spelled_out(tree: ast.expr) -> ast.expr:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from verify.syntax.paper.prose import vocabulary as known
 from verify.syntax.paper.prose.descriptions import Description
 from verify.syntax.paper.prose.displays import Piece, stems_of
 from verify.syntax.paper.prose.names import Subject, stems_in, subjects_of
@@ -75,6 +76,11 @@ class Leftover:
     pieces: list[Piece]
     codes: list[str]
     mode: str
+
+    @property
+    def is_title(self) -> bool:
+        """Whether it only gives a name, as "is the condition number" does."""
+        return bool(known.TITLE.fullmatch(self.code)) and not {*self.codes} & (known.BOUNDING | known.SIGNED)
 
     @property
     def code(self) -> str:

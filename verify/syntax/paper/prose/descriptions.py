@@ -109,6 +109,11 @@ def read_description(cursor: Cursor, *, needs_noun: bool) -> Description | None:
         elif adjective := cursor.take_any(known.ADJECTIVES):
             found.adjectives.append(adjective[0])
             found.tails |= {"values": _value(adjective[1])} if adjective[0] == "valued" else {}
+            found.tails |= (
+                {"parameter": _value(adjective[1])}
+                if adjective[1][-1].text == ")" and adjective[0] != "iid"
+                else {}
+            )
         elif not (found.adjectives and cursor.at == end and cursor.take(_SEPARATOR)):
             break
         end = cursor.at if noun or adjective else end

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from verify.syntax.latex.layout.vocabulary import DISPLAYS, PHRASES
-from verify.syntax.paper.prose.names import names_in, stems_in
+from verify.syntax.paper.prose.names import names_in, stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import BRACED, LINKING, STATING, outermost, sides_of, sign_of
 
 # The marks for a new line and for a wide space between two formulas.
 LINE, GAP = "↵", "⌇"
 ENVIRONMENTS = (*sorted(DISPLAYS), "alignat", "alignedat", "flalign", "IEEEeqnarray", "dmath", "subequations")
 _BLANK = re.compile(
+    # The number of an equation, typed out at the end of its line.
+    r"(?:&&|\\q?quad|\\eqno)\s*\((?:\d+(?:\.\d+)*[a-z]?|[iv]+|\*+|\\ast|\\star)\)(?=[\s.,]*(?:\\\\|\\end|$))|"
     rf"\\(?:label|tag\*?)\s*{BRACED}|\\(?:nonumber|notag|qedhere|qed|ensuremath|lefteqn|MoveEqLeft)(?![a-zA-Z])"
     rf"|\\(?:begin|end)\{{(?:{'|'.join(ENVIRONMENTS)})\*?\}}(?:\{{(?:\d|[rclCL]{{2,}})\}})?"
 )
@@ -24,10 +26,12 @@ _ANNOTATED = re.compile(
     r"(?:\{\s*(?P<braced>[=<>]|\\[lg]eq?(?:slant)?)\s*\}|(?P<bare>[=<>]|\\[lg]eq?(?:slant)?(?![a-zA-Z])))"
 )
 _PRIMES = re.compile(r"\^\s*(?:\\prime(?![a-zA-Z])|\{(?:\s*(?:\\prime|\\mathrm\{\\prime\s*\}))+\s*\})")
+_RELATION = r"(?:[=<>]|\\(?:[lgn]eq?|in)(?![a-z]))"
 _TAGGED_CONDITION = re.compile(
-    r"([.,;]?)\s*\\tag\*?\s*\{([^{}$]*\$[^$]*(?:[=<>]|\\(?:[lgn]eq?|in)(?![a-z]))[^$]*\$[^{}]*)\}"
+    rf"([.,;]?)\s*\\tag\*?\s*\{{([^{{}}$]*(?:\$[^$]*{_RELATION}[^$]*\$|[Cc]ase)[^{{}}]*)\}}"
 )
-_NO_REASON = re.compile(r"\b(?:d|D|law|dist\w*|[?!])\b|[?!]")
+_NO_REASON = re.compile(rf"\b(?:d|D|law|dist\w*)\b|[?!]|{_RELATION}")
+_GIVING_REASONS = re.compile(r"\{\W*(?:since|by|because|as|using|if|for)\b")
 _CONNECTING = {
     *PHRASES,
     "where",
@@ -80,8 +84,19 @@ class _Chunk:
     def states(self) -> bool:
         return any(sign_of(token) in STATING for token in self.tokens)
 
+    @property
+    def starts_line(self) -> bool:
+        return any(token.lastgroup == "line" for token in self.before)
+
     def text(self, whole: str) -> str:
         return whole[self.tokens[0].start() : self.tokens[-1].end()]
+
+    def is_remark(self, whole: str) -> bool:
+        """Whether it stands beside a line of a chain, as a reason or a condition does."""
+        if not (self.before and self.tokens) or self.starts_line or sign_of(self.tokens[0]) in STATING:
+            return False
+        marks = "".join(token[0] for token in self.before)
+        return bool("&" in marks or _GIVING_REASONS.search(marks) or subjects_of(self.text(whole)))
 
 
 def _plain(text: str) -> str:
@@ -89,7 +104,8 @@ def _plain(text: str) -> str:
 
     def sign(found: re.Match[str]) -> str:
         own = ":=" if re.search("def|Delta|triangle", found["above"]) else found["braced"] or found["bare"]
-        return found[0] if _NO_REASON.search(found["above"]) else own.ljust(len(found[0]))
+        # What is left of another relation keeps its link from being read.
+        return f"{own} {found[0]}" if _NO_REASON.search(found["above"]) else own.ljust(len(found[0]))
 
     text = _TAGGED_CONDITION.sub(r" \\text{(\2)}\1", text)
     text = _PRIMES.sub(lambda found: ("'" * found[0].count("prime")).ljust(len(found[0])), text)
@@ -136,28 +152,42 @@ def _is_aside(text: str, chunk: _Chunk) -> bool:
     )
 
 
-def _begins_anew(text: str, group: _Chunk, rest: list[_Chunk]) -> bool:
+def _is_negated_side(rest: list[_Chunk]) -> bool:
+    """Whether a line that starts with a minus has a left side of its own, and goes on with no sum."""
+    chunk, following = rest[0], rest[1:2]
+    has_relation = chunk.states or any(own.states and not own.starts_line for own in following)
+    return sign_of(chunk.tokens[0]) == "-" and chunk.before[-1].lastgroup == "line" and has_relation
+
+
+def _begins_anew(text: str, group: _Chunk, rest: list[_Chunk], has_rows: bool) -> bool:
+    """`has_rows` is false where a line break may fall anywhere, as in `multline`."""
     chunk, first = rest[0], sign_of(rest[0].tokens[0])
     if any(token.lastgroup == "words" or sign_of(token) in ("for", ":") for token in chunk.before):
         return True
+    if (
+        chunk.starts_line
+        and group.states
+        and (group.is_remark(text) or (has_rows and _is_negated_side(rest)))
+    ):
+        return True
     has_comma = any(sign_of(token) in (",", ";", ".") for token in chunk.before)
+    is_spaced = any(token.lastgroup for token in chunk.before)
     if first in STATING or (first in _OPERATIONS and not (has_comma and chunk.states)):
         return False
-    if any(sign_of(token) == "for" for token in group.before) and any(t.lastgroup for t in chunk.before):
-        return True
-    if _is_aside(text, group):
+    if _is_aside(text, group) or (is_spaced and any(sign_of(token) == "for" for token in group.before)):
         return True
     if not group.states or sign_of(group.tokens[-1]) in (*STATING, *_OPERATIONS, "..."):
         return False
-    if any(token.lastgroup for token in chunk.before) and _is_aside(text, chunk):
+    if is_spaced and _is_aside(text, chunk):
         return True
-    # A list of names belongs to the relation after it, and so does the left side of a new line.
+    # A list of names belongs to the relation after it, and so does the left side of a new line or column.
     stating = next((at for at, own in enumerate(rest) if own.states), None)
     if stating is None or not stating:
         return stating is not None
     if not any(token.lastgroup == "line" or sign_of(token) == "," for token in rest[stating].before):
-        return has_comma or any(token.lastgroup == "line" for token in chunk.before)
-    return has_comma and all(own.tokens and names_in(own.text(text)) for own in rest[:stating])
+        return has_comma or is_spaced
+    is_list = has_comma and all(own.tokens and names_in(own.text(text)) for own in rest[:stating])
+    return is_list or (has_rows and chunk.starts_line and rest[stating].starts_line)
 
 
 def _between(tokens: list[re.Match[str]], start: int, *, is_inner: bool) -> Iterator[Piece]:
@@ -202,11 +232,13 @@ def continued(pieces: Iterable[Piece]) -> Iterator[Piece]:
 
 def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
     """The pieces of a formula that starts at that position of the paper."""
-    text = _plain(text)
+    has_rows, text = bool(re.search(r"&|\\begin\{gather", text)), _plain(text)
     chunks, letters = _chunks(text), list(text)
     groups, is_one = [chunks[0]], has_shared_bounds(text)
     for at, chunk in enumerate(chunks[1:], 1):
-        if not chunk.tokens or (not is_one and _begins_anew(text, groups[-1], chunks[at : at + 20])):
+        if not chunk.tokens or (
+            not is_one and _begins_anew(text, groups[-1], chunks[at : at + 20], has_rows)
+        ):
             groups.append(chunk)
             continue
         is_continued = sign_of(chunk.tokens[0]) in STATING
@@ -222,5 +254,5 @@ def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
             own = own[1:-1] if is_later and _is_aside(text, group) else own
             yield (formula := _formula(own, at, is_display, previous))
             is_chain = formula.links and (not previous or len(formula.links) > 1 or formula.text != own)
-            is_new_line = any(token.lastgroup == "line" for token in group.before)
-            previous = sides_of(own)[0][-1] if is_chain or is_new_line else previous
+            if (is_chain or group.starts_line) and not group.is_remark(text):
+                previous = sides_of(own)[0][-1]

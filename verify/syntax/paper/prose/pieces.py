@@ -25,6 +25,7 @@ _FONTS = "emph textbf textit textrm textsc textsl textup textnormal underline mb
 _LAYOUT = "itshape bfseries upshape normalfont small footnotesize par newline quad qquad centering"
 # The commands that say nothing: also spaces and accents, which are one character.
 _SILENT = {*f"{_FONTS} {_LAYOUT} qed qedhere maketitle".split(), *"\\,;:!/-@'`^\"~=. \n"}
+_CASE = re.compile(r"\$|(?i:\b(?:case|if|when|for|positive|negative|even|odd|large|small)\b)")
 _ABBREVIATION = (
     r"(?i:(?:[a-z]\.){2,}|i\.i\.d|(?:resp|cf|eqs?|thm|lem|prop|cor|def|sec|fig|viz|iid)\.(?!\s+(?-i:[A-Z])))"
 )
@@ -93,7 +94,7 @@ def _macro(node: Any, start: int) -> Iterator[Piece]:
     elif name == "item":
         yield Piece("mark", ITEM, at)
         # A label may hold the condition of its item.
-        label = list(_pieces([last] if "$" in inside else [], start))
+        label = list(_pieces([last] if _CASE.search(inside) else [], start))
         is_bare = any(own.links for own in label) and all(own.kind != "word" for own in label)
         yield from [Piece("word", "if", at)] * is_bare + label
     elif name == "ensuremath":

@@ -18,6 +18,7 @@ _LINKING = (",", "and", ":", "(", ")", LINE, GAP, ".", ";", ITEM, LIST_END)
 _RELATIONS = ("§s", "§d", "§r")
 _OR, _IMPLIES = known.phrase("or"), known.phrase("implies(?: that)?")
 _JOINED = known.phrase("(?:,|and|, and) §[ns]")
+_ANY_BOUND = known.phrase(f"{known.QUANTIFIER.pattern}§s")
 _BOUND = known.phrase("(?:, )?(?:for )?§s")
 _CONDITIONS = known.phrase("§[sr](?: and §[sr])*")
 
@@ -213,6 +214,19 @@ class _Parser:
             if self._mode == ASSERT:
                 self._leave(cursor.pieces[cursor.at - 1 : cursor.at])
             self._is_restricting, self._has_clause = True, False
+        elif (
+            cursor.peek() == "given"
+            and cursor.peek(1) == "§n"
+            and cursor.pieces[cursor.at + 1].text[0] in "UVWXYZ"
+        ):
+            # This conditions on a random variable.
+            self._leave(cursor.advance(2), ASSERT)
+        elif cursor.peek() == "assuming" and self._mode == ASSERT and not conclusions:
+            cursor.take(known.OPENINGS["assume"])
+            self._set_mode("assume")
+            self._awaits_conclusion = True
+        elif self._mode == "for" and cursor.peek(-1) in (",", "and") and cursor.sees(_ANY_BOUND):
+            cursor.advance()
         elif cursor.take(known.CASE):
             self._set_mode("assume")
         elif self._mode == ASSERT and not conclusions and cursor.sees(known.QUANTIFIER):

@@ -7,10 +7,22 @@ from dataclasses import replace
 
 from verify.syntax.paper.prose import vocabulary as known
 from verify.syntax.paper.prose.descriptions import Cursor
-from verify.syntax.paper.prose.displays import Piece
+from verify.syntax.paper.prose.displays import LINE, Piece
 from verify.syntax.paper.prose.pieces import ITEM, LIST_END
+from verify.syntax.paper.prose.sentences import read_sentence
 
 _ITEM_LABEL = known.phrase(r"\( (?:[a-e]|[iv]+|§t) \)")
+
+
+_AND = known.phrase(f"(?:[,{LINE}] )*(?:and|while|whereas|but)")
+_NEW_CASE = known.phrase(f"{_AND.pattern}(?:if|when|whenever|for)(?: [^. ]+){{1,12}}? (?:, §r|then|we have)")
+
+
+def _ends_a_claim(cursor: Cursor, sentence: list[Piece]) -> bool:
+    """As the comma in "A, and if B then C" does."""
+    return bool(
+        sentence and sentence[-1].links and cursor.sees(_NEW_CASE) and read_sentence(sentence).conclusions
+    )
 
 
 def split_sentences(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
@@ -18,6 +30,10 @@ def split_sentences(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
     sentence: list[Piece] = []
     labels = Cursor(pieces)
     while labels.peek():
+        if _ends_a_claim(labels, sentence):
+            yield sentence
+            sentence = []
+            labels.take(_AND)
         is_label = labels.peek(-1) in ("", ".", ":", ";", ITEM) and labels.sees(_ITEM_LABEL)
         if is_label and len(pieces[labels.at + 1].text) < 5:
             piece = replace(labels.take(_ITEM_LABEL)[0], text=ITEM)

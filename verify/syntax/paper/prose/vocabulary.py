@@ -106,7 +106,7 @@ NOUNS = {
     ),
     "kernel": phrase("kernels?"),
     "event": phrase("events?|measurable (?:sub)?sets?"),
-    "posdef": phrase("(?:symmetric )?positive[- ]definite(?: symmetric)? matri(?:x|ces)"),
+    "posdef": phrase("(?:symmetric )?positive[- ]definite(?: symmetric)?(?: matri(?:x|ces))?"),
     "integer": phrase("integers?"),
     "natural": phrase("natural numbers?|naturals|(?:time )?horizons?|sample sizes?"),
     "rate": phrase("step[- ]?sizes?|learning rates?|temperatures?"),
@@ -122,8 +122,9 @@ DETERMINER = phrase(
     "an?(?: (?:pair|sequence|collection|family) of)?|any|all|every|each|two|three|four|five|both|arbitrary"
     "|given|fixed"
 )
-_LITERAL = "finite discrete bounded distinct even odd convex concave increasing decreasing bernoulli poisson"
-_LITERAL += " uncorrelated rademacher"
+_LITERAL = (
+    "finite discrete bounded distinct even odd convex concave increasing decreasing uncorrelated rademacher"
+)
 # An adjective, by the name that its meaning is listed under.
 ADJECTIVES = {
     "positive": phrase("(?:strictly )?positive(?![- ](?:semi-?)?definite)"),
@@ -139,13 +140,14 @@ ADJECTIVES = {
     "standard": phrase("standard (?:normal|gaussian)|standard(?= gaussians? )"),
     "plain": phrase(
         "real-valued|real|measurable|(?:sigma|§n )-finite|s-finite|(?:square[- ])?integrable|arbitrary"
-        "|fixed|given|jointly distributed|non-?empty|standard borel"
+        "|fixed|given(?! §)|jointly distributed|non-?empty|standard borel"
     ),
     "unit": phrase("unit(?= vector)"),
     "nondecreasing": phrase("non-?decreasing"),
     "nonincreasing": phrase("non-?increasing"),
     **{word: phrase(word) for word in _LITERAL.split()},
-    "regular": phrase("continuous|(?:twice |continuously )*differentiable|smooth|strictly"),
+    **{word: phrase(f"{word}(?: \\( {TERM} \\))?") for word in ("bernoulli", "poisson")},
+    "smooth or strict": phrase("continuous|(?:twice |continuously )*differentiable|smooth|strictly"),
     "valued": phrase("§t -valued"),
 }
 _SPACE = (
@@ -248,7 +250,15 @@ SWEEPING = phrase(
     "|we (?:will )?(?:only (?:consider|work)|(?:consider|work) only)"
 )
 PREFACING = phrase("(?:next|following) \\w+ (?:applies|holds|is valid) (?:only )?(?:when|if|for)")
-SIGNED = _words("positive nonnegative non-negative bounded centered symmetric integer discrete")
+SIGNED = _words(
+    "positive nonnegative non-negative bounded centered symmetric integer discrete independent independently "
+    "degrees"
+)
+# Before an equation in running text, this makes it a definition.
+INTRODUCING = re.compile(
+    r"\bthe (?:[a-z-]+ ){0,4}(?:function|loss|entropy|divergence|map|potential|sigmoid) "
+    "(?:is (?:given by |defined (?:as|by) )?)?$"
+)
 # Running text that has one of these may hold for all that follows.
 STANDING = phrase(
     "throughout(?: (?:this|the) (?:paper|note|section|chapter|article|work))?|from now on"
@@ -263,7 +273,10 @@ ASSUMING = _words(
     "assume assumed assuming standing suppose supposed restrict restricted require convention tacitly "
     "implicitly"
 )
-TITLE = re.compile("(?:(?:is|be|denotes?) )?the (?!case|rest|range|first|last|other)(?:[a-z-]+ ){1,4}")
+TITLE = re.compile(
+    "(?:(?:is|be|denotes?) )?(?:the|their) "
+    "(?!case|rest|range|first|last|other|same|optimal|best)(?:[a-z-]+ ){1,4}"
+)
 # These only give a name to something, or name a standard notion.
 NAMING = _words(
     "a an the of for by as is are be we and to between denote denotes denoted write writes defined define "
