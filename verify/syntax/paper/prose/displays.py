@@ -64,6 +64,8 @@ class Piece:
     is_display: bool = False
     # The single relations of a formula that states something.
     links: tuple[Link, ...] = ()
+    # Whether its first side is the last of a chain before it.
+    goes_on: bool = False
 
     def placed(self, start: int) -> Piece:
         return replace(self, start=start, links=tuple(Link(own.text, start) for own in self.links))
@@ -217,7 +219,7 @@ def _formula(text: str, start: int, is_display: bool, previous: str) -> Piece:
             Link(prefix * (not left) + text[left:right].strip(), start + sign.start())
             for left, sign, right in zip(lefts, signs, rights, strict=True)
         ]
-    return Piece("formula", prefix + text, start, is_display, tuple(links))
+    return Piece("formula", prefix + text, start, is_display, tuple(links), bool(goes_on))
 
 
 def continued(pieces: Iterable[Piece]) -> Iterator[Piece]:

@@ -412,6 +412,9 @@ class _Parser:
         if (code := cursor.peek()) not in _RELATIONS:
             return False
         formula, before = cursor.pieces[cursor.at], cursor.peek(-1)
+        if formula.goes_on and conclusions:
+            self._conclude(cursor.advance()[0], is_apart=True)
+            return True
         is_apart = before == LINE or (before == "and" and cursor.peek(-2) == ",")
         is_explained = before == "," and known.CONSEQUENCE.search(
             " ".join(cursor.codes[max(cursor.at - 4, 0) : cursor.at])
