@@ -241,6 +241,8 @@ def aligned(body):
         (r"\begin{multline*} x = x + 1 \\ - 1 \le x^2 \end{multline*}", "holds holds"),
         (aligned(r"\cos 2x &= 1 - 2\sin^2 x & \sin 2x &= 2 \sin x \cos x"), "holds holds"),
         (aligned(r"\ln x &\le x - 1 && (2)"), "holds"),
+        (aligned(r"x &\le x^2 & 1 &\le x^2 \\ &\le x^3 & &\le 2x^2"), "holds holds holds unread"),
+        (aligned(r"x^2 ={}& x \cdot x \\ \ge{}& 2x"), "holds holds"),
         (r"$$ \ln x \le x - 1 \qquad (2.1) $$", "holds"),
         (aligned(r"& (x+1)^2 \\ &= x^2 + 2x + 1 \\ & (x-1)^2 \\ &= x^2 - 2x + 1"), "holds holds"),
         (aligned(r"3x &\le x^2 \\ \intertext{and if $x \ge 3$,} &\le x^3/3."), "refuted holds"),

@@ -206,7 +206,7 @@ class Surroundings:
             for at, piece in enumerate(pieces):
                 for name in (own.name for own in names_in(piece.text) if piece.kind == "formula"):
                     keys += [f"{name}()"] * (name in _STANDARD)
-                    is_over = "now" in cursor.codes or not (
+                    is_over = {"now", "section"} & {*cursor.codes} or not (
                         name in self._defined_here or {"recall", "where"} & {*cursor.codes}
                     )
                     if is_over and cursor.peek(at + 2) == "the" and cursor.sees(_NAME_IS, at):

@@ -17,6 +17,7 @@ ENVIRONMENTS = (*sorted(DISPLAYS), "alignat", "alignedat", "flalign", "IEEEeqnar
 _BLANK = re.compile(
     # The number of an equation, typed out at the end of its line.
     r"(?:&&|\\q?quad|\\eqno)\s*\((?:\d+(?:\.\d+)*[a-z]?|[iv]+|\*+|\\ast|\\star)\)(?=[\s.,]*(?:\\\\|\\end|$))|"
+    r"\{\}(?=\s*&)|(?<=&)\{\}|"
     rf"\\(?:label|tag\*?)\s*{BRACED}|\\(?:nonumber|notag|qedhere|qed|ensuremath|lefteqn|MoveEqLeft)(?![a-zA-Z])"
     rf"|\\(?:begin|end)\{{(?:{'|'.join(ENVIRONMENTS)})\*?\}}(?:\{{(?:\d|[rclCL]{{2,}})\}})?"
 )
@@ -89,6 +90,10 @@ class _Chunk:
     @property
     def starts_line(self) -> bool:
         return any(token.lastgroup == "line" for token in self.before)
+
+    @property
+    def starts_column(self) -> bool:
+        return not self.starts_line and sum(token[0] == "&" for token in self.before) > 1
 
     def text(self, whole: str) -> str:
         return whole[self.tokens[0].start() : self.tokens[-1].end()]
@@ -172,6 +177,8 @@ def _begins_anew(text: str, group: _Chunk, rest: list[_Chunk], has_rows: bool) -
         and (group.is_remark(text) or (has_rows and _is_negated_side(rest)))
     ):
         return True
+    if chunk.starts_column and group.states and first in LINKING:
+        return True
     has_comma = any(sign_of(token) in (",", ";", ".") for token in chunk.before)
     is_spaced = any(token.lastgroup for token in chunk.before)
     if first in STATING or (first in _OPERATIONS and not (has_comma and chunk.states)):
@@ -254,7 +261,7 @@ def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
         if group.tokens:
             own, at = group.text(text), start + group.tokens[0].start()
             own = own[1:-1] if is_later and _is_aside(text, group) else own
-            yield (formula := _formula(own, at, is_display, previous))
+            yield (formula := _formula(own, at, is_display, previous * (not group.starts_column)))
             is_chain = formula.links and (not previous or len(formula.links) > 1 or formula.text != own)
             if (is_chain or group.starts_line) and not group.is_remark(text):
                 previous = sides_of(own)[0][-1]
