@@ -25,7 +25,7 @@ def read(folder, text, notation="", name="main.tex"):
 
 
 def judged(paper):
-    return judge_paper(paper.passages, Settings(proofs=False), jobs=1)
+    return judge_paper(paper.passages, Settings(proofs=False, cases=200), jobs=1)
 
 
 def word(result):
