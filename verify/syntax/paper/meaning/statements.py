@@ -13,6 +13,7 @@ from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose import vocabulary as known
 from verify.syntax.paper.prose.bounds import are_apart, bounds_in
 from verify.syntax.paper.prose.clauses import ASSERT, Conclusion, Leftover, Sentence
+from verify.syntax.paper.prose.descriptions import Cursor
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in
 from verify.syntax.paper.prose.names import stems_in, subjects_of
@@ -145,7 +146,8 @@ class _Reader:
                 continue
             if own[0].text == ITEM:
                 mode = item_mode = item_mode if self._is_item else mode
-                self._begin_item(are_hypotheses=mode != ASSERT)
+                if not (self._is_item and known.FURTHER.search(Cursor(own).code)):
+                    self._begin_item(are_hypotheses=mode != ASSERT)
             elif own[0].text == LIST_END:
                 self._begin_item(are_hypotheses=item_mode != ASSERT)
                 self._is_item, self._before_items = False, None

@@ -7,31 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from verify.syntax.latex.layout.vocabulary import DISPLAYS, PHRASES
+from verify.syntax.latex.layout.vocabulary import PHRASES
+from verify.syntax.paper.prose.decorations import RELATION, plain
 from verify.syntax.paper.prose.names import names_in, stems_in, subjects_of
-from verify.syntax.paper.prose.outermost import BRACED, LINKING, STATING, outermost, sides_of, sign_of
+from verify.syntax.paper.prose.outermost import LINKING, STATING, outermost, sides_of, sign_of
 
 # The marks for a new line and for a wide space between two formulas.
 LINE, GAP = "↵", "⌇"
-ENVIRONMENTS = (*sorted(DISPLAYS), "alignat", "alignedat", "flalign", "IEEEeqnarray", "dmath", "subequations")
-_BLANK = re.compile(
-    # The number of an equation, typed out at the end of its line.
-    r"(?:&&|\\q?quad|\\eqno)\s*\((?:\d+(?:\.\d+)*[a-z]?|[iv]+|\*+|\\ast|\\star)\)(?=[\s.,]*(?:\\\\|\\end|$))|"
-    r"\{\}(?=\s*&)|(?<=&)\{\}|"
-    rf"\\(?:label|tag\*?)\s*{BRACED}|\\(?:nonumber|notag|qedhere|qed|ensuremath|lefteqn|MoveEqLeft)(?![a-zA-Z])"
-    rf"|\\(?:begin|end)\{{(?:{'|'.join(ENVIRONMENTS)})\*?\}}(?:\{{(?:\d|[rclCL]{{2,}})\}})?"
-)
-# A sign with its reason on top. With a d or an a.s. there, it would be another relation.
-_ANNOTATED = re.compile(
-    rf"\\(?:overset|stackrel|underset)\s*(?P<above>{BRACED})\s*"
-    r"(?:\{\s*(?P<braced>[=<>]|\\[lg]eq?(?:slant)?)\s*\}|(?P<bare>[=<>]|\\[lg]eq?(?:slant)?(?![a-zA-Z])))"
-)
-_PRIMES = re.compile(r"\^\s*(?:\\prime(?![a-zA-Z])|\{(?:\s*(?:\\prime|\\mathrm\{\\prime\s*\}))+\s*\})")
-_RELATION = r"(?:[=<>]|\\(?:[lgn]eq?|in)(?![a-z]))"
-_TAGGED_CONDITION = re.compile(
-    rf"([.,;]?)\s*\\tag\*?\s*\{{([^{{}}$]*(?:\$[^$]*{_RELATION}[^$]*\$|[Cc]ase)[^{{}}]*)\}}"
-)
-_NO_REASON = re.compile(rf"\b(?:d|D|law|dist\w*)\b|[?!]|{_RELATION}")
 _GIVING_REASONS = re.compile(r"\{\W*(?:since|by|because|as|using|if|for)\b")
 _CONNECTING = {
     *PHRASES,
@@ -47,6 +29,7 @@ _CONNECTING = {
     "a.s",
     "i.e",
 }
+_WRAPPED = re.compile(r"^\{|\\(?:begin|A?boxed|resizebox|scalebox)")
 _OPERATIONS = ("+", "-", "*", "times", "/")
 
 
@@ -103,20 +86,9 @@ class _Chunk:
         if not (self.before and self.tokens) or self.starts_line or sign_of(self.tokens[0]) in STATING:
             return False
         marks = "".join(token[0] for token in self.before)
-        return bool("&" in marks or _GIVING_REASONS.search(marks) or subjects_of(self.text(whole)))
-
-
-def _plain(text: str) -> str:
-    """With one spelling for each sign, and about as long as before."""
-
-    def sign(found: re.Match[str]) -> str:
-        own = ":=" if re.search("def|Delta|triangle", found["above"]) else found["braced"] or found["bare"]
-        # What is left of another relation keeps its link from being read.
-        return f"{own} {found[0]}" if _NO_REASON.search(found["above"]) else own.ljust(len(found[0]))
-
-    text = _TAGGED_CONDITION.sub(r" \\text{(\2)}\1", text)
-    text = _PRIMES.sub(lambda found: ("'" * found[0].count("prime")).ljust(len(found[0])), text)
-    return _ANNOTATED.sub(sign, _BLANK.sub(lambda found: " " * len(found[0]), text))
+        return bool(
+            re.search("&|quad", marks) or _GIVING_REASONS.search(marks) or subjects_of(self.text(whole))
+        )
 
 
 def _is_prose(token: re.Match[str]) -> bool:
@@ -196,7 +168,8 @@ def _begins_anew(text: str, group: _Chunk, rest: list[_Chunk], has_rows: bool) -
     if not any(token.lastgroup == "line" or sign_of(token) == "," for token in rest[stating].before):
         return has_comma or is_spaced
     is_list = has_comma and all(own.tokens and names_in(own.text(text)) for own in rest[:stating])
-    return is_list or (has_rows and chunk.starts_line and rest[stating].starts_line)
+    is_indented = any("quad" in token[0] for token in chunk.before)
+    return is_list or (has_rows and chunk.starts_line and rest[stating].starts_line and not is_indented)
 
 
 def _between(tokens: list[re.Match[str]], start: int, *, is_inner: bool) -> Iterator[Piece]:
@@ -218,7 +191,9 @@ def _formula(text: str, start: int, is_display: bool, previous: str) -> Piece:
     signs = [token for token in outermost(text) if sign_of(token) in STATING]
     goes_on = previous and signs and not signs[0].start() and sign_of(signs[0]) in LINKING
     prefix = f"{previous} " if goes_on else ""
-    links = [Link(prefix + text, start)] * bool(signs)
+    # Relations in a system or a box are not read, but must be counted.
+    is_wrapped = is_display and _WRAPPED.search(text) and re.search(RELATION, text)
+    links = [Link(prefix + text, start)] * bool(signs or is_wrapped)
     if signs and all(sign_of(token) in LINKING for token in signs):
         lefts = [0, *(token.end() for token in signs[:-1])]
         rights = [*(token.start() for token in signs[1:]), len(text)]
@@ -229,20 +204,28 @@ def _formula(text: str, start: int, is_display: bool, previous: str) -> Piece:
     return Piece("formula", prefix + text, start, is_display, tuple(links), bool(goes_on))
 
 
-def continued(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """A formula that starts with a relation, right after a chain, goes on from that chain's last side."""
-    last = None
+def continued(pieces: Iterable[Piece]) -> list[Piece]:
+    """A formula that starts with a relation or a plus, right after a chain, goes on with that chain."""
+    found: list[Piece] = []
     for piece in pieces:
-        first = next(outermost(piece.text), None) if piece.links else None
-        if last and last.links and first and sign_of(first) in LINKING:
-            piece = _formula(piece.text, piece.start, piece.is_display, sides_of(last.text)[0][-1])
-        yield (last := piece)
+        is_next = piece.kind == "formula" and found and found[-1].links
+        sign = next(map(sign_of, outermost(piece.text)), "") if is_next else ""
+        if sign in LINKING:
+            piece = _formula(piece.text, piece.start, piece.is_display, sides_of(found[-1].text)[0][-1])
+        elif sign in ("+", "*", "times"):
+            last = found.pop()
+            piece = _formula(f"{last.text} {piece.text}", last.start, last.is_display, "")
+        found.append(piece)
+    return found
 
 
 def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
     """The pieces of a formula that starts at that position of the paper."""
-    has_rows, text = bool(re.search(r"&|\\begin\{gather", text)), _plain(text)
+    has_rows, text = bool(re.search(r"&|\\begin\{gather", text)), plain(text)
     chunks, letters = _chunks(text), list(text)
+    if any(own.starts_column and own.tokens and sign_of(own.tokens[0]) in _OPERATIONS for own in chunks[1:]):
+        # Their rows cannot be told apart, and these words leave a doubt.
+        yield Piece("word", "columns that go on in the next row", start)
     groups, is_one = [chunks[0]], has_shared_bounds(text)
     for at, chunk in enumerate(chunks[1:], 1):
         if not chunk.tokens or (

@@ -10,7 +10,8 @@ from typing import Any
 from pylatexenc import latexwalker as nodes
 from pylatexenc.macrospec import EnvironmentSpec, LatexContextDb, MacroSpec, MacroStandardArgsParser
 
-from verify.syntax.paper.prose.displays import ENVIRONMENTS, Piece, continued, cut
+from verify.syntax.paper.prose.decorations import ENVIRONMENTS
+from verify.syntax.paper.prose.displays import Piece, continued, cut
 
 # The marks for an item of a list, and for the end of one.
 ITEM, LIST_END = "•", "¶"
@@ -122,7 +123,7 @@ def _pieces(found: Iterable[Any], start: int) -> Iterator[Piece]:
             yield from _macro(node, start)
         elif isinstance(node, nodes.LatexEnvironmentNode):
             name = node.environmentname.rstrip("*")
-            if name in ENVIRONMENTS and name != "subequations":
+            if name in (*ENVIRONMENTS, "numcases", "empheq") and name != "subequations":
                 yield from _mathematics(node.latex_verbatim(), at, is_display=name != "math")
                 continue
             is_known = name in (*_LISTS, "subequations", "center", "quote", "flushleft", "minipage")
@@ -152,7 +153,7 @@ def pieces_of(text: str, start: int = 0) -> list[Piece]:
         raise Unparsed(f"this passage is longer than the limit of {LONGEST_BLOCK:,} characters", start)
     try:
         walker = nodes.LatexWalker(text, latex_context=_context(), tolerant_parsing=False)
-        return list(continued(_pieces(walker.get_latex_nodes()[0], start)))
+        return continued(_pieces(walker.get_latex_nodes()[0], start))
     except nodes.LatexWalkerParseError as error:
         reason, position = _fault(error)
         raise Unparsed(reason, start + position) from None

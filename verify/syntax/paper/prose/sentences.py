@@ -79,7 +79,8 @@ class _Parser:
         if self._chance and not sentence.conclusions:
             sentence.leftovers.append(Leftover([self._chance], ["§t"], ASSERT))
         is_hypothesis = self._mode in ("assume", "if") or self._is_restricting
-        sentence.closing = "assume" if is_hypothesis and not sentence.conclusions else ASSERT
+        is_complete = sentence.clauses and cursor.codes[-1:] == ["."] and "following" not in cursor.codes
+        sentence.closing = "assume" if is_hypothesis and not (sentence.conclusions or is_complete) else ASSERT
         return sentence
 
     def _leave(self, pieces: Sequence[Piece], mode: str = "") -> None:

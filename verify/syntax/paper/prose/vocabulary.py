@@ -61,6 +61,8 @@ CONSEQUENCE = phrase(
 ADDITION = phrase(
     "moreover|furthermore|further|in addition|additionally|also|besides|similarly|likewise|finally"
 )
+# An item with these keeps the hypotheses of the one before.
+FURTHER = re.compile(f"\\b(?:if|suppose|assume) (?:, )?{ADDITION.pattern}")
 FILLER = phrase(
     f"(?:the )?following(?: {_RESULT})?|the {_RESULT}|holds?(?: true)?|(?:is|are) (?:true|valid)"
     "|almost surely|a\\.s\\.|with probability one|(?:forms?|is|be) a markov chain(?: in (?:this|that) order)?"
