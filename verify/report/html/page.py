@@ -53,7 +53,7 @@ def _tone(result: Result) -> str:
 
 def _badge(result: Result) -> str:
     """The verdict in a reader's words."""
-    if result.audit and result.faults:
+    if result.faults:
         return "faulty" if result.status else "has accepted faults"
     if result.verdict is Verdict.REFUTED:
         return "example" if result.example_for else "false as printed" if result.erratum else "false"

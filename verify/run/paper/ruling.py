@@ -108,6 +108,9 @@ def result_of(passage: Passage, findings: list[Findings]) -> Result:
         result = Result(passage.id, Verdict.UNREAD, "holds", "", result.statement if result else "", [])
     held = sum(own.verdict in (Verdict.TESTED, Verdict.PROVED) for own in parts)
     rest = f"; {held} of its {len(parts)} parts {'hold' if held > 1 else 'holds'}" * (0 < held < len(parts))
+    # Words that were not understood may narrow it too.
+    words = [[doubt.words for doubt in own.part.doubts] for own in findings]
+    readings = list(zip((own.typed for own in parts), words, strict=True))
     return replace(
         result,
         id=passage.id,
@@ -116,17 +119,7 @@ def result_of(passage: Passage, findings: list[Findings]) -> Result:
         source=f"{passage.title}, {worst.place}",
         covers=[passage.id],
         proofs=[replace(own, file=file_name(passage.id)) if own.source else own for own in result.proofs],
-        # Words that were not understood may narrow it too.
-        memory=Memory(
-            digest(
-                repr(
-                    [
-                        (own.typed, [d.words for d in found.part.doubts])
-                        for own, found in zip(parts, findings, strict=True)
-                    ]
-                )
-            )
-        ),
+        memory=Memory(digest(repr(readings))),
         label=passage.label,
         place=worst.place,
         step=passage.step,

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
 from verify.syntax.latex.meaning.context import Symbols, stem_of
 from verify.syntax.latex.meaning.names import INDICES
 from verify.syntax.paper.meaning.records import Definition, Doubt, Hypothesis
+from verify.syntax.paper.meaning.symbols import (
+    LAWS,
+    NUMBERS,
+    OF_ALL,
+    OF_PAIRS,
+    OF_RANDOM,
+    POWER,
+    SHAPES,
+    Symbol,
+    meaning_of,
+    tight,
+)
 from verify.syntax.paper.prose.descriptions import Description
 from verify.syntax.paper.prose.displays import has_shared_bounds
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import Subject, is_range, names_in, stems_in, subjects_of
+from verify.syntax.paper.prose.names import Subject, is_range, names_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 
 # For a sort, those that say less. A field is a function on the points of a space.
@@ -26,33 +37,11 @@ _WIDER = {
     "field": ("function",),
     "posdef": ("real",),
 }
-_NUMBERS = ("", "real", "integer", "random")
-_CONDITIONS = {
-    "positive": "{} > 0",
-    "nonnegative": r"{} \ge 0",
-    "negative": "{} < 0",
-    "nonpositive": r"{} \le 0",
-    "nonzero": r"{} \ne 0",
-    "even": r"{} \bmod 2 = 0",
-    "odd": r"{} \bmod 2 = 1",
-}
-_OF_RANDOM = {"mean": r"\mathbb{{E}}[{}] = {}", "variance": r"\mathrm{{Var}}({}) = {}"}
-_OF_PAIRS = {"distinct": r"{} \ne {}", "uncorrelated": r"\mathrm{{Cov}}({}, {}) = 0"}
-_OF_ALL = {"total": (r"\sum", " + "), "product": (r"\prod", r" \cdot ")}
-_SHAPES = {
-    "convex": "convex",
-    "concave": "concave",
-    "nondecreasing": "increasing",
-    "nonincreasing": "decreasing",
-}
-_SHAPES |= {"increasing": "increasing", "decreasing": "decreasing"}
-_LAWS = {"bernoulli": "Ber", "poisson": "Poi"}
 _SETS_OF_MEASURES = {
     "probability": re.compile(r"\\mathcal\{?(?:P\}?(?:_1)?|M\}?_1(?:\^\+)?)\((.+)\)|\\Delta(?:\((.+)\))?"),
     "measure": re.compile(r"\\mathcal\{?M\}?(?:_\+)?\((.+)\)"),
 }
 _SIMPLEX = re.compile(r"\\Delta_\{?(\w)\}?")
-_POWER = re.compile(r"(.+)\^(?:\{([a-zA-Z]|\d+)\}|([a-zA-Z\d]))(_\{[^{}]*\}|_.)?")
 _SQUARE = re.compile(r"\\mathbb\{?R\}?\^\{(\w)\\times\1\}")
 _POSITIVE_PART = re.compile(
     r"(\\mathbb\s*(?:\{[RZ]\}|[RZ])|\\[RZ])(\^\{?[a-z]\}?)?[_^](?:\+|\{\s*\+\s*\})(?![_^]\{?[*+])"
@@ -61,33 +50,9 @@ _ALL_ENTRIES = r"(?:\\in\[{0}\]|\\in\\\{{1,(?:2,)?\\[lc]?dots,{0}\\\}}|=1,(?:2,)
 _SPACE = re.compile(r"\\mathcal\s*(?:\{[A-Z]\}|[A-Z])|\\Omega(?![a-zA-Z])|\\Theta(?![a-zA-Z])")
 
 
-@dataclass
-class Symbol:
-    latex: str
-    # A key of `vocabulary.NOUNS`, or field, or unknown. Empty if only a relation gives it.
-    sort: str = ""
-    is_vector: bool = False
-    size: str = ""
-    is_pair: bool = False
-    # Of a function, its class. Of a random variable, its law in LaTeX.
-    shape: str = ""
-    # Of a list of random variables: whether they are said to be independent, and to have one law.
-    is_independent: bool = False
-    is_identical: bool = False
-
-    @property
-    def is_sample(self) -> bool:
-        return self.sort == "random" and self.is_vector
-
-
 class Condition(NamedTuple):
     latex: str
     source: Hypothesis
-
-
-def _tight(latex: str) -> str:
-    latex = re.sub(r"(\\mathbb)\s+([A-Z])", r"\1{\2}", latex)
-    return re.sub(r"\s+|\\[,;:!]|\\left|\\right(?![a-z])", "", latex)
 
 
 class Declarations:
@@ -153,8 +118,8 @@ class Declarations:
         self.spaces |= {own.name for found in _SPACE.findall(latex) for own in names_in(found)}
 
     def _on(self, symbol: Symbol, space: str) -> None:
-        symbol.is_pair |= _tight(space) == r"\{0,1\}"
-        if size := re.fullmatch(r"\[(\w)\]|\\\{1,(?:2,)?\\[lc]?dots,(\w)\\\}", _tight(space)):
+        symbol.is_pair |= tight(space) == r"\{0,1\}"
+        if size := re.fullmatch(r"\[(\w)\]|\\\{1,(?:2,)?\\[lc]?dots,(\w)\\\}", tight(space)):
             symbol.size = size[1] or size[2]
         self.spaces |= {own.name for own in names_in(space)}
         self._note_spaces(space)
@@ -173,7 +138,7 @@ class Declarations:
     def _declare_by_formula(
         self, subject: Subject, sides: list[str], signs: list[str], hypothesis: Hypothesis
     ) -> None:
-        symbol, last = self._give(subject, "", hypothesis), _tight(sides[-1])
+        symbol, last = self._give(subject, "", hypothesis), tight(sides[-1])
         if signs == [":", "leadsto"]:
             self._give(
                 subject, "unknown" if r"\{" in sides[1] or r"\times" in sides[1] else "kernel", hypothesis
@@ -182,7 +147,7 @@ class Declarations:
         elif signs == [":", "to"]:
             is_field = bool(_SPACE.fullmatch(sides[1]))
             is_real = all(
-                re.fullmatch(r"\\mathbb\{?R\}?(?:_.*)?|\\R|[(\[][^,]*,[^,]*[)\]]", _tight(own))
+                re.fullmatch(r"\\mathbb\{?R\}?(?:_.*)?|\\R|[(\[][^,]*,[^,]*[)\]]", tight(own))
                 for own in sides[1 + is_field :]
             )
             self._give(subject, ("field" if is_field else "function") if is_real else "unknown", hypothesis)
@@ -206,7 +171,7 @@ class Declarations:
                 self._give(subject, "probability", hypothesis).size = found[1]
             elif found := _SQUARE.fullmatch(last):
                 symbol.size = found[1]
-            elif found := _POWER.fullmatch(last):
+            elif found := POWER.fullmatch(last):
                 self._give(subject._replace(size=found[2] or found[3]), "real", hypothesis)
 
     def _declare_by_words(self, subject: Subject, description: Description, hypothesis: Hypothesis) -> None:
@@ -215,16 +180,16 @@ class Declarations:
             description.noun, description.noun
         )
         if not sort:
-            implied = [("function", {*_SHAPES}), ("integer", {"even", "odd"})]
+            implied = [("function", {*SHAPES}), ("integer", {"even", "odd"})]
             implied += [
                 (
                     "random",
-                    {"iid", "independent", "centered", "standard", "uncorrelated", "rademacher", *_LAWS},
+                    {"iid", "independent", "centered", "standard", "uncorrelated", "rademacher", *LAWS},
                 )
             ]
             sort = next((own for own, words in implied if words & adjectives), "")
-            sort = sort or "random" * bool(tails.keys() & _OF_RANDOM.keys())
-        if subject.size and (description.noun == "vector" or sort not in (*_NUMBERS, "probability")):
+            sort = sort or "random" * bool(tails.keys() & OF_RANDOM.keys())
+        if subject.size and (description.noun == "vector" or sort not in (*NUMBERS, "probability")):
             sort = sort if not description.is_plural else "unknown"
         symbol = self._give(
             subject,
@@ -240,15 +205,15 @@ class Declarations:
             self._on(symbol, space)
         elif symbol.sort == "function":
             symbol.shape = next(
-                (_SHAPES[own] for own in description.adjectives if own in _SHAPES), symbol.shape
+                (SHAPES[own] for own in description.adjectives if own in SHAPES), symbol.shape
             )
             symbol.sort = "field" if _SPACE.fullmatch(tails.get("on", "")) else symbol.sort
         elif symbol.sort == "random" and names_in(space):
             self.alphabets[subject.name] = names_in(space)[0].name
         if "standard" in adjectives:
             symbol.shape = r"\mathcal{N}(0, 1)"
-        for law in (own for own in adjectives if own in _LAWS and "parameter" in tails):
-            symbol.shape = rf"\mathrm{{{_LAWS[law]}}}({sides_of(tails['parameter'])[0][0]})"
+        for law in (own for own in adjectives if own in LAWS and "parameter" in tails):
+            symbol.shape = rf"\mathrm{{{LAWS[law]}}}({sides_of(tails['parameter'])[0][0]})"
 
     def _add(self, latex: str, hypothesis: Hypothesis) -> None:
         if _POSITIVE_PART.search(latex):
@@ -268,7 +233,7 @@ class Declarations:
         sizes = {re.escape(own.size) for own in self.symbols.values() if own.size or own.is_vector}
         index, text = (
             f"[{''.join(INDICES)}](?:,[{''.join(INDICES)}])*",
-            _tight(hypothesis.clause.formulas[0].text),
+            tight(hypothesis.clause.formulas[0].text),
         )
         patterns = (rf"{index}{_ALL_ENTRIES.format(size)}|1\\leq?{index}\\leq?{size}" for size in sizes)
         return hypothesis.clause.mode == "for" and any(re.fullmatch(own, text) for own in patterns)
@@ -297,7 +262,7 @@ class Declarations:
     def _restrict_by_formula(self, text: str, hypothesis: Hypothesis) -> None:
         (sides, signs), subjects = sides_of(text), subjects_of(text)
         symbols = [self.symbols.get(own.name, Symbol("")) for own in subjects]
-        sorts, last = {own.sort for own in symbols}, _tight(sides[-1])
+        sorts, last = {own.sort for own in symbols}, tight(sides[-1])
         if signs == [":", "to"] and not re.fullmatch(r"\\mathbb\{?R\}?|\\R", last):
             if sorts == {"field"}:
                 for subject in subjects:
@@ -315,7 +280,7 @@ class Declarations:
         elif signs[-1] == "in" and sorts == {"posdef"} and _SQUARE.fullmatch(last):
             return
         elif signs[-1] == "in" and subjects and any(own.is_vector for own in symbols):
-            power = _POWER.fullmatch(last)
+            power = POWER.fullmatch(last)
             for subject in subjects:
                 self._add(
                     rf"{self._entry(subject)} \in {power[1] + (power[4] or '') if power else sides[-1]}",
@@ -347,17 +312,17 @@ class Declarations:
             elif description.noun == "rate":
                 self._add(f"{entry} > 0", hypothesis)
             for word in [*adjectives, *tails]:
-                conditions = self._meaning_of(word, tails.get(word, ""), symbol, entry)
+                conditions = meaning_of(word, tails.get(word, ""), symbol, entry)
                 if conditions is None:
                     why = f"is said to be {word}" if word in adjectives else "has a description"
                     self.doubts.append(hypothesis.doubt(f"{why}, which is not imposed", changes=word == "of"))
                 for condition in conditions or ():
                     self._add(condition, hypothesis)
-        for word in _OF_PAIRS.keys() & {*adjectives}:
+        for word in sorted(OF_PAIRS.keys() & {*adjectives}):
             for first, second in combinations(subjects, 2):
-                self._add(_OF_PAIRS[word].format(first.latex, second.latex), hypothesis)
-        for word in sorted(_OF_ALL.keys() & tails.keys()):
-            binder, sign = _OF_ALL[word]
+                self._add(OF_PAIRS[word].format(first.latex, second.latex), hypothesis)
+        for word in sorted(OF_ALL.keys() & tails.keys()):
+            binder, sign = OF_ALL[word]
             terms = (
                 rf"\left({binder}_i {self._entry(own)}\right)" if self._entry(own) != own.latex else own.latex
                 for own in subjects
@@ -374,63 +339,6 @@ class Declarations:
                 self.doubts.append(
                     hypothesis.doubt("are said to have one law, which is imposed only on a list")
                 )
-
-    def _meaning_of(self, word: str, value: str, symbol: Symbol, entry: str) -> list[str] | None:
-        """The conditions that an adjective or a tail adds. None if it says more than these can."""
-        sort, is_random = symbol.sort, symbol.sort == "random"
-        is_measure = sort in ("measure", "probability")
-        if word in _CONDITIONS:
-            if sort == "measure" or (word == "nonzero" and symbol.is_vector and not symbol.size):
-                return [] if word in ("positive", "nonnegative") else None
-            if word == "nonzero" and symbol.is_vector:
-                return None
-            return [_CONDITIONS[word].format(entry)] if sort in (*_NUMBERS, "probability", "field") else None
-        if word == "support":
-            return [f"{entry} > 0"] if is_measure or symbol.is_vector else None
-        if word in ("values", "on"):
-            is_space = not value or bool(names_in(value)) or (word == "on" and value.count(",") == 2)
-            if (
-                is_measure
-                or sort in ("event", "space", "kernel", "markov")
-                or (is_space and sort in ("random", "field"))
-            ):
-                return []
-            if sort in ("function", "field") and word == "on":
-                return []
-            power = _POWER.fullmatch(_tight(value))
-            symbol.is_vector, symbol.size = (
-                (True, power[2] or power[3]) if power and not is_random else (symbol.is_vector, symbol.size)
-            )
-            within = power[1] + (power[4] or "") if power and not is_random else value
-            return (
-                [rf"{symbol.latex + '_i' if symbol.is_vector else entry} \in {within}"]
-                if sort in (*_NUMBERS, "field")
-                else None
-            )
-        if word in (*_OF_RANDOM, "centered"):
-            # As in "with variance σ² > 0".
-            sides, signs = sides_of(value or "0")
-            moment = _OF_RANDOM.get(word, _OF_RANDOM["mean"]).format(entry, sides[0])
-            return (
-                [moment, *[value] * bool(signs)] if is_random and (not signs or stems_in(sides[0])) else None
-            )
-        if word == "rademacher":
-            return [rf"{entry}^2 = 1", _OF_RANDOM["mean"].format(entry, 0)] if is_random else None
-        if word == "unit":
-            return [rf"\|{symbol.latex}\|_2 = 1"] if symbol.is_vector else None
-        if word == "parameter":
-            return ([value] if sides_of(value)[1] else []) if symbol.shape else None
-        if word in _SHAPES:
-            return [] if symbol.shape == _SHAPES[word] and word not in ("increasing", "decreasing") else None
-        is_met = {
-            **dict.fromkeys(_OF_PAIRS, not symbol.is_vector),
-            "bounded": is_random or sort == "field",
-            **dict.fromkeys(("iid", "independent"), is_random),
-            "smooth or strict": False,
-            "of": False,
-            **dict.fromkeys(_LAWS, bool(symbol.shape)),
-        }
-        return [] if is_met.get(word, True) else None
 
     def for_reader(self) -> Symbols:
         found = Symbols(spaces={*self.spaces})

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from verify.syntax.latex.layout.vocabulary import OPERATORS
 from verify.syntax.paper.meaning.notation import Notation
 from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
 from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.prose.displays import Piece, stems_of
+from verify.syntax.paper.prose.names import STANDARD_STEMS
 from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.outline import Block
 from verify.syntax.paper.source.text import Place
@@ -31,7 +31,7 @@ def _mistyped(
     tables = around.definitions, notation.definitions
     defined = [own.stems for stem in stems for table in tables for own in table.get(stem, {}).values()]
     for own in assumed:
-        others = stems_of(own.clause.formulas).difference(stems, *defined, OPERATORS, ("e", "pi"))
+        others = stems_of(own.clause.formulas).difference(stems, *defined, STANDARD_STEMS)
         if foreign := [
             stem for stem in others if not (stem.endswith("_cal") or any(table.get(stem) for table in tables))
         ]:

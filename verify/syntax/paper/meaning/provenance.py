@@ -14,10 +14,11 @@ from verify.syntax.paper.meaning.declarations import one_copy
 from verify.syntax.paper.meaning.gathering import Gathering
 from verify.syntax.paper.meaning.records import Context, Doubt, NotRead, Unknown
 from verify.syntax.paper.meaning.redefinitions import signs_in
-from verify.syntax.paper.meaning.surroundings import ANY_SORT, Surroundings
+from verify.syntax.paper.meaning.surroundings import Surroundings
 from verify.syntax.paper.meaning.translation import DIVERGENCES, Translation
 from verify.syntax.paper.prose.names import stems_in
 from verify.syntax.paper.prose.outermost import outermost, sides_of
+from verify.syntax.paper.prose.running_text import ANY_SORT
 from verify.syntax.paper.source.text import Place
 from verify.syntax.typed.binders import mentions
 

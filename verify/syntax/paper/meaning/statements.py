@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from verify.syntax.latex.layout.vocabulary import OPERATORS
 from verify.syntax.paper.meaning.gathering import defines
 from verify.syntax.paper.meaning.records import Context, Doubt, Hypothesis
 from verify.syntax.paper.meaning.redefinitions import redefined_signs
@@ -16,7 +15,7 @@ from verify.syntax.paper.prose.clauses import ASSERT, Conclusion, Leftover, Sent
 from verify.syntax.paper.prose.descriptions import Cursor
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in
-from verify.syntax.paper.prose.names import stems_in, subjects_of
+from verify.syntax.paper.prose.names import STANDARD_STEMS, stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import ITEM, LIST_END, REFERENCE
 from verify.syntax.paper.prose.sentences import read_sentence
@@ -112,12 +111,12 @@ def _other_readings(
             clause.mode == "for" and words and words.is_indefinite and (words.is_constant or own in after)
         )
         is_free = own in after and clause.mode == "where" and names and not names & brought_in
-        has_others = stems_in(text) - {"e", "pi", *OPERATORS} - names
+        has_others = stems_in(text) - STANDARD_STEMS - names
         if is_some or (is_free and has_others and (names & _CONSTANTS or sides_of(text)[1] == ["="])):
             yield own.doubt("may say that there is such a value")
         is_aside = own in after and (clause.is_appended or clause.mode == "where") and not words
         about = names or (
-            frozenset() if definition_in(clause.formulas[0].text) else clause.stems - {"e", "pi", *OPERATORS}
+            frozenset() if definition_in(clause.formulas[0].text) else clause.stems - STANDARD_STEMS
         )
         signs = sides_of(clause.formulas[0].text)[1]
         is_defined_and_bounded = signs[:1] in (["="], [":="]) and {*signs} & {"<", "<=", ">", ">="}
@@ -139,9 +138,9 @@ class _Reader:
         mode = item_mode = ASSERT
         previous = None
         for own in split_sentences(pieces):
-            self._context.doubts += [
-                replace(self._around.doubt(own, "may give a sign another meaning"), changes=True)
-            ] * bool(redefined_signs(own))
+            if redefined_signs(own):
+                doubt = self._around.doubt(own, "may give a sign another meaning")
+                self._context.doubts.append(replace(doubt, changes=True))
             if self._around.note_log_base(own) and not any(piece.links for piece in own):
                 continue
             if own[0].text == ITEM:

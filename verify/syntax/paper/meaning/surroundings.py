@@ -13,31 +13,26 @@ from verify.syntax.latex.meaning.context import Signature, stem_of
 from verify.syntax.paper.meaning.records import Context, Definition, Doubt, Hypothesis, Unknown
 from verify.syntax.paper.meaning.redefinitions import log_base_in, redefined_signs
 from verify.syntax.paper.prose import vocabulary as known
-from verify.syntax.paper.prose.clauses import ASSERT, Clause, Leftover, Sentence
+from verify.syntax.paper.prose.clauses import ASSERT, Clause, Sentence
 from verify.syntax.paper.prose.descriptions import Cursor
 from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.heads import definition_in, head_of
 from verify.syntax.paper.prose.names import names_in, stems_in, subjects_of
 from verify.syntax.paper.prose.outermost import sides_of
 from verify.syntax.paper.prose.pieces import quoted
+from verify.syntax.paper.prose.running_text import (
+    ABOUT,
+    ANY_SORT,
+    is_sweeping,
+    only_names,
+    unread_words,
+    with_definitions,
+    without_standing,
+)
 from verify.syntax.paper.prose.sentences import read_sentence
 from verify.syntax.paper.prose.splitting import split_sentences
 from verify.syntax.paper.source.text import Place
 
-ANY_SORT = "any"
-# For a word, the sorts that an assumption in such words may be about.
-_ABOUT = {
-    word: sorts.split()
-    for words, sorts in {
-        "measure measures distribution distributions densities": "measure probability",
-        "kernel kernels channel channels matrices": "kernel markov posdef",
-        "function functions": "function field",
-        "vectors sequences": "vector",
-        "variables numbers quantities parameters constants scalars reals integers letters symbols": ANY_SORT,
-        "variable number quantity parameter angles arithmetic operations computations": ANY_SORT,
-    }.items()
-    for word in words.split()
-}
 _OTHER_SORTS = re.compile(
     r"\b(?:matri(?:x|ces)|vectors?|complex|operators?|tensors?|group|ring|polynomials?|random)\b"
 )
@@ -54,43 +49,6 @@ class Standing(NamedTuple):
     # Whether it also holds where a statement brings in the symbol anew.
     is_general: bool
     ends_with_section: bool
-
-
-def _without_standing(pieces: Sequence[Piece]) -> list[Piece]:
-    cursor, kept = Cursor(pieces), list[Piece]()
-    while cursor.peek():
-        kept += [] if cursor.take(known.STANDING) else cursor.advance()
-    return kept
-
-
-def _unread_words(sentence: Sentence) -> set[str]:
-    return {code for own in sentence.leftovers for code in own.codes} - known.NAMING
-
-
-def _only_names(leftover: Leftover) -> bool:
-    return leftover.is_title or {*leftover.codes} <= known.NAMING
-
-
-def _with_definitions(pieces: Sequence[Piece]) -> list[Piece]:
-    """As in "The logistic loss is l(z) = …"."""
-    codes, found = Cursor(pieces).codes, list(pieces)
-    for at, piece in enumerate(pieces):
-        own = definition_in(piece.text) if codes[at] == "§r" else None
-        is_function = own and own[0].parameters and {*own[0].parameters} <= stems_in(own[1])
-        if own and is_function and known.INTRODUCING.search(" ".join([*codes[max(at - 9, 0) : at], ""])):
-            found[at] = replace(piece, text=f"{own[0].latex} := {own[1]}")
-    return found
-
-
-def _is_sweeping(cursor: Cursor) -> bool:
-    """Whether it is about all symbols of a sort, as "All variables are positive" is."""
-    codes = {*cursor.codes}
-    if found := cursor.sees(known.SWEEPING):
-        return bool((codes if cursor.peek() == "we" else {*found[0].split()}) & _ABOUT.keys())
-    is_general = {"every", "all"} & codes or _ABOUT.keys() & {*cursor.codes[:2]}
-    has_formulas = any(code.startswith("§") for code in codes)
-    is_restricting = codes & {*known.SIGNED, "between"} and codes & {"are", "is", "lie", "lies"}
-    return bool(is_general and is_restricting and codes & _ABOUT.keys() and not has_formulas)
 
 
 def _clauses_of(sentence: Sentence) -> list[Clause]:
@@ -155,7 +113,7 @@ class Surroundings:
         self._in_section = set() if is_major else self._in_section
         stems = [stem for own in title if own.links for stem in stems_in(own.text)]
         words, self.nearby, self._defined_here = {own.text.lower() for own in title}, {}, set()
-        sorts = [sort for word in words if words & known.SIGNED for sort in _ABOUT.get(word, ())]
+        sorts = [sort for word in words if words & known.SIGNED for sort in ABOUT.get(word, ())]
         for key in stems or sorts or [ANY_SORT] * ("case" in words):
             self._keep(key, self.doubt(title, "is the title of this section"), True)
 
@@ -198,9 +156,9 @@ class Surroundings:
             self.log_base = base
         return bool(base)
 
-    def _note_redefinitions(self, pieces: Sequence[Piece]) -> None:
+    def _note_redefinitions(self, cursor: Cursor) -> None:
         """As in "Let π denote the prior", or "Now f is the exponential function"."""
-        keys, cursor = redefined_signs(pieces), Cursor(pieces)
+        pieces, keys = cursor.pieces, redefined_signs(cursor.pieces)
         is_unusual = {*cursor.codes} - known.NAMING - {".", "let"}
         if is_unusual and _NAME_IS.search(cursor.code):
             for at, piece in enumerate(pieces):
@@ -217,17 +175,16 @@ class Surroundings:
     def read_running(self, pieces: Sequence[Piece], *, is_aside: bool = False) -> None:
         """An aside, such as an example, lends nothing but doubts."""
         for own in split_sentences(pieces):
-            self._note_redefinitions(own)
+            cursor = Cursor(own)
+            self._note_redefinitions(cursor)
             if self.note_log_base(own):
                 continue
-            plain = _with_definitions(_without_standing(own))
+            plain = with_definitions(without_standing(own))
             if known.ALWAYS_MET.fullmatch(Cursor(plain).code):
                 continue
             is_marked, codes = len(plain) < len(own), {piece.text.lower() for piece in own}
             is_assuming = bool(
-                codes & known.ASSUMING
-                or _is_sweeping(Cursor(own))
-                or known.PREFACING.search(Cursor(own).code)
+                codes & known.ASSUMING or is_sweeping(cursor) or known.PREFACING.search(cursor.code)
             )
             if not (is_marked or is_assuming or any(piece.kind == "formula" for piece in own)):
                 continue
@@ -237,7 +194,7 @@ class Surroundings:
                 and (
                     not sentence.leftovers
                     or bool(codes & _DECLARING)
-                    or not known.ANNOUNCING.search(Cursor(own).code)
+                    or not known.ANNOUNCING.search(cursor.code)
                 )
             )
             is_local = "section" in codes or "subsection" in codes or (not is_marked and bool(sentence.stems))
@@ -265,13 +222,13 @@ class Surroundings:
             and not own.clause.is_restriction
         ]
         if definitions:
-            is_plain = all(map(_only_names, sentence.leftovers))
+            is_plain = all(map(only_names, sentence.leftovers))
             return (
                 self._add_definitions([sentence], definitions, hypotheses, may_be_constant=is_plain)
                 and is_plain
             )
         if not (hypotheses and is_hypothesis) or sentence.leftovers:
-            return not hypotheses and not _unread_words(sentence) and not is_general
+            return not hypotheses and not unread_words(sentence) and not is_general
         for hypothesis in hypotheses:
             self._stand(Standing(hypothesis, is_general, is_local), hypotheses)
         return True
@@ -305,7 +262,7 @@ class Surroundings:
             sentence.stems if (known.BOUNDING | known.SIGNED) & {*sentence.codes} else bounded, doubt
         )
         if is_general:
-            sorts = [sort for code in sentence.codes for sort in _ABOUT.get(code, ())]
+            sorts = [sort for code in sentence.codes for sort in ABOUT.get(code, ())]
             is_about_all = not sentence.stems or bool({"all", "every"} & {*sentence.codes})
             for key in {*sentence.stems, *(sorts if is_about_all else ())}:
                 self._keep(key, replace(doubt, changes="complex" in sentence.codes), is_local)
@@ -314,7 +271,7 @@ class Surroundings:
 
     def _note_defined_in_words(self, sentence: Sentence, *, changes: bool) -> None:
         """Notation such as H(X) may then differ from the usual."""
-        for piece in sentence.pieces if _unread_words(sentence) else ():
+        for piece in sentence.pieces if unread_words(sentence) else ():
             head = head_of(piece.text, frozenset()) if piece.kind == "formula" and not piece.links else None
             if head and head.parameters:
                 doubt = self.doubt(sentence.pieces, f"may define {head.latex} in words")
@@ -329,7 +286,7 @@ class Surroundings:
         for own in split_sentences(pieces):
             if self.note_log_base(own):
                 continue
-            sentence = read_sentence(_without_standing(own), "assume")
+            sentence = read_sentence(without_standing(own), "assume")
             if sentence.leftovers or sentence.conclusions:
                 self._leave_open(own, sentence, True, False)
                 context.doubts.append(self.doubt(own))
@@ -337,11 +294,11 @@ class Surroundings:
                 context.hypotheses += self.hypotheses(sentence.clauses)
 
     def read_definition(self, pieces: Sequence[Piece]) -> None:
+        sentences = []
         for own in split_sentences(pieces):
-            self._note_redefinitions(own)
-        sentences = [
-            read_sentence(own, "let") for own in split_sentences(pieces) if not self.note_log_base(own)
-        ]
+            self._note_redefinitions(Cursor(own))
+            if not self.note_log_base(own):
+                sentences.append(read_sentence(own, "let"))
         clauses = [own for sentence in sentences for own in _clauses_of(sentence)]
         clauses += [Clause("let", (own.formula,)) for sentence in sentences for own in sentence.conclusions]
         hypotheses = self.hypotheses(sorted(clauses, key=lambda own: own.formulas[0].start))
@@ -399,7 +356,7 @@ class Surroundings:
                 )
                 for sentence in sentences
                 for own in sentence.leftovers
-                if not _only_names(own)
+                if not only_names(own)
                 and (
                     own.codes[0] == "be"
                     or (formula in sentence.pieces and formula.start < own.pieces[0].start < until)

@@ -11,11 +11,12 @@ from dataclasses import replace
 from verify.syntax.latex.formulas import LatexError, Reader
 from verify.syntax.latex.meaning import trees
 from verify.syntax.latex.meaning.context import Signature, Symbols, stem_of
-from verify.syntax.paper.meaning.declarations import Condition, Declarations, Symbol, one_copy
+from verify.syntax.paper.meaning.declarations import Condition, Declarations, one_copy
 from verify.syntax.paper.meaning.drafts import Draft, Meaning
 from verify.syntax.paper.meaning.gathering import Gathering
 from verify.syntax.paper.meaning.notation import Notation
 from verify.syntax.paper.meaning.records import Definition, Doubt, NotRead, Unknown, for_a_paper
+from verify.syntax.paper.meaning.symbols import Symbol
 from verify.syntax.paper.meaning.unknowns import unknowns_in
 from verify.syntax.paper.prose.heads import Head
 from verify.syntax.paper.prose.names import stems_in

@@ -21,6 +21,8 @@ _SYMBOL = re.compile(
     r"\s*\{\s*(?P<word>[a-zA-Z]{2,}|[a-zA-Z]+ [^{}$]*)\s*\}"
     rf"|(?:(?P<accent>{_ACCENT}|\\cal)(?![a-zA-Z])[\s{{]*)?(?:\\(?P<command>[a-zA-Z]+)|(?P<letter>KL|TV|[^\W\d_]))"
 )
+# The stems that are no variables.
+STANDARD_STEMS = frozenset({"e", "pi", *OPERATORS})
 
 
 class Subject(NamedTuple):
