@@ -56,6 +56,13 @@ def _gives_only_reasons(leftover: Leftover, sentence: Sentence) -> bool:
     )
 
 
+def _for_an_earlier_row(context: Context, conditions: list[Hypothesis]) -> Context:
+    """A condition beside the last row of a chain may be meant for that row alone."""
+    beside = [own for own in conditions if own.clause.formulas[0].is_beside_a_row]
+    others = [own for own in context.hypotheses if own not in beside]
+    return replace(context, hypotheses=[*others, *possible(beside)])
+
+
 class _Reader:
     def __init__(self, surroundings: Surroundings, context: Context) -> None:
         self._around, self._given = surroundings, context
@@ -183,7 +190,9 @@ class _Reader:
                     context.doubts.append(
                         self._around.doubt([conclusion.formula], "may be a condition, and no step")
                     )
-                yield from ((link, context) for link in conclusion.formula.links)
+                *earlier, last = conclusion.formula.links
+                yield from ((link, _for_an_earlier_row(context, conditions)) for link in earlier)
+                yield last, context
             self._doubts += [own.doubt("was assumed earlier in the proof") for own in conditions]
         if not all(own.clause.mode in ("assume", "let") for own in restricting):
             self._end_case()

@@ -9,7 +9,9 @@ from verify.syntax.paper.prose.displays import Piece
 from verify.syntax.paper.prose.outermost import sides_of
 
 _BASES = {
-    "2": re.compile(r"\bbase(?: |-)(?:- )?(?:2|two)\b|\bbinary\b|\bbits\b|\\log_\{?2"),
+    "2": re.compile(
+        r"\bbase(?: |-)(?:- )?(?:2|two)\b|\bbinary log|\b(?:are|is) binary\b|\bbits\b|\\log_\{?2"
+    ),
     "e": re.compile(r"\bnatural\b|\bbase e\b|\bnats\b|(?<![^ ])\\ln(?![^ ])"),
 }
 _OF_LN = re.compile(r"\\ln (?:for|is|denotes|means|stands for|to denote) (?:the )?natural \w+")

@@ -50,6 +50,8 @@ class Piece:
     links: tuple[Link, ...] = ()
     # Whether its first side is the last of a chain before it.
     goes_on: bool = False
+    # Whether it stands beside one row of a display that has several.
+    is_beside_a_row: bool = False
 
     def placed(self, start: int) -> Piece:
         return replace(self, start=start, links=tuple(Link(own.text, start) for own in self.links))
@@ -226,6 +228,7 @@ def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
     if any(own.starts_column and own.tokens and sign_of(own.tokens[0]) in _OPERATIONS for own in chunks[1:]):
         # Their rows cannot be told apart, and these words leave a doubt.
         yield Piece("word", "columns that go on in the next row", start)
+    has_lines = any(own.starts_line and own.tokens for own in chunks)
     groups, is_one = [chunks[0]], has_shared_bounds(text)
     for at, chunk in enumerate(chunks[1:], 1):
         if not chunk.tokens or (
@@ -244,7 +247,9 @@ def cut(text: str, start: int, *, is_display: bool) -> Iterator[Piece]:
         if group.tokens:
             own, at = group.text(text), start + group.tokens[0].start()
             own = own[1:-1] if is_later and _is_aside(text, group) else own
-            yield (formula := _formula(own, at, is_display, previous * (not group.starts_column)))
+            formula = _formula(own, at, is_display, previous * (not group.starts_column))
+            is_remark = group.is_remark(text)
+            yield replace(formula, is_beside_a_row=is_remark and has_lines)
             is_chain = formula.links and (not previous or len(formula.links) > 1 or formula.text != own)
-            if (is_chain or group.starts_line) and not group.is_remark(text):
+            if (is_chain or group.starts_line) and not is_remark:
                 previous = sides_of(own)[0][-1]
